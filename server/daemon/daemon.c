@@ -2,9 +2,9 @@
 
 #include <malloc.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "daemon/admin.h"
 #include "daemon/loader.h"
 #include "daemon/workers.h"
@@ -325,19 +325,12 @@ static void close_loop(server *self) {
     schedule_free(&self->schedule);
 }
 
-static void allow_all_descriptors(void) {
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-}
-
 int daemon_run(const char *config_path) {
     static server self;
     problem why;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    allow_all_descriptors();
+    descriptors_allow_all();
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     self.status.started_at = (uint64_t)time(NULL);
     if (!open_loop(&self, &why)) {

@@ -2,9 +2,9 @@
 #include <dirent.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "daemon/admin.h"
 #include "maps/generation.h"
 
@@ -140,9 +140,7 @@ static void write_daemon(FILE *out, const daemon_status *status) {
 }
 
 static void write_descriptors(FILE *out) {
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    gauge(out, "process_max_fds", "The limit on open files.", files.rlim_cur);
+    gauge(out, "process_max_fds", "The limit on open files.", descriptors_allowed());
     DIR *folder = opendir("/proc/self/fd");
     if (!folder)
         return;

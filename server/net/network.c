@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "net/connection.h"
 
 #define ACCEPT_QUEUE 4096
@@ -86,9 +86,8 @@ static bool evict(connection *victim) {
 // How many connections this port may fill the process up to. The rest of the descriptors are for
 // reloads, journals and probes, and for a battle server to come back when clients have taken all.
 static uint32_t connection_limit(port_kind port) {
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    uint32_t total = files.rlim_cur < INT32_MAX ? (uint32_t)files.rlim_cur : INT32_MAX;
+    uint64_t allowed = descriptors_allowed();
+    uint32_t total = (uint32_t)SMALLER(allowed, INT32_MAX);
     uint32_t kept = DESCRIPTORS_KEPT + (port == PORT_CLIENTS ? DESCRIPTORS_KEPT_FOR_CONTROL : 0);
     return total > 4 * DESCRIPTORS_KEPT ? total - kept : total / (port == PORT_CLIENTS ? 3 : 2);
 }

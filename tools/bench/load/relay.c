@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/id_map.h"
 #include "base/random.h"
 #include "wire/frame.h"
@@ -179,10 +179,7 @@ static int listen_as(member *listener) {
 int main(void) {
     static member clients = {.is_listener = true}, control = {.is_listener = true, true};
     static struct epoll_event events[1024];
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
+    descriptors_allow_all();
     poller = epoll_create1(0);
     fprintf(stderr,
             "{\"event\":\"ready\",\"clients\":\"127.0.0.1:%d\",\"control\":\"127.0.0.1:%d\"}\n",

@@ -4,9 +4,9 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "config/secret.h"
 #include "navgate/load/bot.h"
 #include "navgate/terminal.h"
@@ -186,13 +186,11 @@ static void admit(swarm *self, uint32_t index) {
 }
 
 static bool allow_descriptors(uint64_t needed, problem *why) {
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-    return needed <= files.rlim_max ||
+    descriptors_allow_all();
+    uint64_t allowed = descriptors_allowed();
+    return needed <= allowed ||
            FAIL(why, "%llu open files are needed and %llu allowed; use fewer bots, or ulimit -Hn",
-                (unsigned long long)needed, (unsigned long long)files.rlim_max);
+                (unsigned long long)needed, (unsigned long long)allowed);
 }
 
 static bool fill_rooms(swarm *self, problem *why) {
