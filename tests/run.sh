@@ -32,7 +32,7 @@ for marker in "$logs"/*.failed; do
     failed=$((failed + (count > 0 ? count : 1)))
 done
 if [ "$skipped" -gt 0 ]; then
-    echo "Skipped, for want of the sample navmeshes (make test NAVMESHES=DIR):"
+    echo "Skipped, for want of the sample navmeshes (make test NAVMESHES=DIR) or of ptrace rights:"
     names_marked SKIPPED | sed 's/.*\] /  /'
 fi
 echo "$passed passed, $failed failed, $skipped skipped"

@@ -136,33 +136,66 @@ TEST(connections_are_reset_at_every_stage) {
     bystanders_leave_unharmed(&good);
 }
 
-TEST(a_client_that_never_reads_is_dropped_at_4_mb) {
+#define DROPPED "navgate_disconnects_total{port=\"clients\",reason=\"overloaded\"}"
+
+// In room "m", each time that agent 9 comes into view, its route is some 4 kB.
+static bystanders start_with_a_long_route(char **map_version) {
     bystanders good = bystanders_join(navgated_start(
         "'maps': {'flat': 'navgated-flat.obj', 'maze': '%s'}", match_write_maze("maze.obj", 400)));
-    char *version = MUST(good.battle, "m", create_room, .map = "maze")->room_map->map_version;
-    int deaf = raw_hello(
-        good.daemon, MUST(good.battle, "m", admit_player, .player_id = 1)->ticket->ticket, version);
-    ProtobufCBinaryData resume = RAW_SERVER_MESSAGE(deaf)->welcome->resume_ticket;
-    // Each time this agent comes into view, its route is some 4 kB.
+    *map_version = MUST(good.battle, "m", create_room, .map = "maze")->room_map->map_version;
     MUST(good.battle, "m", spawn_agent, .agent_id = 9, .speed = CRAWL, .position = M(0.5, 0, 0.5));
     MUST(good.battle, "m", move_agent, .agent_id = 9, AS(NAV_MOVE), .target = M(798.5, 0, 2));
-    const char *dropped = "navgate_disconnects_total{port=\"clients\",reason=\"overloaded\"}";
+    return good;
+}
+
+static int join_long_route(const bystanders *good, uint32_t id, const char *map_version) {
+    return raw_hello(good->daemon,
+                     MUST(good->battle, "m", admit_player, .player_id = id)->ticket->ticket,
+                     map_version);
+}
+
+// Gives the most that was seen to wait for all clients.
+static double send_routes_until_a_drop(const bystanders *good) {
     double most_unsent = 0;
-    for (int round = 0; metric_of(good.daemon, dropped) == 0; round++) {
+    for (int round = 0; metric_of(good->daemon, DROPPED) == 0; round++) {
         require(round < 400);
         for (uint32_t i = 0; i < 100; i++)
-            peer_post(good.battle,
+            peer_post(good->battle,
                       NAVGATE_REQUEST("m", set_visibility, .agent_id = 9, .hidden_from = i % 2));
-        peer_catch_up(good.battle);
-        bystanders_play(&good);
-        most_unsent = fmax(most_unsent, metric_of(good.daemon, "navgate_unsent_bytes" CLIENTS));
+        peer_catch_up(good->battle);
+        bystanders_play(good);
+        most_unsent = fmax(most_unsent, metric_of(good->daemon, "navgate_unsent_bytes" CLIENTS));
     }
-    assert_near(most_unsent, CLIENT_UNSENT_LIMIT, 400000);
+    return most_unsent;
+}
+
+TEST(a_client_that_never_reads_is_dropped_at_4_mb) {
+    char *version;
+    bystanders good = start_with_a_long_route(&version);
+    int deaf = join_long_route(&good, 1, version);
+    ProtobufCBinaryData resume = RAW_SERVER_MESSAGE(deaf)->welcome->resume_ticket;
+    assert_near(send_routes_until_a_drop(&good), CLIENT_UNSENT_LIMIT, 400000);
     await_metric(good.daemon, "navgate_unsent_bytes" CLIENTS, 0, 0);
     peer *back = peer_open_game(good.daemon, resume, version);
     peer_await_ready(back);
     peer_close(back);
     close(deaf);
+    bystanders_leave_unharmed(&good);
+}
+
+TEST(many_that_never_read_are_dropped_at_256_mb_in_all) {
+    char *version;
+    bystanders good = start_with_a_long_route(&version);
+    int deaf[96]; // At their own limits they would have 384 MB.
+    for (uint32_t i = 0; i < COUNT_OF(deaf); i++) {
+        deaf[i] = join_long_route(&good, i + 1, version);
+        require(RAW_SERVER_MESSAGE(deaf[i])->body_case == NAVGATE_SERVER(WELCOME));
+    }
+    assert_near(send_routes_until_a_drop(&good), TOTAL_UNSENT_LIMIT, 0.1 * TOTAL_UNSENT_LIMIT);
+    bystanders_play(&good);
+    for (uint32_t i = 0; i < COUNT_OF(deaf); i++)
+        close(deaf[i]);
+    await_metric(good.daemon, "navgate_unsent_bytes" CLIENTS, 0, 0);
     bystanders_leave_unharmed(&good);
 }
 
@@ -226,6 +259,7 @@ int main(void) {
         cmocka_unit_test(half_open_connections_are_cleared_away),
         cmocka_unit_test(connections_are_reset_at_every_stage),
         cmocka_unit_test(a_client_that_never_reads_is_dropped_at_4_mb),
+        cmocka_unit_test(many_that_never_read_are_dropped_at_256_mb_in_all),
         cmocka_unit_test(a_flood_of_moves_is_answered_in_full_and_its_last_one_counts),
         cmocka_unit_test(floods_of_connections_and_of_requests_keep_no_player_out),
     };
