@@ -18,6 +18,7 @@ void encoder_free(encoder *self);
 
 // For the kinds of output that go to players.
 wire_bytes encode_for_players(encoder *self, const room_output *output);
+wire_bytes encode_move(encoder *self, const agent_move *move);
 wire_bytes encode_welcome(encoder *self, uint32_t player_id, uint64_t now, room_map map,
                           wire_bytes resume_ticket);
 wire_bytes encode_pong(encoder *self, uint64_t client_time, uint64_t now);

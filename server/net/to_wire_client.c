@@ -22,7 +22,7 @@ wire_bytes encode_for_players(encoder *self, const room_output *output) {
     Navgate__V1__AgentGone gone = NAVGATE__V1__AGENT_GONE__INIT;
     switch (output->kind) {
     case OUTPUT_MOVE:
-        return FINISH(self, MOVE, .move = wire_move(self, output->move));
+        return encode_move(self, output->move);
     case OUTPUT_REJECTED:
         return FINISH(self, MOVE_REJECTED, .move_rejected = wire_rejection(self, output->rejected));
     case OUTPUT_AGENT:
