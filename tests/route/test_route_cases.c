@@ -252,6 +252,23 @@ TEST(a_wide_link_is_crossed_where_the_route_is_shortest) {
     yard_free(&y);
 }
 
+TEST(a_wide_link_leads_there_and_back_to_other_ground) {
+    yard y = {0};
+    yard_add(&y, FLAT(0, 0, 10, 4));
+    yard_add(&y, FLAT(0, 6, 10, 10));
+    yard_add(&y, FLAT(15, 0, 25, 10));
+    yard_add_link(&y, AT(9, 0, 5), AT(16, 0, 5))->width = 6;
+    yard_build(&y, NULL);
+    nav_request request = between(&y, AT(5, 0, 4), AT(5, 0, 6));
+    require(nav_reaches(y.views[0], request.from.polygon, request.to.polygon));
+    assert_int_equal(yard_ask(&y, request), NAV_COMPLETE);
+    assert_int_equal(links_crossed(&y.path), 2);
+    assert_near(nav_path_length_xz(&y.path), 2000 * (4 + hypot(7, 1)), 10);
+    request.max_length = 23000;
+    assert_int_equal(yard_ask(&y, request), NAV_COMPLETE);
+    yard_free(&y);
+}
+
 TEST(a_costly_link_is_shunned_unless_costs_are_ignored) {
     yard y = {0};
     add_ring(&y);
@@ -407,6 +424,7 @@ int main(void) {
         cmocka_unit_test(a_one_way_link_to_an_island_has_no_way_back),
         cmocka_unit_test(links_chain_through_one_point_and_straight_up),
         cmocka_unit_test(a_wide_link_is_crossed_where_the_route_is_shortest),
+        cmocka_unit_test(a_wide_link_leads_there_and_back_to_other_ground),
         cmocka_unit_test(a_costly_link_is_shunned_unless_costs_are_ignored),
         cmocka_unit_test(a_route_refracts_into_costly_ground),
         cmocka_unit_test(a_route_skirts_ground_that_costs_a_thousand),

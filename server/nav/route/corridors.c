@@ -21,6 +21,8 @@ typedef struct search {
     route_compass compass;
     float *distances; // NULL unless it is a flood, which has no target.
     index_array *reached;
+    // Going straight back over a wide link may lead to ground that nothing else does.
+    bool may_turn_back, refused_a_turn;
 } search;
 
 static const route_bend *bend_at(const search *s, uint32_t bend) {
@@ -236,9 +238,13 @@ static void cross_links(search *s, uint32_t number, const route_step *step) {
         const nav_link *link = &surface->links.items[departure->link];
         bool allowed = departure->end == 0 || link->bidirectional || s->distances;
         bool turns_back = step->departure != NAV_NONE && step->entry == here[i];
-        if (!allowed || turns_back || !nav_link_is_open(s->view, departure->link))
+        if (!allowed || !nav_link_is_open(s->view, departure->link))
             continue;
         uint32_t far_end = !departure->end;
+        if (turns_back && !s->may_turn_back) {
+            s->refused_a_turn |= link->landing_count[far_end] > 1;
+            continue;
+        }
         for (uint32_t j = 0; j < link->landing_count[far_end]; j++) {
             uint32_t arrival = link->first_landing[far_end] + j;
             uint32_t polygon = surface->landings.items[arrival].spots[0].polygon;
@@ -325,7 +331,12 @@ search_result corridors_search(route_query *query, search_effort effort, uint32_
                 .first_limit = query->max_length * LIMIT_SLACK,
                 .compass = compass_of(query, effort)};
     uint32_t arrived;
-    search_result result = run(&s, query_budget_floor(query, effort), &arrived);
+    int64_t budget_floor = query_budget_floor(query, effort);
+    search_result result = run(&s, budget_floor, &arrived);
+    if (result == SEARCH_NOTHING && s.refused_a_turn) {
+        s.may_turn_back = true;
+        result = run(&s, budget_floor, &arrived);
+    }
     if (result == SEARCH_FOUND)
         *last = joints_settle(query, arrived);
     return result;
