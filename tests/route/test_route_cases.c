@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "nav/locate.h"
+#include "nav/route/guide.h"
 #include "nav/trace.h"
 #include "support/route_reference.h"
 #include "support/route_yard.h"
@@ -332,6 +333,20 @@ TEST(routes_hold_at_the_limit_of_coordinates) {
     yard_free(&y);
 }
 
+TEST(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in) {
+    for (int by_links = 0; by_links < 2; by_links++) {
+        yard y = {0};
+        yard_add(&y, FLAT(0, 0, 2000, 10));
+        yard_add_tiles(&y, FLAT(0, 10, by_links ? 200 : 2000, 11), 1);
+        for (int i = 0; by_links && i < 2000; i++)
+            yard_add_link(&y, AT(i + 0.5, 0, 1), AT(i + 0.5, 0, 2));
+        yard_build(&y, NULL);
+        assert_null(y.guide->landmarks.rows);
+        assert_near(yard_length(&y, AT(0, 0, 11), AT(4, 0, 8)), 5000, 1);
+        yard_free(&y);
+    }
+}
+
 TEST(a_closed_door_turns_only_the_routes_that_meet_it) {
     yard y = {0};
     add_ring(&y);
@@ -430,6 +445,7 @@ int main(void) {
         cmocka_unit_test(a_route_skirts_ground_that_costs_a_thousand),
         cmocka_unit_test(polygons_with_no_area_end_no_search),
         cmocka_unit_test(routes_hold_at_the_limit_of_coordinates),
+        cmocka_unit_test(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in),
         cmocka_unit_test(a_closed_door_turns_only_the_routes_that_meet_it),
         cmocka_unit_test(a_bridge_welded_in_later_shortens_routes),
         cmocka_unit_test(a_platform_takes_its_links_along),

@@ -279,6 +279,7 @@ static void note_distances(search *s, const route_step *step) {
     for (uint32_t i = 0; i < polygon->edge_count; i++)
         distances[i] =
             (float)lesser(distances[i], bend_at(s, corner_bend(s, step, polygon, i, 1))->cost);
+    query_spend(s->query, polygon->edge_count);
 }
 
 static void expand(search *s, uint32_t number, const route_step *step) {
@@ -342,13 +343,13 @@ search_result corridors_search(route_query *query, search_effort effort, uint32_
     return result;
 }
 
-void corridors_flood(const nav_view *view, nav_scratch *scratch, nav_spot from, float *distances,
-                     index_array *reached) {
+int64_t corridors_flood(const nav_view *view, nav_scratch *scratch, nav_spot from, int64_t budget,
+                        float *distances, index_array *reached) {
     route_query query = {.view = view,
                          .scratch = scratch,
                          .from = from,
                          .to = {from.position, NAV_NONE},
-                         .budget = INT64_MAX,
+                         .budget = budget,
                          .least_cost = 1};
     search s = {.query = &query,
                 .view = view,
@@ -359,4 +360,5 @@ void corridors_flood(const nav_view *view, nav_scratch *scratch, nav_spot from, 
     s.distances = distances;
     uint32_t unused;
     run(&s, 0, &unused);
+    return query.budget;
 }

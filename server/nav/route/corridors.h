@@ -11,5 +11,6 @@ search_result corridors_search(route_query *query, search_effort effort, uint32_
 
 // Sets the distance to the start of each edge of every polygon connected to `from`, taking all
 // links both ways, and lists those polygons in `reached`. Their distances are infinite beforehand.
-void corridors_flood(const nav_view *view, nav_scratch *scratch, nav_spot from, float *distances,
-                     index_array *reached);
+// Returns what is left of the budget; if that is negative, the distances are incomplete.
+int64_t corridors_flood(const nav_view *view, nav_scratch *scratch, nav_spot from, int64_t budget,
+                        float *distances, index_array *reached);

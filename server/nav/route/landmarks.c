@@ -4,12 +4,18 @@
 
 #define FEWEST_POLYGONS 128
 #define BYTE_LIMIT ((size_t)16 << 20)
+// A flood crosses a polygon once for each way into it, so thousands of edges or links on one would
+// take minutes and gigabytes. Each flood gets this for every edge, on top of a full search's
+// budget.
+#define WORK_PER_EDGE 16
 
 typedef struct survey {
     const nav_view *view;
     nav_scratch *scratch;
     float *distances[LANDMARK_COUNT]; // Per edge.
     index_array reached;              // The polygons of the piece in hand.
+    int64_t flood_budget;
+    int64_t budget; // Left for all floods; negative once the survey has failed.
 } survey;
 
 static uint32_t farthest_from_landmarks(const survey *s, int landmark_count) {
@@ -35,15 +41,16 @@ static void measure_from(survey *s, int landmark, uint32_t start) {
             s->distances[landmark][polygon->first_edge + k] = INFINITY;
     }
     s->reached.count = 0;
-    corridors_flood(s->view, s->scratch, nav_centre(s->view->surface, start),
-                    s->distances[landmark], &s->reached);
+    int64_t left = corridors_flood(s->view, s->scratch, nav_centre(s->view->surface, start),
+                                   s->flood_budget, s->distances[landmark], &s->reached);
+    s->budget = left < 0 ? left : s->budget - (s->flood_budget - left);
 }
 
 // Each connected piece of ground gets landmarks of its own.
 static void survey_piece(survey *s, uint32_t polygon) {
     s->reached.count = 0;
     measure_from(s, 0, polygon);
-    for (int landmark = 0; landmark < LANDMARK_COUNT; landmark++)
+    for (int landmark = 0; landmark < LANDMARK_COUNT && s->budget >= 0; landmark++)
         measure_from(s, landmark, farthest_from_landmarks(s, landmark ? landmark : 1));
 }
 
@@ -78,15 +85,17 @@ route_landmarks landmarks_build(const nav_view *view) {
     if (surface->polygon_count < FEWEST_POLYGONS || count > BYTE_LIMIT / sizeof(landmark_row))
         return (route_landmarks){0};
     survey s = {.view = view, .scratch = nav_scratch_new()};
+    s.flood_budget = NAV_BUDGET_FULL + (int64_t)WORK_PER_EDGE * count;
+    s.budget = (LANDMARK_COUNT + 1) * s.flood_budget;
     for (int landmark = 0; landmark < LANDMARK_COUNT; landmark++) {
         s.distances[landmark] = NEW(float, count);
         for (uint32_t i = 0; i < count; i++)
             s.distances[landmark][i] = INFINITY;
     }
-    for (uint32_t i = 0; i < surface->polygon_count; i++)
+    for (uint32_t i = 0; i < surface->polygon_count && s.budget >= 0; i++)
         if (nav_is_open(view, i) && isinf(s.distances[0][nav_polygon_at(surface, i)->first_edge]))
             survey_piece(&s, i);
-    route_landmarks landmarks = pack(&s, count);
+    route_landmarks landmarks = s.budget >= 0 ? pack(&s, count) : (route_landmarks){0};
     landmarks.mean_edge_length = mean_edge_length(surface);
     for (int landmark = 0; landmark < LANDMARK_COUNT; landmark++)
         free(s.distances[landmark]);

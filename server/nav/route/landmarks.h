@@ -15,7 +15,7 @@ typedef struct landmark_row {
 
 typedef struct route_landmarks {
     // For the corner where each edge starts; NULL on a surface too small to need them, or too
-    // large.
+    // large or slow to survey.
     landmark_row *rows;
     double unit;
     double mean_edge_length;
