@@ -1,6 +1,7 @@
 // Routes on small maps whose answers are known.
 
 #include <stdio.h>
+#include <time.h>
 
 #include "nav/locate.h"
 #include "nav/route/guide.h"
@@ -347,6 +348,22 @@ TEST(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in) {
     }
 }
 
+TEST(the_index_is_given_up_within_one_corners_view) {
+    yard y = {0};
+    // A link's end looks through every gap of a fence at every strip behind it.
+    yard_add(&y, FLAT(0, -2000, 4000, 0));
+    for (int i = 0; i < 2000; i++) {
+        yard_add(&y, FLAT(2 * i, 0, 2 * i + 1, 0.01));
+        yard_add(&y, FLAT(0, 0.01 + 0.1 * i, 4000, 0.11 + 0.1 * i));
+    }
+    yard_add_link(&y, AT(2000, 0, -1900), AT(2000, 0, -1800));
+    yard_build(&y, NULL);
+    clock_t start = clock();
+    assert_null(index_build(y.guide->view));
+    assert_true(clock() - start < 5 * CLOCKS_PER_SEC);
+    yard_free(&y);
+}
+
 TEST(a_closed_door_turns_only_the_routes_that_meet_it) {
     yard y = {0};
     add_ring(&y);
@@ -446,6 +463,7 @@ int main(void) {
         cmocka_unit_test(polygons_with_no_area_end_no_search),
         cmocka_unit_test(routes_hold_at_the_limit_of_coordinates),
         cmocka_unit_test(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in),
+        cmocka_unit_test(the_index_is_given_up_within_one_corners_view),
         cmocka_unit_test(a_closed_door_turns_only_the_routes_that_meet_it),
         cmocka_unit_test(a_bridge_welded_in_later_shortens_routes),
         cmocka_unit_test(a_platform_takes_its_links_along),

@@ -2,8 +2,9 @@
 #include "nav/route/build.h"
 #include "nav/route/fan.h"
 
-// Cones followed, for each sight that the index has room for.
-#define WORK_PER_SIGHT 8
+#define SIGHT_LIMIT (INDEX_BYTE_LIMIT / sizeof(index_sight))
+// Cones followed: a few for each sight that the index has room for.
+#define WORK_LIMIT (8 * SIGHT_LIMIT)
 // Nodes are taken in this stride, a prime above their limit, so that the first few are a sample.
 #define NODE_STRIDE 40009u
 
@@ -178,11 +179,12 @@ static bool fold_into_earlier(sight_builder *b, const cone *later) {
     return false;
 }
 
-// Follows the cones that the port starts with, and keeps all that they come to.
+// Follows the cones that the port starts with, and keeps all that they come to. One port alone
+// may pass the limit on work.
 static void look_from(sight_builder *b, uint32_t port) {
-    while (b->followed < b->cones.count)
+    while (b->followed < b->cones.count && b->work <= WORK_LIMIT)
         follow_cone(b, b->cones.items[b->followed++]);
-    for (uint32_t i = b->cones.count; i--;) {
+    for (uint32_t i = b->cones.count; i-- && b->work <= WORK_LIMIT;) {
         const cone *seen = &b->cones.items[i];
         if (fold_into_earlier(b, seen))
             continue;
@@ -212,7 +214,6 @@ static void look_from_node(sight_builder *b, uint32_t node) {
 static bool look_from_all(sight_builder *b) {
     route_index *index = b->index;
     uint32_t count = index->nodes.count;
-    size_t sight_limit = INDEX_BYTE_LIMIT / sizeof(index_sight);
     array_reserve(&index->points, INDEX_POINT_LIMIT); // The table of their numbers points into it.
     for (uint32_t i = 0; i < count; i++) {
         nav_xz *point = &index->points.items[i];
@@ -221,8 +222,8 @@ static bool look_from_all(sight_builder *b) {
     }
     for (uint32_t done = 0; done < count; done++) {
         look_from_node(b, done * NODE_STRIDE % count);
-        bool hopeless = done > 256 && (size_t)b->sights.count * count / done > sight_limit * 3 / 2;
-        if (hopeless || b->sights.count > sight_limit || b->work > sight_limit * WORK_PER_SIGHT ||
+        bool hopeless = done > 256 && (size_t)b->sights.count * count / done > SIGHT_LIMIT * 3 / 2;
+        if (hopeless || b->sights.count > SIGHT_LIMIT || b->work > WORK_LIMIT ||
             index->points.count == INDEX_POINT_LIMIT)
             return false;
     }
