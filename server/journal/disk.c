@@ -91,7 +91,8 @@ static char *path_stem(const journal_disk *disk, const disk_file *file) {
 }
 
 // Never takes over a file: names may differ only in what path_stem drops, or be used again.
-static int create_file(const journal_disk *disk, disk_file *file) {
+// Numbers go on from the last one, so that a file need not try those of all its namesakes.
+static int create_file(journal_disk *disk, disk_file *file) {
     char *stem = path_stem(disk, file);
     int descriptor = -1;
     errno = EEXIST;
@@ -99,7 +100,7 @@ static int create_file(const journal_disk *disk, disk_file *file) {
          attempt++) {
         free(file->path);
         file->path = attempt == 1 ? memory_format("%s" SUFFIX, stem)
-                                  : memory_format("%s.%d" SUFFIX, stem, attempt);
+                                  : memory_format("%s.%u" SUFFIX, stem, 2 + disk->renamed_count++);
         descriptor = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
     }
     free(stem);

@@ -1,6 +1,7 @@
 // Journals' files: their names and caps, a disk that fails, and damage of every kind.
 #include <dirent.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -123,6 +124,20 @@ TEST(any_room_name_gets_a_private_file_of_its_own_inside_the_folder) {
     }
     closedir(listing);
     assert_int_equal(count, COUNT_OF(names));
+}
+
+// Names in another alphabet all come to the same file name, as does one that is used again.
+TEST(thousands_of_rooms_with_one_file_name_do_not_hold_up_the_disk) {
+    const uint32_t room_count = 5000;
+    journal_store *store = open_store("namesakes", NO_CAP, NO_CAP);
+    for (uint32_t i = 0; i < room_count; i++)
+        journal_file_close(start_file(store, "部屋"));
+    journal_store_close(store);
+    glob_t found;
+    require(glob(scratch_path("namesakes/*.journal"), 0, NULL, &found) == 0);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    assert_int_equal(count, room_count);
 }
 
 TEST(a_folder_that_cannot_be_used_is_refused_at_the_start) {
@@ -290,6 +305,7 @@ int main(void) {
     log_set_level(LEVEL_ERROR);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_room_name_gets_a_private_file_of_its_own_inside_the_folder),
+        cmocka_unit_test(thousands_of_rooms_with_one_file_name_do_not_hold_up_the_disk),
         cmocka_unit_test(a_folder_that_cannot_be_used_is_refused_at_the_start),
         cmocka_unit_test(checking_a_folder_foresees_the_start_and_makes_nothing),
         cmocka_unit_test(a_journal_stops_at_its_cap_and_says_so),
