@@ -9,6 +9,8 @@
 
 #define ENTRY_MEMORY_LIMIT (256u << 20)
 #define WINDOW_LOG_LIMIT 25
+// A whole checksum; fewer zeros may be the end of a good one.
+#define BLANK_BYTES 4
 
 struct journal_reader {
     FILE *stream;
@@ -50,6 +52,14 @@ static bool skip_zeros_to_end(journal_reader *reader) {
     return true;
 }
 
+// Where the zeros that end the unread input begin; its size if there are too few.
+static size_t start_of_blank(const journal_reader *reader) {
+    size_t start = reader->input.size;
+    while (start > reader->input.pos && reader->bytes[start - 1] == 0)
+        start--;
+    return reader->input.size - start < BLANK_BYTES ? reader->input.size : start;
+}
+
 static read_status end_of_file(const journal_reader *reader, problem *why) {
     if (!ferror(reader->stream))
         return READ_END;
@@ -76,9 +86,17 @@ static read_status read_block(journal_reader *reader, problem *why) {
             return fail(reader, "a block is too large", why);
         array_reserve(&reader->block, reader->block.count + ZSTD_DStreamOutSize());
         ZSTD_outBuffer output = {reader->block.items, reader->block.capacity, reader->block.count};
-        wanted = ZSTD_decompressStream(reader->decompressor, &output, &reader->input);
+        // Zeros go in on their own, to tell whether it is they that spoil the block.
+        size_t blank = start_of_blank(reader);
+        bool is_blank = blank == reader->input.pos;
+        ZSTD_inBuffer part = {reader->bytes, is_blank ? reader->input.size : blank,
+                              reader->input.pos};
+        wanted = ZSTD_decompressStream(reader->decompressor, &output, &part);
         if (ZSTD_isError(wanted))
-            return fail(reader, "a block fails its checksum", why);
+            return is_blank && skip_zeros_to_end(reader)
+                       ? end_of_file(reader, why)
+                       : fail(reader, "a block fails its checksum", why);
+        reader->input.pos = part.pos;
         reader->block.count = (uint32_t)output.pos;
     }
     reader->unread = (wire_bytes){reader->block.items, reader->block.count};

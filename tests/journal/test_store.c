@@ -271,6 +271,46 @@ TEST(a_journal_cut_anywhere_keeps_its_whole_blocks_and_reports_the_loss) {
     free(bytes.data);
 }
 
+// The disk keeps whole pages, so the zeros seldom start where a block does.
+TEST(zeros_from_inside_a_block_to_the_end_are_a_lost_tail) {
+    size_t ends[3];
+    file_bytes bytes = small_journal("zeros", ends);
+    uint8_t *copy = NEW(uint8_t, bytes.size);
+    for (size_t kept = ends[0]; kept < ends[1] - 4; kept++) {
+        memcpy(copy, bytes.data, kept);
+        reading got = read_bytes(copy, bytes.size);
+        assert_false(got.failed);
+        assert_int_equal(got.step_count, 1);
+        assert_non_null(got.loss);
+    }
+    // A hole with blocks after it is damage, whatever ends the file.
+    memset(bytes.data + ends[1] - 10, 0, 10);
+    assert_true(read_bytes(bytes.data, bytes.size).failed);
+    memset(bytes.data + ends[2], 0, bytes.size - ends[2]);
+    assert_true(read_bytes(bytes.data, bytes.size).failed);
+    free(copy);
+    free(bytes.data);
+}
+
+TEST(pages_of_zeros_in_a_long_block_are_a_lost_tail) {
+    const size_t page = 4096;
+    journal_store *store = open_store("pages", NO_CAP, NO_CAP);
+    journal_file *file = start_file(store, "room");
+    await_disk(store);
+    append_step(file, 0, STEP_BYTES);
+    journal_file_close(file);
+    journal_store_close(store);
+    file_bytes bytes;
+    problem why;
+    require(file_read(only_journal_in(scratch_path("pages")), CAP, &bytes, &why));
+    for (size_t kept = bytes.size / page * page; kept; kept -= page) {
+        memset(bytes.data + kept, 0, bytes.size - kept);
+        reading got = read_bytes(bytes.data, bytes.size);
+        assert_true(!got.failed && got.loss);
+    }
+    free(bytes.data);
+}
+
 TEST(no_flipped_bit_passes_for_a_whole_journal_with_other_content) {
     size_t ends[3], refused = 0;
     file_bytes bytes = small_journal("flipped", ends);
@@ -314,6 +354,8 @@ int main(void) {
         cmocka_unit_test(a_disk_that_fills_costs_only_the_tail),
         cmocka_unit_test(a_disk_that_hangs_never_blocks_the_caller_or_grows_the_queue),
         cmocka_unit_test(a_journal_cut_anywhere_keeps_its_whole_blocks_and_reports_the_loss),
+        cmocka_unit_test(zeros_from_inside_a_block_to_the_end_are_a_lost_tail),
+        cmocka_unit_test(pages_of_zeros_in_a_long_block_are_a_lost_tail),
         cmocka_unit_test(no_flipped_bit_passes_for_a_whole_journal_with_other_content),
         cmocka_unit_test(a_missing_block_is_noticed_and_the_remedy_keeps_what_came_before),
     };
