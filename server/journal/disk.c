@@ -14,6 +14,8 @@
 #define NAME_ATTEMPT_LIMIT 100000
 // Kept free under the caps for the block that says why a journal ends.
 #define END_BLOCK_BYTES 64
+// Other daemons may write to the folder too, so it is measured this often on the way to its cap.
+#define MEASURES_PER_CAP 16
 
 static uint64_t measure_folder(const char *folder) {
     DIR *listing = opendir(folder);
@@ -163,9 +165,12 @@ bool disk_write_end(journal_disk *disk, disk_file *file, Navgate__V1__JournalEnd
 
 static bool folder_has_space(journal_disk *disk, uint64_t needed) {
     time_t now = time(NULL);
-    if (disk->total + needed > disk->total_cap && now != disk->measured_at) {
+    bool is_stale =
+        disk->written - disk->written_when_measured + needed > disk->total_cap / MEASURES_PER_CAP;
+    if ((is_stale || disk->total + needed > disk->total_cap) && now != disk->measured_at) {
         disk->total = measure_folder(disk->folder);
         disk->measured_at = now;
+        disk->written_when_measured = disk->written;
     }
     return disk->total + needed <= disk->total_cap;
 }

@@ -12,7 +12,7 @@ typedef struct journal_disk {
     uint64_t room_cap, total_cap;
     uint64_t total;     // Of the journals in the folder: as last measured, plus what was written.
     time_t measured_at; // Users make space by deleting journals.
-    uint64_t written;
+    uint64_t written, written_when_measured;
     uint32_t renamed_count; // Names that were found taken.
     ZSTD_CCtx *compressor;
     byte_array block, frame;

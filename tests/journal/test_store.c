@@ -201,6 +201,22 @@ TEST(journals_from_before_count_towards_the_cap_and_are_never_deleted) {
     assert_string_equal(only_journal_in(scratch_path("old")), path);
 }
 
+TEST(daemons_that_share_a_folder_share_its_cap) {
+    journal_store *stores[3];
+    for (size_t i = 0; i < COUNT_OF(stores); i++)
+        stores[i] = open_store("shared", NO_CAP, CAP);
+    uint64_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(stores); i++) {
+        journal_file *file = start_file(stores[i], "room");
+        append_step(file, 0, STEP_BYTES);
+        await_disk(stores[i]);
+        total += journal_store_counts(stores[i]).written_bytes;
+        journal_file_close(file);
+        journal_store_close(stores[i]);
+    }
+    assert_in_range(total, 2 * STEP_BYTES, CAP);
+}
+
 TEST(a_disk_that_fills_costs_only_the_tail) {
     struct rlimit before;
     require(getrlimit(RLIMIT_FSIZE, &before) == 0);
@@ -351,6 +367,7 @@ int main(void) {
         cmocka_unit_test(a_journal_stops_at_its_cap_and_says_so),
         cmocka_unit_test(a_full_folder_records_again_once_journals_are_removed),
         cmocka_unit_test(journals_from_before_count_towards_the_cap_and_are_never_deleted),
+        cmocka_unit_test(daemons_that_share_a_folder_share_its_cap),
         cmocka_unit_test(a_disk_that_fills_costs_only_the_tail),
         cmocka_unit_test(a_disk_that_hangs_never_blocks_the_caller_or_grows_the_queue),
         cmocka_unit_test(a_journal_cut_anywhere_keeps_its_whole_blocks_and_reports_the_loss),
