@@ -128,10 +128,11 @@ TEST(any_room_name_gets_a_private_file_of_its_own_inside_the_folder) {
 
 // Names in another alphabet all come to the same file name, as does one that is used again.
 TEST(thousands_of_rooms_with_one_file_name_do_not_hold_up_the_disk) {
-    const uint32_t room_count = 5000;
+    const uint32_t room_count = 10000;
     journal_store *store = open_store("namesakes", NO_CAP, NO_CAP);
     for (uint32_t i = 0; i < room_count; i++)
         journal_file_close(start_file(store, "部屋"));
+    await_disk(store);
     journal_store_close(store);
     glob_t found;
     require(glob(scratch_path("namesakes/*.journal"), 0, NULL, &found) == 0);

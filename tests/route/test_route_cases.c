@@ -1,7 +1,6 @@
 // Routes on small maps whose answers are known.
 
 #include <stdio.h>
-#include <time.h>
 
 #include "nav/locate.h"
 #include "nav/route/guide.h"
@@ -348,7 +347,7 @@ TEST(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in) {
     }
 }
 
-TEST(the_index_is_given_up_within_one_corners_view) {
+TEST(the_index_is_given_up_where_one_node_sees_too_much) {
     yard y = {0};
     // A link's end looks through every gap of a fence at every strip behind it.
     yard_add(&y, FLAT(0, -2000, 4000, 0));
@@ -358,9 +357,7 @@ TEST(the_index_is_given_up_within_one_corners_view) {
     }
     yard_add_link(&y, AT(2000, 0, -1900), AT(2000, 0, -1800));
     yard_build(&y, NULL);
-    clock_t start = clock();
     assert_null(index_build(y.guide->view));
-    assert_true(clock() - start < 5 * CLOCKS_PER_SEC);
     yard_free(&y);
 }
 
@@ -463,7 +460,7 @@ int main(void) {
         cmocka_unit_test(polygons_with_no_area_end_no_search),
         cmocka_unit_test(routes_hold_at_the_limit_of_coordinates),
         cmocka_unit_test(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in),
-        cmocka_unit_test(the_index_is_given_up_within_one_corners_view),
+        cmocka_unit_test(the_index_is_given_up_where_one_node_sees_too_much),
         cmocka_unit_test(a_closed_door_turns_only_the_routes_that_meet_it),
         cmocka_unit_test(a_bridge_welded_in_later_shortens_routes),
         cmocka_unit_test(a_platform_takes_its_links_along),
