@@ -164,14 +164,12 @@ static void decrypt(connection *self, wire_bytes input) {
 
 static void take_bytes(connection *self, wire_bytes input) {
     metric_add(&self->owner->setup.metrics->received_bytes[self->link.port], (int64_t)input.size);
-    if (self->link.state == PEER_ENDED) {
+    if (self->link.state == PEER_ENDED)
         self->discarded += (uint32_t)input.size;
-        watch_socket(self);
-    } else if (self->tls) {
+    else if (self->tls)
         decrypt(self, input);
-    } else {
+    else
         hub_receive(&self->link, input);
-    }
 }
 
 static void read_once(connection *self) {
@@ -185,7 +183,10 @@ static void read_once(connection *self) {
         hub_mark_pending(&self->link);
     } else if (errno != EAGAIN && errno != EINTR) {
         close_now(self);
+        return;
     }
+    // It may be held now, and its write some turns away.
+    watch_socket(self);
 }
 
 static void read_handshake(connection *self) {

@@ -1,4 +1,4 @@
-// An accepted socket, and what the network's two files share. The loop's thread.
+// An accepted socket, and what the network's files share. The loop's thread.
 #pragma once
 
 #include "net/limits.h"
@@ -52,6 +52,10 @@ struct network {
     connection_list known, leaving;
     uint64_t turn_started_ns; // 0 until this turn's first event.
     uint64_t handshake_ns;    // Spent in this turn.
+    uv_idle_t more_to_write;
+    // The turn that is being timed: its start, or 0, and the writes that it still waits for.
+    uint64_t timed_since_ns;
+    uint32_t timed_writes;
     byte_array encrypted;
     uint8_t received[READ_BYTES], decrypted[TLS_RECORD_SIZE];
 };

@@ -45,6 +45,7 @@ void hub_release(peer_link *link);
 
 // A peer with frames to write, or whose `state` or `is_held` has changed. NULL when none is left.
 peer_link *hub_next_pending(hub *self);
+uint32_t hub_pending_count(const hub *self);
 // Makes it come up there, for a transport that has bytes of its own to write.
 void hub_mark_pending(peer_link *link);
 // The transport has taken `out`, and has `unsent` bytes in all that the system has not.

@@ -36,6 +36,7 @@ struct hub {
     const catalog *catalog;
     const config_limits *limits;
     TAILQ_HEAD(, peer_link) pending;
+    uint32_t pending_count;
     ARRAY(byte_array) spare_buffers;
     size_t spare_bytes;
     encoder encoder;

@@ -10,7 +10,6 @@
 #define ACCEPT_QUEUE 4096
 #define ACCEPTS_PER_TURN 16
 #define ACCEPT_RETRY_MS 50
-#define ENCRYPTED_KEEP_BYTES (1u << 20)
 
 // Accepted sockets inherit these. Probes find a peer that has vanished in about a minute.
 static bool set_options(int socket) {
@@ -63,7 +62,7 @@ static connection *stranger_to_evict(const listener *self, const socket_address 
     connection *oldest = NULL, *oldest_alike = NULL, *each;
     uint32_t alike = 0;
     TAILQ_FOREACH(each, &self->strangers.oldest_first, in_list) {
-        // It has authenticated in this turn, and moves to its own list at the turn's end.
+        // It has just authenticated, and moves to its own list when it is written to.
         if (each->link.state == PEER_KNOWN)
             continue;
         oldest = oldest ? oldest : each;
@@ -148,6 +147,7 @@ network *network_new(const network_setup *setup, const config *settings, tls_con
     network *self = NEW(network, 1);
     self->setup = *setup;
     network_configure(self, settings, tls);
+    uv_idle_init(setup->loop, &self->more_to_write);
     TAILQ_INIT(&self->known.oldest_first);
     TAILQ_INIT(&self->leaving.oldest_first);
     for (port_kind port = 0; port < PEER_PORT_COUNT; port++) {
@@ -164,16 +164,6 @@ network *network_new(const network_setup *setup, const config *settings, tls_con
 void network_configure(network *self, const config *settings, tls_context *tls) {
     self->config = settings;
     self->tls = tls;
-}
-
-void network_flush(network *self) {
-    for (peer_link *link; (link = hub_next_pending(self->setup.hub));)
-        connection_flush(OWNER_OF(link, connection, link));
-    if (self->encrypted.capacity > ENCRYPTED_KEEP_BYTES)
-        array_free(&self->encrypted);
-    if (self->turn_started_ns)
-        histogram_add(&self->setup.metrics->turn_time, stopwatch_ns() - self->turn_started_ns);
-    self->turn_started_ns = self->handshake_ns = 0;
 }
 
 #define LISTS_OF(self)                                                                             \

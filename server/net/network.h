@@ -25,7 +25,8 @@ typedef struct network_setup {
 network *network_new(const network_setup *setup, const config *settings, tls_context *tls);
 void network_configure(network *self, const config *settings, tls_context *tls);
 
-// Once in each turn of the loop, before it waits: one write for each connection that has frames.
+// Once in each turn of the loop: one write for each connection that has frames, oldest first. If
+// that takes long, the rest are left for the next turns, and the loop does not wait in between.
 void network_flush(network *self);
 
 // Accepts no more, and ends every connection with the reason.

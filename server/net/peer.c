@@ -15,15 +15,23 @@
 #define CLIENT_HOLD_MS 10
 
 void hub_mark_pending(peer_link *link) {
-    if (!link->is_pending)
-        TAILQ_INSERT_TAIL(&link->hub->pending, link, pending);
+    if (link->is_pending)
+        return;
+    TAILQ_INSERT_TAIL(&link->hub->pending, link, pending);
+    link->hub->pending_count++;
     link->is_pending = true;
 }
 
 static void unmark_pending(peer_link *link) {
-    if (link->is_pending)
-        TAILQ_REMOVE(&link->hub->pending, link, pending);
+    if (!link->is_pending)
+        return;
+    TAILQ_REMOVE(&link->hub->pending, link, pending);
+    link->hub->pending_count--;
     link->is_pending = false;
+}
+
+uint32_t hub_pending_count(const hub *self) {
+    return self->pending_count;
 }
 
 static void take_buffer(peer_link *link) {

@@ -1,0 +1,48 @@
+// How long a turn of the loop goes on writing. Stopping to read lets a new move join the writes
+// that are still to come, instead of waiting for them all and then for a round of its own.
+#include "net/connection.h"
+
+#define SHORTEST_SPELL_NS 120000
+#define ENCRYPTED_KEEP_BYTES (1u << 20)
+
+// The longer the turn's other work took, the longer it writes, so that nothing starves the writes.
+static uint32_t write_for_a_spell(network *self, uint64_t *now_ns) {
+    uint64_t worked_ns = self->turn_started_ns ? *now_ns - self->turn_started_ns : 0;
+    uint64_t until_ns = *now_ns + LARGER(SHORTEST_SPELL_NS, worked_ns / 2);
+    uint32_t count = 0;
+    for (peer_link *link; *now_ns < until_ns && (link = hub_next_pending(self->setup.hub));
+         count++) {
+        connection_flush(OWNER_OF(link, connection, link));
+        *now_ns = stopwatch_ns();
+    }
+    return count;
+}
+
+static void keep_turning(uv_idle_t *idle) {
+    (void)idle;
+}
+
+void network_flush(network *self) {
+    hub *peers = self->setup.hub;
+    if (!self->timed_since_ns) {
+        self->timed_since_ns = self->turn_started_ns;
+        self->timed_writes = hub_pending_count(peers);
+    }
+    uint64_t now_ns = stopwatch_ns();
+    uint32_t written = write_for_a_spell(self, &now_ns);
+    bool has_more = hub_pending_count(peers) > 0;
+    self->timed_writes =
+        has_more && self->timed_writes > written ? self->timed_writes - written : 0;
+    if (self->timed_since_ns && !self->timed_writes) {
+        histogram_add(&self->setup.metrics->turn_time, now_ns - self->timed_since_ns);
+        self->timed_since_ns = 0;
+    }
+    if (has_more)
+        uv_idle_start(&self->more_to_write, keep_turning);
+    else
+        uv_idle_stop(&self->more_to_write);
+    self->turn_started_ns = has_more ? now_ns : 0;
+    self->handshake_ns = 0;
+    if (self->encrypted.capacity > ENCRYPTED_KEEP_BYTES)
+        array_free(&self->encrypted);
+}
