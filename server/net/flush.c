@@ -2,18 +2,20 @@
 // that are still to come, instead of waiting for them all and then for a round of its own.
 #include "net/connection.h"
 
-#define SHORTEST_SPELL_NS 120000
+#define SHORTEST_SPELL_NS 100000
+#define WRITES_PER_CLOCK 16
 #define ENCRYPTED_KEEP_BYTES (1u << 20)
 
 // The longer the turn's other work took, the longer it writes, so that nothing starves the writes.
-static uint32_t write_for_a_spell(network *self, uint64_t *now_ns) {
-    uint64_t worked_ns = self->turn_started_ns ? *now_ns - self->turn_started_ns : 0;
-    uint64_t until_ns = *now_ns + LARGER(SHORTEST_SPELL_NS, worked_ns / 2);
+static uint32_t write_for_a_spell(network *self) {
+    uint64_t now_ns = stopwatch_ns();
+    uint64_t worked_ns = self->turn_started_ns ? now_ns - self->turn_started_ns : 0;
+    uint64_t until_ns = now_ns + LARGER(SHORTEST_SPELL_NS, worked_ns / 2);
     uint32_t count = 0;
-    for (peer_link *link; *now_ns < until_ns && (link = hub_next_pending(self->setup.hub));
-         count++) {
+    for (peer_link *link; (link = hub_next_pending(self->setup.hub));) {
         connection_flush(OWNER_OF(link, connection, link));
-        *now_ns = stopwatch_ns();
+        if (++count % WRITES_PER_CLOCK == 0 && stopwatch_ns() >= until_ns)
+            break;
     }
     return count;
 }
@@ -28,8 +30,8 @@ void network_flush(network *self) {
         self->timed_since_ns = self->turn_started_ns;
         self->timed_writes = hub_pending_count(peers);
     }
+    uint32_t written = write_for_a_spell(self);
     uint64_t now_ns = stopwatch_ns();
-    uint32_t written = write_for_a_spell(self, &now_ns);
     bool has_more = hub_pending_count(peers) > 0;
     self->timed_writes =
         has_more && self->timed_writes > written ? self->timed_writes - written : 0;
