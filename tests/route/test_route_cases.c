@@ -310,6 +310,25 @@ TEST(a_route_skirts_ground_that_costs_a_thousand) {
     yard_free(&y);
 }
 
+// Each vertex of a wall that a route hugs is a bend, which later steps walk back over.
+TEST(walking_back_along_a_wall_of_many_vertices_is_within_the_budget) {
+    yard y = {0};
+    yard_add_tiles(&y, FLAT(0, 0, 1000, 1), 1);
+    yard_add(&y, FLAT(999, 1, 1000, 5, .area = 1));
+    nav_profile profile = nav_profile_open();
+    profile.costs[1] = 3;
+    yard_build(&y, &profile);
+    nav_request request = {.to = yard_spot(&y, AT(999, 0, 4)), .budget = 20000};
+    request.from = yard_spot(&y, AT(0, 0, 0.5));
+    assert_int_equal(yard_ask(&y, request), NAV_COMPLETE);
+    for (int wall = 0; wall < 2; wall++) {
+        request.from = yard_spot(&y, AT(0, 0, wall));
+        assert_int_equal(yard_ask(&y, request), NAV_OUT_OF_BUDGET);
+        assert_near(yard_length(&y, AT(0, 0, wall), AT(999, 0, 4)), 1002000, 2);
+    }
+    yard_free(&y);
+}
+
 TEST(polygons_with_no_area_end_no_search) {
     yard y = {0};
     yard_read(&y, "v 0 0 0\nv 0 0 10\nv 10 0 10\nv 10 0 0\nv 10 0 5\nv 20 0 10\nv 20 0 5\nv 5 0 0\n"
@@ -457,6 +476,7 @@ int main(void) {
         cmocka_unit_test(a_costly_link_is_shunned_unless_costs_are_ignored),
         cmocka_unit_test(a_route_refracts_into_costly_ground),
         cmocka_unit_test(a_route_skirts_ground_that_costs_a_thousand),
+        cmocka_unit_test(walking_back_along_a_wall_of_many_vertices_is_within_the_budget),
         cmocka_unit_test(polygons_with_no_area_end_no_search),
         cmocka_unit_test(routes_hold_at_the_limit_of_coordinates),
         cmocka_unit_test(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in),

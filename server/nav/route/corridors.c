@@ -318,6 +318,7 @@ static search_result run(search *s, int64_t budget_floor, uint32_t *arrived) {
             return SEARCH_FOUND;
         if (visit(s, &step))
             expand(s, *arrived, &step);
+        query_pay_for_tree(s->query);
     }
     return SEARCH_GAVE_UP;
 }

@@ -13,7 +13,15 @@ typedef struct route_bend {
     double cost;
 } route_bend;
 
-typedef ARRAY(route_bend) route_tree;
+// Walking back over this many bends is a unit of work.
+#define BENDS_PER_WORK 32
+
+// Grows as an ARRAY does.
+typedef struct route_tree {
+    route_bend *items;
+    uint32_t count, capacity;
+    uint32_t unpaid_work; // Of long walks back, which a wall of many vertices makes.
+} route_tree;
 
 // The ways to both ends of the edge by which a polygon was entered, and the last bend that they
 // share. A walk that starts inside the polygon has one bend for all three.
@@ -26,23 +34,26 @@ static inline route_funnel funnel_at(uint32_t bend) {
 }
 
 // `sign` is 1 for the left side and -1 for the right.
-static inline uint32_t funnel_climb(const route_bend *bends, uint32_t bend, uint32_t apex,
-                                    nav_xz point, int64_t sign) {
-    for (; bend != apex; bend = bends[bend].parent) {
+static inline uint32_t funnel_climb(route_tree *tree, uint32_t bend, uint32_t apex, nav_xz point,
+                                    int64_t sign) {
+    const route_bend *bends = tree->items;
+    uint32_t walked = 0;
+    for (; bend != apex; bend = bends[bend].parent, walked++) {
         nav_xz in = xz_step(bends[bends[bend].parent].at, bends[bend].at);
         nav_xz out = xz_step(bends[bend].at, point);
         int64_t turn = sign * xz_cross(in, out);
         if (turn > 0 || (turn == 0 && xz_dot(in, out) > 0))
             break;
     }
+    tree->unpaid_work += walked / BENDS_PER_WORK;
     return bend;
 }
 
 // The last bend on the way to a point beyond the funnel's mouth.
-static inline uint32_t funnel_last_bend(const route_tree *tree, route_funnel funnel, nav_xz point) {
-    uint32_t bend = funnel_climb(tree->items, funnel.left, funnel.apex, point, 1);
+static inline uint32_t funnel_last_bend(route_tree *tree, route_funnel funnel, nav_xz point) {
+    uint32_t bend = funnel_climb(tree, funnel.left, funnel.apex, point, 1);
     return bend != funnel.apex ? bend
-                               : funnel_climb(tree->items, funnel.right, funnel.apex, point, -1);
+                               : funnel_climb(tree, funnel.right, funnel.apex, point, -1);
 }
 
 // Adds `bend`, whose piece from its parent costs `weight` a millimetre.
@@ -55,7 +66,7 @@ static inline uint32_t tree_add(route_tree *tree, route_bend bend, double weight
 
 // Empties the tree and returns its new root.
 static inline uint32_t tree_restart(route_tree *tree, nav_spot root) {
-    tree->count = 0;
+    tree->count = tree->unpaid_work = 0;
     array_push(tree, (route_bend){nav_xz_of(root.position), NAV_NONE, root.polygon, NAV_NONE, 0});
     return 0;
 }
@@ -85,13 +96,14 @@ static inline route_funnel funnel_between(route_tree *tree, uint32_t right, uint
         uint32_t far = tree_add(tree, moved, weight);
         return (route_funnel){right_is_nearer ? near : far, right_is_nearer ? far : near, near};
     }
-    uint32_t a = right, b = left;
-    while (a != b) {
+    uint32_t a = right, b = left, walked = 0;
+    for (; a != b; walked++) {
         if (a > b)
             a = bends[a].parent;
         else
             b = bends[b].parent;
     }
+    tree->unpaid_work += walked / BENDS_PER_WORK;
     return (route_funnel){right, left, a};
 }
 

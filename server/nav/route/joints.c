@@ -159,6 +159,7 @@ static uint32_t pull(route_query *query) {
             funnel = funnel_through(tree, funnel, passage->gates[0], passage->polygons[0], cost);
     }
     query_spend(query, scratch->passages.count / 2);
+    query_pay_for_tree(query);
     return funnel_reach(tree, funnel, nav_xz_of(query->to.position), query->to.polygon, cost);
 }
 

@@ -108,6 +108,11 @@ static inline bool query_spend(route_query *query, uint32_t work) {
     return (query->budget -= work) >= 0;
 }
 
+static inline void query_pay_for_tree(route_query *query) {
+    query->budget -= query->scratch->tree.unpaid_work;
+    query->scratch->tree.unpaid_work = 0;
+}
+
 static inline double query_ground_cost(const route_query *query, uint32_t polygon) {
     const nav_view *view = query->view;
     return query->weighted ? view->region_costs[nav_polygon_at(view->surface, polygon)->region] : 1;

@@ -3,6 +3,9 @@
 #include "nav/route/fan.h"
 #include "nav/trace.h"
 
+// A line of sight that passes this many dropped corners is a unit of work.
+#define CORNERS_PER_WORK 8
+
 // The next point at which a line meets a polygon's outline.
 typedef struct line_stop {
     double fraction; // Of the line; infinite if it meets no more of the polygon.
@@ -117,12 +120,16 @@ static bool merge_with_link(const route_query *query, nav_path *path, uint32_t k
 }
 
 static void drop_corners(route_query *query, nav_path *path, bool may_cut) {
-    uint32_t kept = 1;
+    uint32_t kept = 1, dropped_in_a_row = 0;
     for (uint32_t i = 1; i < path->count; i++) {
+        if (!query_spend(query, dropped_in_a_row / CORNERS_PER_WORK))
+            return;
         nav_corner corner = path->items[i];
+        uint32_t kept_before = kept;
         while (kept > 1 &&
                is_needless(query, &path->items[kept - 2], &path->items[kept - 1], &corner, may_cut))
             kept--;
+        dropped_in_a_row = kept < kept_before ? dropped_in_a_row + 1 : 0;
         if (!merge_with_link(query, path, kept, corner))
             path->items[kept++] = corner;
     }
