@@ -153,11 +153,19 @@ static void take_recorded_verdicts(replay *self, const Navgate__V1__JournalStep 
     epochs_align(&self->epochs);
 }
 
-static bool set_time(replay *self, uint64_t time, problem *why) {
+static bool is_long_overdue(const replay *self) {
     uint64_t due = room_next_wake(self->room);
-    if (time >= TIME_LIMIT || (time > due && time - due > REPLAY_SILENCE_LIMIT_MS))
+    return self->now > due && self->now - due > REPLAY_SILENCE_LIMIT_MS;
+}
+
+// Under other settings a room may have work left where the recorded one fell quiet. That soon ends.
+static bool set_time(replay *self, uint64_t time, problem *why) {
+    self->now = LARGER(time, self->now);
+    if (time < TIME_LIMIT && is_long_overdue(self))
+        room_apply(self->room, room_next_wake(self->room) + REPLAY_SILENCE_LIMIT_MS,
+                   &(room_input){.kind = INPUT_ADVANCE});
+    if (time >= TIME_LIMIT || is_long_overdue(self))
         return journal_damaged(self->reader, "its clock leaps ahead", why);
-    self->now = time > self->now ? time : self->now;
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include "journal/reader.h"
 #include "world/room.h"
 
-// A room that was due and got no input for this long was not being served.
+// A room that was busy and got no input for twice this long was not being served.
 #define REPLAY_SILENCE_LIMIT_MS (24u * 3600 * 1000)
 
 typedef struct wanted_map {

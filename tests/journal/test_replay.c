@@ -153,6 +153,55 @@ TEST(a_looser_config_shows_the_claim_that_would_pass) {
         try_config(record_scripted_match("strict", MARKUP_NAMES, strict), ""), "recorded");
 }
 
+// With fewer moves a second, the second one still waits when the recorded room falls quiet.
+TEST(days_of_quiet_are_no_damage_under_other_settings) {
+    recorded_room *match = recorded_room_new("quiet", PLAIN_NAMES, movement_settings_default());
+    const room_input opening[] = {
+        {INPUT_ADMIT_PLAYER, .player_id = 1},
+        {INPUT_PLAYER_CONNECTED, .player_id = 1},
+        {INPUT_SPAWN_AGENT, .spawn = {1, 1, "", {true, {1000, 0, 1000}}, .speed = 5000}},
+    };
+    for (size_t i = 0; i < COUNT_OF(opening); i++)
+        recorded_room_apply(match, opening[i]);
+    for (uint32_t sequence = 1; sequence <= 2; sequence++) {
+        move_intent move = {.agent_id = 1,
+                            .sequence = sequence,
+                            .epoch = match->epochs[1],
+                            .strategy = STRATEGY_NAV_MOVE,
+                            .target = {true, {1000 + 100 * (int32_t)sequence, 0, 1000}}};
+        recorded_room_apply(match, (room_input){INPUT_CLIENT_MOVE, 1, .move = move});
+        recorded_room_wait(match, 100);
+    }
+    recorded_room_wait(match, 3 * 24 * 3600 * 1000);
+    const cJSON *json = try_config(recorded_room_finish(match), "\"moves_per_second\": 1");
+    assert_near(member(json, "seconds")->valuedouble, 3 * 24 * 3600 + 0.2, 0.001);
+    assert_int_equal(member(json, "change_count")->valueint, 0);
+}
+
+// A chase wakes its room four times a second, so a leap of the clock would make a replay crawl.
+TEST(days_without_input_in_a_chase_are_damage) {
+    recorded_room *match = recorded_room_new("leap", PLAIN_NAMES, movement_settings_default());
+    recorded_room_apply(
+        match, (room_input){INPUT_PLACE_PART,
+                            .place_part = {"raft", .position = {true, {400000, 0, 8000}}}});
+    recorded_room_wait(match, 1000);
+    const room_input opening[] = {
+        {INPUT_SPAWN_AGENT, .spawn = {1, 0, "", {true, {28000, 0, 10000}}, .speed = 1}},
+        {INPUT_MOVE_AGENT, .move = {.agent_id = 1,
+                                    .strategy = STRATEGY_NAV_MOVE,
+                                    .target = {true, {401000, 0, 10000}}}},
+        {INPUT_SPAWN_AGENT, .spawn = {2, 0, "", {true, {5000, 0, 1000}}, .speed = 1}},
+        {INPUT_MOVE_AGENT,
+         .move = {.agent_id = 2, .strategy = STRATEGY_NAV_MOVE, .target_agent = 1}},
+    };
+    for (size_t i = 0; i < COUNT_OF(opening); i++)
+        recorded_room_apply(match, opening[i]);
+    match->now += 3 * 24 * 3600 * 1000;
+    recorded_room_apply(match, (room_input){.kind = INPUT_ADVANCE});
+    assert_one_line_failure(NAVGATE("replay", recorded_room_finish(match)), "clock leaps ahead",
+                            "copy it again");
+}
+
 TEST(a_file_that_is_no_good_gets_one_line) {
     file_bytes bytes;
     problem why;
@@ -309,6 +358,8 @@ int main(void) {
         cmocka_unit_test(the_same_settings_in_a_config_change_nothing),
         cmocka_unit_test(a_stricter_config_shows_the_claim_that_would_fail),
         cmocka_unit_test(a_looser_config_shows_the_claim_that_would_pass),
+        cmocka_unit_test(days_of_quiet_are_no_damage_under_other_settings),
+        cmocka_unit_test(days_without_input_in_a_chase_are_damage),
         cmocka_unit_test(a_file_that_is_no_good_gets_one_line),
         cmocka_unit_test(names_stay_text_in_a_terminal_and_in_the_page),
         cmocka_unit_test(every_field_of_every_input_comes_back),
