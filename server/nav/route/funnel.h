@@ -52,8 +52,7 @@ static inline uint32_t funnel_climb(route_tree *tree, uint32_t bend, uint32_t ap
 // The last bend on the way to a point beyond the funnel's mouth.
 static inline uint32_t funnel_last_bend(route_tree *tree, route_funnel funnel, nav_xz point) {
     uint32_t bend = funnel_climb(tree, funnel.left, funnel.apex, point, 1);
-    return bend != funnel.apex ? bend
-                               : funnel_climb(tree, funnel.right, funnel.apex, point, -1);
+    return bend != funnel.apex ? bend : funnel_climb(tree, funnel.right, funnel.apex, point, -1);
 }
 
 // Adds `bend`, whose piece from its parent costs `weight` a millimetre.
