@@ -109,7 +109,7 @@ static inline bool query_spend(route_query *query, uint32_t work) {
 }
 
 static inline void query_pay_for_tree(route_query *query) {
-    query->budget -= query->scratch->tree.unpaid_work;
+    query_spend(query, query->scratch->tree.unpaid_work);
     query->scratch->tree.unpaid_work = 0;
 }
 
