@@ -26,6 +26,7 @@ PROTO_SOURCES := $(PROTOS:proto/%.proto=build/gen/%.pb-c.c)
 DAEMON_MAIN := $(wildcard server/daemon/main.c)
 CORE_SOURCES := $(filter-out $(DAEMON_MAIN),$(call sources_in,server/* server/*/* clients/c/src))
 CORE := $(BUILD)/lib/libcore.a
+ASSERTIONS_ON := $(call objects_of,tests/assertions_on.c)
 TOOL_SOURCES := $(call sources_in,tools/navgate tools/navgate/*)
 PROGRAMS := $(if $(DAEMON_MAIN),$(BUILD)/bin/navgated) $(if $(TOOL_SOURCES),$(BUILD)/bin/navgate)
 

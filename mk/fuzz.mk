@@ -39,5 +39,5 @@ $(FUZZ_RUNS): fuzz/%: fuzz-programs
 		|| { tail -n 60 $(FUZZ)/$*.log; exit 1; }
 	@echo "  $*: $$(grep '^Done' $(FUZZ)/$*.log)"
 
-$(FUZZ)/bin/fuzz_%: $(FUZZ)/obj/tests/fuzz/fuzz_%.c.o $(FUZZ)/lib/libsupport.a $(CORE)
+$(FUZZ)/bin/fuzz_%: $(FUZZ)/obj/tests/fuzz/fuzz_%.c.o $(ASSERTIONS_ON) $(FUZZ)/lib/libsupport.a $(CORE)
 	@$(LINK) -fsanitize=fuzzer $(LIBS) -lcmocka

@@ -24,5 +24,5 @@ run-tests: test-programs
 $(TEST_SUPPORT): $(call objects_of,$(call sources_in,tests/support tests/support/*))
 	@$(ARCHIVE)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(TEST_SUPPORT) $(CORE)
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(ASSERTIONS_ON) $(TEST_SUPPORT) $(CORE)
 	@$(LINK) $(LIBS) -lcmocka

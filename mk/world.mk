@@ -3,7 +3,7 @@
 CLAIMS ?= 1000000
 SIMULATOR := $(BUILD)/tests/simulator/simulate
 SIMULATOR_PARTS := $(call objects_of,$(filter-out %/main.c %/test_simulator.c,\
-	$(call sources_in,tests/simulator))) $(TEST_SUPPORT) $(CORE)
+	$(call sources_in,tests/simulator))) $(ASSERTIONS_ON) $(TEST_SUPPORT) $(CORE)
 SIMULATOR_MAIN := $(call objects_of,tests/simulator/main.c)
 WITH_NAVMESHES = NAVGATE_NAVMESHES=$(abspath $(NAVMESHES))
 
@@ -37,7 +37,8 @@ $(BUILD)/tests/simulator/test_simulator: $(call objects_of,tests/simulator/test_
 		$(SIMULATOR_PARTS)
 	@$(LINK) $(LIBS) -lcmocka
 
-$(BUILD)/tests/world/%: $(call objects_of,tests/world/%.c tests/world/scene.c) $(TEST_SUPPORT) $(CORE)
+$(BUILD)/tests/world/%: $(call objects_of,tests/world/%.c tests/world/scene.c) $(ASSERTIONS_ON) \
+		$(TEST_SUPPORT) $(CORE)
 	@$(LINK) $(LIBS) -lcmocka
 
 bench:: bench-sight
