@@ -4,9 +4,9 @@
 
 #include <sys/queue.h>
 
+#include "base/deadline.h"
 #include "base/id_map.h"
 #include "config/config.h"
-#include "net/deadline.h"
 #include "wire/frame.h"
 
 typedef enum peer_state {

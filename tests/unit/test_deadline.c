@@ -1,5 +1,5 @@
+#include "base/deadline.h"
 #include "base/random.h"
-#include "net/deadline.h"
 #include "support/testing.h"
 
 typedef struct timer {

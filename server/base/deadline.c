@@ -1,6 +1,10 @@
-#include "net/deadline.h"
+#include "base/deadline.h"
 
 typedef struct scheduled scheduled;
+
+static bool is_sooner(scheduled a, scheduled b) {
+    return a.at != b.at ? a.at < b.at : a.deadline->rank < b.deadline->rank;
+}
 
 static void put(schedule *owner, uint32_t index, scheduled entry) {
     owner->heap.items[index] = entry;
@@ -9,11 +13,11 @@ static void put(schedule *owner, uint32_t index, scheduled entry) {
 
 static void settle(schedule *owner, uint32_t index, scheduled entry) {
     const scheduled *heap = owner->heap.items;
-    for (; index && entry.at < heap[(index - 1) / 2].at; index = (index - 1) / 2)
+    for (; index && is_sooner(entry, heap[(index - 1) / 2]); index = (index - 1) / 2)
         put(owner, index, heap[(index - 1) / 2]);
     for (uint32_t child; (child = 2 * index + 1) < owner->heap.count; index = child) {
-        child += child + 1 < owner->heap.count && heap[child + 1].at < heap[child].at;
-        if (heap[child].at >= entry.at)
+        child += child + 1 < owner->heap.count && is_sooner(heap[child + 1], heap[child]);
+        if (!is_sooner(heap[child], entry))
             break;
         put(owner, index, heap[child]);
     }
@@ -46,9 +50,13 @@ uint64_t schedule_next(const schedule *self) {
     return self->heap.count ? self->heap.items[0].at : DEADLINE_NEVER;
 }
 
+deadline *schedule_first(const schedule *self) {
+    return self->heap.items[0].deadline;
+}
+
 void schedule_run(schedule *self) {
     while (self->heap.count && self->heap.items[0].at <= self->now) {
-        deadline *due = self->heap.items[0].deadline;
+        deadline *due = schedule_first(self);
         cancel(self, due);
         due->on_due(due);
     }

@@ -2,6 +2,7 @@
 // that it wakes, and must be cancelled before that is freed. One thread.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/array.h"
@@ -15,6 +16,7 @@ typedef struct deadline {
     void (*on_due)(struct deadline *self); // It is no longer set when this runs.
     uint64_t at;
     uint32_t place; // In the heap, from 1. 0: not set.
+    uint32_t rank;  // Of two that are due together, the lower runs first.
 } deadline;
 
 // All zeros is an empty one.
@@ -30,6 +32,8 @@ typedef struct schedule {
 // Sets or moves it. DEADLINE_NEVER cancels it.
 void deadline_set(schedule *owner, deadline *self, uint64_t at);
 uint64_t schedule_next(const schedule *self);
+// The earliest, of a schedule that is not empty.
+deadline *schedule_first(const schedule *self);
 // Runs all that are due at `self->now`, earliest first.
 void schedule_run(schedule *self);
 void schedule_free(schedule *self);
