@@ -3,17 +3,11 @@
 #include <stdatomic.h>
 
 #include "maps/faults.h"
+#include "maps/profile_set.h"
 #include "maps/version.h"
-#include "nav/route.h"
 
 // A placement that has crossed the wire is in millimetres and floats.
 #define SAME_ROTATION_TOLERANCE 1e-6
-
-typedef struct profile_guide {
-    nav_profile profile;
-    nav_guide *guide;
-    bool owns_guide;
-} profile_guide;
 
 // What all generations of one loading share.
 typedef struct map_source {
@@ -22,8 +16,7 @@ typedef struct map_source {
     map_version_text version;
     map_plan plan;
     const nav_surface *surface;
-    profile_guide *profiles;
-    uint32_t profile_count;
+    profile_set profiles;
 } map_source;
 
 // Where the parts stand; generations that differ only in their doors share it.
@@ -38,7 +31,7 @@ struct map_generation {
     map_source *source;
     map_ground *ground;
     nav_door_set closed;
-    nav_view **views;
+    _Atomic(nav_view *) *views; // Per distinct profile; NULL until it is first asked for.
 };
 
 static atomic_uint generations_alive;
@@ -50,12 +43,9 @@ static bool was_last_reference(atomic_uint *references) {
 static void source_release(map_source *source) {
     if (!was_last_reference(&source->references))
         return;
-    for (uint32_t i = 0; i < source->profile_count; i++)
-        if (source->profiles[i].owns_guide)
-            nav_guide_free(source->profiles[i].guide);
+    profile_set_free(&source->profiles);
     nav_surface_release(source->surface);
     map_plan_free(&source->plan);
-    free(source->profiles);
     free(source->name);
     free(source);
 }
@@ -86,10 +76,7 @@ static const map_generation *generation_new(map_source *source, map_ground *grou
     map->source = source;
     map->ground = ground;
     map->closed = *closed;
-    map->views = NEW(nav_view *, source->profile_count);
-    for (uint32_t i = 0; i < source->profile_count; i++)
-        map->views[i] = nav_view_new(ground->surface, &source->profiles[i].profile, closed,
-                                     source->profiles[i].guide);
+    map->views = memory_new(source->profiles.distinct.count, sizeof *map->views);
     return map;
 }
 
@@ -162,19 +149,6 @@ static bool check_links_and_doors(const map_source *source, problem *why) {
     return ok;
 }
 
-static void find_or_build_guide(map_source *source, uint32_t profile) {
-    profile_guide *own = &source->profiles[profile];
-    for (const profile_guide *other = source->profiles; other < own; other++) {
-        if (other->owns_guide &&
-            nav_guide_serves_both(source->surface, &other->profile, &own->profile)) {
-            own->guide = other->guide;
-            return;
-        }
-    }
-    own->guide = nav_guide_build(source->surface, &own->profile);
-    own->owns_guide = true;
-}
-
 static const map_generation *first_generation(map_source *source, map_options options,
                                               problem *why) {
     map_placement *placements = planned_placements(&source->plan);
@@ -183,8 +157,8 @@ static const map_generation *first_generation(map_source *source, map_options op
         free(placements);
         return NULL;
     }
-    for (uint32_t i = 0; i < source->profile_count && !options.without_guides; i++)
-        find_or_build_guide(source, i);
+    if (!options.without_tables)
+        profile_set_build_tables(&source->profiles, source->surface);
     nav_door_set closed = {0};
     for (uint32_t i = 0; i < source->plan.doors.count; i++)
         set_door(&closed, i, source->plan.doors.items[i].closed);
@@ -200,10 +174,7 @@ const map_generation *map_from_plan(const char *name, map_plan *plan, const nav_
     source->version = map_plan_version(plan);
     source->plan = *plan;
     *plan = (map_plan){0};
-    source->profiles = NEW(profile_guide, profile_count);
-    source->profile_count = profile_count;
-    for (uint32_t i = 0; i < profile_count; i++)
-        source->profiles[i].profile = profiles[i];
+    source->profiles = profile_set_of(&source->plan, profiles, profile_count);
     const map_generation *map = first_generation(source, options, why);
     source_release(source);
     return map;
@@ -238,7 +209,7 @@ void map_release(const map_generation *map) {
     map_generation *owned = (map_generation *)map;
     if (!owned || !was_last_reference(&owned->references))
         return;
-    for (uint32_t i = 0; i < owned->source->profile_count; i++)
+    for (uint32_t i = 0; i < owned->source->profiles.distinct.count; i++)
         nav_view_free(owned->views[i]);
     free(owned->views);
     ground_release(owned->ground);
@@ -264,7 +235,17 @@ const char *map_version(const map_generation *map) {
 }
 
 const nav_view *map_view(const map_generation *map, uint32_t profile) {
-    return map->views[profile];
+    const profile_set *profiles = &map->source->profiles;
+    uint32_t number = profiles->distinct_of[profile];
+    nav_view *view = atomic_load(&map->views[number]);
+    if (view)
+        return view;
+    const distinct_profile *own = &profiles->distinct.items[number];
+    nav_view *made = nav_view_new(map->ground->surface, &own->profile, &map->closed, own->tables);
+    if (atomic_compare_exchange_strong(&map->views[number], &view, made))
+        return made;
+    nav_view_free(made); // Another thread made the same view first.
+    return view;
 }
 
 const nav_surface *map_surface(const map_generation *map) {

@@ -9,11 +9,11 @@
 typedef struct map_generation map_generation;
 
 typedef struct map_options {
-    bool without_guides; // Loads sooner; routes are slower, and may be a little longer.
+    bool without_tables; // Loads sooner; routes are slower, and may be a little longer.
     bool with_faults;    // Accepts a manifest's unattached links and empty doors, to show them.
 } map_options;
 
-// Loads a navmesh file or a manifest and builds its guides, which may take seconds.
+// Loads a navmesh file or a manifest and builds its route tables, which may take seconds.
 // NULL on failure. Views are numbered as `profiles` are.
 const map_generation *map_load(const char *name, const char *path, const nav_profile *profiles,
                                uint32_t profile_count, problem *why);
@@ -36,6 +36,7 @@ const char *map_name(const map_generation *map);
 const char *map_path(const map_generation *map);
 // 64 hexadecimal digits. Doors switched and parts placed since loading do not change it.
 const char *map_version(const map_generation *map);
+// Made when it is first asked for. Profiles with the same ground and costs get the same one.
 const nav_view *map_view(const map_generation *map, uint32_t profile);
 const nav_surface *map_surface(const map_generation *map);
 const map_plan *map_plan_of(const map_generation *map);

@@ -1,5 +1,6 @@
 // Cheapest routes, measured in XZ. Millimetres. A result depends only on the view and the request:
-// budgets count work, not time. Guides are constant and serve any thread; a scratch serves one.
+// budgets count work, not time. Route tables are constant and serve any thread; a scratch serves
+// one.
 #pragma once
 
 #include "nav/path.h"
@@ -9,18 +10,21 @@ typedef struct nav_scratch nav_scratch;
 nav_scratch *nav_scratch_new(void);
 // Accepts NULL.
 void nav_scratch_free(nav_scratch *scratch);
+// The budget that the scratch's last nav_route spent: at least 1, and at most the request's budget
+// and 1. It depends only on the view and the request. A unit takes up to about half a microsecond.
+uint32_t nav_scratch_work(const nav_scratch *scratch);
 
 // The index and landmarks for one profile on a surface that is not a patch, with every door open.
-// May take seconds. The caller owns it, and it must outlive the views that use it. It holds a
-// reference to the surface.
-nav_guide *nav_guide_build(const nav_surface *surface, const nav_profile *profile);
-// Whether a guide built for one profile serves the other too.
-bool nav_guide_serves_both(const nav_surface *surface, const nav_profile *a, const nav_profile *b);
+// May take seconds. The caller owns them, and they must outlive the views that use them. They hold
+// a reference to the surface.
+nav_tables *nav_tables_build(const nav_surface *surface, const nav_profile *profile);
+// Whether tables built for one profile serve the other too.
+bool nav_tables_serve_both(const nav_surface *surface, const nav_profile *a, const nav_profile *b);
 // Accepts NULL.
-void nav_guide_free(nav_guide *guide);
-size_t nav_guide_bytes(const nav_guide *guide);
+void nav_tables_free(nav_tables *tables);
+size_t nav_tables_bytes(const nav_tables *tables);
 // False if the surface is too large for an index, so that its routes are searched for.
-bool nav_guide_has_index(const nav_guide *guide);
+bool nav_tables_have_index(const nav_tables *tables);
 
 // A unit of budget is about one step of a search. The first suits the loop, the second a worker.
 #define NAV_BUDGET_QUICK 400u

@@ -141,10 +141,10 @@ static void widen_cost_range(const float *costs, uint32_t count, float range[2])
 }
 
 nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
-                       const nav_door_set *closed, const nav_guide *guide) {
+                       const nav_door_set *closed, const nav_tables *tables) {
     nav_view *view = NEW(nav_view, 1);
     view->surface = nav_surface_retain(surface);
-    view->guide = guide;
+    view->tables = tables;
     view->islands = NEW(uint32_t, surface->regions.count);
     view->region_costs = NEW(float, surface->regions.count);
     view->link_costs = NEW(float, surface->links.count);

@@ -18,11 +18,11 @@ typedef struct nav_door_set {
 } nav_door_set;
 
 // Tables that speed routes up; see nav/route.h.
-typedef struct nav_guide nav_guide;
+typedef struct nav_tables nav_tables;
 
 typedef struct nav_view {
     const nav_surface *surface;
-    const nav_guide *guide; // Borrowed; may be NULL.
+    const nav_tables *tables; // Borrowed; may be NULL.
     // Per region: its island, or NAV_NONE where barred. Two-way links merge islands.
     uint32_t *islands;
     float *region_costs;
@@ -38,9 +38,9 @@ typedef struct nav_view {
 // All areas, at cost 1, for any agent type.
 nav_profile nav_profile_open(void);
 
-// `closed` may be NULL. `guide` must have been built for this profile on this surface or its base.
+// `closed` may be NULL. `tables` must have been built for this profile on this surface or its base.
 nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
-                       const nav_door_set *closed, const nav_guide *guide);
+                       const nav_door_set *closed, const nav_tables *tables);
 // Accepts NULL.
 void nav_view_free(nav_view *view);
 

@@ -27,12 +27,12 @@ static const map_generation *placed(const map_generation *map, const char *part,
     return next;
 }
 
-TEST(a_door_switch_shares_the_surface_and_the_guide) {
+TEST(a_door_switch_shares_the_surface_and_the_tables) {
     const map_generation *open = load_harbour();
     const map_generation *shut = map_with_door(open, map_find_door(open, "gate"), true);
     assert_ptr_equal(map_surface(shut), map_surface(open));
-    assert_non_null(map_view(shut, 0)->guide);
-    assert_ptr_equal(map_view(shut, 0)->guide, map_view(open, 0)->guide);
+    assert_non_null(map_view(shut, 0)->tables);
+    assert_ptr_equal(map_view(shut, 0)->tables, map_view(open, 0)->tables);
     assert_string_equal(map_version(shut), map_version(open));
     assert_walk(open, AT(5, 0, 5), AT(25, 0, 5), 20);
     map_release(open);
@@ -41,6 +41,22 @@ TEST(a_door_switch_shares_the_surface_and_the_guide) {
     assert_int_equal(map_find_door(shut, "Gate"), NAV_NONE);
     map_release(shut);
     assert_int_equal(map_generations_alive(), 0);
+}
+
+TEST(profiles_with_the_same_ground_and_costs_share_a_view) {
+    nav_profile profiles[4] = {nav_profile_open(), nav_profile_open(), nav_profile_open(),
+                               nav_profile_open()};
+    profiles[1].costs[9] = 5; // The map has no such area.
+    profiles[2].costs[0] = 5;
+    profiles[3].areas = 2;
+    problem why;
+    const map_generation *map =
+        map_load("floor", floor_file("floor.obj", 10, 10), profiles, COUNT_OF(profiles), &why);
+    require(map);
+    assert_ptr_equal(map_view(map, 0), map_view(map, 1));
+    assert_near(map_view(map, 2)->region_costs[0], 5, 0);
+    assert_false(nav_is_open(map_view(map, 3), 0));
+    map_release(map);
 }
 
 TEST(a_moved_part_takes_its_link_and_keeps_its_doors) {
@@ -131,7 +147,8 @@ TEST(threads_change_one_map_apart) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_door_switch_shares_the_surface_and_the_guide),
+        cmocka_unit_test(a_door_switch_shares_the_surface_and_the_tables),
+        cmocka_unit_test(profiles_with_the_same_ground_and_costs_share_a_view),
         cmocka_unit_test(a_moved_part_takes_its_link_and_keeps_its_doors),
         cmocka_unit_test(a_part_that_starts_out_removed_arrives_with_its_link_and_door),
         cmocka_unit_test(a_bad_placement_is_refused_by_name),

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "nav/locate.h"
-#include "nav/route/guide.h"
+#include "nav/route/tables.h"
 #include "nav/trace.h"
 #include "support/route_reference.h"
 #include "support/route_yard.h"
@@ -116,6 +116,7 @@ TEST(a_spent_budget_is_never_called_unreachable) {
              request.budget++)
             assert_int_equal(y.path.count, 0);
         assert_true(request.budget > 20);
+        assert_in_range(nav_scratch_work(y.scratch), request.budget, request.budget + 1);
         assert_near(nav_path_length_xz(&y.path), length, 0.001);
     }
     yard_free(&y);
@@ -360,7 +361,7 @@ TEST(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in) {
         for (int i = 0; by_links && i < 2000; i++)
             yard_add_link(&y, AT(i + 0.5, 0, 1), AT(i + 0.5, 0, 2));
         yard_build(&y, NULL);
-        assert_null(y.guide->landmarks.rows);
+        assert_null(y.tables->landmarks.rows);
         assert_near(yard_length(&y, AT(0, 0, 11), AT(4, 0, 8)), 5000, 1);
         yard_free(&y);
     }
@@ -376,7 +377,7 @@ TEST(the_index_is_given_up_where_one_node_sees_too_much) {
     }
     yard_add_link(&y, AT(2000, 0, -1900), AT(2000, 0, -1800));
     yard_build(&y, NULL);
-    assert_null(index_build(y.guide->view));
+    assert_null(index_build(y.tables->view));
     yard_free(&y);
 }
 
@@ -438,7 +439,7 @@ TEST(a_platform_takes_its_links_along) {
     yard_free(&y);
 }
 
-TEST(profiles_share_a_guide_when_they_see_the_same_ground) {
+TEST(profiles_share_tables_when_they_see_the_same_ground) {
     yard y = {0};
     add_ring(&y);
     yard_add(&y, FLAT(10, 10, 20, 20, .area = 1));
@@ -447,11 +448,11 @@ TEST(profiles_share_a_guide_when_they_see_the_same_ground) {
     nav_profile other = nav_profile_open();
     other.costs[1] = 3;
     other.areas = 7;
-    assert_true(nav_guide_serves_both(y.surface, &y.profile, &other));
+    assert_true(nav_tables_serve_both(y.surface, &y.profile, &other));
     other.areas = 5;
-    assert_false(nav_guide_serves_both(y.surface, &y.profile, &other));
+    assert_false(nav_tables_serve_both(y.surface, &y.profile, &other));
     other.areas = 3;
-    assert_false(nav_guide_serves_both(y.surface, &y.profile, &other));
+    assert_false(nav_tables_serve_both(y.surface, &y.profile, &other));
     yard_free(&y);
 }
 
@@ -484,7 +485,7 @@ int main(void) {
         cmocka_unit_test(a_closed_door_turns_only_the_routes_that_meet_it),
         cmocka_unit_test(a_bridge_welded_in_later_shortens_routes),
         cmocka_unit_test(a_platform_takes_its_links_along),
-        cmocka_unit_test(profiles_share_a_guide_when_they_see_the_same_ground),
+        cmocka_unit_test(profiles_share_tables_when_they_see_the_same_ground),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

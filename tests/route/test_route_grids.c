@@ -90,7 +90,7 @@ TEST(routes_among_holes_are_the_shortest) {
     for (int i = 0; i < 40; i++) {
         yard y = grid_of((grid_recipe){14, 5 + i, 1, 0, 0}, &random);
         yard_build(&y, NULL);
-        assert_true(nav_guide_has_index(y.guide));
+        assert_true(nav_tables_have_index(y.tables));
         check_shortest(&y, &random, true);
         yard_free(&y);
     }

@@ -9,7 +9,7 @@
 
 #define TOLERANCE_MM 10
 #define LARGE_MESH_POLYGONS 1000
-// Its guide takes too long to build more than once.
+// Its tables take too long to build more than once.
 #define HUGE_MESH_POLYGONS 8000
 
 // Every sample that loads, but for those that repeat another's polygons.
@@ -127,7 +127,7 @@ static void check_ends_on_outlines(route_site *site) {
         double length = length_of(site, ends), from_inside = length_of(site, inside);
         assert_int_equal(isinf(length), isinf(from_inside));
         assert_int_equal(isinf(length), isinf(length_in(site, site->bare_view, ends, 0)));
-        if (isfinite(length) && nav_guide_has_index(site->guide))
+        if (isfinite(length) && nav_tables_have_index(site->tables))
             assert_near(length, from_inside, nudge + 1);
     }
 }
@@ -173,7 +173,7 @@ static void check_against_detour(route_site *site, const char *path) {
 static void check_far_from_the_origin(route_site *site, const char *path) {
     route_site far = route_site_open(path, (point3){5000, 0, -5000});
     if (!is_large(site))
-        route_site_build_guide(&far);
+        route_site_build_tables(&far);
     random_state random = {5};
     for (int i = 0; i < 40; i++) {
         nav_spot ends[2], far_ends[2];
@@ -260,9 +260,9 @@ static void check_with_costs(route_site *site) {
 static void routes_on_sample(void **state) {
     const char *path = sample_path(*state);
     route_site site = route_site_open(path, (point3){0});
-    route_site_build_guide(&site);
-    assert_true(nav_guide_bytes(site.guide) < 20 << 20);
-    if (nav_guide_has_index(site.guide)) {
+    route_site_build_tables(&site);
+    assert_true(nav_tables_bytes(site.tables) < 20 << 20);
+    if (nav_tables_have_index(site.tables)) {
         check_against_reference(&site);
         check_against_exact_search(&site);
     }
@@ -281,7 +281,7 @@ static void routes_on_sample(void **state) {
 static void check_published_lengths(point3 offset) {
     const char *routes_path = sample_path("benchmarks/iron-harvest-routes.tsv");
     route_site site = route_site_open(sample_path("benchmarks/iron-harvest.obj"), offset);
-    route_site_build_guide(&site);
+    route_site_build_tables(&site);
     published_routes routes = published_routes_read(routes_path);
     assert_int_equal(routes.count, 1000);
     for (uint32_t i = 0; i < routes.count; i++) {

@@ -13,7 +13,7 @@
 typedef struct sample_level {
     const char *name, *file;
     bool is_detour;
-    bool without_guides; // So that its long routes go to the workers.
+    bool without_tables; // So that its long routes go to the workers.
 } sample_level;
 
 static const sample_level sample_levels[] = {
@@ -33,30 +33,30 @@ void level_profiles(agent_profile profiles[LEVEL_PROFILE_COUNT]) {
     profiles[1].ground.costs[2] = profiles[1].ground.costs[4] = 3;
 }
 
-static const map_generation *from_plan(const char *name, map_plan *plan, bool without_guides,
+static const map_generation *from_plan(const char *name, map_plan *plan, bool without_tables,
                                        problem *why) {
     agent_profile profiles[LEVEL_PROFILE_COUNT];
     level_profiles(profiles);
     nav_profile grounds[] = {profiles[0].ground, profiles[1].ground};
     return map_from_plan(name, plan, grounds, LEVEL_PROFILE_COUNT,
-                         (map_options){.without_guides = without_guides}, why);
+                         (map_options){.without_tables = without_tables}, why);
 }
 
-static const map_generation *from_file(const char *name, const char *path, bool without_guides,
+static const map_generation *from_file(const char *name, const char *path, bool without_tables,
                                        problem *why) {
     map_plan plan;
-    return map_plan_read(path, &plan, why) ? from_plan(name, &plan, without_guides, why) : NULL;
+    return map_plan_read(path, &plan, why) ? from_plan(name, &plan, without_tables, why) : NULL;
 }
 
 // Takes over the text. Its paths count from the arena's folder.
-static const map_generation *from_text(const char *name, char *manifest, bool without_guides,
+static const map_generation *from_text(const char *name, char *manifest, bool without_tables,
                                        problem *why) {
     map_plan plan = {0};
     bool parsed = manifest_parse((const uint8_t *)manifest, strlen(manifest), &plan, why) &&
                   map_plan_read_meshes(&plan, ARENA, why);
     free(manifest);
     if (parsed)
-        return from_plan(name, &plan, without_guides, why);
+        return from_plan(name, &plan, without_tables, why);
     map_plan_free(&plan);
     return NULL;
 }
@@ -97,7 +97,7 @@ static bool load_sample(level *self, const char *folder, const sample_level *sam
     const map_generation *bare = from_file(sample->name, path, true, why);
     if (bare)
         self->map = from_text(sample->name, furnish(map_path(bare), map_view(bare, 0)),
-                              sample->without_guides, why);
+                              sample->without_tables, why);
     if (self->map)
         self->other_map = from_file("arena", ARENA, false, why);
     if (self->other_map && sample->is_detour)

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "nav/locate.h"
-#include "nav/route/guide.h"
+#include "nav/route/tables.h"
 #include "support/detour_baseline.h"
 
 static void insist(bool ok, const problem *why) {
@@ -30,7 +30,7 @@ static void make_views(route_site *site, float cost, const nav_door_set *closed)
     profile.costs[ROUTE_SITE_AREA] = cost;
     nav_view_free(site->view);
     nav_view_free(site->bare_view);
-    site->view = nav_view_new(site->surface, &profile, closed, site->guide);
+    site->view = nav_view_new(site->surface, &profile, closed, site->tables);
     site->bare_view = nav_view_new(site->surface, &profile, closed, NULL);
 }
 
@@ -58,10 +58,10 @@ detour_reference *route_site_detour(const route_site *site, const char *path) {
     return detour;
 }
 
-void route_site_build_guide(route_site *site) {
+void route_site_build_tables(route_site *site) {
     nav_profile profile = nav_profile_open();
-    nav_guide_free(site->guide);
-    site->guide = nav_guide_build(site->surface, &profile);
+    nav_tables_free(site->tables);
+    site->tables = nav_tables_build(site->surface, &profile);
     make_views(site, 1, NULL);
 }
 
@@ -70,7 +70,7 @@ void route_site_obstruct(route_site *site, uint32_t stride, float cost) {
     for (uint32_t i = stride / 2; i < site->source.polygons.count; i += stride)
         polygons[i].areas = (uint64_t)1 << ROUTE_SITE_AREA;
     build_surface(site);
-    route_site_build_guide(site);
+    route_site_build_tables(site);
     if (cost > 0) {
         make_views(site, cost, NULL);
         return;
@@ -81,8 +81,8 @@ void route_site_obstruct(route_site *site, uint32_t stride, float cost) {
 }
 
 void route_site_drop_index(route_site *site) {
-    index_free(site->guide->index);
-    site->guide->index = NULL;
+    index_free(site->tables->index);
+    site->tables->index = NULL;
 }
 
 void route_site_close(route_site *site) {
@@ -90,7 +90,7 @@ void route_site_close(route_site *site) {
     nav_scratch_free(site->scratch);
     nav_view_free(site->view);
     nav_view_free(site->bare_view);
-    nav_guide_free(site->guide);
+    nav_tables_free(site->tables);
     nav_surface_release(site->surface);
     mesh_free(&site->source);
 }

@@ -10,8 +10,8 @@ typedef struct route_site {
     mesh source;
     transform placement;
     const nav_surface *surface;
-    nav_guide *guide;
-    nav_view *view;      // With the guide, once there is one.
+    nav_tables *tables;
+    nav_view *view;      // With the tables, once there are any.
     nav_view *bare_view; // With none.
     nav_scratch *scratch;
     nav_path path;
@@ -28,11 +28,11 @@ typedef struct route_range {
 // These two abort with the reason if they fail.
 route_site route_site_open(const char *path, point3 offset);
 detour_reference *route_site_detour(const route_site *site, const char *path);
-void route_site_build_guide(route_site *site);
-// Leaves the guide as it is on a surface too large for an index.
+void route_site_build_tables(route_site *site);
+// Leaves the tables as they are on a surface too large for an index.
 void route_site_drop_index(route_site *site);
 // Makes the site again with every `stride`th polygon of the file in ROUTE_SITE_AREA, which is then
-// a closed door, or ground of that cost if `cost` is above 0. It has a guide, and Detour lacks the
+// a closed door, or ground of that cost if `cost` is above 0. It has tables, and Detour lacks the
 // polygons of a door.
 #define ROUTE_SITE_AREA 63
 void route_site_obstruct(route_site *site, uint32_t stride, float cost);

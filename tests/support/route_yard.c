@@ -77,7 +77,7 @@ void yard_build(yard *y, const nav_profile *profile) {
     if (!y->surface)
         fail_msg("%s", why.text);
     y->profile = profile ? *profile : nav_profile_open();
-    y->guide = nav_guide_build(y->surface, &y->profile);
+    y->tables = nav_tables_build(y->surface, &y->profile);
     y->scratch = nav_scratch_new();
     yard_look(y, y->surface, NULL);
 }
@@ -85,7 +85,7 @@ void yard_build(yard *y, const nav_profile *profile) {
 void yard_look(yard *y, const nav_surface *surface, const nav_door_set *closed) {
     for (int bare = 0; bare < 2; bare++) {
         nav_view_free(y->views[bare]);
-        y->views[bare] = nav_view_new(surface, &y->profile, closed, bare ? NULL : y->guide);
+        y->views[bare] = nav_view_new(surface, &y->profile, closed, bare ? NULL : y->tables);
     }
 }
 
@@ -94,7 +94,7 @@ void yard_free(yard *y) {
     nav_scratch_free(y->scratch);
     nav_view_free(y->views[0]);
     nav_view_free(y->views[1]);
-    nav_guide_free(y->guide);
+    nav_tables_free(y->tables);
     nav_surface_release(y->surface);
     for (uint32_t part = 0; part < y->layout.part_count; part++)
         mesh_free(&y->meshes[part]);

@@ -1,5 +1,5 @@
-// A small map drawn in a test, with a guided view and a bare one to route on. Metres, but for the
-// results. All zeros is an empty yard. For a test program's main thread.
+// A small map drawn in a test, with a view that has route tables and a bare one to route on.
+// Metres, but for the results. All zeros is an empty yard. For a test program's main thread.
 #pragma once
 
 #include "nav/route.h"
@@ -24,8 +24,8 @@ typedef struct yard {
     nav_layout layout;
     const nav_surface *surface;
     nav_profile profile;
-    nav_guide *guide;
-    nav_view *views[2]; // Guided, then bare.
+    nav_tables *tables;
+    nav_view *views[2]; // With route tables, then bare.
     nav_scratch *scratch;
     nav_path path;
 } yard;
@@ -45,7 +45,7 @@ void yard_free(yard *y);
 
 nav_spot yard_spot(const yard *y, point3 point);
 // Asks both views, checks that they agree and that what they give can be walked, and keeps the
-// guided view's path.
+// first view's path.
 nav_outcome yard_ask(yard *y, nav_request request);
 // The XZ length in millimetres of a route that must exist.
 double yard_length(yard *y, point3 from, point3 to);

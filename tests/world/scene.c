@@ -110,7 +110,7 @@ static void write_down(void *context, const room_output *output) {
 const map_generation *scene_load(const char *path) {
     problem why;
     const map_generation *map = map_load_with("test", path, &scene.profile.ground, 1,
-                                              (map_options){.without_guides = true}, &why);
+                                              (map_options){.without_tables = true}, &why);
     if (!map)
         fail_msg("%s", why.text);
     return map;

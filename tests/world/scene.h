@@ -57,7 +57,7 @@ const char *slab_map(const slab *slabs, size_t count, const char *rest);
 #define SLABS(rest, ...)                                                                           \
     slab_map((slab[]){__VA_ARGS__}, sizeof((slab[]){__VA_ARGS__}) / sizeof(slab), rest)
 
-// With no guides, so that its long routes go to a worker. The caller releases it.
+// With no route tables, so that its long routes go to a worker. The caller releases it.
 const map_generation *scene_load(const char *path);
 // Players 1 to 3 are connected, each on the team of its own number. Replaces any earlier room.
 void scene_open(const char *path);

@@ -211,12 +211,13 @@ int main(int argc, char **argv) {
     double start = seconds(CLOCK_THREAD_CPUTIME_ID);
     bench b = {.site = route_site_open(argv[1], (point3){0}), .budget = NAV_BUDGET_FULL};
     double loaded = seconds(CLOCK_THREAD_CPUTIME_ID);
-    route_site_build_guide(&b.site);
+    route_site_build_tables(&b.site);
     printf("%s: %u polygons; surface %.2f s, %.1f MB; %s %.2f s, %.1f MB\n", basename(argv[1]),
            b.site.source.polygons.count, loaded - start,
            (double)nav_surface_bytes(b.site.surface) / 1e6,
-           nav_guide_has_index(b.site.guide) ? "index and landmarks" : "landmarks alone",
-           seconds(CLOCK_THREAD_CPUTIME_ID) - loaded, (double)nav_guide_bytes(b.site.guide) / 1e6);
+           nav_tables_have_index(b.site.tables) ? "index and landmarks" : "landmarks alone",
+           seconds(CLOCK_THREAD_CPUTIME_ID) - loaded,
+           (double)nav_tables_bytes(b.site.tables) / 1e6);
     b.detour = route_site_detour(&b.site, argv[1]);
     run_all(&b, argv[1], argc == 3 ? argv[2] : NULL);
     detour_reference_free(b.detour);

@@ -226,7 +226,7 @@ static int run(const invocation *call) {
     problem why;
     progress_show("Loading the map", 0, 0);
     const map_generation *map =
-        map_load_with(path, path, NULL, 0, (map_options){.without_guides = true}, &why);
+        map_load_with(path, path, NULL, 0, (map_options){.without_tables = true}, &why);
     if (!map)
         return command_fail(call, "%s", why.text);
     cJSON *report = cJSON_CreateObject();

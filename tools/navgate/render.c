@@ -37,7 +37,7 @@ static int run(const invocation *call) {
         return EXIT_USAGE;
     trip subject;
     int status =
-        trip_open(call, (map_options){.without_guides = !from_text, .with_faults = true}, &subject);
+        trip_open(call, (map_options){.without_tables = !from_text, .with_faults = true}, &subject);
     if (status == EXIT_SUCCESS && from_text)
         status = trip_route(call, &subject, from, to);
     if (status == EXIT_SUCCESS)

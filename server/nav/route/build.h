@@ -5,7 +5,7 @@
 #include "nav/route/index.h"
 
 // Finds the nodes, and what each of their ports sees of each polygon.
-bool sights_build(route_index *index, const nav_view *view);
+bool wedges_build(route_index *index, const nav_view *view);
 
 // A straight walk or a link from a port.
 typedef struct graph_arc {

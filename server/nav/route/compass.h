@@ -1,8 +1,8 @@
-// The guide's landmarks, set for one target. Millimetres. For the length of one search.
+// The tables' landmarks, set for one target. Millimetres. For the length of one search.
 #pragma once
 
 #include "nav/fetch.h"
-#include "nav/route/guide.h"
+#include "nav/route/tables.h"
 
 typedef struct route_compass {
     const route_landmarks *landmarks; // NULL if there are none to steer by.
@@ -11,18 +11,18 @@ typedef struct route_compass {
     double patch_floor;
 } route_compass;
 
-// Landmarks are not exact, so only a search in haste has them.
+// Landmarks are not exact, so only weighted A* has them.
 static inline route_compass compass_of(const route_query *query, search_effort effort) {
-    const nav_guide *guide = query->view->guide;
+    const nav_tables *tables = query->view->tables;
     const nav_surface *surface = query->view->surface;
-    if (effort.haste == 1 || !guide || !guide->landmarks.rows ||
+    if (effort.weight == 1 || !tables || !tables->landmarks.rows ||
         query->to.polygon >= surface->base_polygon_count)
         return (route_compass){0};
-    return (route_compass){&guide->landmarks,
-                           landmarks_range(&guide->landmarks,
+    return (route_compass){&tables->landmarks,
+                           landmarks_range(&tables->landmarks,
                                            nav_polygon_at(surface, query->to.polygon),
                                            nav_xz_of(query->to.position)),
-                           guide->view->surface->edge_count, query->patch_floor};
+                           tables->view->surface->edge_count, query->patch_floor};
 }
 
 // About the least length to the target from a corner, for a way that is `length` long at `from` and

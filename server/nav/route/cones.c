@@ -14,7 +14,7 @@ typedef struct cone_search {
     const nav_view *view;
     nav_scratch *scratch;
     nav_xz target;
-    double haste, limit;
+    double weight, limit;
     route_compass compass;
     uint64_t held; // One item stays out of the heap, since the newest is often the next.
     bool met_wide_link;
@@ -31,7 +31,7 @@ static inline void offer(cone_search *s, route_cone cone, outlook way) {
     if (way.spent + way.rest > s->limit)
         return;
     array_push(&s->scratch->cones, cone);
-    uint64_t item = route_heap_item(way.spent + s->haste * way.rest, s->scratch->cones.count - 1);
+    uint64_t item = route_heap_item(way.spent + s->weight * way.rest, s->scratch->cones.count - 1);
     if (s->held != NOTHING_HELD)
         route_heap_insert(&s->scratch->heap, LARGER(item, s->held));
     s->held = SMALLER(item, s->held);
@@ -256,7 +256,7 @@ search_result cones_search(route_query *query, search_effort effort, uint32_t *l
                      .view = query->view,
                      .scratch = scratch,
                      .target = nav_xz_of(query->to.position),
-                     .haste = effort.haste,
+                     .weight = effort.weight,
                      .held = NOTHING_HELD,
                      .limit = query->max_length + 1,
                      .compass = compass_of(query, effort)};

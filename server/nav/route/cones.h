@@ -4,6 +4,6 @@
 
 #include "nav/route/query.h"
 
-// Gives up at a wide link. Without haste the route is the shortest. `*last` is the scratch's bend
-// at the target.
+// Gives up at a wide link. With a weight of 1 the route is the shortest. `*last` is the scratch's
+// bend at the target.
 search_result cones_search(route_query *query, search_effort effort, uint32_t *last);

@@ -15,7 +15,7 @@ typedef struct search {
     const nav_view *view;
     nav_scratch *scratch;
     nav_xz target;
-    double haste;
+    double weight;
     double limit; // Corridors that must cost more are dropped.
     double first_limit;
     route_compass compass;
@@ -35,7 +35,7 @@ static void push_step(search *s, route_step step, double estimate) {
 }
 
 static double estimate_of(const search *s, outlook way) {
-    return way.spent + s->haste * way.rest;
+    return way.spent + s->weight * way.rest;
 }
 
 // The target, or its mirror image if a walk through the mouth must come back for it.
@@ -328,7 +328,7 @@ search_result corridors_search(route_query *query, search_effort effort, uint32_
                 .view = query->view,
                 .scratch = query->scratch,
                 .target = nav_xz_of(query->to.position),
-                .haste = effort.haste,
+                .weight = effort.weight,
                 .limit = query->max_length * LIMIT_SLACK,
                 .first_limit = query->max_length * LIMIT_SLACK,
                 .compass = compass_of(query, effort)};

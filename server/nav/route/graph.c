@@ -3,7 +3,7 @@
 
 // Bounds the memory and time of labelling where every corner sees thousands of others.
 #define ARC_LIMIT 4000000
-#define SIGHT_TEST_LIMIT 200000000
+#define WEDGE_TEST_LIMIT 200000000
 
 // Per node, the ports that see it, in rising order.
 typedef struct watchers {
@@ -21,20 +21,20 @@ static bool find_watchers(watchers *out, const route_index *index, const nav_vie
     size_t tests = 0;
     uint32_t node = 0;
     array_reserve(&out->ports, 1);
-    for (; node < index->nodes.count && out->ports.count <= ARC_LIMIT && tests <= SIGHT_TEST_LIMIT;
+    for (; node < index->nodes.count && out->ports.count <= ARC_LIMIT && tests <= WEDGE_TEST_LIMIT;
          node++) {
         nav_xz point = index->points.items[node];
         fan_around(view, index->nodes.items[node].spot.polygon, point, &fan);
         for (uint32_t i = 0; i < fan.count; i++) {
-            const uint32_t *first = &index->first_sight[fan.items[i]];
+            const uint32_t *first = &index->first_wedge[fan.items[i]];
             tests += first[1] - first[0];
             for (uint32_t j = first[0]; j < first[1]; j++) {
-                index_sight sight = index->sights[j];
-                if (sight.port / 2 == node || listed_for[sight.port] == node + 1 ||
-                    !index_sight_holds(index, sight, point))
+                visible_wedge wedge = index->wedges[j];
+                if (wedge.port / 2 == node || listed_for[wedge.port] == node + 1 ||
+                    !visible_wedge_holds(index, wedge, point))
                     continue;
-                listed_for[sight.port] = node + 1;
-                array_push(&out->ports, sight.port);
+                listed_for[wedge.port] = node + 1;
+                array_push(&out->ports, wedge.port);
             }
         }
         out->first[node + 1] = out->ports.count;

@@ -4,7 +4,7 @@ route_index *index_build(const nav_view *view) {
     route_index *index = NEW(route_index, 1);
     index->view = view;
     index_graph graph = {0};
-    bool fits = sights_build(index, view) && graph_build(&graph, index, view) &&
+    bool fits = wedges_build(index, view) && graph_build(&graph, index, view) &&
                 labels_build(index, &graph);
     graph_free(&graph);
     if (fits)
@@ -19,8 +19,8 @@ void index_free(route_index *index) {
     array_free(&index->nodes);
     array_free(&index->points);
     array_free(&index->wide_links);
-    free(index->first_sight);
-    free(index->sights);
+    free(index->first_wedge);
+    free(index->wedges);
     if (index->labels[1].first != index->labels[0].first) {
         free(index->labels[1].first);
         free(index->labels[1].items);

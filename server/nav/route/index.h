@@ -24,9 +24,9 @@ typedef struct index_node {
 
 // The part of a polygon that a port sees: what lies between two rays from its node. Each ray goes
 // through one of `points`; the node's own point sets no bound.
-typedef struct index_sight {
+typedef struct visible_wedge {
     uint16_t port, right, left;
-} index_sight;
+} visible_wedge;
 
 // A shortest way from a port to a hub. Any shortest route has a hub that both its ends list.
 typedef struct index_label {
@@ -45,8 +45,8 @@ typedef struct route_index {
     ARRAY(index_node) nodes;  // The ends of a link are neighbours: its start, then its end.
     uint32_t link_node_count; // These come first.
     ARRAY(nav_xz) points;     // The nodes', then others that rays go through.
-    uint32_t *first_sight;    // Per polygon, and one more.
-    index_sight *sights;      // A polygon's are in order of their nodes' distance from its middle.
+    uint32_t *first_wedge;    // Per polygon, and one more.
+    visible_wedge *wedges;    // A polygon's are in order of their nodes' distance from its middle.
     index_labels labels[2];   // Away from a port, and towards it. The same without one-way links.
     index_array wide_links;   // Left out.
     size_t bytes;
@@ -66,9 +66,10 @@ static inline nav_xz index_middle_of(const nav_polygon *polygon) {
                     polygon->min.z + (polygon->max.z - polygon->min.z) / 2};
 }
 
-static inline bool index_sight_holds(const route_index *index, index_sight sight, nav_xz point) {
+static inline bool visible_wedge_holds(const route_index *index, visible_wedge wedge,
+                                       nav_xz point) {
     const nav_xz *points = index->points.items;
-    nav_xz node = points[sight.port / 2], out = xz_step(node, point);
-    return (xz_cross(xz_step(node, points[sight.right]), out) |
-            xz_cross(out, xz_step(node, points[sight.left]))) >= 0;
+    nav_xz node = points[wedge.port / 2], out = xz_step(node, point);
+    return (xz_cross(xz_step(node, points[wedge.right]), out) |
+            xz_cross(out, xz_step(node, points[wedge.left]))) >= 0;
 }

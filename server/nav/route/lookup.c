@@ -10,32 +10,32 @@
 #define FIRST_EPOCH (EPOCH_STEP * 8191)
 #define PORT_BITS 16
 
-// Most routes are no longer than this guess, and need no sight that is farther off.
+// Most routes are no longer than this guess, and need no wedge that is farther off.
 #define LIKELY_DETOUR_FACTOR 1.25
 #define LIKELY_DETOUR_MM 5000
-#define SIGHT_BATCH 32
+#define WEDGE_BATCH 32
 
-#define SIGHTS_PER_WORK 32
+#define WEDGES_PER_WORK 32
 #define LABELS_PER_WORK 64
 
 static uint32_t to_units(double length) {
     return (uint32_t)lesser(length * INDEX_UNITS_PER_MM, INDEX_LENGTH_LIMIT);
 }
 
-static void fetch_sights(const route_index *index, uint32_t polygon) {
-    const uint32_t *first = &index->first_sight[polygon];
-    fetch_ahead(index->sights + first[0], (first[1] - first[0]) * sizeof(index_sight));
+static void fetch_wedges(const route_index *index, uint32_t polygon) {
+    const uint32_t *first = &index->first_wedge[polygon];
+    fetch_ahead(index->wedges + first[0], (first[1] - first[0]) * sizeof(visible_wedge));
 }
 
-// The end of those of a polygon's sights whose nodes may be within `reach` of the point.
-static uint32_t end_of_near_sights(const route_index *index, uint32_t polygon, nav_xz point,
+// The end of those of a polygon's wedges whose nodes may be within `reach` of the point.
+static uint32_t end_of_near_wedges(const route_index *index, uint32_t polygon, nav_xz point,
                                    double reach) {
-    const uint32_t *first = &index->first_sight[polygon];
+    const uint32_t *first = &index->first_wedge[polygon];
     nav_xz middle = index_middle_of(nav_polygon_at(index->view->surface, polygon));
     reach += xz_distance(middle, point);
-    for (uint32_t end = first[0] + SIGHT_BATCH; end + 2 * SIGHT_BATCH < first[1];
-         end += SIGHT_BATCH) {
-        nav_xz out = xz_step(middle, index->points.items[index->sights[end].port / 2]);
+    for (uint32_t end = first[0] + WEDGE_BATCH; end + 2 * WEDGE_BATCH < first[1];
+         end += WEDGE_BATCH) {
+        nav_xz out = xz_step(middle, index->points.items[index->wedges[end].port / 2]);
         if ((double)xz_dot(out, out) > reach * reach)
             return end;
     }
@@ -52,16 +52,16 @@ static bool find_leads(const route_index *index, route_query *query, nav_spot en
     uint32_t count = 0;
     bool has_all = true;
     for (uint32_t i = 0; i < fan->count; i++) {
-        uint32_t first = index->first_sight[fan->items[i]];
-        uint32_t last = end_of_near_sights(index, fan->items[i], point, reach);
-        has_all &= last == index->first_sight[fan->items[i] + 1];
+        uint32_t first = index->first_wedge[fan->items[i]];
+        uint32_t last = end_of_near_wedges(index, fan->items[i], point, reach);
+        has_all &= last == index->first_wedge[fan->items[i] + 1];
         array_reserve(leads, count + last - first + 1);
         route_lead *items = leads->items;
         for (uint32_t j = first; j < last; j++) {
-            items[count].port = index->sights[j].port ^ 1u;
-            count += index_sight_holds(index, index->sights[j], point);
+            items[count].port = index->wedges[j].port ^ 1u;
+            count += visible_wedge_holds(index, index->wedges[j], point);
         }
-        query_spend(query, 1 + (last - first) / SIGHTS_PER_WORK);
+        query_spend(query, 1 + (last - first) / WEDGES_PER_WORK);
     }
     leads->count = count;
     for (route_lead *lead = leads->items; lead < leads->items + count; lead++) {
@@ -240,8 +240,8 @@ static bool join_within(join *j, route_query *query, double limit) {
 }
 
 bool index_route(const route_index *index, route_query *query, nav_path *path) {
-    fetch_sights(index, query->from.polygon);
-    fetch_sights(index, query->to.polygon);
+    fetch_wedges(index, query->from.polygon);
+    fetch_wedges(index, query->to.polygon);
     double distance = vec3_distance_xz(query->from.position, query->to.position);
     join j = {.index = index};
     if (!join_within(&j, query, distance * LIKELY_DETOUR_FACTOR + LIKELY_DETOUR_MM))

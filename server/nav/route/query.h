@@ -73,6 +73,7 @@ struct nav_scratch {
     route_leads leads[2];
     ARRAY(uint64_t) hubs;
     uint64_t hub_epoch;
+    uint32_t work; // Of the last route.
 };
 
 typedef struct route_query {
@@ -89,7 +90,7 @@ typedef struct route_query {
 
 typedef struct search_effort {
     uint32_t allowance; // Of work.
-    double haste;       // Multiplies the estimate of the rest of the way; 1 or more.
+    double weight;      // Multiplies the estimate of the rest of the way; 1 or more.
 } search_effort;
 
 typedef enum search_result {

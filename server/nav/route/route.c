@@ -3,16 +3,16 @@
 #include "nav/locate.h"
 #include "nav/route/cones.h"
 #include "nav/route/corridors.h"
-#include "nav/route/guide.h"
 #include "nav/route/shortcut.h"
+#include "nav/route/tables.h"
 #include "nav/trace.h"
 
-// The work that a careful search gets before a hasty one takes over, and how far it usually comes
-// with that. A walk with a length limit judges a player's claim, so it is never searched for in
-// haste.
+// The work that a careful search gets before weighted A* takes over, and how far it usually comes
+// with that. A walk with a length limit judges a player's claim, so it never uses
+// weighted A*.
 #define CAREFUL_ALLOWANCE 300
 #define CAREFUL_RANGE_IN_EDGES 12
-#define HASTE 1.03
+#define ASTAR_WEIGHT 1.03
 #define LEAST_CONE_ALLOWANCE 20000
 // Finding the nearest ground may take a pass over every polygon's box.
 #define POLYGONS_SCANNED_PER_WORK 32
@@ -37,6 +37,10 @@ void nav_scratch_free(nav_scratch *scratch) {
     array_free(&scratch->leads[1]);
     array_free(&scratch->hubs);
     free(scratch);
+}
+
+uint32_t nav_scratch_work(const nav_scratch *scratch) {
+    return scratch->work;
 }
 
 static double distance_to_box(vec3 point, const nav_polygon *box) {
@@ -120,7 +124,7 @@ static bool crosses_changed_link(const nav_surface *surface, const nav_path *pat
 // stands if the view allows it and nothing that the index lacks could make a cheaper one.
 static bool route_by_index(route_query *query, nav_path *path) {
     const nav_view *view = query->view;
-    const route_index *index = view->guide ? view->guide->index : NULL;
+    const route_index *index = view->tables ? view->tables->index : NULL;
     if (!index || query->patch_floor == 0)
         return false;
     bool differs = view->surface->base || view->has_closed_door || query->weighted;
@@ -160,10 +164,10 @@ static void write_path(const route_query *query, uint32_t last, nav_path *path) 
 
 // Careful searches that cannot finish only waste their allowance.
 static bool is_worth_care(const route_query *query) {
-    const nav_guide *guide = query->view->guide;
-    return !guide || !guide->landmarks.rows ||
+    const nav_tables *tables = query->view->tables;
+    return !tables || !tables->landmarks.rows ||
            vec3_distance_xz(query->from.position, query->to.position) <
-               CAREFUL_RANGE_IN_EDGES * guide->landmarks.mean_edge_length;
+               CAREFUL_RANGE_IN_EDGES * tables->landmarks.mean_edge_length;
 }
 
 typedef search_result search_method(route_query *query, search_effort effort, uint32_t *last);
@@ -175,7 +179,8 @@ static search_result search_by(search_method *method, route_query *query, uint32
     search_result result = SEARCH_GAVE_UP;
     if (is_worth_care(query))
         result = method(query, (search_effort){CAREFUL_ALLOWANCE, 1}, last);
-    return result == SEARCH_FOUND ? result : method(query, (search_effort){allowance, HASTE}, last);
+    return result == SEARCH_FOUND ? result
+                                  : method(query, (search_effort){allowance, ASTAR_WEIGHT}, last);
 }
 
 static nav_outcome route_by_search(route_query *query, nav_path *path) {
@@ -213,7 +218,7 @@ static nav_outcome find_route(route_query *query, nav_path *path) {
     }
     query->patch_floor = floor_over_patch(query);
     nav_outcome outcome = route_by_index(query, path) ? NAV_COMPLETE : route_by_search(query, path);
-    // A route finished in haste would differ from the one that a larger budget gives.
+    // A route finished on a spent budget would differ from the one that a larger budget gives.
     if (query->budget < 0 || (outcome == NAV_COMPLETE && path->count > NAV_PATH_CORNER_LIMIT))
         return NAV_OUT_OF_BUDGET;
     if (outcome == NAV_COMPLETE && isfinite(query->max_length) &&
@@ -257,5 +262,6 @@ nav_outcome nav_route(const nav_view *view, nav_scratch *scratch, const nav_requ
         outcome = approach(&query, path);
     if (outcome != NAV_COMPLETE && outcome != NAV_PARTIAL)
         path->count = 0;
+    scratch->work = (uint32_t)SMALLER(request->budget - LARGER(query.budget, 0) + 1, UINT32_MAX);
     return outcome;
 }

@@ -15,12 +15,12 @@ static double heap_megabytes(void) {
     return (double)(heap.uordblks + heap.hblkhd) / 1e6;
 }
 
-static cost load(const char *path, bool without_guides) {
+static cost load(const char *path, bool without_tables) {
     nav_profile profile = nav_profile_open();
     problem why;
     double heap = heap_megabytes(), start = cpu_microseconds();
     const map_generation *map = map_load_with(
-        "row", path, &profile, 1, (map_options){.without_guides = without_guides}, &why);
+        "row", path, &profile, 1, (map_options){.without_tables = without_tables}, &why);
     cost taken = {(cpu_microseconds() - start) / 1e6, heap_megabytes() - heap};
     require(map);
     map_release(map);

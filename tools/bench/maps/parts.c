@@ -31,7 +31,7 @@ static void run(uint32_t copies, uint32_t side) {
         const char *path = harbour(copies, side, welded);
         double start = cpu_microseconds();
         const map_generation *map = map_load_with("harbour", path, &profile, 1,
-                                                  (map_options){.without_guides = true}, &why);
+                                                  (map_options){.without_tables = true}, &why);
         whole = cpu_microseconds() - start;
         require(map);
         polygons = copies * map_plan_mesh(map_plan_of(map), 0)->polygons.count;

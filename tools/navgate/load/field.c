@@ -65,7 +65,7 @@ static bool scatter_places(bot_field *self, problem *why) {
 
 bot_field *field_load(const char *name, const char *path, const nav_profile *ground, problem *why) {
     bot_field *self = NEW(bot_field, 1);
-    self->map = map_load_with(name, path, ground, 1, (map_options){.without_guides = true}, why);
+    self->map = map_load_with(name, path, ground, 1, (map_options){.without_tables = true}, why);
     if (self->map && scatter_places(self, why))
         return self;
     field_free(self);

@@ -1,10 +1,10 @@
-// What a guide holds. Constant once built; any thread.
+// What route tables hold. Constant once built; any thread.
 #pragma once
 
 #include "nav/route/index.h"
 #include "nav/route/landmarks.h"
 
-struct nav_guide {
+struct nav_tables {
     nav_view *view;     // With every door open.
     route_index *index; // NULL where it would not fit.
     route_landmarks landmarks;

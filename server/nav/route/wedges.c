@@ -2,9 +2,9 @@
 #include "nav/route/build.h"
 #include "nav/route/fan.h"
 
-#define SIGHT_LIMIT (INDEX_BYTE_LIMIT / sizeof(index_sight))
-// Cones followed: a few for each sight that the index has room for.
-#define WORK_LIMIT (8 * SIGHT_LIMIT)
+#define WEDGE_LIMIT (INDEX_BYTE_LIMIT / sizeof(visible_wedge))
+// Cones followed: a few for each wedge that the index has room for.
+#define WORK_LIMIT (8 * WEDGE_LIMIT)
 // Nodes are taken in this stride, a prime above their limit, so that the first few are a sample.
 #define NODE_STRIDE 40009u
 
@@ -16,12 +16,12 @@ typedef struct cone {
     uint32_t earlier; // The cone before it in the same polygon, or NAV_NONE.
 } cone;
 
-typedef struct placed_sight {
+typedef struct placed_wedge {
     uint32_t polygon;
-    index_sight sight;
-} placed_sight;
+    visible_wedge wedge;
+} placed_wedge;
 
-typedef struct sight_builder {
+typedef struct wedge_builder {
     route_index *index;
     const nav_view *view;
     ARRAY(fan_blade) corners; // Per node: the blade at a corner's rightmost wall.
@@ -31,9 +31,9 @@ typedef struct sight_builder {
     uint32_t *last_cone; // Per polygon.
     index_array fan;
     id_map point_numbers;
-    ARRAY(placed_sight) sights;
+    ARRAY(placed_wedge) wedges;
     size_t work;
-} sight_builder;
+} wedge_builder;
 
 static bool is_same_ray(nav_xz origin, nav_xz a, nav_xz b) {
     nav_xz to_a = xz_step(origin, a), to_b = xz_step(origin, b);
@@ -52,7 +52,7 @@ static bool join_cones(nav_xz origin, cone *into, const cone *other) {
 }
 
 // Every vertex in open ground splits a cone. Joining the halves again keeps the work linear.
-static void add_cone(sight_builder *b, cone added) {
+static void add_cone(wedge_builder *b, cone added) {
     array_reserve(&b->cones, (size_t)b->cones.count + 1);
     added.earlier = b->last_cone[added.polygon];
     for (uint32_t i = added.earlier; i != NAV_NONE && i >= b->followed;
@@ -63,7 +63,7 @@ static void add_cone(sight_builder *b, cone added) {
     b->cones.items[b->cones.count++] = added;
 }
 
-static void follow_cone(sight_builder *b, cone from) {
+static void follow_cone(wedge_builder *b, cone from) {
     const nav_polygon *polygon = nav_polygon_at(b->view->surface, from.polygon);
     nav_xz right = xz_step(b->origin, from.right), left = xz_step(b->origin, from.left);
     int64_t has_right = right.x || right.z, has_left = left.x || left.z;
@@ -89,7 +89,7 @@ static nav_xz blade_tip(const nav_view *view, fan_blade blade, bool leftwards) {
 
 // Turns from the wall beside `blade`, and adds a cone for all that lies over half a turn from it.
 // Returns the last blade.
-static fan_blade add_wedge(sight_builder *b, fan_blade blade, bool leftwards) {
+static fan_blade add_port_cones(wedge_builder *b, fan_blade blade, bool leftwards) {
     nav_xz wall = xz_step(b->origin, blade_tip(b->view, blade, !leftwards));
     nav_xz opposite = {b->origin.x - wall.x, b->origin.z - wall.z};
     bool is_past = false;
@@ -106,19 +106,19 @@ static fan_blade add_wedge(sight_builder *b, fan_blade blade, bool leftwards) {
     return blade;
 }
 
-static void forget_cones(sight_builder *b) {
+static void forget_cones(wedge_builder *b) {
     for (uint32_t i = 0; i < b->cones.count; i++)
         b->last_cone[b->cones.items[i].polygon] = NAV_NONE;
     b->cones.count = b->followed = 0;
 }
 
-static void add_node(sight_builder *b, index_node node, fan_blade corner) {
+static void add_node(wedge_builder *b, index_node node, fan_blade corner) {
     array_push(&b->index->nodes, node);
     array_push(&b->index->points, nav_xz_of(node.spot.position));
     array_push(&b->corners, corner);
 }
 
-static void find_link_nodes(sight_builder *b) {
+static void find_link_nodes(wedge_builder *b) {
     const nav_surface *surface = b->view->surface;
     for (uint32_t i = 0; i < surface->links.count; i++) {
         const nav_link *link = &surface->links.items[i];
@@ -136,14 +136,14 @@ static void find_link_nodes(sight_builder *b) {
     b->index->link_node_count = b->index->nodes.count;
 }
 
-static void find_corner_nodes(sight_builder *b, uint32_t number) {
+static void find_corner_nodes(wedge_builder *b, uint32_t number) {
     const nav_polygon *polygon = nav_polygon_at(b->view->surface, number);
     for (uint32_t i = 0; i < polygon->edge_count; i++) {
         if (nav_cross(b->view, &polygon->edges[i]).polygon != NAV_NONE)
             continue;
         fan_blade blade = {number, i};
         b->origin = polygon->edges[i].from;
-        add_wedge(b, blade, true);
+        add_port_cones(b, blade, true);
         if (b->cones.count)
             add_node(b, (index_node){nav_spot_at(b->view->surface, number, b->origin), NAV_NONE},
                      blade);
@@ -152,7 +152,7 @@ static void find_corner_nodes(sight_builder *b, uint32_t number) {
 }
 
 // A ray that cuts nothing off the polygon needs no point of its own.
-static uint16_t number_ray(sight_builder *b, uint32_t node, const nav_polygon *polygon,
+static uint16_t number_ray(wedge_builder *b, uint32_t node, const nav_polygon *polygon,
                            nav_xz through, int64_t outside) {
     bool cuts = false;
     for (uint32_t i = 0; i < polygon->edge_count; i++)
@@ -172,7 +172,7 @@ static uint16_t number_ray(sight_builder *b, uint32_t node, const nav_polygon *p
 }
 
 // Joins the cone with an earlier one beside it, if there is one.
-static bool fold_into_earlier(sight_builder *b, const cone *later) {
+static bool fold_into_earlier(wedge_builder *b, const cone *later) {
     for (uint32_t i = later->earlier; i != NAV_NONE; i = b->cones.items[i].earlier, b->work++)
         if (join_cones(b->origin, &b->cones.items[i], later))
             return true;
@@ -181,7 +181,7 @@ static bool fold_into_earlier(sight_builder *b, const cone *later) {
 
 // Follows the cones that the port starts with, and keeps all that they come to. One port alone
 // may pass the limit on work.
-static void look_from(sight_builder *b, uint32_t port) {
+static void look_from(wedge_builder *b, uint32_t port) {
     while (b->followed < b->cones.count && b->work <= WORK_LIMIT)
         follow_cone(b, b->cones.items[b->followed++]);
     for (uint32_t i = b->cones.count; i-- && b->work <= WORK_LIMIT;) {
@@ -189,14 +189,14 @@ static void look_from(sight_builder *b, uint32_t port) {
         if (fold_into_earlier(b, seen))
             continue;
         const nav_polygon *polygon = nav_polygon_at(b->view->surface, seen->polygon);
-        index_sight sight = {(uint16_t)port, number_ray(b, port / 2, polygon, seen->right, -1),
-                             number_ray(b, port / 2, polygon, seen->left, 1)};
-        array_push(&b->sights, (placed_sight){seen->polygon, sight});
+        visible_wedge wedge = {(uint16_t)port, number_ray(b, port / 2, polygon, seen->right, -1),
+                               number_ray(b, port / 2, polygon, seen->left, 1)};
+        array_push(&b->wedges, (placed_wedge){seen->polygon, wedge});
     }
     forget_cones(b);
 }
 
-static void look_from_node(sight_builder *b, uint32_t node) {
+static void look_from_node(wedge_builder *b, uint32_t node) {
     b->origin = b->index->points.items[node];
     if (node < b->index->link_node_count) {
         fan_around(b->view, b->index->nodes.items[node].spot.polygon, b->origin, &b->fan);
@@ -205,13 +205,13 @@ static void look_from_node(sight_builder *b, uint32_t node) {
         look_from(b, 2 * node);
         return;
     }
-    fan_blade leftmost = add_wedge(b, b->corners.items[node], true);
+    fan_blade leftmost = add_port_cones(b, b->corners.items[node], true);
     look_from(b, 2 * node);
-    add_wedge(b, leftmost, false);
+    add_port_cones(b, leftmost, false);
     look_from(b, 2 * node + 1);
 }
 
-static bool look_from_all(sight_builder *b) {
+static bool look_from_all(wedge_builder *b) {
     route_index *index = b->index;
     uint32_t count = index->nodes.count;
     array_reserve(&index->points, INDEX_POINT_LIMIT); // The table of their numbers points into it.
@@ -222,8 +222,8 @@ static bool look_from_all(sight_builder *b) {
     }
     for (uint32_t done = 0; done < count; done++) {
         look_from_node(b, done * NODE_STRIDE % count);
-        bool hopeless = done > 256 && (size_t)b->sights.count * count / done > SIGHT_LIMIT * 3 / 2;
-        if (hopeless || b->sights.count > SIGHT_LIMIT || b->work > WORK_LIMIT ||
+        bool hopeless = done > 256 && (size_t)b->wedges.count * count / done > WEDGE_LIMIT * 3 / 2;
+        if (hopeless || b->wedges.count > WEDGE_LIMIT || b->work > WORK_LIMIT ||
             index->points.count == INDEX_POINT_LIMIT)
             return false;
     }
@@ -232,54 +232,54 @@ static bool look_from_all(sight_builder *b) {
     return true;
 }
 
-typedef struct ranked_sight {
+typedef struct ranked_wedge {
     int64_t squared_distance;
     uint32_t place;
-    index_sight sight;
-} ranked_sight;
+    visible_wedge wedge;
+} ranked_wedge;
 
 static int compare_ranked(const void *first, const void *second) {
-    const ranked_sight *a = first, *b = second;
+    const ranked_wedge *a = first, *b = second;
     return 2 * ORDER(a->squared_distance, b->squared_distance) + ORDER(a->place, b->place);
 }
 
 static void sort_by_distance(route_index *index, const nav_surface *surface) {
-    ARRAY(ranked_sight) ranked = {0};
+    ARRAY(ranked_wedge) ranked = {0};
     for (uint32_t polygon = 0; polygon < surface->polygon_count; polygon++) {
         nav_xz middle = index_middle_of(nav_polygon_at(surface, polygon));
-        const uint32_t *first = &index->first_sight[polygon];
+        const uint32_t *first = &index->first_wedge[polygon];
         ranked.count = 0;
         for (uint32_t i = first[0]; i < first[1]; i++) {
-            nav_xz out = xz_step(middle, index->points.items[index->sights[i].port / 2]);
-            array_push(&ranked, (ranked_sight){xz_dot(out, out), i, index->sights[i]});
+            nav_xz out = xz_step(middle, index->points.items[index->wedges[i].port / 2]);
+            array_push(&ranked, (ranked_wedge){xz_dot(out, out), i, index->wedges[i]});
         }
         array_sort(&ranked, compare_ranked);
         for (uint32_t i = 0; i < ranked.count; i++)
-            index->sights[first[0] + i] = ranked.items[i].sight;
+            index->wedges[first[0] + i] = ranked.items[i].wedge;
     }
     array_free(&ranked);
 }
 
-static void file_by_polygon(sight_builder *b) {
+static void file_by_polygon(wedge_builder *b) {
     route_index *index = b->index;
     uint32_t polygon_count = b->view->surface->polygon_count;
-    uint32_t *first = index->first_sight = NEW(uint32_t, polygon_count + 1);
-    for (uint32_t i = 0; i < b->sights.count; i++)
-        first[b->sights.items[i].polygon]++;
+    uint32_t *first = index->first_wedge = NEW(uint32_t, polygon_count + 1);
+    for (uint32_t i = 0; i < b->wedges.count; i++)
+        first[b->wedges.items[i].polygon]++;
     for (uint32_t i = 0; i < polygon_count; i++)
         first[i + 1] += first[i];
-    index->sights = NEW(index_sight, b->sights.count);
-    for (uint32_t i = 0; i < b->sights.count; i++)
-        index->sights[--first[b->sights.items[i].polygon]] = b->sights.items[i].sight;
+    index->wedges = NEW(visible_wedge, b->wedges.count);
+    for (uint32_t i = 0; i < b->wedges.count; i++)
+        index->wedges[--first[b->wedges.items[i].polygon]] = b->wedges.items[i].wedge;
     sort_by_distance(index, b->view->surface);
-    index->bytes = sizeof *index + b->sights.count * sizeof(index_sight) +
+    index->bytes = sizeof *index + b->wedges.count * sizeof(visible_wedge) +
                    polygon_count * sizeof *first + index->nodes.capacity * sizeof(index_node) +
                    index->points.count * sizeof(nav_xz);
 }
 
-bool sights_build(route_index *index, const nav_view *view) {
+bool wedges_build(route_index *index, const nav_view *view) {
     uint32_t polygon_count = view->surface->polygon_count;
-    sight_builder b = {.index = index, .view = view, .last_cone = NEW(uint32_t, polygon_count)};
+    wedge_builder b = {.index = index, .view = view, .last_cone = NEW(uint32_t, polygon_count)};
     memset(b.last_cone, 0xff, polygon_count * sizeof *b.last_cone);
     find_link_nodes(&b);
     for (uint32_t i = 0; i < polygon_count && index->nodes.count <= INDEX_NODE_LIMIT; i++)
@@ -291,7 +291,7 @@ bool sights_build(route_index *index, const nav_view *view) {
     array_free(&b.corners);
     array_free(&b.cones);
     array_free(&b.fan);
-    array_free(&b.sights);
+    array_free(&b.wedges);
     id_map_free(&b.point_numbers);
     free(b.last_cone);
     return fits && index->bytes <= INDEX_BYTE_LIMIT;
