@@ -14,16 +14,6 @@ static bool needs_room(const ProtobufCFieldDescriptor *body) {
     return body->id != NAVGATE__V1__REQUEST__BODY_RELOAD;
 }
 
-static cJSON *forms_of(const ProtobufCMessageDescriptor *type) {
-    cJSON *forms = cJSON_CreateObject();
-    for (unsigned i = 0; i < type->n_fields; i++) {
-        char *form = field_form(&type->fields[i]);
-        cJSON_AddStringToObject(forms, type->fields[i].name, form);
-        free(form);
-    }
-    return forms;
-}
-
 static int list_requests(const invocation *call) {
     const ProtobufCMessageDescriptor *type = &navgate__v1__request__descriptor;
     cJSON *all = cJSON_CreateObject();
@@ -31,7 +21,7 @@ static int list_requests(const invocation *call) {
          body++) {
         if (!is_request(body))
             continue;
-        cJSON *forms = forms_of(body->descriptor);
+        cJSON *forms = message_forms(body->descriptor);
         cJSON_AddItemToObject(all, body->name, forms);
         if (call->json)
             continue;
@@ -48,7 +38,10 @@ static int list_requests(const invocation *call) {
 static bool is_room_name(const ProtobufCMessageDescriptor *body_type, const char *text) {
     for (unsigned i = 0; i < body_type->n_fields; i++) {
         size_t size = strlen(body_type->fields[i].name);
-        if (strncmp(text, body_type->fields[i].name, size) == 0 && text[size] == '=')
+        if (strncmp(text, body_type->fields[i].name, size) != 0)
+            continue;
+        bool starts_path = field_is_nested(&body_type->fields[i]) && text[size] == '.';
+        if (text[size] == '=' || (starts_path && strchr(text, '=')))
             return false;
     }
     return utf8_is_text((const uint8_t *)text, strlen(text));
@@ -92,7 +85,7 @@ static void show_reply(const invocation *call, const NavgateReply *reply) {
         return;
     }
     const cJSON *only = result->child && !result->child->next ? result->child : NULL;
-    print_outline(cJSON_IsObject(only) ? only : result, 0);
+    print_outline(stdout, cJSON_IsObject(only) ? only : result, 0);
     cJSON_Delete(result);
 }
 
@@ -127,8 +120,7 @@ static void on_event(void *context, const NavgateEvent *event) {
         print_json(shown);
         return;
     }
-    print_members(shown);
-    putchar('\n');
+    print_event(stdout, shown);
     cJSON_Delete(shown);
 }
 
@@ -195,9 +187,12 @@ static const command ctl = {
     .operands = "REQUEST [ROOM] [FIELD=VALUE]...",
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
-    .details = "\"navgate ctl list\" shows every request with its fields. Lengths are metres,\n"
-               "speeds metres per second and times milliseconds, in results too. watch_room\n"
-               "prints a line for each event until the room closes.",
+    .details =
+        "\"navgate ctl list\" shows every request with its fields. Lengths are metres,\n"
+        "speeds metres per second and times milliseconds, in results too. watch_room\n"
+        "prints a line for each event until the room closes.\n"
+        "A field within a field is OUTER.INNER=VALUE, or LIST.0.INNER=VALUE in a list.\n"
+        "OUTER and LIST also take JSON, as --json prints it. Naming a list again adds to it.",
     .example = "navgate ctl create_room match-1 map=arena\n"
                "navgate ctl spawn_agent match-1 agent_id=1 position=5,0,10 speed=5\n"
                "navgate ctl move_agent match-1 agent_id=1 strategy=nav_move target=15,0,10\n"

@@ -21,8 +21,7 @@ static cJSON *corners_to_json(const int32_t *steps, size_t count) {
     return corners;
 }
 
-static cJSON *corrections_to_json(uint32_t bits) {
-    const ProtobufCEnumDescriptor *type = &navgate__v1__correction__descriptor;
+static cJSON *bits_to_json(const ProtobufCEnumDescriptor *type, uint32_t bits) {
     cJSON *names = cJSON_CreateArray();
     for (unsigned i = 0; i < type->n_values; i++)
         if (bits & (uint32_t)type->values[i].value)
@@ -41,10 +40,19 @@ static cJSON *bytes_to_json(const ProtobufCBinaryData *bytes) {
 }
 
 // As digits, since a double would round it.
-static cJSON *u64_to_json(uint64_t number) {
+static cJSON *wide_to_json(uint64_t number, bool is_signed, double scale) {
+    if (scale != 1)
+        return cJSON_CreateNumber((is_signed ? (double)(int64_t)number : (double)number) / scale);
     char text[24];
-    snprintf(text, sizeof text, "%" PRIu64, number);
+    snprintf(text, sizeof text, is_signed ? "%" PRId64 : "%" PRIu64, number);
     return cJSON_CreateRaw(text);
+}
+
+// Without the digits that only widening it to a double adds.
+static cJSON *float_to_json(double number) {
+    char text[24];
+    snprintf(text, sizeof text, "%.7g", number);
+    return cJSON_CreateNumber(strtod(text, NULL));
 }
 
 static cJSON *enum_to_json(const ProtobufCEnumDescriptor *type, int number) {
@@ -53,15 +61,29 @@ static cJSON *enum_to_json(const ProtobufCEnumDescriptor *type, int number) {
 }
 
 // NULL for an absent message.
-static cJSON *value_to_json(const ProtobufCFieldDescriptor *field, const void *member) {
+static cJSON *value_to_json(const ProtobufCFieldDescriptor *field, field_unit in,
+                            const void *member) {
+    double scale = unit_scale(in.unit);
     switch (field->type) {
     case PROTOBUF_C_TYPE_UINT32:
     case PROTOBUF_C_TYPE_FIXED32:
-        if (strcmp(field->name, "corrections") == 0)
-            return corrections_to_json(*(const uint32_t *)member);
-        return cJSON_CreateNumber(*(const uint32_t *)member / (field_is_length(field) ? 1e3 : 1));
+        return in.bits ? bits_to_json(in.bits, *(const uint32_t *)member)
+                       : cJSON_CreateNumber(*(const uint32_t *)member / scale);
+    case PROTOBUF_C_TYPE_INT32:
+    case PROTOBUF_C_TYPE_SINT32:
+    case PROTOBUF_C_TYPE_SFIXED32:
+        return cJSON_CreateNumber(*(const int32_t *)member / scale);
     case PROTOBUF_C_TYPE_UINT64:
-        return u64_to_json(*(const uint64_t *)member);
+    case PROTOBUF_C_TYPE_FIXED64:
+        return wide_to_json(*(const uint64_t *)member, false, scale);
+    case PROTOBUF_C_TYPE_INT64:
+    case PROTOBUF_C_TYPE_SINT64:
+    case PROTOBUF_C_TYPE_SFIXED64:
+        return wide_to_json(*(const uint64_t *)member, true, scale);
+    case PROTOBUF_C_TYPE_FLOAT:
+        return float_to_json(*(const float *)member / scale);
+    case PROTOBUF_C_TYPE_DOUBLE:
+        return cJSON_CreateNumber(*(const double *)member / scale);
     case PROTOBUF_C_TYPE_BOOL:
         return cJSON_CreateBool(*(const protobuf_c_boolean *)member);
     case PROTOBUF_C_TYPE_ENUM:
@@ -72,20 +94,17 @@ static cJSON *value_to_json(const ProtobufCFieldDescriptor *field, const void *m
         return bytes_to_json(member);
     case PROTOBUF_C_TYPE_MESSAGE:
         return *(void *const *)member ? message_to_json(*(ProtobufCMessage *const *)member) : NULL;
-    default:
-        return cJSON_CreateNull();
     }
+    return NULL;
 }
 
-static cJSON *list_to_json(const ProtobufCFieldDescriptor *field, const void *items, size_t count) {
-    if (strcmp(field->name, "corners") == 0)
-        return corners_to_json(items, count);
-    bool of_pointers =
-        field->type == PROTOBUF_C_TYPE_MESSAGE || field->type == PROTOBUF_C_TYPE_STRING;
-    size_t size = of_pointers ? sizeof(void *) : sizeof(uint32_t);
+static cJSON *list_to_json(const ProtobufCFieldDescriptor *field, field_unit in, const char *items,
+                           size_t count) {
+    if (in.unit == UNIT_MM_STEPS)
+        return corners_to_json((const int32_t *)items, count);
     cJSON *list = cJSON_CreateArray();
     for (size_t i = 0; i < count; i++)
-        cJSON_AddItemToArray(list, value_to_json(field, (const char *)items + i * size));
+        cJSON_AddItemToArray(list, value_to_json(field, in, items + i * field_item_size(field)));
     return list;
 }
 
@@ -113,10 +132,11 @@ cJSON *message_to_json(const ProtobufCMessage *message) {
         if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF &&
             *(const uint32_t *)quantifier != field->id)
             continue;
+        field_unit in = unit_of(type, field);
         cJSON *value =
             field->label == PROTOBUF_C_LABEL_REPEATED
-                ? list_to_json(field, *(void *const *)member, *(const size_t *)quantifier)
-                : value_to_json(field, member);
+                ? list_to_json(field, in, *(void *const *)member, *(const size_t *)quantifier)
+                : value_to_json(field, in, member);
         if (value)
             cJSON_AddItemToObject(object, field->name, value);
     }
@@ -131,17 +151,17 @@ static bool is_plain_word(const char *text) {
 }
 
 // Any other text is quoted and escaped, so that a name cannot pass for output.
-static void print_value(const cJSON *value) {
+static void print_value(FILE *out, const cJSON *value) {
     if (cJSON_IsString(value) && is_plain_word(value->valuestring)) {
-        fputs(value->valuestring, stdout);
+        fputs(value->valuestring, out);
     } else if (cJSON_IsArray(value)) {
         for (const cJSON *item = value->child; item; item = item->next) {
-            print_value(item);
-            fputs(!item->next ? "" : cJSON_IsArray(item) ? " > " : ",", stdout);
+            print_value(out, item);
+            fputs(!item->next ? "" : cJSON_IsArray(item) ? " > " : ",", out);
         }
     } else {
         char *text = cJSON_PrintUnformatted(value);
-        fputs(text, stdout);
+        fputs(text, out);
         cJSON_free(text);
     }
 }
@@ -151,35 +171,52 @@ static bool is_empty(const cJSON *value) {
            (cJSON_IsString(value) && !*value->valuestring);
 }
 
-static void print_entry(const char *key, const cJSON *value, int depth) {
+static void print_entry(FILE *out, const char *key, const cJSON *value, int depth) {
     if (cJSON_IsArray(value) && cJSON_IsObject(value->child)) {
         for (const cJSON *item = value->child; item; item = item->next)
-            print_entry(key, item, depth);
+            print_entry(out, key, item, depth);
     } else if (cJSON_IsObject(value)) {
-        printf("%*s%s:\n", 2 * depth, "", key);
-        print_outline(value, depth + 1);
+        fprintf(out, "%*s%s:\n", 2 * depth, "", key);
+        print_outline(out, value, depth + 1);
     } else if (!is_empty(value)) {
-        printf("%*s%s: ", 2 * depth, "", key);
-        print_value(value);
-        putchar('\n');
+        fprintf(out, "%*s%s: ", 2 * depth, "", key);
+        print_value(out, value);
+        fputc('\n', out);
     }
 }
 
-void print_outline(const cJSON *object, int depth) {
+void print_outline(FILE *out, const cJSON *object, int depth) {
     for (const cJSON *member = object->child; member; member = member->next)
-        print_entry(member->string, member, depth);
+        print_entry(out, member->string, member, depth);
 }
 
-void print_members(const cJSON *object) {
-    for (const cJSON *member = object->child; member; member = member->next) {
+static void print_paths(FILE *out, const char *prefix, const cJSON *parent) {
+    int index = 0;
+    for (const cJSON *member = parent->child; member; member = member->next, index++) {
         if (is_empty(member) || (cJSON_IsNumber(member) && member->valuedouble == 0))
             continue;
-        if (cJSON_IsObject(member)) {
-            printf(" %s", member->string);
-            print_members(member);
+        char *path = member->string ? memory_format("%s%s", prefix, member->string)
+                                    : memory_format("%s%d", prefix, index);
+        if (cJSON_IsObject(member) || cJSON_IsObject(member->child)) {
+            path = text_join(path, "", ".");
+            print_paths(out, path, member);
         } else {
-            printf(member == object->child && !object->string ? "%s=" : " %s=", member->string);
-            print_value(member);
+            fprintf(out, " %s=", path);
+            print_value(out, member);
+        }
+        free(path);
+    }
+}
+
+void print_event(FILE *out, const cJSON *event) {
+    for (const cJSON *member = event->child; member; member = member->next) {
+        fprintf(out, "%s%s", member == event->child ? "" : " ", member->string);
+        if (cJSON_IsObject(member)) {
+            print_paths(out, "", member);
+        } else {
+            fputc('=', out);
+            print_value(out, member);
         }
     }
+    fputc('\n', out);
 }

@@ -297,6 +297,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "id" field.</summary>
     public const int IdFieldNumber = 1;
     private ulong id_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public ulong Id {
@@ -2239,6 +2242,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "id" field.</summary>
     public const int IdFieldNumber = 1;
     private ulong id_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public ulong Id {
@@ -3863,7 +3869,7 @@ namespace Navgate.V1 {
     public const int BootIdFieldNumber = 1;
     private ulong bootId_;
     /// <summary>
-    /// Differs after a restart: every room must be made again.
+    /// [id] Differs after a restart: every room must be made again.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -3877,6 +3883,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "server_time" field.</summary>
     public const int ServerTimeFieldNumber = 2;
     private ulong serverTime_;
+    /// <summary>
+    /// [ms]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public ulong ServerTime {
@@ -4104,7 +4113,7 @@ namespace Navgate.V1 {
     public const int ViewRadiusFieldNumber = 2;
     private uint viewRadius_;
     /// <summary>
-    /// Around a player's own agents; 0: the whole room.
+    /// [mm] Around a player's own agents; 0: the whole room.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -4574,7 +4583,7 @@ namespace Navgate.V1 {
     public const int PlayerIdFieldNumber = 1;
     private uint playerId_;
     /// <summary>
-    /// Not 0.
+    /// [id] Not 0.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -4589,7 +4598,7 @@ namespace Navgate.V1 {
     public const int TeamFieldNumber = 2;
     private uint team_;
     /// <summary>
-    /// 0 to 31.
+    /// [id] 0 to 31.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -4993,6 +5002,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "player_id" field.</summary>
     public const int PlayerIdFieldNumber = 1;
     private uint playerId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint PlayerId {
@@ -5190,7 +5202,7 @@ namespace Navgate.V1 {
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
     /// <summary>
-    /// Not 0.
+    /// [id] Not 0.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -5204,6 +5216,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "owner" field.</summary>
     public const int OwnerFieldNumber = 2;
     private uint owner_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint Owner {
@@ -5243,6 +5258,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "speed" field.</summary>
     public const int SpeedFieldNumber = 5;
     private uint speed_;
+    /// <summary>
+    /// [mm/s]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint Speed {
@@ -5256,7 +5274,7 @@ namespace Navgate.V1 {
     public const int HiddenFromFieldNumber = 6;
     private uint hiddenFrom_;
     /// <summary>
-    /// Bit n: team n is told nothing of it. Its owner always is.
+    /// [bits] Bit n: team n is told nothing of it. Its owner always is.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -5657,6 +5675,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -5847,6 +5868,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -5859,6 +5883,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "speed" field.</summary>
     public const int SpeedFieldNumber = 2;
     private uint speed_;
+    /// <summary>
+    /// [mm/s]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint Speed {
@@ -6074,6 +6101,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -6099,7 +6129,7 @@ namespace Navgate.V1 {
     public const int DurationFieldNumber = 3;
     private uint duration_;
     /// <summary>
-    /// Then it is free again. 0: until the next SetCondition.
+    /// [ms] Then it is free again. 0: until the next SetCondition.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -6342,6 +6372,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -6354,6 +6387,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "owner" field.</summary>
     public const int OwnerFieldNumber = 2;
     private uint owner_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint Owner {
@@ -6574,7 +6610,7 @@ namespace Navgate.V1 {
         = pb::FieldCodec.ForUInt32(10);
     private readonly pbc::RepeatedField<uint> agentIds_ = new pbc::RepeatedField<uint>();
     /// <summary>
-    /// Empty: all in the room.
+    /// [id] Empty: all in the room.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -6586,7 +6622,7 @@ namespace Navgate.V1 {
     public const int TimeFieldNumber = 2;
     private ulong time_;
     /// <summary>
-    /// Up to a second ago. 0: now.
+    /// [ms] Up to a second ago. 0: now.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -6795,6 +6831,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "time" field.</summary>
     public const int TimeFieldNumber = 1;
     private ulong time_;
+    /// <summary>
+    /// [ms]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public ulong Time {
@@ -6809,6 +6848,9 @@ namespace Navgate.V1 {
     private static readonly pb::FieldCodec<uint> _repeated_agentIds_codec
         = pb::FieldCodec.ForUInt32(18);
     private readonly pbc::RepeatedField<uint> agentIds_ = new pbc::RepeatedField<uint>();
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public pbc::RepeatedField<uint> AgentIds {
@@ -7037,6 +7079,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -7049,6 +7094,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "hidden_from" field.</summary>
     public const int HiddenFromFieldNumber = 2;
     private uint hiddenFrom_;
+    /// <summary>
+    /// [bits]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint HiddenFrom {
@@ -7263,6 +7311,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -7498,6 +7549,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -7511,7 +7565,7 @@ namespace Navgate.V1 {
     public const int GrantIdFieldNumber = 2;
     private uint grantId_;
     /// <summary>
-    /// Not 0.
+    /// [id] Not 0.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -7537,6 +7591,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "range" field.</summary>
     public const int RangeFieldNumber = 4;
     private uint range_;
+    /// <summary>
+    /// [mm]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint Range {
@@ -7549,6 +7606,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "speed" field.</summary>
     public const int SpeedFieldNumber = 5;
     private uint speed_;
+    /// <summary>
+    /// [mm/s]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint Speed {
@@ -7562,7 +7622,7 @@ namespace Navgate.V1 {
     public const int LifetimeFieldNumber = 6;
     private uint lifetime_;
     /// <summary>
-    /// 0: until used or revoked.
+    /// [ms] 0: until used or revoked.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -7914,6 +7974,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -7926,6 +7989,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "grant_id" field.</summary>
     public const int GrantIdFieldNumber = 2;
     private uint grantId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint GrantId {
@@ -8584,7 +8650,7 @@ namespace Navgate.V1 {
     public const int MaxDistanceFieldNumber = 3;
     private uint maxDistance_;
     /// <summary>
-    /// 0: the profile's sample_radius.
+    /// [mm] 0: the profile's sample_radius.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -9131,7 +9197,7 @@ namespace Navgate.V1 {
         = pb::FieldCodec.ForSInt32(18);
     private readonly pbc::RepeatedField<int> corners_ = new pbc::RepeatedField<int>();
     /// <summary>
-    /// As in Move.
+    /// [mm steps] As in Move.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -9144,6 +9210,9 @@ namespace Navgate.V1 {
     private static readonly pb::FieldCodec<uint> _repeated_linkSegments_codec
         = pb::FieldCodec.ForUInt32(26);
     private readonly pbc::RepeatedField<uint> linkSegments_ = new pbc::RepeatedField<uint>();
+    /// <summary>
+    /// [number]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public pbc::RepeatedField<uint> LinkSegments {
@@ -9153,6 +9222,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "distance" field.</summary>
     public const int DistanceFieldNumber = 4;
     private uint distance_;
+    /// <summary>
+    /// [mm]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint Distance {
@@ -9742,6 +9814,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "min_distance" field.</summary>
     public const int MinDistanceFieldNumber = 3;
     private uint minDistance_;
+    /// <summary>
+    /// [mm]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint MinDistance {
@@ -9754,6 +9829,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "max_distance" field.</summary>
     public const int MaxDistanceFieldNumber = 4;
     private uint maxDistance_;
+    /// <summary>
+    /// [mm]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint MaxDistance {
@@ -9781,6 +9859,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "half_angle_degrees" field.</summary>
     public const int HalfAngleDegreesFieldNumber = 6;
     private uint halfAngleDegrees_;
+    /// <summary>
+    /// [degrees]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint HalfAngleDegrees {
@@ -9809,7 +9890,7 @@ namespace Navgate.V1 {
     public const int SeedFieldNumber = 8;
     private ulong seed_;
     /// <summary>
-    /// 0: the server's own sequence.
+    /// [number] 0: the server's own sequence.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -10197,6 +10278,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -10210,7 +10294,7 @@ namespace Navgate.V1 {
     public const int VersionFieldNumber = 2;
     private ulong version_;
     /// <summary>
-    /// Of the Move that ended.
+    /// [number] Of the Move that ended.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -10471,6 +10555,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "player_id" field.</summary>
     public const int PlayerIdFieldNumber = 1;
     private uint playerId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint PlayerId {
@@ -10703,6 +10790,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "player_id" field.</summary>
     public const int PlayerIdFieldNumber = 1;
     private uint playerId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint PlayerId {
@@ -10715,6 +10805,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 2;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {

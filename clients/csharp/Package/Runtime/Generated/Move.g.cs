@@ -274,6 +274,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "x" field.</summary>
     public const int XFieldNumber = 1;
     private int x_;
+    /// <summary>
+    /// [mm]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public int X {
@@ -286,6 +289,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "y" field.</summary>
     public const int YFieldNumber = 2;
     private int y_;
+    /// <summary>
+    /// [mm]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public int Y {
@@ -298,6 +304,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "z" field.</summary>
     public const int ZFieldNumber = 3;
     private int z_;
+    /// <summary>
+    /// [mm]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public int Z {
@@ -552,6 +561,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -565,7 +577,7 @@ namespace Navgate.V1 {
     public const int SequenceFieldNumber = 2;
     private uint sequence_;
     /// <summary>
-    /// Chosen by the sender, not 0, and only echoed.
+    /// [number] Chosen by the sender, not 0, and only echoed.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -631,7 +643,7 @@ namespace Navgate.V1 {
     public const int SpeedFieldNumber = 7;
     private uint speed_;
     /// <summary>
-    /// 0: the agent's full speed.
+    /// [mm/s] 0: the agent's full speed.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -646,7 +658,7 @@ namespace Navgate.V1 {
     public const int EpochFieldNumber = 8;
     private uint epoch_;
     /// <summary>
-    /// The latest Move.epoch seen. Checked only when `source` is set.
+    /// [number] The latest Move.epoch seen. Checked only when `source` is set.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -661,7 +673,7 @@ namespace Navgate.V1 {
     public const int StoppingDistanceFieldNumber = 9;
     private uint stoppingDistance_;
     /// <summary>
-    /// End this far short, measured along the route.
+    /// [mm] End this far short, measured along the route.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -690,6 +702,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "grant_id" field.</summary>
     public const int GrantIdFieldNumber = 11;
     private uint grantId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint GrantId {
@@ -1285,6 +1300,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -1298,7 +1316,7 @@ namespace Navgate.V1 {
     public const int VersionFieldNumber = 2;
     private ulong version_;
     /// <summary>
-    /// From the agent's version gate.
+    /// [number] From the agent's version gate.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -1313,7 +1331,7 @@ namespace Navgate.V1 {
     public const int SequenceFieldNumber = 3;
     private uint sequence_;
     /// <summary>
-    /// The client's MoveBegin that this answers; otherwise 0.
+    /// [number] The client's MoveBegin that this answers; otherwise 0.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -1344,7 +1362,7 @@ namespace Navgate.V1 {
     public const int GenerationFieldNumber = 5;
     private uint generation_;
     /// <summary>
-    /// Of the room's navmesh.
+    /// [number] Of the room's navmesh.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -1382,6 +1400,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "start_time" field.</summary>
     public const int StartTimeFieldNumber = 8;
     private ulong startTime_;
+    /// <summary>
+    /// [ms]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public ulong StartTime {
@@ -1413,7 +1434,7 @@ namespace Navgate.V1 {
         = pb::FieldCodec.ForUInt32(82);
     private readonly pbc::RepeatedField<uint> linkSegments_ = new pbc::RepeatedField<uint>();
     /// <summary>
-    /// Segment i, from corner i, crosses a link.
+    /// [number] Segment i, from corner i, crosses a link.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -1425,7 +1446,7 @@ namespace Navgate.V1 {
     public const int DistanceFieldNumber = 11;
     private uint distance_;
     /// <summary>
-    /// Sum of the segments' 3D lengths.
+    /// [mm] Sum of the segments' 3D lengths.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -1440,7 +1461,7 @@ namespace Navgate.V1 {
     public const int DurationFieldNumber = 12;
     private uint duration_;
     /// <summary>
-    /// distance / speed, rounded up.
+    /// [ms] distance / speed, rounded up.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -1454,6 +1475,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "speed" field.</summary>
     public const int SpeedFieldNumber = 13;
     private uint speed_;
+    /// <summary>
+    /// [mm/s]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint Speed {
@@ -1478,6 +1502,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "corrections" field.</summary>
     public const int CorrectionsFieldNumber = 15;
     private uint corrections_;
+    /// <summary>
+    /// [bits of Correction]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint Corrections {
@@ -1503,7 +1530,7 @@ namespace Navgate.V1 {
     public const int GrantIdFieldNumber = 17;
     private uint grantId_;
     /// <summary>
-    /// The grant that this move spent.
+    /// [id] The grant that this move spent.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2126,6 +2153,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "agent_id" field.</summary>
     public const int AgentIdFieldNumber = 1;
     private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public uint AgentId {
@@ -2139,7 +2169,7 @@ namespace Navgate.V1 {
     public const int OwnerFieldNumber = 2;
     private uint owner_;
     /// <summary>
-    /// A player id; 0: the battle server.
+    /// [id] A player id; 0: the battle server.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2166,7 +2196,7 @@ namespace Navgate.V1 {
     public const int SpeedFieldNumber = 4;
     private uint speed_;
     /// <summary>
-    /// Full speed.
+    /// [mm/s] Full speed.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2220,7 +2250,7 @@ namespace Navgate.V1 {
     public const int ConditionEndsFieldNumber = 8;
     private ulong conditionEnds_;
     /// <summary>
-    /// 0: not until the battle server says so.
+    /// [ms] 0: not until the battle server says so.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2600,6 +2630,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "x" field.</summary>
     public const int XFieldNumber = 1;
     private float x_;
+    /// <summary>
+    /// [number]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public float X {
@@ -2612,6 +2645,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "y" field.</summary>
     public const int YFieldNumber = 2;
     private float y_;
+    /// <summary>
+    /// [number]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public float Y {
@@ -2624,6 +2660,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "z" field.</summary>
     public const int ZFieldNumber = 3;
     private float z_;
+    /// <summary>
+    /// [number]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public float Z {
@@ -2636,6 +2675,9 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "w" field.</summary>
     public const int WFieldNumber = 4;
     private float w_;
+    /// <summary>
+    /// [number]
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public float W {
@@ -3259,7 +3301,7 @@ namespace Navgate.V1 {
     public const int GenerationFieldNumber = 3;
     private uint generation_;
     /// <summary>
-    /// Rises with every change to the fields here.
+    /// [number] Rises with every change to the fields here.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
