@@ -5,7 +5,7 @@ VERSION := 0.1.0
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
 JOBS ?= $(shell nproc)
 
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(CI),-Werror)
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Werror=switch $(if $(CI),-Werror)
 SANITIZER_address := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 SANITIZER_thread := -fsanitize=thread
 OPTIMIZE ?= $(if $(SANITIZE),-O1 -fno-omit-frame-pointer,-O2)

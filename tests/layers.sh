@@ -1,19 +1,42 @@
 #!/usr/bin/env bash
-# A folder under server/ includes only from those before it, and the rules stay free of I/O.
+# A folder under server/ includes only from those before it, so there is no cycle between folders.
+# A subsystem's private.h is its own, and the rules stay free of I/O.
 set -euo pipefail
 
-layers=(base formats nav maps world config wire journal net daemon)
+layers=(base formats nav maps world config wire protocol journal host transport daemon)
+subsystems=(core space fairness vision move crowd ground query room)
 status=0
-for ((i = 0; i < ${#layers[@]} - 1; i++)); do
-    later=$(IFS='|' && echo "${layers[*]:i+1}")
-    if grep -rnsE "#include \"($later)/" "server/${layers[i]}"; then
-        echo "server/${layers[i]} includes from a later layer" >&2
-        status=1
-    fi
-done
-if grep -rnsE '#include [<"](uv\.h|time\.h|pthread\.h|sys/socket\.h|.*\.pb-c\.h)' \
-    server/formats server/nav server/world; then
-    echo "formats, nav and world have no sockets, threads, clock or protobuf" >&2
+
+fail() {
+    echo "$1" >&2
     status=1
-fi
+}
+
+# check_order PREFIX FOLDER...
+check_order() {
+    local prefix=$1 folder later
+    shift
+    for folder in "server/$prefix"*/; do
+        [[ " $* " == *" $(basename "$folder") "* ]] || fail "$folder is not listed in $0"
+    done
+    while [ $# -gt 1 ]; do
+        folder=server/$prefix$1
+        shift
+        later=$(IFS='|' && echo "$*")
+        ! grep -rnsE "#include \"$prefix($later)/" "$folder" ||
+            fail "$folder includes from a later folder"
+    done
+}
+
+check_order "" "${layers[@]}"
+check_order world/ "${subsystems[@]}"
+! grep -nE '#include "world/[a-z_]+/' server/world/*.[ch] ||
+    fail "the files at the top of server/world include from no subsystem"
+for subsystem in "${subsystems[@]}"; do
+    ! grep -rn "#include \"world/$subsystem/private.h\"" server tools --exclude-dir="$subsystem" ||
+        fail "only server/world/$subsystem includes its private.h"
+done
+! grep -rnsE '#include [<"](uv\.h|time\.h|pthread\.h|sys/socket\.h|.*\.pb-c\.h)' \
+    server/formats server/nav server/world ||
+    fail "formats, nav and world have no sockets, threads, clock or protobuf"
 exit "$status"

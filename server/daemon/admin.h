@@ -2,8 +2,8 @@
 // can report a loop that is stuck. The maker owns it.
 #pragma once
 
+#include "host/metrics.h"
 #include "journal/store.h"
-#include "net/metrics.h"
 
 #define ADMIN_CONNECTION_LIMIT 16
 #define ADMIN_IDLE_SECONDS 5

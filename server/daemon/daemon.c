@@ -8,11 +8,11 @@
 #include "daemon/admin.h"
 #include "daemon/loader.h"
 #include "daemon/workers.h"
-#include "net/limits.h"
-#include "net/network.h"
+#include "host/limits.h"
+#include "transport/network.h"
 
 // Then the sockets have a turn.
-#define JOBS_PER_TURN 256
+#define JOBS_PER_PASS 256
 // Larger blocks go back to the system when freed. Left to itself, malloc raises this after a map is
 // freed, and later maps then fragment its heaps.
 #define OWN_MAPPING_BYTES (128 << 10)
@@ -23,7 +23,7 @@ typedef ARRAY(request_tag) tag_array;
 
 typedef struct server {
     uv_loop_t loop;
-    uv_prepare_t turn_end;
+    uv_prepare_t pass_end;
     uv_timer_t timer;
     uv_async_t jobs_finished, load_finished;
     uv_signal_t signals[COUNT_OF(handled_signals)];
@@ -40,11 +40,11 @@ typedef struct server {
     loader loader;
     bool wants_reload;
     // A request is answered by a load that began after it.
-    tag_array next_askers, current_askers;
+    tag_array next_requests, current_requests;
 
     // These are NULL while it first loads.
     resources resources;
-    hub *hub;
+    host *host;
     network *network;
     workers *workers;
 } server;
@@ -71,37 +71,38 @@ static void on_jobs_finished(uv_async_t *async) {
     server *self = woken(async->loop);
     metrics *counts = &self->status.counts;
     finished_job job;
-    for (int i = 0; i < JOBS_PER_TURN; i++) {
+    for (int i = 0; i < JOBS_PER_PASS; i++) {
         if (!workers_take(self->workers, &job))
             return;
         metric_add(&counts->jobs, -1);
         histogram_add(&counts->job_wait, job.wait_ns);
         histogram_add(&counts->job_time, job.run_ns);
-        hub_job_done(self->hub, job.room_serial, job.done);
+        host_job_done(self->host, job.room_serial, job.done);
     }
     uv_async_send(async);
 }
 
 static bool ask_reload(void *context, request_tag tag) {
     server *self = context;
-    if (self->next_askers.count >= RELOAD_WAITER_LIMIT)
+    if (self->next_requests.count >= RELOAD_WAITER_LIMIT)
         return false;
-    array_push(&self->next_askers, tag);
+    array_push(&self->next_requests, tag);
     self->wants_reload = true;
     return true;
 }
 
 static void begin_reload(server *self) {
     self->wants_reload = false;
-    self->current_askers = self->next_askers;
-    self->next_askers = (tag_array){0};
+    self->current_requests = self->next_requests;
+    self->next_requests = (tag_array){0};
     loader_begin_again(&self->loader, self->resources.catalog);
 }
 
-static void answer_askers(server *self, tag_array *askers, reason_code reason, const char *detail) {
-    for (uint32_t i = 0; i < askers->count; i++)
-        hub_reply(self->hub, askers->items[i], reason, detail);
-    array_free(askers);
+static void answer_requests(server *self, tag_array *requests, reason_code reason,
+                            const char *detail) {
+    for (uint32_t i = 0; i < requests->count; i++)
+        host_reply(self->host, requests->items[i], reason, detail);
+    array_free(requests);
 }
 
 static void finish_reload(server *self) {
@@ -112,7 +113,7 @@ static void finish_reload(server *self) {
     metric_set(&self->status.counts.last_reload_failed, !ok);
     if (ok) {
         const config *settings = loaded.catalog->config;
-        hub_configure(self->hub, loaded.catalog, &loaded.secret);
+        host_configure(self->host, loaded.catalog, &loaded.secret);
         network_configure(self->network, settings, loaded.tls);
         resources_free(&self->resources);
         self->resources = loaded;
@@ -121,18 +122,18 @@ static void finish_reload(server *self) {
     } else {
         LOG(LEVEL_ERROR, "reload_failed", log_text("detail", why.text));
     }
-    answer_askers(self, &self->current_askers, ok ? REASON_NONE : REASON_MALFORMED,
-                  ok ? "" : why.text);
+    answer_requests(self, &self->current_requests, ok ? REASON_NONE : REASON_MALFORMED,
+                    ok ? "" : why.text);
 }
 
 static void begin_serving(server *self) {
     const catalog *maps = self->resources.catalog;
     self->workers = workers_start(maps->config->workers, wake_loop, &self->jobs_finished);
-    hub_setup host = {&self->schedule, &self->status.counts, self->status.journals, self, run_job,
-                      ask_reload};
-    self->hub = hub_new(&host, maps, &self->resources.secret);
+    host_setup setup = {&self->schedule, &self->status.counts, self->status.journals, self, run_job,
+                        ask_reload};
+    self->host = host_new(&setup, maps, &self->resources.secret);
     network_setup ports = {&self->loop,
-                           self->hub,
+                           self->host,
                            &self->schedule,
                            &self->status.counts,
                            {self->sockets[PORT_CLIENTS], self->sockets[PORT_CONTROL]}};
@@ -157,7 +158,7 @@ static void on_load_finished(uv_async_t *async) {
     problem why;
     if (!self->loader.is_done)
         return;
-    if (self->hub) {
+    if (self->host) {
         finish_reload(self);
     } else if (loader_finish(&self->loader, &self->resources, &why)) {
         begin_serving(self);
@@ -173,11 +174,11 @@ static void say_goodbye(server *self) {
         return;
     self->status.phase = PHASE_STOPPING;
     deadline_set(&self->schedule, &self->drain_end, DEADLINE_NEVER);
-    if (!self->hub)
+    if (!self->host)
         return;
-    hub_close_rooms(self->hub, REASON_SHUTTING_DOWN, detail);
-    answer_askers(self, &self->current_askers, REASON_SHUTTING_DOWN, detail);
-    answer_askers(self, &self->next_askers, REASON_SHUTTING_DOWN, detail);
+    host_close_rooms(self->host, REASON_SHUTTING_DOWN, detail);
+    answer_requests(self, &self->current_requests, REASON_SHUTTING_DOWN, detail);
+    answer_requests(self, &self->next_requests, REASON_SHUTTING_DOWN, detail);
     network_stop(self->network, REASON_SHUTTING_DOWN, detail);
 }
 
@@ -188,9 +189,9 @@ static void on_drain_end(deadline *due) {
 static void begin_draining(server *self) {
     uint32_t drain_ms = self->resources.catalog->config->drain_ms;
     self->status.phase = PHASE_DRAINING;
-    hub_drain(self->hub);
+    host_drain(self->host);
     deadline_set(&self->schedule, &self->drain_end, self->schedule.now + drain_ms);
-    LOG(LEVEL_NOTICE, "draining", log_number("rooms", hub_room_count(self->hub)),
+    LOG(LEVEL_NOTICE, "draining", log_number("rooms", host_room_count(self->host)),
         log_number("seconds", drain_ms / 1000.0));
 }
 
@@ -212,7 +213,7 @@ static void on_heartbeat(deadline *due) {
     deadline_set(&self->schedule, due, self->schedule.now + HEARTBEAT_MS);
 }
 
-// It only ends the wait: deadlines run at the end of the turn.
+// It only ends the wait: deadlines run at the end of the pass.
 static void on_timer(uv_timer_t *timer) {
     woken(timer->loop)->timer_due = DEADLINE_NEVER;
 }
@@ -224,11 +225,11 @@ static void set_timer(server *self) {
     self->timer_due = due;
 }
 
-static void on_turn_end(uv_prepare_t *prepare) {
+static void on_pass_end(uv_prepare_t *prepare) {
     server *self = woken(prepare->loop);
     schedule_run(&self->schedule);
-    if (self->hub) {
-        if (self->status.phase == PHASE_DRAINING && hub_room_count(self->hub) == 0)
+    if (self->host) {
+        if (self->status.phase == PHASE_DRAINING && host_room_count(self->host) == 0)
             say_goodbye(self);
         network_flush(self->network);
         bool is_stopping = self->status.phase == PHASE_STOPPING;
@@ -247,8 +248,8 @@ static bool open_loop(server *self, problem *why) {
     self->loop.data = self;
     woken(&self->loop);
     uv_timer_init(&self->loop, &self->timer);
-    uv_prepare_init(&self->loop, &self->turn_end);
-    uv_prepare_start(&self->turn_end, on_turn_end);
+    uv_prepare_init(&self->loop, &self->pass_end);
+    uv_prepare_start(&self->pass_end, on_pass_end);
     uv_async_init(&self->loop, &self->jobs_finished, on_jobs_finished);
     uv_async_init(&self->loop, &self->load_finished, on_load_finished);
     for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
@@ -296,9 +297,9 @@ static bool begin_loading(server *self, const char *config_path, problem *why) {
 }
 
 static void stop_serving(server *self) {
-    if (self->hub) {
+    if (self->host) {
         network_close(self->network);
-        hub_free(self->hub);
+        host_free(self->host);
         workers_stop(self->workers);
     }
     admin_stop(self->admin);

@@ -97,7 +97,7 @@ static void write_times(FILE *out, const metrics *counts) {
     times(out, "navgate_control_request_seconds", "Time on the loop for a control request.",
           &counts->message_time[PORT_CONTROL]);
     times(out, "navgate_turn_seconds",
-          "Time from a turn's first read until its frames are written.", &counts->turn_time);
+          "Time from a turn's first read until its frames are written.", &counts->pass_time);
     times(out, "navgate_job_wait_seconds", "Time that a search or placement waited for a worker.",
           &counts->job_wait);
     times(out, "navgate_job_run_seconds", "Time that a worker took over one.", &counts->job_time);

@@ -20,9 +20,9 @@ static void log_notes(const map_generation *map) {
     const nav_surface *surface = map_surface(map);
     uint32_t loose = 0;
     for (uint32_t i = 0; i < surface->links.count; i++) {
-        const nav_link *link = &surface->links.items[i];
-        loose += link->origin == NAV_LINK_STORED && !nav_link_is_attached(link) &&
-                 !map_part_placement(map, link->part).removed;
+        const nav_link *peer = &surface->links.items[i];
+        loose += peer->origin == NAV_LINK_STORED && !nav_link_is_attached(peer) &&
+                 !map_part_placement(map, peer->part).removed;
     }
     if (loose) {
         array_push(&notes, {0});

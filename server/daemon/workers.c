@@ -5,7 +5,7 @@
 #include <sys/queue.h>
 
 #include "base/id_map.h"
-#include "net/metrics.h"
+#include "host/metrics.h"
 
 typedef struct task {
     finished_job job;

@@ -9,7 +9,7 @@
 #define JOURNAL_SIGNATURE "\x5e\x2a\x4d\x18\x10\0\0\0navgate-journal"
 #define JOURNAL_SIGNATURE_SIZE (sizeof JOURNAL_SIGNATURE - 1)
 // Rises only for a change that an older reader would misread.
-#define JOURNAL_FORMAT 1
+#define JOURNAL_FORMAT 2
 // Bytes of entries in one block, before compression.
 #define JOURNAL_BLOCK_LIMIT (32u << 20)
 
@@ -23,10 +23,17 @@ typedef enum journal_field {
 } journal_field;
 
 #define LENGTH_DELIMITED 2
+#define JOURNAL_KIND(NAME) NAVGATE__V1__JOURNAL_INPUT__KIND__KIND_##NAME
 
 // Appends a message as a field of the one being built in `out`.
 static inline void journal_put(byte_array *out, journal_field field,
                                const ProtobufCMessage *message) {
     array_push(out, (uint8_t)(field << 3 | LENGTH_DELIMITED));
     frame_encode(out, message);
+}
+
+// Appends a message's fields, with nothing in front.
+static inline void journal_pack(byte_array *out, const ProtobufCMessage *message) {
+    array_reserve(out, out->count + protobuf_c_message_get_packed_size(message));
+    out->count += (uint32_t)protobuf_c_message_pack(message, out->items + out->count);
 }

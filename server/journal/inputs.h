@@ -1,16 +1,21 @@
-// A room's inputs, to and from a journal's messages. Any thread.
+// A room's inputs, to and from a journal's steps. A peer's message is kept as it is, so a new
+// request needs no code here. Any thread.
 #pragma once
 
 #include "journal/format.h"
-#include "world/input.h"
+#include "protocol/decode_input.h"
 
-// Appends the time and the input as fields of a JournalStep.
-void input_put(byte_array *step, uint64_t time, const room_input *input);
-// `out` borrows from the message. A job and a new map are left for the caller to fill in.
-// False for a kind that this release does not have.
-bool input_decode(const Navgate__V1__JournalInput *message, room_input *out);
+// Appends the step's own fields, with the input. The input's message loses its unknown fields,
+// which could hold anything.
+void input_put(byte_array *out, Navgate__V1__JournalStep step, const decoded_input *input);
 
-// The number that journals have for a kind.
-uint32_t input_kind_number(input_kind kind);
-// The static name of such a number, as in "spawn_agent"; "unknown" for any other.
-const char *input_number_name(uint32_t number);
+// What a step's input borrows from, until the next. Zero it, and set the arena's limit.
+typedef struct input_storage {
+    byte_array bytes;
+    decode_arena arena;
+} input_storage;
+
+// Of either format; `message` may be NULL. A job and a new map are left for the caller to fill in.
+// False for one that this release does not have.
+bool input_read(const Navgate__V1__JournalInput *message, input_storage *storage,
+                decoded_input *out);

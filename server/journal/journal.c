@@ -3,6 +3,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "journal/digest.h"
 #include "journal/inputs.h"
 #include "journal/rules.h"
 #include "journal/verdict.h"
@@ -14,6 +15,7 @@ struct journal {
     journal_file *file;
     bool recording;
     byte_array step; // The fields of the JournalStep being made.
+    uint64_t digest;
 };
 
 static uint64_t unix_time_ms(void) {
@@ -64,21 +66,29 @@ static size_t write_step_prefix(byte_array *step) {
     return STEP_PREFIX_BYTES - size;
 }
 
-void journal_apply(journal *self, room *target, uint64_t now, const room_input *input) {
+void journal_apply(journal *self, room *target, uint64_t now, const decoded_input *input) {
     if (!self || !self->recording) {
-        room_apply(target, now, input);
+        room_apply(target, now, &input->input);
         return;
     }
     array_reserve(&self->step, STEP_PREFIX_BYTES);
     self->step.count = STEP_PREFIX_BYTES;
-    input_put(&self->step, now, input);
-    room_apply(target, now, input);
+    Navgate__V1__JournalStep opening = NAVGATE__V1__JOURNAL_STEP__INIT, closing = opening;
+    opening.time = now;
+    input_put(&self->step, opening, input);
+    self->digest = 0;
+    room_apply(target, now, &input->input);
+    closing.digest = digest_stored(self->digest);
+    journal_pack(&self->step, &closing.base);
     submit(self, write_step_prefix(&self->step));
 }
 
-void journal_note(journal *self, const room_output *output) {
+void journal_note(journal *self, const room_output *output, wire_bytes frame) {
+    if (!self || !self->recording)
+        return;
+    self->digest = digest_add(self->digest, output, frame);
     verdict said;
-    if (self && self->recording && verdict_of(output, &said))
+    if (verdict_of(output, &said))
         verdict_put(&self->step, &said);
 }
 

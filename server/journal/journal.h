@@ -3,6 +3,7 @@
 #pragma once
 
 #include "journal/store.h"
+#include "protocol/decode_input.h"
 #include "world/room.h"
 
 typedef struct journal journal;
@@ -11,8 +12,8 @@ typedef struct journal journal;
 journal *journal_begin(journal_store *store, const char *room_name, const room_setup *setup,
                        uint64_t now);
 // In place of room_apply, for every input.
-void journal_apply(journal *self, room *target, uint64_t now, const room_input *input);
-// From the room's listener, for every output, before acting on it.
-void journal_note(journal *self, const room_output *output);
+void journal_apply(journal *self, room *target, uint64_t now, const decoded_input *input);
+// From the room's listener, for every output with its frame, before acting on it.
+void journal_note(journal *self, const room_output *output, wire_bytes frame);
 // After the room's last input. Frees it.
 void journal_end(journal *self);

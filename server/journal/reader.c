@@ -24,6 +24,7 @@ struct journal_reader {
     decode_arena header_arena, arena;
     const Navgate__V1__JournalHeader *header;
     const char *loss;
+    uint32_t format;
 };
 
 bool journal_damaged(const journal_reader *reader, const char *cause, problem *why) {
@@ -148,8 +149,9 @@ static bool read_signature(journal_reader *reader, problem *why) {
     reader->bytes_read = count;
     if (memcmp(start, JOURNAL_SIGNATURE, count < sizeof start ? count : sizeof start - 1) != 0)
         return FAIL(why, "not a journal; give a .journal file from navgated's journal.directory");
-    if (count == sizeof start && start[JOURNAL_SIGNATURE_SIZE] != JOURNAL_FORMAT)
-        return FAIL(why, "its format is %d and this release reads %d; use a newer navgate",
+    reader->format = count == sizeof start ? start[JOURNAL_SIGNATURE_SIZE] : JOURNAL_FORMAT;
+    if (reader->format == 0 || reader->format > JOURNAL_FORMAT)
+        return FAIL(why, "its format is %d and this release reads 1 to %d; use a newer navgate",
                     start[JOURNAL_SIGNATURE_SIZE], JOURNAL_FORMAT);
     return true;
 }
@@ -197,6 +199,10 @@ void journal_reader_free(journal_reader *reader) {
 
 const Navgate__V1__JournalHeader *journal_reader_header(const journal_reader *reader) {
     return reader->header;
+}
+
+uint32_t journal_reader_format(const journal_reader *reader) {
+    return reader->format;
 }
 
 const char *journal_reader_loss(const journal_reader *reader) {

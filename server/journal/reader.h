@@ -21,6 +21,7 @@ journal_reader *journal_reader_new(FILE *stream, problem *why);
 void journal_reader_free(journal_reader *reader);
 // Lives as long as the reader.
 const Navgate__V1__JournalHeader *journal_reader_header(const journal_reader *reader);
+uint32_t journal_reader_format(const journal_reader *reader);
 // `*step` is valid until the next call.
 read_status journal_read(journal_reader *reader, const Navgate__V1__JournalStep **step,
                          problem *why);

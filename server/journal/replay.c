@@ -2,15 +2,20 @@
 
 #include <string.h>
 
+#include "journal/digest.h"
 #include "journal/epochs.h"
+#include "journal/format_1.h"
 #include "journal/inputs.h"
 #include "journal/rules.h"
+#include "protocol/encode.h"
+#include "protocol/inbox.h"
 
+#define MESSAGE_MEMORY_LIMIT (64u << 20)
 #define TIME_LIMIT (UINT64_C(1) << 53)
 
 typedef struct replay {
     journal_reader *reader;
-    const replay_host *host;
+    const replay_options *options;
     replay_result *result;
     room *room;
     nav_scratch *scratch;
@@ -18,6 +23,11 @@ typedef struct replay {
     epoch_table epochs;
     id_map held_jobs; // By the id of the recorded job that each stands for.
     ARRAY(room_job *) new_jobs;
+    input_storage storage;
+    // Requests that came while a part was being placed. Format 1 has them as they arrived.
+    inbox held;
+    encoder encoder;
+    uint64_t digest;
 } replay;
 
 // A map, and the settings to play it with.
@@ -46,7 +56,7 @@ static bool load_rules(const replay *self, const Navgate__V1__JournalRules *mess
                        loaded_rules *out, problem *why) {
     if (!message || !rules_decode(message, &out->recorded))
         return journal_damaged(self->reader, "its settings are out of range", why);
-    out->settings = self->host->settings ? *self->host->settings : out->recorded;
+    out->settings = self->options->settings ? *self->options->settings : out->recorded;
     note_lacking_profile(out, self->result);
     nav_profile *profiles = NEW(nav_profile, out->settings.profile_count);
     for (uint32_t i = 0; i < out->settings.profile_count; i++)
@@ -56,7 +66,7 @@ static bool load_rules(const replay *self, const Navgate__V1__JournalRules *mess
         memcpy(path, message->map_path.data, message->map_path.len);
     wanted_map wanted = {message->map, message->map_version, path, profiles,
                          out->settings.profile_count};
-    out->map = self->host->load_map(self->host->context, &wanted, why);
+    out->map = self->options->load_map(self->options->context, &wanted, why);
     free(path);
     free(profiles);
     return out->map != NULL;
@@ -65,8 +75,8 @@ static bool load_rules(const replay *self, const Navgate__V1__JournalRules *mess
 static void add_verdict(replay *self, verdict_side side, const verdict *said) {
     comparison_add(&self->result->compared, side, self->now - self->start, said);
     bool is_spawn = said->kind == VERDICT_REPLY && said->reason == REASON_NONE &&
-                    said->subject == input_kind_number(INPUT_SPAWN_AGENT);
-    if (self->host->settings && (said->kind == VERDICT_MOVE || is_spawn))
+                    said->subject == request_body_case(INPUT_SPAWN_AGENT);
+    if (self->options->settings && (said->kind == VERDICT_MOVE || is_spawn))
         epochs_note(&self->epochs, side, said->agent_id, said->epoch);
 }
 
@@ -84,8 +94,10 @@ static void hear_room(void *context, const room_output *output) {
         array_push(&self->new_jobs, output->job);
         return;
     }
-    if (self->host->observe)
-        self->host->observe(self->host->context, self->now - self->start, output);
+    const char *name = journal_reader_header(self->reader)->room;
+    self->digest = digest_add(self->digest, output, encode_output(&self->encoder, name, output));
+    if (self->options->observe)
+        self->options->observe(self->options->context, self->now - self->start, output);
     verdict said;
     if (!replayed_verdict(output, &said))
         return;
@@ -96,17 +108,44 @@ static void hear_room(void *context, const room_output *output) {
     add_verdict(self, SIDE_REPLAYED, &said);
 }
 
+static void refuse_held(replay *self, input_kind kind, request_tag tag, reason_code reason,
+                        const char *detail) {
+    room_reply reply = {.tag = tag, .request = kind, .refusal = {reason, detail}};
+    hear_room(self, &(room_output){.kind = OUTPUT_REPLY, .reply = &reply});
+}
+
+static void submit(replay *self, const decoded_input *decoded) {
+    const room_input *input = &decoded->input;
+    if (!is_request(input->kind) || !room_is_placing(self->room))
+        room_apply(self->room, self->now, input);
+    else if (inbox_holds_too_many(&self->held))
+        refuse_held(self, input->kind, input->tag, REASON_OVERLOADED, HELD_TOO_MANY);
+    else
+        inbox_push(&self->held, decoded, self->now);
+    bool is_closed = input->kind == INPUT_CLOSE;
+    inbox_item *item;
+    while ((is_closed || !room_is_placing(self->room)) && (item = inbox_pop(&self->held))) {
+        decoded_input held;
+        inbox_item_open(item, &self->storage.arena, &held);
+        if (is_closed)
+            refuse_held(self, item->kind, item->tag, REASON_REMOVED, "the room was closed");
+        else
+            room_apply(self->room, self->now, &held.input);
+        inbox_item_free(item);
+    }
+}
+
 static void finish_job(replay *self, room_job *job, bool not_run) {
     if (!not_run)
         room_job_run(job, self->scratch);
-    room_input done = {.kind = INPUT_JOB_DONE, .job_done = {job, not_run}};
-    room_apply(self->room, self->now, &done);
+    submit(self, &(decoded_input){.input = {.kind = INPUT_JOB_DONE, .job_done = {job, not_run}}});
 }
 
-static bool apply_input(replay *self, const Navgate__V1__JournalInput *message, room_input *input,
-                        problem *why) {
+static bool apply_input(replay *self, const Navgate__V1__JournalInput *message,
+                        decoded_input *decoded, problem *why) {
+    room_input *input = &decoded->input;
     const Navgate__V1__JournalDetails *details = message ? message->details : NULL;
-    input->tag.connection = message ? message->agent_id : 0;
+    input->tag.connection = input_agent_id(decoded);
     if (input->kind == INPUT_JOB_DONE) {
         room_job *job = id_map_remove(&self->held_jobs, details ? details->job_id : 0);
         if (job) {
@@ -122,10 +161,11 @@ static bool apply_input(replay *self, const Navgate__V1__JournalInput *message, 
     bool ok = true;
     if (input->kind == INPUT_CHANGE_MAP) {
         ok = load_rules(self, details ? details->rules : NULL, &rules, why);
-        input->change_map = (change_map_input){rules.map, rules.settings};
+        input->change_map.map.generation = rules.map;
+        input->change_map.map.settings = rules.settings;
     }
     if (ok)
-        room_apply(self->room, self->now, input);
+        submit(self, decoded);
     release_rules(&rules);
     return ok;
 }
@@ -139,6 +179,8 @@ static void take_recorded_verdicts(replay *self, const Navgate__V1__JournalStep 
         verdict said;
         if (!verdict_decode(step->verdicts[i], &said))
             continue;
+        if (said.kind == VERDICT_REPLY && journal_reader_format(self->reader) == 1)
+            said.subject = format_1_body_case(said.subject);
         if (said.kind != VERDICT_JOB)
             add_verdict(self, SIDE_RECORDED, &said);
         else if (next_job < self->new_jobs.count && !id_map_get(&self->held_jobs, said.id))
@@ -151,6 +193,19 @@ static void take_recorded_verdicts(replay *self, const Navgate__V1__JournalStep 
         self->new_jobs.items[i] = self->new_jobs.items[next_job + i];
     self->new_jobs.count = left;
     epochs_align(&self->epochs);
+}
+
+// A step whose verdicts differ has said so already.
+static void compare_digests(replay *self, uint32_t recorded, uint64_t changes_before) {
+    comparison *compared = &self->result->compared;
+    uint32_t replayed = digest_stored(self->digest);
+    if (journal_reader_format(self->reader) == 1 || recorded == replayed ||
+        compared->change_count != changes_before)
+        return;
+    verdict sent = {.kind = VERDICT_DIGEST, .id = self->result->input_count, .flags = recorded};
+    add_verdict(self, SIDE_RECORDED, &sent);
+    sent.flags = replayed;
+    add_verdict(self, SIDE_REPLAYED, &sent);
 }
 
 static bool is_long_overdue(const replay *self) {
@@ -173,16 +228,19 @@ static bool play_steps(replay *self, problem *why) {
     const Navgate__V1__JournalStep *step;
     read_status status;
     for (bool is_closed = false; (status = journal_read(self->reader, &step, why)) == READ_STEP;) {
-        room_input input;
+        decoded_input input;
+        uint64_t changes_before = self->result->compared.change_count;
+        self->digest = 0;
         if (is_closed)
             return journal_damaged(self->reader, "it goes on after the room closed", why);
-        if (!input_decode(step->input, &input))
+        if (!input_read(step->input, &self->storage, &input))
             return FAIL(why, "it has a request that this release lacks; use navgate %.32s or later",
                         journal_reader_header(self->reader)->release);
         if (!set_time(self, step->time, why) || !apply_input(self, step->input, &input, why))
             return false;
-        is_closed = input.kind == INPUT_CLOSE;
+        is_closed = input.input.kind == INPUT_CLOSE;
         take_recorded_verdicts(self, step, is_closed);
+        compare_digests(self, step->digest, changes_before);
         self->result->input_count++;
         self->result->duration = self->now - self->start;
     }
@@ -218,16 +276,23 @@ static void free_replay(replay *self) {
             room_job_free(self->held_jobs.slots[i].value);
     for (uint32_t i = 0; i < self->new_jobs.count; i++)
         room_job_free(self->new_jobs.items[i]);
+    for (inbox_item *item; (item = inbox_pop(&self->held));)
+        inbox_item_free(item);
+    array_free(&self->storage.bytes);
+    decode_arena_release(&self->storage.arena);
+    encoder_free(&self->encoder);
     id_map_free(&self->held_jobs);
     array_free(&self->new_jobs);
     epochs_free(&self->epochs);
     nav_scratch_free(self->scratch);
 }
 
-bool journal_replay(journal_reader *reader, const replay_host *host, replay_result *result,
+bool journal_replay(journal_reader *reader, const replay_options *options, replay_result *result,
                     problem *why) {
-    *result = (replay_result){.compared.rulings_only = host->settings != NULL};
-    replay self = {.reader = reader, .host = host, .result = result, .scratch = nav_scratch_new()};
+    *result = (replay_result){.compared.rulings_only = options->settings != NULL};
+    replay self = {
+        .reader = reader, .options = options, .result = result, .scratch = nav_scratch_new()};
+    self.storage.arena.limit = MESSAGE_MEMORY_LIMIT;
     bool ok = make_room(&self, why) && play_steps(&self, why);
     free_replay(&self);
     comparison_finish(&result->compared);

@@ -16,7 +16,7 @@ typedef struct wanted_map {
     uint32_t profile_count;
 } wanted_map;
 
-typedef struct replay_host {
+typedef struct replay_options {
     const world_settings *settings; // NULL: as recorded.
     // Gives a reference to the map of that version, or NULL.
     const map_generation *(*load_map)(void *context, const wanted_map *wanted, problem *why);
@@ -24,19 +24,20 @@ typedef struct replay_host {
     // the agent that its request named.
     void (*observe)(void *context, uint64_t time, const room_output *output);
     void *context;
-} replay_host;
+} replay_options;
 
 typedef struct replay_result {
     uint64_t duration, input_count;
     uint64_t verdict_count; // This and those below count the replayed ones.
     uint64_t move_count, violation_count, refusal_counts[REASON_COUNT];
-    char lacking_profile[PROFILE_NAME_LIMIT + 1]; // One that was recorded, but is not the host's.
-    comparison compared;                          // The caller frees it, even after a failure.
+    char lacking_profile[PROFILE_NAME_LIMIT +
+                         1]; // One that was recorded, but is not in the options.
+    comparison compared;     // The caller frees it, even after a failure.
 } replay_result;
 
 // As verdict_of, for what `observe` is given: a reply has the agent that its request named.
 bool replayed_verdict(const room_output *output, verdict *out);
 
 // False if the journal is damaged or its map cannot be had; changed verdicts are no failure here.
-bool journal_replay(journal_reader *reader, const replay_host *host, replay_result *result,
+bool journal_replay(journal_reader *reader, const replay_options *options, replay_result *result,
                     problem *why);

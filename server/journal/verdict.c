@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "journal/inputs.h"
 #include "journal/points.h"
+#include "protocol/decode_input.h"
 
 static const char *const rule_names[] = {
     [NAVGATE__V1__JOURNAL_VERDICT__RULE__RULE_OTHER] = "other",
@@ -46,7 +46,7 @@ static verdict reply_verdict(const room_reply *reply) {
     verdict said = {.kind = VERDICT_REPLY,
                     .id = reply->tag.id,
                     .reason = reply->refusal.reason,
-                    .subject = input_kind_number(reply->request)};
+                    .subject = request_body_case(reply->request)};
     if (reply->body == REPLY_AGENT) {
         said.agent_id = reply->agent->agent_id;
         said.to = at(reply->agent->position);
@@ -55,7 +55,7 @@ static verdict reply_verdict(const room_reply *reply) {
         said.flags = reply->move->corrections;
     } else if (reply->body == REPLY_POINT) {
         said.to = at(reply->point);
-    } else if (reply->body == REPLY_RAY) {
+    } else if (reply->body == REPLY_RAY_HIT) {
         said.flags = reply->ray.blocked;
         said.to = at(reply->ray.position);
     } else if (reply->body == REPLY_PATH) {

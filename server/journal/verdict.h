@@ -1,4 +1,4 @@
-// What a journal keeps of a room's outputs: the decisions, without who was told. The fields are
+// What a journal keeps of a room's outputs: the decisions; digest.h covers the rest. The fields are
 // those of JournalVerdict. Plain values. Any thread.
 #pragma once
 
@@ -12,6 +12,7 @@ typedef enum verdict_kind {
     VERDICT_ARRIVED = NAVGATE__V1__JOURNAL_VERDICT__KIND__KIND_ARRIVED,
     VERDICT_REPLY = NAVGATE__V1__JOURNAL_VERDICT__KIND__KIND_REPLY,
     VERDICT_JOB = NAVGATE__V1__JOURNAL_VERDICT__KIND__KIND_JOB,
+    VERDICT_DIGEST, // Only in a comparison: a step's digest in `flags`, and its number in `id`.
 } verdict_kind;
 
 typedef struct verdict {

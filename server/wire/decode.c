@@ -89,13 +89,13 @@ static const ProtobufCFieldDescriptor *field_numbered(const ProtobufCMessageDesc
     return protobuf_c_message_descriptor_get_field(type, number);
 }
 
-typedef struct verdict {
+typedef struct worst_fault {
     decode_status status;
     problem *why;
-} verdict;
+} worst_fault;
 
 // True when this is the worst fault so far, which the caller then describes.
-static bool worsens(verdict *found, decode_status status) {
+static bool worsens(worst_fault *found, decode_status status) {
     if (status <= found->status)
         return false;
     found->status = status;
@@ -103,10 +103,10 @@ static bool worsens(verdict *found, decode_status status) {
 }
 
 static bool check_fields(const ProtobufCMessageDescriptor *type, cursor in, int depth,
-                         verdict *found);
+                         worst_fault *found);
 
 static bool check_value(const ProtobufCFieldDescriptor *field, unsigned wire_type, uint64_t value,
-                        const uint8_t *end, int depth, verdict *found) {
+                        const uint8_t *end, int depth, worst_fault *found) {
     bool delimited = wire_type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
     switch (field->type) {
     case PROTOBUF_C_TYPE_MESSAGE:
@@ -130,7 +130,7 @@ static bool check_value(const ProtobufCFieldDescriptor *field, unsigned wire_typ
 
 // On the bytes, since protobuf-c cuts strings at NUL and recurses without limit.
 static bool check_fields(const ProtobufCMessageDescriptor *type, cursor in, int depth,
-                         verdict *found) {
+                         worst_fault *found) {
     if (depth > DECODE_DEPTH_LIMIT)
         return false;
     while (in.at < in.end) {
@@ -149,7 +149,7 @@ decode_status decode_message(decode_arena *arena, const ProtobufCMessageDescript
                              wire_bytes frame, ProtobufCMessage **message, problem *why) {
     decode_arena_release(arena);
     ProtobufCAllocator allocator = {arena_allocate, arena_keep, arena};
-    verdict found = {DECODE_OK, why};
+    worst_fault found = {DECODE_OK, why};
     bool well_formed = frame.size == 0 ||
                        check_fields(type, (cursor){frame.data, frame.data + frame.size}, 1, &found);
     *message =

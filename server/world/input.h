@@ -5,7 +5,10 @@
 
 #include "maps/generation.h"
 #include "world/job.h"
+#include "world/requests.h"
 #include "world/settings.h"
+
+#define INPUT_KIND(NAME, ...) INPUT_##NAME,
 
 typedef enum input_kind {
     // These get no reply.
@@ -17,31 +20,17 @@ typedef enum input_kind {
     INPUT_CLIENT_MOVE,         // .move; answered by one OUTPUT_MOVE or OUTPUT_REJECTED.
     INPUT_CLOSE,               // Answers whatever is pending with REASON_REMOVED. The last input.
 
-    // Control requests: each gets one OUTPUT_REPLY.
-    INPUT_ADMIT_PLAYER,  // .team
-    INPUT_REMOVE_PLAYER, // Its agents stay.
-    INPUT_GET_ROOM,
-    INPUT_SPAWN_AGENT,     // .spawn
-    INPUT_DESPAWN_AGENT,   // .agent_id
-    INPUT_GET_AGENT,       // .agent_id
-    INPUT_MOVE_AGENT,      // .move
-    INPUT_SET_SPEED,       // .set_speed
-    INPUT_SET_CONDITION,   // .set_condition
-    INPUT_SET_VISIBILITY,  // .set_visibility
-    INPUT_SET_PROFILE,     // .set_profile
-    INPUT_SET_OWNER,       // .set_owner
-    INPUT_GRANT,           // .grant
-    INPUT_REVOKE_GRANT,    // .revoke_grant
-    INPUT_GET_POSITIONS,   // .get_positions
-    INPUT_SET_DOOR,        // .set_door
-    INPUT_PLACE_PART,      // .place_part
-    INPUT_CHANGE_MAP,      // .change_map
-    INPUT_SAMPLE_POSITION, // .sample
-    INPUT_FIND_PATH,       // .segment
-    INPUT_RAYCAST,         // .segment
-    INPUT_RANDOM_POINT,    // .random_point
-    INPUT_KIND_COUNT,
+    // The battle server's requests: each gets one OUTPUT_REPLY.
+    ROOM_REQUESTS(INPUT_KIND, NO_FIELD)
 } input_kind;
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a term of a sum.
+#define PLUS_ONE(...) +1
+#define INPUT_KIND_COUNT (INPUT_CLOSE + 1 ROOM_REQUESTS(PLUS_ONE, NO_FIELD))
+
+static inline bool is_request(input_kind kind) {
+    return kind > INPUT_CLOSE;
+}
 
 // Tells the host where a reply goes. Only echoed.
 typedef struct request_tag {
@@ -53,110 +42,50 @@ typedef struct job_done_input {
     bool not_run;  // The host had no room for it; its request is answered REASON_OVERLOADED.
 } job_done_input;
 
-typedef struct spawn_input {
-    uint32_t agent_id, owner;
-    const char *profile;
-    optional_vec3 position, face;
-    uint32_t speed, hidden_from, condition;
-} spawn_input;
+// The types of a request's fields. protocol/decode_input.c has a reader for each.
+typedef bool flag_field;
+typedef uint32_t u32_field; // Enums too.
+typedef uint64_t u64_field;
+typedef const char *text_field;
+typedef optional_vec3 point_field;
+typedef move_intent intent_field; // The whole message.
 
-typedef struct set_speed_input {
-    uint32_t agent_id, speed;
-} set_speed_input;
+typedef struct ids_field {
+    const uint32_t *items;
+    size_t count;
+} ids_field;
 
-typedef struct set_condition_input {
-    uint32_t agent_id, condition, duration;
-} set_condition_input;
+typedef struct rotation_field {
+    bool is_set;
+    quaternion value;
+} rotation_field;
 
-typedef struct set_visibility_input {
-    uint32_t agent_id, hidden_from;
-} set_visibility_input;
-
-typedef struct set_profile_input {
-    uint32_t agent_id;
-    const char *profile;
-} set_profile_input;
-
-typedef struct set_owner_input {
-    uint32_t agent_id, owner;
-} set_owner_input;
-
-typedef struct grant_input {
-    uint32_t agent_id, grant_id, strategy, range, speed, lifetime;
-    bool land_anywhere;
-} grant_input;
-
-typedef struct revoke_grant_input {
-    uint32_t agent_id, grant_id;
-} revoke_grant_input;
-
-typedef struct get_positions_input {
-    const uint32_t *agent_ids;
-    size_t agent_count;
-    uint64_t time;
-} get_positions_input;
-
-typedef struct set_door_input {
-    const char *door;
-    bool closed;
-} set_door_input;
-
-typedef struct place_part_input {
-    const char *part;
-    bool removed;
-    optional_vec3 position;
-    bool has_rotation;
-    quaternion rotation;
-} place_part_input;
-
-// The host looks the name up. The room retains the map, and copies the settings it was loaded with.
-typedef struct change_map_input {
-    const map_generation *map;
+// The wire has the name, and the host looks up the rest. The room retains the map, and copies the
+// settings that it was loaded with.
+typedef struct map_field {
+    const char *name;
+    const map_generation *generation;
     world_settings settings;
-} change_map_input;
+} map_field;
 
-typedef struct sample_input {
-    const char *profile;
-    optional_vec3 position;
-    uint32_t max_distance;
-} sample_input;
+// One struct for each request, such as `spawn_agent_input`.
+#define INPUT_FIELD(type, name) type##_field name;
+#define INPUT_STRUCT(NAME, name, handler, reply, fields)                                           \
+    typedef struct name##_input {                                                                  \
+        fields                                                                                     \
+    } name##_input;
+ROOM_REQUESTS(INPUT_STRUCT, INPUT_FIELD)
 
-typedef struct segment_input {
-    const char *profile;
-    optional_vec3 source, target;
-} segment_input;
-
-typedef struct random_point_input {
-    const char *profile;
-    optional_vec3 center, direction, reachable_from;
-    uint32_t min_distance, max_distance, half_angle_degrees;
-    uint64_t seed;
-} random_point_input;
+#define INPUT_MEMBER(NAME, name, ...) name##_input name;
 
 typedef struct room_input {
     input_kind kind;
-    uint32_t player_id; // Who sent it, connected or left; or who is admitted or removed.
-    request_tag tag;    // Of a control request.
+    uint32_t player_id; // Who sent it, connected or left.
+    request_tag tag;    // Of a request.
     union {
         job_done_input job_done;
         const char *map_version;
         move_intent move;
-        uint32_t team;
-        uint32_t agent_id;
-        spawn_input spawn;
-        set_speed_input set_speed;
-        set_condition_input set_condition;
-        set_visibility_input set_visibility;
-        set_profile_input set_profile;
-        set_owner_input set_owner;
-        grant_input grant;
-        revoke_grant_input revoke_grant;
-        get_positions_input get_positions;
-        set_door_input set_door;
-        place_part_input place_part;
-        change_map_input change_map;
-        sample_input sample;
-        segment_input segment;
-        random_point_input random_point;
+        ROOM_REQUESTS(INPUT_MEMBER, NO_FIELD)
     };
 } room_input;

@@ -1,7 +1,5 @@
 #include "world/move.h"
 
-#include <string.h>
-
 static const char *const strategy_names[STRATEGY_COUNT] = {
     "unspecified", "nav_move", "character_nav_move", "line",      "stop",  "rotation",
     "dash",        "jump",     "teleport",           "knockback", "slide", "fly",
@@ -20,11 +18,4 @@ const char *strategy_name(uint32_t strategy) {
 
 const char *reason_name(uint32_t reason) {
     return reason < REASON_COUNT ? reason_names[reason] : "unknown";
-}
-
-move_strategy strategy_named(const char *name) {
-    for (move_strategy strategy = STRATEGY_NAV_MOVE; strategy < STRATEGY_COUNT; strategy++)
-        if (strcmp(name, strategy_names[strategy]) == 0)
-            return strategy;
-    return STRATEGY_UNSPECIFIED;
 }

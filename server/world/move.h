@@ -1,4 +1,4 @@
-// Intents, moves and verdicts, as the wire has them: the same numbers, millimetres and
+// Intents, moves and reasons, as the wire has them: the same numbers, millimetres and
 // milliseconds, with positions `base_offset` above the ground. Pointers are borrowed. Any thread.
 #pragma once
 
@@ -70,8 +70,22 @@ typedef enum agent_condition {
 // Static names in lower case, such as "nav_move" and "off_mesh"; "unknown" for any other number.
 const char *strategy_name(uint32_t strategy);
 const char *reason_name(uint32_t reason);
-// STRATEGY_UNSPECIFIED if there is none of that name.
-move_strategy strategy_named(const char *name);
+
+static inline bool is_routed(uint32_t strategy) {
+    return strategy == STRATEGY_NAV_MOVE || strategy == STRATEGY_CHARACTER_NAV_MOVE;
+}
+
+static inline bool is_standing(uint32_t strategy) {
+    return strategy == STRATEGY_STOP || strategy == STRATEGY_ROTATION;
+}
+
+static inline bool is_flight(uint32_t strategy) {
+    return strategy == STRATEGY_JUMP || strategy == STRATEGY_TELEPORT || strategy == STRATEGY_FLY;
+}
+
+static inline bool is_grantable(uint32_t strategy) {
+    return strategy == STRATEGY_DASH || strategy == STRATEGY_JUMP || strategy == STRATEGY_TELEPORT;
+}
 
 typedef struct optional_vec3 {
     bool is_set;

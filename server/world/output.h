@@ -105,16 +105,17 @@ typedef enum reply_body {
     REPLY_MOVE,
     REPLY_POINT,
     REPLY_PATH,
-    REPLY_RAY,
+    REPLY_RAY_HIT,
     REPLY_POSITIONS,
+    REPLY_NUMBER,
 } reply_body;
 
 typedef struct room_reply {
     request_tag tag;
     input_kind request;
-    uint32_t player_id; // The request's.
+    uint32_t player_id; // Who is admitted or removed.
     refusal refusal;    // REASON_NONE on success.
-    reply_body body;
+    reply_body body;    // From the request's row.
     union {
         room_map map;
         room_listing room;
@@ -124,6 +125,7 @@ typedef struct room_reply {
         path_answer path;
         ray_answer ray;
         positions_answer positions;
+        uint32_t number;
     };
 } room_reply;
 

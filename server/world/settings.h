@@ -8,12 +8,11 @@
 #define ROOM_AGENT_LIMIT 20000
 #define ROOM_PLAYER_LIMIT 2000
 #define ROOM_TEAM_COUNT 32
-#define ROOM_HELD_REQUEST_LIMIT 16384 // Control requests that wait for a part to be placed.
-#define ROOM_QUERY_LIMIT 4096         // Queries that workers have not answered yet.
-#define ROOM_HISTORY_MS 1000          // How far back positions can be asked for.
-#define AGENT_GRANT_LIMIT 32          // Unspent.
-#define AGENT_WAITING_LIMIT 8         // Requests waiting their turn; all but one carry a grant.
-#define SPEED_LIMIT 10000000          // 10 km a second.
+#define ROOM_QUERY_LIMIT 4096 // Queries that workers have not answered yet.
+#define ROOM_HISTORY_MS 1000  // How far back positions can be asked for.
+#define AGENT_GRANT_LIMIT 32  // Unspent.
+#define AGENT_WAITING_LIMIT 8 // Requests waiting their turn; all but one carry a grant.
+#define SPEED_LIMIT 10000000  // 10 km a second.
 #define PROFILE_LIMIT 256
 #define PROFILE_NAME_LIMIT 64          // Bytes.
 #define PROFILE_DISTANCE_LIMIT 1000000 // For sample_radius, sample_height and base_offset.

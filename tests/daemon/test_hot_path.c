@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "net/hub.h"
+#include "host/host.h"
 #include "support/raw_login.h"
 #include "wire/decode.h"
 
@@ -30,26 +30,26 @@ void *__wrap_reallocarray(void *block, size_t count, size_t size) {
 static struct {
     schedule schedule;
     metrics counts;
-    hub *hub;
-    peer_link control, players[PLAYERS];
+    host *host;
+    host_peer control, players[PLAYERS];
     byte_array frame;
 } bare;
 
-static void deliver(peer_link *to, const void *message) {
+static void deliver(host_peer *to, const void *message) {
     bare.frame.count = 0;
     frame_encode(&bare.frame, message);
-    hub_receive(to, (wire_bytes){bare.frame.items, bare.frame.count});
+    host_receive(to, (wire_bytes){bare.frame.items, bare.frame.count});
 }
 
-static void end_turn(void) {
-    for (peer_link *link; (link = hub_next_pending(bare.hub));)
-        hub_sent(link, 0, true);
+static void end_pass(void) {
+    for (host_peer *pending; (pending = host_next_pending(bare.host));)
+        host_sent(pending, 0, true);
 }
 
 // Valid until the next call.
 static const NavgateReply *ask(const NavgateRequest *request) {
     static decode_arena arena;
-    end_turn();
+    end_pass();
     deliver(&bare.control, request);
     wire_bytes written = {bare.control.out.items, bare.control.out.count}, frame = {0};
     frame_reader reader = {0};
@@ -66,7 +66,7 @@ static const NavgateReply *ask(const NavgateRequest *request) {
 
 static void fill_bare_room(const catalog *maps) {
     const socket_address *address = &maps->config->listen[PORT_CLIENTS];
-    hub_open(bare.hub, &bare.control, PORT_CONTROL, address);
+    host_open(bare.host, &bare.control, PORT_CONTROL, address);
     ask(NAVGATE_REQUEST("", authenticate, .secret = TEST_SECRET));
     ask(NAVGATE_REQUEST("r", create_room, .map = "arena"));
     ask(NAVGATE_REQUEST("r", watch_room));
@@ -75,7 +75,7 @@ static void fill_bare_room(const catalog *maps) {
                             .position = NAVGATE_VEC3(5000, 0, 10000)));
         ProtobufCBinaryData ticket =
             ask(NAVGATE_REQUEST("r", admit_player, .player_id = id))->ticket->ticket;
-        hub_open(bare.hub, &bare.players[id - 1], PORT_CLIENTS, address);
+        host_open(bare.host, &bare.players[id - 1], PORT_CLIENTS, address);
         deliver(&bare.players[id - 1],
                 NAVGATE_MESSAGE(hello, .ticket = ticket,
                                 .map_version = (char *)map_version(maps->maps[0])));
@@ -101,7 +101,7 @@ static void play_round(void) {
                                     .target = NAVGATE_VEC3(moves[i].x, 0, moves[i].z)));
             bare.schedule.now += 200;
             schedule_run(&bare.schedule);
-            end_turn();
+            end_pass();
         }
     }
 }
@@ -114,17 +114,17 @@ static catalog *open_bare_hub(void) {
     control_secret secret = secret_of(TEST_SECRET, strlen(TEST_SECRET));
     memset(&bare, 0, sizeof bare);
     bare.schedule.now = 1;
-    bare.hub =
-        hub_new(&(hub_setup){.schedule = &bare.schedule, .metrics = &bare.counts}, maps, &secret);
+    bare.host =
+        host_new(&(host_setup){.schedule = &bare.schedule, .metrics = &bare.counts}, maps, &secret);
     fill_bare_room(maps);
     return maps;
 }
 
 static void close_bare_hub(catalog *maps) {
-    hub_release(&bare.control);
+    host_release(&bare.control);
     for (size_t i = 0; i < PLAYERS; i++)
-        hub_release(&bare.players[i]);
-    hub_free(bare.hub);
+        host_release(&bare.players[i]);
+    host_free(bare.host);
     schedule_free(&bare.schedule);
     array_free(&bare.frame);
     catalog_free(maps);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "net/limits.h"
+#include "host/limits.h"
 #include "support/probes.h"
 #include "support/raw_login.h"
 #include "support/winding_map.h"

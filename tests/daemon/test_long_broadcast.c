@@ -3,8 +3,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "net/network.h"
 #include "support/raw_socket.h"
+#include "transport/network.h"
 
 #define PLAYERS 400
 
@@ -13,7 +13,7 @@ static struct {
     schedule schedule;
     metrics counts;
     catalog *maps;
-    hub *hub;
+    host *host;
     network *network;
     socket_address bound[PEER_PORT_COUNT];
     int control, players[PLAYERS];
@@ -52,9 +52,9 @@ static void open_network(void) {
     require(rig.maps && uv_loop_init(&rig.loop) == 0);
     control_secret secret = secret_of(TEST_SECRET, strlen(TEST_SECRET));
     rig.schedule.now = uv_now(&rig.loop);
-    rig.hub =
-        hub_new(&(hub_setup){.schedule = &rig.schedule, .metrics = &rig.counts}, rig.maps, &secret);
-    network_setup setup = {&rig.loop, rig.hub, &rig.schedule, .metrics = &rig.counts};
+    rig.host = host_new(&(host_setup){.schedule = &rig.schedule, .metrics = &rig.counts}, rig.maps,
+                        &secret);
+    network_setup setup = {&rig.loop, rig.host, &rig.schedule, .metrics = &rig.counts};
     for (port_kind port = 0; port < PEER_PORT_COUNT; port++)
         setup.sockets[port] = network_listen(settings, port, &rig.bound[port], &why);
     rig.network = network_new(&setup, settings, NULL);
@@ -85,7 +85,7 @@ static void begin_broadcast(uint32_t agent_id) {
 }
 
 static void end_broadcast(uint32_t agent_id) {
-    while (hub_pending_count(rig.hub)) {
+    while (host_pending_count(rig.host)) {
         assert_int_equal(uv_backend_timeout(&rig.loop), 0);
         turn();
     }
@@ -97,7 +97,7 @@ static void end_broadcast(uint32_t agent_id) {
 static uint64_t turns_timed(void) {
     uint64_t count = 0;
     for (uint32_t i = 0; i < HISTOGRAM_BUCKETS; i++)
-        count += metric_get(&rig.counts.turn_time.buckets[i]);
+        count += metric_get(&rig.counts.pass_time.buckets[i]);
     return count;
 }
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "net/limits.h"
+#include "host/limits.h"
 #include "support/certificate.h"
 #include "support/peer.h"
 #include "support/probes.h"

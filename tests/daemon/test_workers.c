@@ -4,7 +4,7 @@
 
 #include "daemon/workers.h"
 #include "support/navgated.h"
-#include "world/rules/jobs.h"
+#include "world/core/jobs.h"
 
 #define LONG_WAIT_MS 3600000
 
@@ -19,9 +19,15 @@ static void stop_worker(void *unused) {
     sem_wait(&may_go_on);
 }
 
+static void release_nothing(room_job *job) {
+    (void)job;
+}
+
 static void submit(workers *pool, uint64_t room_serial, job_kind kind, uint32_t wait_limit_ms) {
+    static job_type types[JOB_PLACEMENT + 1];
+    types[kind] = (job_type){.kind = kind, .release = release_nothing};
     room_job *job = NEW(room_job, 1);
-    job->kind = kind;
+    job->type = &types[kind];
     job->done = true;
     workers_submit(pool, room_serial, job, wait_limit_ms);
 }

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "net/limits.h"
+#include "host/limits.h"
 #include "support/bystanders.h"
 #include "support/match.h"
 #include "wire/frame.h"

@@ -252,12 +252,12 @@ TEST(the_reference_tells_its_outcomes_apart) {
     require(reference);
     const point3 from = {1, 0, 1}, extents = {1, 1, 1};
     detour_route route = detour_reference_route(reference, from, (point3){13, 0, 6}, extents);
-    assert_int_equal(route.verdict, DETOUR_COMPLETE);
+    assert_int_equal(route.outcome, DETOUR_COMPLETE);
     assert_near(detour_route_length_xz(&route), 13, 1e-3);
     route = detour_reference_route(reference, from, (point3){35, 0, 5}, extents);
-    assert_int_equal(route.verdict, DETOUR_UNREACHABLE);
+    assert_int_equal(route.outcome, DETOUR_UNREACHABLE);
     route = detour_reference_route(reference, from, (point3){25, 0, 5}, extents);
-    assert_int_equal(route.verdict, DETOUR_OFF_MESH);
+    assert_int_equal(route.outcome, DETOUR_OFF_MESH);
     detour_reference_free(reference);
 }
 

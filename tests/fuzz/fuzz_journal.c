@@ -36,9 +36,9 @@ static void replay_bytes(const uint8_t *data, size_t size, const world_settings 
     problem why = {""};
     FILE *stream = fmemopen((void *)data, size, "rb");
     journal_reader *reader = journal_reader_new(stream, &why);
-    replay_host host = {.settings = settings, .load_map = load_yard};
+    replay_options options = {.settings = settings, .load_map = load_yard};
     replay_result result = {0};
-    if (!(reader && journal_replay(reader, &host, &result, &why)) && !strchr(why.text, ';'))
+    if (!(reader && journal_replay(reader, &options, &result, &why)) && !strchr(why.text, ';'))
         abort();
     comparison_free(&result.compared);
     journal_reader_free(reader);

@@ -5,8 +5,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/random.h"
-#include "journal/inputs.h"
-#include "journal/reader.h"
+
 #include "support/navgated.h"
 #include "support/program.h"
 #include "support/recorded_match.h"
@@ -115,7 +114,7 @@ TEST(verdicts_that_the_rules_would_not_reach_fail_the_replay) {
     recorded_room *match =
         recorded_room_new("unrecorded", PLAIN_NAMES, movement_settings_default());
     room_input spawn = {.kind = INPUT_SPAWN_AGENT,
-                        .spawn = {1, 0, "", {true, {1000, 0, 1000}}, .speed = 5000}};
+                        .spawn_agent = {1, 0, "", {true, {1000, 0, 1000}}, .speed = 5000}};
     journal *kept = match->journal;
     match->journal = NULL;
     recorded_room_apply(match, spawn);
@@ -157,9 +156,9 @@ TEST(a_looser_config_shows_the_claim_that_would_pass) {
 TEST(days_of_quiet_are_no_damage_under_other_settings) {
     recorded_room *match = recorded_room_new("quiet", PLAIN_NAMES, movement_settings_default());
     const room_input opening[] = {
-        {INPUT_ADMIT_PLAYER, .player_id = 1},
+        {INPUT_ADMIT_PLAYER, .admit_player = {1}},
         {INPUT_PLAYER_CONNECTED, .player_id = 1},
-        {INPUT_SPAWN_AGENT, .spawn = {1, 1, "", {true, {1000, 0, 1000}}, .speed = 5000}},
+        {INPUT_SPAWN_AGENT, .spawn_agent = {1, 1, "", {true, {1000, 0, 1000}}, .speed = 5000}},
     };
     for (size_t i = 0; i < COUNT_OF(opening); i++)
         recorded_room_apply(match, opening[i]);
@@ -186,13 +185,13 @@ TEST(days_without_input_in_a_chase_are_damage) {
                             .place_part = {"raft", .position = {true, {400000, 0, 8000}}}});
     recorded_room_wait(match, 1000);
     const room_input opening[] = {
-        {INPUT_SPAWN_AGENT, .spawn = {1, 0, "", {true, {28000, 0, 10000}}, .speed = 1}},
-        {INPUT_MOVE_AGENT, .move = {.agent_id = 1,
-                                    .strategy = STRATEGY_NAV_MOVE,
-                                    .target = {true, {401000, 0, 10000}}}},
-        {INPUT_SPAWN_AGENT, .spawn = {2, 0, "", {true, {5000, 0, 1000}}, .speed = 1}},
+        {INPUT_SPAWN_AGENT, .spawn_agent = {1, 0, "", {true, {28000, 0, 10000}}, .speed = 1}},
+        {INPUT_MOVE_AGENT, .move_agent.intent = {.agent_id = 1,
+                                                 .strategy = STRATEGY_NAV_MOVE,
+                                                 .target = {true, {401000, 0, 10000}}}},
+        {INPUT_SPAWN_AGENT, .spawn_agent = {2, 0, "", {true, {5000, 0, 1000}}, .speed = 1}},
         {INPUT_MOVE_AGENT,
-         .move = {.agent_id = 2, .strategy = STRATEGY_NAV_MOVE, .target_agent = 1}},
+         .move_agent.intent = {.agent_id = 2, .strategy = STRATEGY_NAV_MOVE, .target_agent = 1}},
     };
     for (size_t i = 0; i < COUNT_OF(opening); i++)
         recorded_room_apply(match, opening[i]);
@@ -230,54 +229,6 @@ TEST(names_stay_text_in_a_terminal_and_in_the_page) {
     assert_null(strstr(html, "://"));
 }
 
-// clang-format off
-#define P(n) {true, {n, -(n), 2 * (n)}}
-// clang-format on
-
-TEST(every_field_of_every_input_comes_back) {
-    static const char name[] = "name";
-    static const room_input inputs[] = {
-        {INPUT_MAP_LOADED, 1, .map_version = name},
-        {INPUT_CLIENT_MOVE, 1, .move = {1, 2, 3, 4, P(5), P(6), P(7), 8, 9, 10, 11, 12, true}},
-        {INPUT_ADMIT_PLAYER, 1, {0, 2}, .team = 3},
-        {INPUT_SPAWN_AGENT, .spawn = {1, 2, name, P(3), P(4), 5, 6, 7}},
-        {INPUT_DESPAWN_AGENT, .agent_id = 1},
-        {INPUT_GET_AGENT, .agent_id = 1},
-        {INPUT_SET_SPEED, .set_speed = {1, 2}},
-        {INPUT_SET_CONDITION, .set_condition = {1, 2, 3}},
-        {INPUT_SET_VISIBILITY, .set_visibility = {1, 2}},
-        {INPUT_SET_PROFILE, .set_profile = {1, name}},
-        {INPUT_SET_OWNER, .set_owner = {1, 2}},
-        {INPUT_GRANT, .grant = {1, 2, 3, 4, 5, 6, true}},
-        {INPUT_REVOKE_GRANT, .revoke_grant = {1, 2}},
-        {INPUT_GET_POSITIONS, .get_positions = {NULL, 0, UINT64_MAX}},
-        {INPUT_SET_DOOR, .set_door = {name, true}},
-        {INPUT_PLACE_PART, .place_part = {name, true, P(1), true, {0.1, 0.2, 0.3, 0.4}}},
-        {INPUT_SAMPLE_POSITION, .sample = {name, P(1), 2}},
-        {INPUT_FIND_PATH, .segment = {name, P(1), P(2)}},
-        {INPUT_RAYCAST, .segment = {name, P(1), P(2)}},
-        {INPUT_RANDOM_POINT, .random_point = {name, P(1), P(2), P(3), 4, 5, 6, UINT64_MAX}},
-    };
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        byte_array bytes = {0};
-        input_put(&bytes, 1, &inputs[i]);
-        Navgate__V1__JournalStep *step =
-            navgate__v1__journal_step__unpack(NULL, bytes.count, bytes.items);
-        require(step);
-        // Pointing at the same text lets the two be compared as bytes.
-        char *unused = NULL, **text = step->input->details ? &step->input->details->name : &unused;
-        char *decoded_text = *text;
-        if (decoded_text && strcmp(decoded_text, name) == 0)
-            *text = (char *)name;
-        room_input decoded;
-        assert_true(input_decode(step->input, &decoded));
-        assert_memory_equal(&decoded, &inputs[i], sizeof decoded);
-        *text = decoded_text;
-        navgate__v1__journal_step__free_unpacked(step, NULL);
-        array_free(&bytes);
-    }
-}
-
 static optional_vec3 any_point(random_state *random) {
     return (optional_vec3){
         random_below(random, 16) != 0,
@@ -301,20 +252,21 @@ static room_input any_input(const recorded_room *match, random_state *random) {
     optional_vec3 from = any_point(random), to = any_point(random);
     move_intent move = any_move(match, random, id);
     const room_input choices[] = {
-        {INPUT_ADMIT_PLAYER, id, .team = small},
+        {INPUT_ADMIT_PLAYER, .admit_player = {id, small}},
         {INPUT_PLAYER_CONNECTED, .player_id = id},
         {INPUT_MAP_LOADED, id, .map_version = map_version(match->map)},
-        {INPUT_SPAWN_AGENT, .spawn = {id, id, profile, from, .speed = 5000}},
-        {INPUT_MOVE_AGENT, .move = move},
-        {small ? INPUT_GET_AGENT : INPUT_DESPAWN_AGENT, .agent_id = id},
+        {INPUT_SPAWN_AGENT, .spawn_agent = {id, id, profile, from, .speed = 5000}},
+        {INPUT_MOVE_AGENT, .move_agent.intent = move},
+        {small ? INPUT_GET_AGENT : INPUT_DESPAWN_AGENT, .despawn_agent.agent_id = id},
         {INPUT_SET_SPEED, .set_speed = {id, 2000 + 3000 * small}},
         {INPUT_SET_CONDITION, .set_condition = {id, small, 200}},
         {INPUT_SET_PROFILE, .set_profile = {id, profile}},
         {INPUT_GRANT, .grant = {id, 1, STRATEGY_DASH + small, 5000, 20000, 900, false}},
         {INPUT_SET_DOOR, .set_door = {"gate", small == 0}},
         {INPUT_PLACE_PART, .place_part = {"raft", small == 0, from}},
-        {small ? INPUT_GET_ROOM : INPUT_CHANGE_MAP, .change_map = {match->map, match->settings}},
-        {INPUT_FIND_PATH, .segment = {profile, from, to}},
+        {small ? INPUT_GET_ROOM : INPUT_CHANGE_MAP,
+         .change_map.map = {"", match->map, match->settings}},
+        {INPUT_FIND_PATH, .find_path = {profile, from, to}},
         {INPUT_RANDOM_POINT, .random_point = {profile, from, .max_distance = 9000}},
     };
     uint32_t choice = random_below(random, 2 * COUNT_OF(choices));
@@ -345,6 +297,26 @@ TEST(a_random_match_with_late_and_refused_jobs_replays_the_same) {
     assert_true(member(try_config(path, "\"moves_per_second\": 2"), "change_count")->valueint > 0);
 }
 
+// Hiding an agent gets the same reply whoever sees it, so no verdict shows the difference.
+TEST(a_message_that_went_to_other_players_fails_the_replay) {
+    recorded_room *match = recorded_room_new("fog", PLAIN_NAMES, movement_settings_default());
+    recorded_room_apply(match, (room_input){INPUT_ADMIT_PLAYER, .admit_player = {1, 0}});
+    recorded_room_apply(match, (room_input){INPUT_PLAYER_CONNECTED, .player_id = 1});
+    recorded_room_apply(
+        match, (room_input){INPUT_SPAWN_AGENT,
+                            .spawn_agent = {1, 0, "", {true, {1000, 0, 1000}}, .speed = 5000}});
+    journal *kept = match->journal;
+    match->journal = NULL;
+    recorded_room_apply(match, (room_input){INPUT_SET_VISIBILITY, .set_visibility = {1, 1}});
+    match->journal = kept;
+    move_intent stop = {.agent_id = 1, .strategy = STRATEGY_STOP};
+    recorded_room_apply(match, (room_input){INPUT_MOVE_AGENT, .move_agent.intent = stop});
+    program_run run = NAVGATE("replay", recorded_room_finish(match));
+    assert_status(run, 1);
+    assert_contains(run.out, "what was sent");
+    assert_contains(run.out, "1 verdict changed");
+}
+
 int main(void) {
     log_set_level(LEVEL_ERROR);
     const struct CMUnitTest tests[] = {
@@ -362,8 +334,9 @@ int main(void) {
         cmocka_unit_test(days_without_input_in_a_chase_are_damage),
         cmocka_unit_test(a_file_that_is_no_good_gets_one_line),
         cmocka_unit_test(names_stay_text_in_a_terminal_and_in_the_page),
-        cmocka_unit_test(every_field_of_every_input_comes_back),
+
         cmocka_unit_test(a_random_match_with_late_and_refused_jobs_replays_the_same),
+        cmocka_unit_test(a_message_that_went_to_other_players_fails_the_replay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -44,7 +44,7 @@ TEST(stock_detour_loads_the_file_and_walks_across_its_tiles) {
     detour_reference *detour = stock_detour_load(BAKED);
     require(detour);
     detour_route route = detour_reference_route(detour, AT(30, 0, 4), AT(4, 3, 24), AT(1, 1, 1));
-    assert_int_equal(route.verdict, DETOUR_COMPLETE);
+    assert_int_equal(route.outcome, DETOUR_COMPLETE);
     assert_near(route.corners[route.corner_count - 1][1], 3, 0.01);
     assert_near(detour_route_length_xz(&route), 43, 2);
     detour_reference_free(detour);
@@ -239,7 +239,7 @@ TEST(recasts_own_routes_run_on_our_bake_in_stock_detour_and_here) {
             c[i] = strtod(at, &at);
         point3 from = {c[0], c[1], c[2]}, to = {c[3], c[4], c[5]};
         detour_route theirs = detour_reference_route(detour, from, to, AT(0.3, 1, 0.3));
-        assert_int_equal(theirs.verdict, DETOUR_COMPLETE);
+        assert_int_equal(theirs.outcome, DETOUR_COMPLETE);
         double ours = walk_length(map, from, to);
         assert_true(ours >= hypot(to.x - from.x, to.z - from.z) - 0.6);
         assert_true(ours <= detour_route_length_xz(&theirs) + 0.05);

@@ -154,12 +154,12 @@ static void check_against_detour(route_site *site, const char *path) {
         detour_route route =
             detour_reference_route(detour, vec3_to_metres(ends[0].position),
                                    vec3_to_metres(ends[1].position), (point3){0.05, 1, 0.05});
-        if (route.verdict > DETOUR_UNREACHABLE || !is_plain_to_locate(site, ends[0]) ||
+        if (route.outcome > DETOUR_UNREACHABLE || !is_plain_to_locate(site, ends[0]) ||
             !is_plain_to_locate(site, ends[1]))
             continue;
         compared++;
         double length = length_of(site, ends);
-        assert_int_equal(isfinite(length), route.verdict == DETOUR_COMPLETE);
+        assert_int_equal(isfinite(length), route.outcome == DETOUR_COMPLETE);
         if (isfinite(length)) {
             ours += length - 2; // Our vertices are rounded to millimetres.
             detours += 1000 * detour_route_length_xz(&route);

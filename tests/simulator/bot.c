@@ -158,12 +158,12 @@ static void move_on(bot *self) {
 void bot_catch_up(bot *self, uint64_t now) {
     self->now = now;
     move_on(self);
-    for (message news; line_receive(&self->down, now, &news); message_free(&news))
+    for (message news; connection_receive(&self->down, now, &news); message_free(&news))
         hear(self, &news);
     if (self->map_loads_at && self->map_loads_at <= now) {
         self->map_loads_at = 0;
-        line_send(&self->up, now,
-                  (message){.kind = MESSAGE_MAP_LOADED, .map = map_retain(self->map)});
+        connection_send(&self->up, now,
+                        (message){.kind = MESSAGE_MAP_LOADED, .map = map_retain(self->map)});
     }
 }
 
@@ -202,12 +202,12 @@ void bot_send(bot *self, move_intent intent) {
     self->claimed_at = self->travelled;
     if (self->vices.feint.is_set && !intent.relative)
         intent.target = self->vices.feint;
-    line_send(&self->up, self->now, (message){.kind = MESSAGE_MOVE_BEGIN, .intent = intent});
+    connection_send(&self->up, self->now, (message){.kind = MESSAGE_MOVE_BEGIN, .intent = intent});
 }
 
 void bot_free(bot *self) {
-    line_free(&self->up);
-    line_free(&self->down);
+    connection_free(&self->up);
+    connection_free(&self->down);
     map_release(self->map);
     array_free(&self->told.route);
     array_free(&self->route);

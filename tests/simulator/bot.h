@@ -1,9 +1,9 @@
-// A game client with one agent. It knows only what has reached it over its line, and it is honest
-// unless cheat.h bends it. Millimetres, on the ground, and milliseconds. One thread.
+// A game client with one agent. It knows only what has reached it over its connection, and it is
+// honest unless cheat.h bends it. Millimetres, on the ground, and milliseconds. One thread.
 #pragma once
 
+#include "simulator/connection.h"
 #include "simulator/level.h"
-#include "simulator/line.h"
 
 typedef enum bot_style {
     STYLE_PREDICTING, // Clicks, sets out at once, and takes up the server's corners.
@@ -35,7 +35,7 @@ typedef struct bot {
     int32_t clock_error; // In its estimate of the server's time.
     double clock_rate;
     random_state random;
-    line up, down;
+    one_way up, down;
     nav_scratch *scratch;
     detour_reference *detour;
     bot_vices vices;

@@ -30,17 +30,17 @@ static vec3 pick_centre(sim_match *self) {
 void director_open(sim_match *self) {
     vec3 centre = pick_centre(self);
     for (uint32_t id = 1; id <= BOT_COUNT; id++) {
-        match_command(self, (room_input){INPUT_ADMIT_PLAYER, id, .team = team_of(id)});
+        match_command(self, (room_input){INPUT_ADMIT_PLAYER, .admit_player = {id, team_of(id)}});
         match_apply(self, &(room_input){.kind = INPUT_PLAYER_CONNECTED, .player_id = id});
     }
     for (uint32_t id = 1; id <= AGENT_COUNT; id++) {
         bool has_engine = id <= BOT_COUNT && self->bots[id].style == STYLE_DETOUR;
         self->dossiers[id].profile = !has_engine && chance(&self->random, 0.25);
-        spawn_input spawn = {.agent_id = id, .owner = id <= BOT_COUNT ? id : 0};
+        spawn_agent_input spawn = {.agent_id = id, .owner = id <= BOT_COUNT ? id : 0};
         spawn.profile = self->profiles[self->dossiers[id].profile].name;
         spawn.position = match_to_wire(self, pick_spawn(self, id, centre));
         spawn.speed = STEADY_SPEED;
-        match_command(self, (room_input){.kind = INPUT_SPAWN_AGENT, .spawn = spawn});
+        match_command(self, (room_input){.kind = INPUT_SPAWN_AGENT, .spawn_agent = spawn});
     }
 }
 
@@ -63,7 +63,7 @@ static void knock_back(sim_match *self, uint32_t id) {
     push.target.value.x = round_to_int(spread(&self->random, -4000, 4000));
     push.target.value.z = round_to_int(spread(&self->random, -4000, 4000));
     push.speed = roll(&self->random, 6000, 20000);
-    match_command(self, (room_input){.kind = INPUT_MOVE_AGENT, .move = push});
+    match_command(self, (room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = push});
 }
 
 static void send_somewhere(sim_match *self, uint32_t id, move_strategy strategy) {
@@ -73,7 +73,7 @@ static void send_somewhere(sim_match *self, uint32_t id, move_strategy strategy)
         order.target_agent = roll(&self->random, 1, BOT_COUNT);
         order.stopping_distance = roll(&self->random, 0, 2000);
     }
-    match_command(self, (room_input){.kind = INPUT_MOVE_AGENT, .move = order});
+    match_command(self, (room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = order});
 }
 
 static void give_grant(sim_match *self, uint32_t id) {
@@ -136,8 +136,8 @@ static void move_platform(sim_match *self, const map_generation *map) {
     at.z += round_to_int(spread(&self->random, -1000, 1000));
     step.position = (optional_vec3){true, at};
     double half_turn = spread(&self->random, -0.4, 0.4);
-    step.has_rotation = chance(&self->random, 0.3);
-    step.rotation = (quaternion){0, sin(half_turn), 0, cos(half_turn)};
+    step.rotation.is_set = chance(&self->random, 0.3);
+    step.rotation.value = (quaternion){0, sin(half_turn), 0, cos(half_turn)};
     match_command(self, (room_input){.kind = INPUT_PLACE_PART, .place_part = step});
 }
 
@@ -149,10 +149,10 @@ static void change_ground(sim_match *self) {
         self->platform_steps =
             self->platform_steps ? self->platform_steps - 1 : roll(&self->random, 0, 10);
     } else if (pick < 35) {
-        change_map_input next = {self->ground->map, self->settings};
-        if (map_plan_of(map) == map_plan_of(next.map))
-            next.map = self->ground->other_map;
-        match_command(self, (room_input){.kind = INPUT_CHANGE_MAP, .change_map = next});
+        map_field next = {"", self->ground->map, self->settings};
+        if (map_plan_of(map) == map_plan_of(next.generation))
+            next.generation = self->ground->other_map;
+        match_command(self, (room_input){.kind = INPUT_CHANGE_MAP, .change_map.map = next});
     } else {
         uint32_t door = random_below(&self->random, map_door_count(map));
         set_door_input flip = {map_door_name(map, door), !map_door_is_closed(map, door)};

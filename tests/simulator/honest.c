@@ -18,7 +18,7 @@ static vec3 offset_towards(double heading, double length) {
 static bool plan_by_detour(bot *self, vec3 from, vec3 to) {
     detour_route found = detour_reference_route(self->detour, vec3_to_metres(from),
                                                 vec3_to_metres(to), (point3){0.3, 1, 0.3});
-    if (found.verdict != DETOUR_COMPLETE)
+    if (found.outcome != DETOUR_COMPLETE)
         return false;
     trail_stand(&self->route, from);
     for (uint32_t i = 1; i < found.corner_count; i++) {

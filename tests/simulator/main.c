@@ -28,12 +28,12 @@ static bool read_number(const char **text, char end, uint64_t *number) {
     return is_whole;
 }
 
-static bool read_line(const char *text, line_quality *quality) {
+static bool read_connection(const char *text, connection_quality *quality) {
     uint64_t round_trip, jitter, stall;
     if (!read_number(&text, ',', &round_trip) || !read_number(&text, ',', &jitter) ||
         !read_number(&text, '\0', &stall))
         return false;
-    *quality = (line_quality){(uint32_t)round_trip, (uint32_t)jitter, (uint32_t)stall};
+    *quality = (connection_quality){(uint32_t)round_trip, (uint32_t)jitter, (uint32_t)stall};
     return round_trip >= 20 && LARGER(round_trip, LARGER(jitter, stall)) <= 10000;
 }
 
@@ -53,7 +53,7 @@ static bool read_arguments(int count, char **arguments, run *asked) {
         const char *value = optarg;
         if (option == '?' || (option == 'c' && !read_number(&value, '\0', &asked->claims)) ||
             (option == 's' && !read_number(&value, '\0', &asked->seed)) ||
-            (option == 'q' && !read_line(value, &asked->options.line)))
+            (option == 'q' && !read_connection(value, &asked->options.connection)))
             return false;
         asked->level = option == 'l' ? optarg : asked->level;
         asked->searches |= option == 'g';
@@ -112,20 +112,20 @@ static uint64_t search(const run *asked, const level_array *levels) {
 }
 
 // False corrections are expected there; no other fault is.
-static uint64_t try_worse_lines(run asked, const level_array *levels) {
-    static const line_quality lines[] = {
+static uint64_t try_worse_connections(run asked, const level_array *levels) {
+    static const connection_quality connections[] = {
         {600, 50, 400}, {300, 150, 400}, {300, 50, 600}, {300, 50, 1000}, {600, 150, 1000},
     };
     uint64_t faults = 0;
     asked.options.quiet = true;
     printf("| Round trip | Jitter | Stalls | False corrections in 1,000 claims | Other faults |\n"
            "|---|---|---|---|---|\n");
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        asked.options.line = lines[i];
+    for (size_t i = 0; i < COUNT_OF(connections); i++) {
+        asked.options.connection = connections[i];
         tally total = play(&asked, levels);
         uint64_t corrections = total.faults[FAULT_FALSE_CORRECTION];
-        printf("| %u ms | %u ms | %u ms | %.2f | %" PRIu64 " |\n", lines[i].round_trip,
-               lines[i].jitter, lines[i].stall,
+        printf("| %u ms | %u ms | %u ms | %.2f | %" PRIu64 " |\n", connections[i].round_trip,
+               connections[i].jitter, connections[i].stall,
                1000.0 * (double)corrections / (double)total.honest_claims,
                tally_faults(&total) - corrections);
         faults += tally_faults(&total) - corrections;
@@ -134,7 +134,7 @@ static uint64_t try_worse_lines(run asked, const level_array *levels) {
 }
 
 int main(int count, char **arguments) {
-    run asked = {.options = {.line = PROMISED_LINE}, .seed = 1};
+    run asked = {.options = {.connection = PROMISED_CONNECTION}, .seed = 1};
     if (!read_arguments(count, arguments, &asked)) {
         fputs(usage, stderr);
         return 2;
@@ -153,7 +153,7 @@ int main(int count, char **arguments) {
     } else if (asked.searches) {
         faults = search(&asked, &levels);
     } else if (asked.worsens) {
-        faults = try_worse_lines(asked, &levels);
+        faults = try_worse_connections(asked, &levels);
     } else {
         tally total = play(&asked, &levels);
         print_tally(&total);

@@ -46,7 +46,7 @@ void match_fault(sim_match *self, fault_kind kind, uint32_t agent, const char *f
 static void send_down(sim_match *self, uint32_t player, message news, const agent_move *move) {
     if (move)
         told_move_set(&news.move, move, match_base_offset(self));
-    line_send(&self->bots[player].down, self->now, news);
+    connection_send(&self->bots[player].down, self->now, news);
 }
 
 // A bot has no use for news of other agents; the referee checks who gets that.
@@ -74,10 +74,10 @@ static void tell_of_grant(sim_match *self, const room_input *done) {
     message news = {.kind = MESSAGE_GRANT};
     if (done->kind == INPUT_GRANT) {
         news.grant = done->grant;
-        news.grant_lapses = array_last(&self->dossiers[done->agent_id].grants)->lapses;
+        news.grant_lapses = array_last(&self->dossiers[agent_named_by(done)].grants)->lapses;
     }
     if (done->kind == INPUT_GRANT || done->kind == INPUT_REVOKE_GRANT)
-        send_down(self, done->agent_id, news, NULL);
+        send_down(self, agent_named_by(done), news, NULL);
 }
 
 static void hear_room(void *context, const room_output *output) {
@@ -98,8 +98,11 @@ static void hear_room(void *context, const room_output *output) {
 void match_apply(sim_match *self, const room_input *input) {
     if (self->options->traces)
         trace_input(self->now, input);
-    room_apply(self->room, self->now, input);
-    sight_audit_tellings(self);
+    if (!hold_request(&self->held, self->room, input))
+        room_apply(self->room, self->now, input);
+    for (room_input held; release_request(&self->held, self->room, &held);)
+        room_apply(self->room, self->now, &held);
+    visibility_audit_tellings(self);
 }
 
 void match_command(sim_match *self, room_input input) {
@@ -137,7 +140,7 @@ static void take_request(sim_match *self, uint32_t player, const message *sent) 
 
 static void run_client(sim_match *self, uint32_t id, bool plays) {
     bot *client = &self->bots[id];
-    for (message sent; line_receive(&client->up, self->now, &sent); message_free(&sent))
+    for (message sent; connection_receive(&client->up, self->now, &sent); message_free(&sent))
         take_request(self, id, &sent);
     if (!plays || self->now < client->last_frame + client->frame_ms)
         return;
@@ -156,7 +159,7 @@ static void tick(sim_match *self, bool plays) {
         match_apply(self, &(room_input){.kind = INPUT_ADVANCE});
     for (uint32_t id = 1; inspects && id <= AGENT_COUNT; id++) {
         walks_check_position(self, id);
-        sight_audit_knowledge(self, id);
+        visibility_audit_knowledge(self, id);
     }
     finish_jobs(self);
     for (uint32_t id = 1; id <= BOT_COUNT; id++)
@@ -168,7 +171,7 @@ static void tick(sim_match *self, bool plays) {
 static void seat(sim_match *self, uint32_t id) {
     static const uint32_t frames_ms[] = {7, 16, 17, 33};
     random_state *random = &self->random;
-    line_quality quality = self->options->line;
+    connection_quality quality = self->options->connection;
     if (chance(random, 0.7))
         quality.round_trip = roll(random, SHORTEST_ROUND_TRIP_MS, quality.round_trip);
     if (chance(random, 0.3))
@@ -178,8 +181,8 @@ static void seat(sim_match *self, uint32_t id) {
     client->map = map_retain(self->ground->map);
     client->last_frame = self->now;
     client->footing.polygon = client->told_footing.polygon = NAV_NONE;
-    client->up = (line){.quality = quality, .random = {random_next(random)}};
-    client->down = (line){.quality = quality, .random = {random_next(random)}};
+    client->up = (one_way){.quality = quality, .random = {random_next(random)}};
+    client->down = (one_way){.quality = quality, .random = {random_next(random)}};
     client->up.stall_chance = client->down.stall_chance = chance(random, 0.7) ? 0.04 : 0.25;
     client->random.state = random_next(random);
     client->frame_ms = frames_ms[random_below(random, COUNT_OF(frames_ms))];
@@ -234,6 +237,7 @@ static void close_match(sim_match *self) {
         array_free(&notes->pace.recent);
     }
     array_free(&self->jobs);
+    array_free(&self->held);
     array_free(&self->commands);
     array_free(&self->tellings);
     nav_scratch_free(self->scratch);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "simulator/simulator.h"
-#include "world/room.h"
+#include "support/held_requests.h"
 
 #define BOT_COUNT 8
 #define AGENT_COUNT (BOT_COUNT + 2) // The battle server runs the rest.
@@ -86,6 +86,7 @@ typedef struct sim_match {
     nav_scratch *scratch, *room_scratch;
     room *room;
     ARRAY(running_job) jobs;
+    held_requests held;
 
     // By id, from 1.
     bot bots[BOT_COUNT + 1];
@@ -123,6 +124,14 @@ static inline vec3 match_position(const sim_match *self, uint32_t agent) {
     vec3 wire = {0};
     room_agent_position(self->room, agent, &wire);
     return (vec3){wire.x, wire.y - match_base_offset(self), wire.z};
+}
+
+// The agent that one of the director's requests is about, or 0.
+static inline uint32_t agent_named_by(const room_input *input) {
+    // Each of these begins with the agent's id.
+    return input->kind >= INPUT_SPAWN_AGENT && input->kind <= INPUT_REVOKE_GRANT
+               ? input->get_agent.agent_id
+               : 0;
 }
 
 static inline uint32_t team_of(uint32_t player) {

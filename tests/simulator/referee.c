@@ -15,13 +15,9 @@ void referee_note_request(sim_match *self, uint32_t player, const move_intent *i
     self->requests++;
 }
 
-static bool names_agent(const room_input *input) {
-    return input->kind >= INPUT_SPAWN_AGENT && input->kind <= INPUT_REVOKE_GRANT;
-}
-
 void referee_note_command(sim_match *self, const room_input *input) {
-    if (names_agent(input))
-        self->dossiers[input->agent_id].awaited[input->kind]++;
+    if (agent_named_by(input))
+        self->dossiers[agent_named_by(input)].awaited[input->kind]++;
 }
 
 static seen_request *note_answer(sim_match *self, uint32_t player, uint32_t sequence) {
@@ -33,7 +29,7 @@ static seen_request *note_answer(sim_match *self, uint32_t player, uint32_t sequ
 
 static bool may_be_unaware(const sim_match *self, uint32_t id) {
     return self->now <= self->dossiers[id].surprised +
-                            line_worst_round_trip(self->bots[id].up.quality) + DAWDLE_MS;
+                            connection_worst_round_trip(self->bots[id].up.quality) + DAWDLE_MS;
 }
 
 static seen_grant *find_grant(dossier *notes, uint32_t grant_id) {
@@ -163,31 +159,33 @@ static void hear_reply(sim_match *self, const room_reply *reply) {
     const room_input *input = &sent->input;
     sent->answers++;
     self->answers++;
-    if (names_agent(input))
-        self->dossiers[input->agent_id].awaited[input->kind]--;
+    if (agent_named_by(input))
+        self->dossiers[agent_named_by(input)].awaited[input->kind]--;
     if (reply->refusal.reason)
         return;
     if (input->kind == INPUT_GRANT) {
         uint64_t lapses = input->grant.lifetime ? self->now + input->grant.lifetime : ROOM_NEVER;
-        array_push(&self->dossiers[input->agent_id].grants, {input->grant, lapses});
+        array_push(&self->dossiers[agent_named_by(input)].grants, {input->grant, lapses});
     } else if (input->kind == INPUT_REVOKE_GRANT) {
-        find_grant(&self->dossiers[input->agent_id], input->revoke_grant.grant_id)->lapses = 0;
+        find_grant(&self->dossiers[agent_named_by(input)], input->revoke_grant.grant_id)->lapses =
+            0;
     } else if (input->kind == INPUT_SET_CONDITION &&
                input->set_condition.condition == CONDITION_DEAD) {
-        self->dossiers[input->agent_id].grants.count = 0;
+        self->dossiers[agent_named_by(input)].grants.count = 0;
     } else if (input->kind == INPUT_SET_VISIBILITY) {
-        self->dossiers[input->agent_id].hidden_from = input->set_visibility.hidden_from;
+        self->dossiers[agent_named_by(input)].hidden_from = input->set_visibility.hidden_from;
     } else if (input->kind == INPUT_SET_PROFILE) {
-        self->dossiers[input->agent_id].profile = strcmp(input->set_profile.profile, "wary") == 0;
-        self->dossiers[input->agent_id].surprised = self->now;
+        self->dossiers[agent_named_by(input)].profile =
+            strcmp(input->set_profile.profile, "wary") == 0;
+        self->dossiers[agent_named_by(input)].surprised = self->now;
     } else if (input->kind == INPUT_SPAWN_AGENT) {
-        told_move_set(&self->dossiers[input->agent_id].move, &reply->agent->move,
+        told_move_set(&self->dossiers[agent_named_by(input)].move, &reply->agent->move,
                       match_base_offset(self));
     }
 }
 
 void referee_hear(sim_match *self, const room_output *output) {
-    sight_audit_output(self, output);
+    visibility_audit_output(self, output);
     if (output->kind == OUTPUT_MOVE) {
         hear_move(self, output->move);
     } else if (output->kind == OUTPUT_REJECTED) {

@@ -19,7 +19,7 @@ void walks_check_move(sim_match *self, const told_move *move, const seen_request
 void walks_check_position(sim_match *self, uint32_t agent);
 
 // referee_sight.c
-void sight_audit_output(sim_match *self, const room_output *output);
+void visibility_audit_output(sim_match *self, const room_output *output);
 // After every input.
-void sight_audit_tellings(sim_match *self);
-void sight_audit_knowledge(sim_match *self, uint32_t agent);
+void visibility_audit_tellings(sim_match *self);
+void visibility_audit_knowledge(sim_match *self, uint32_t agent);

@@ -11,8 +11,8 @@ typedef enum fault_kind {
     FAULT_GROUND,           // A position off the ground, or through a wall.
     FAULT_ANSWERS,          // A request with other than one answer.
     FAULT_LOST_INPUT,
-    FAULT_PRIVILEGE, // A move that the sender had no right to: its grant, speed, rate or epoch.
-    FAULT_SIGHT,     // A player told of what it may not see, or not told of what it may.
+    FAULT_PRIVILEGE,  // A move that the sender had no right to: its grant, speed, rate or epoch.
+    FAULT_VISIBILITY, // A player told of what it may not see, or not told of what it may.
     FAULT_COUNT,
 } fault_kind;
 
@@ -28,14 +28,14 @@ typedef struct tally {
 } tally;
 
 typedef struct simulation {
-    line_quality line; // Each client's round trip is from 20 ms up to this one's.
-    bool traces;       // Prints every input and output.
-    bool quiet;        // Prints no faults.
+    connection_quality connection; // Each client's round trip is from 20 ms up to this one's.
+    bool traces;                   // Prints every input and output.
+    bool quiet;                    // Prints no faults.
     // Unless NULL, every client cheats by this plan, at a steady 5 m/s.
     const cheat_plan *plan;
 } simulation;
 
-#define PROMISED_LINE ((line_quality){.round_trip = 300, .jitter = 50, .stall = 400})
+#define PROMISED_CONNECTION ((connection_quality){.round_trip = 300, .jitter = 50, .stall = 400})
 
 // Adds to the tally, and prints the first fault.
 void simulate_match(const simulation *options, const level *ground, uint64_t seed, tally *total);

@@ -2,7 +2,7 @@
 #include "simulator/simulator.h"
 #include "support/testing.h"
 
-static const simulation promised = {.line = {.round_trip = 300, .jitter = 50, .stall = 400}};
+static const simulation promised = {.connection = {.round_trip = 300, .jitter = 50, .stall = 400}};
 
 static level_array load(const char *samples) {
     level_array levels = {0};
@@ -52,10 +52,11 @@ TEST(the_best_cheat_found_comes_near_one_credit_and_no_further) {
     assert_in_range((int)total.gain, 2400, 2505);
 }
 
-TEST(a_line_beyond_the_promise_shows_false_corrections) {
+TEST(a_connection_beyond_the_promise_shows_false_corrections) {
     level_array levels = load(NULL);
     tally total = {0};
-    simulation awful = {.line = {.round_trip = 600, .jitter = 150, .stall = 1500}, .quiet = true};
+    simulation awful = {.connection = {.round_trip = 600, .jitter = 150, .stall = 1500},
+                        .quiet = true};
     simulate_match(&awful, levels.items, 1, &total);
     levels_free(&levels);
     assert_true(total.faults[FAULT_FALSE_CORRECTION] > 0);
@@ -67,7 +68,7 @@ int main(void) {
         cmocka_unit_test(the_rules_hold_on_the_sample_navmeshes),
         cmocka_unit_test(a_match_repeats_from_its_seed),
         cmocka_unit_test(the_best_cheat_found_comes_near_one_credit_and_no_further),
-        cmocka_unit_test(a_line_beyond_the_promise_shows_false_corrections),
+        cmocka_unit_test(a_connection_beyond_the_promise_shows_false_corrections),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "simulator/match.h"
+
 static void print_point(const char *label, optional_vec3 point) {
     if (point.is_set)
         printf(" %s%d,%d,%d", label, point.value.x, point.value.y, point.value.z);
@@ -31,26 +33,26 @@ void trace_input(uint64_t now, const room_input *input) {
         return;
     printf("%" PRIu64 " > ", now);
     if (input->kind == INPUT_CLIENT_MOVE || input->kind == INPUT_MOVE_AGENT)
-        print_intent(&input->move);
+        print_intent(input->kind == INPUT_CLIENT_MOVE ? &input->move : &input->move_agent.intent);
     else if (input->kind == INPUT_SET_SPEED)
-        printf("agent %u gets speed %u", input->agent_id, input->set_speed.speed);
+        printf("agent %u gets speed %u", agent_named_by(input), input->set_speed.speed);
     else if (input->kind == INPUT_SET_CONDITION)
-        printf("agent %u is held for %u ms", input->agent_id, input->set_condition.duration);
+        printf("agent %u is held for %u ms", agent_named_by(input), input->set_condition.duration);
     else if (input->kind == INPUT_SET_PROFILE)
-        printf("agent %u gets profile %s", input->agent_id, input->set_profile.profile);
+        printf("agent %u gets profile %s", agent_named_by(input), input->set_profile.profile);
     else if (input->kind == INPUT_SET_VISIBILITY)
-        printf("agent %u hides from %u", input->agent_id, input->set_visibility.hidden_from);
+        printf("agent %u hides from %u", agent_named_by(input), input->set_visibility.hidden_from);
     else if (input->kind == INPUT_GRANT)
-        printf("agent %u gets grant %u", input->agent_id, input->grant.grant_id);
+        printf("agent %u gets grant %u", agent_named_by(input), input->grant.grant_id);
     else if (input->kind == INPUT_REVOKE_GRANT)
-        printf("agent %u loses grant %u", input->agent_id, input->revoke_grant.grant_id);
+        printf("agent %u loses grant %u", agent_named_by(input), input->revoke_grant.grant_id);
     else if (input->kind == INPUT_SET_DOOR)
         printf("ground: %s %s", input->set_door.door, input->set_door.closed ? "shuts" : "opens");
     else if (input->kind == INPUT_PLACE_PART)
         printf("ground: %s %s", input->place_part.part,
                input->place_part.removed ? "goes" : "moves");
     else if (input->kind == INPUT_CHANGE_MAP)
-        printf("ground: map %s", map_name(input->change_map.map));
+        printf("ground: map %s", map_name(input->change_map.map.generation));
     else
         printf("input of kind %d", input->kind);
     putchar('\n');

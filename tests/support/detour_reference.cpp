@@ -206,9 +206,9 @@ detour_route detour_reference_route(detour_reference *reference, point3 from, po
                                       &count, int(reference->corners.size() / 3));
     route.corner_count = uint32_t(count);
     if (length && corridor[length - 1] == last)
-        route.verdict = DETOUR_COMPLETE;
+        route.outcome = DETOUR_COMPLETE;
     else
-        route.verdict =
+        route.outcome =
             dtStatusDetail(status, DT_OUT_OF_NODES) ? DETOUR_OUT_OF_NODES : DETOUR_UNREACHABLE;
     return route;
 }

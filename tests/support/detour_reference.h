@@ -15,15 +15,15 @@ extern "C" {
 
 typedef struct detour_reference detour_reference;
 
-typedef enum detour_verdict {
+typedef enum detour_outcome {
     DETOUR_COMPLETE,
     DETOUR_UNREACHABLE,  // The corners lead as near as it got.
     DETOUR_OUT_OF_NODES, // Likewise, but whether the goal can be reached is unknown.
     DETOUR_OFF_MESH,     // An end has no polygon within the extents.
-} detour_verdict;
+} detour_outcome;
 
 typedef struct detour_route {
-    detour_verdict verdict;
+    detour_outcome outcome;
     const float (*corners)[3]; // Valid until the next route.
     uint32_t corner_count;
 } detour_route;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "support/input_bytes.h"
 #include "support/navgated.h"
 
 #define START_TIME 1000000
@@ -20,7 +21,7 @@ enum {
 
 static void hear_room(void *context, const room_output *output) {
     recorded_room *self = context;
-    journal_note(self->journal, output);
+    journal_note(self->journal, output, encode_output(&self->encoder, self->name, output));
     if (output->kind == OUTPUT_JOB)
         array_push(&self->jobs, output->job);
     if (output->kind == OUTPUT_MOVE && output->move->agent_id < RECORDED_AGENT_LIMIT)
@@ -60,6 +61,7 @@ recorded_room *recorded_room_new(const char *folder, match_names names,
     require(self->map && self->store);
     self->scratch = nav_scratch_new();
     self->now = START_TIME;
+    self->name = names.room;
     room_setup setup = {.map = self->map,
                         .settings = self->settings,
                         .seed = 7,
@@ -72,9 +74,14 @@ recorded_room *recorded_room_new(const char *folder, match_names names,
 }
 
 void recorded_room_apply(recorded_room *self, room_input input) {
-    if (input.kind >= INPUT_ADMIT_PLAYER)
+    if (is_request(input.kind))
         input.tag.id = ++self->request_count;
-    journal_apply(self->journal, self->room, self->now, &input);
+    if (hold_request(&self->held, self->room, &input))
+        return;
+    do {
+        decoded_input sent = as_sent(input);
+        journal_apply(self->journal, self->room, self->now, &sent);
+    } while (release_request(&self->held, self->room, &input));
 }
 
 void recorded_room_wait(recorded_room *self, uint32_t duration) {
@@ -111,6 +118,8 @@ const char *recorded_room_finish(recorded_room *self) {
     for (uint32_t i = 0; i < self->jobs.count; i++)
         room_job_free(self->jobs.items[i]);
     array_free(&self->jobs);
+    array_free(&self->held);
+    encoder_free(&self->encoder);
     nav_scratch_free(self->scratch);
     map_release(self->map);
     const char *folder = self->folder;
@@ -118,7 +127,8 @@ const char *recorded_room_finish(recorded_room *self) {
     return only_journal_in(folder);
 }
 
-// The agent's owner asks for a move, claiming to be `ahead` millimetres east of where it is shown.
+// The agent's owner asks for a move, claiming to be `ahead` millimetres east of where the others
+// see it.
 static void ask(recorded_room *self, uint32_t agent_id, int32_t ahead, move_intent move) {
     move.agent_id = agent_id;
     move.sequence = (uint32_t)++self->request_count;
@@ -136,20 +146,21 @@ static void pass_time(recorded_room *self, uint32_t duration) {
 
 static void play_opening(recorded_room *self) {
     for (uint32_t id = HONEST; id <= CHEATER; id++) {
-        APPLY(self, ADMIT_PLAYER, .player_id = id, .team = id);
+        APPLY(self, ADMIT_PLAYER, .admit_player = {id, id});
         APPLY(self, PLAYER_CONNECTED, .player_id = id);
         APPLY(self, SPAWN_AGENT,
-              .spawn = {id, id, "", AT(2000, 0, id == HONEST ? 10000 : 3000), .speed = 5000});
+              .spawn_agent = {id, id, "", AT(2000, 0, id == HONEST ? 10000 : 3000), .speed = 5000});
     }
-    APPLY(self, SPAWN_AGENT,
-          .spawn = {MONSTER, 0, self->profiles[1].name, AT(5000, 3000, 16000), .speed = 3000});
+    APPLY(
+        self, SPAWN_AGENT,
+        .spawn_agent = {MONSTER, 0, self->profiles[1].name, AT(5000, 3000, 16000), .speed = 3000});
     pass_time(self, 1000);
     ask(self, HONEST, 0, (move_intent){.target = AT(27000, 0, 10000)});
     APPLY(self, MOVE_AGENT,
-          .move = {.agent_id = MONSTER,
-                   .strategy = STRATEGY_NAV_MOVE,
-                   .target_agent = HONEST,
-                   .stopping_distance = 1500});
+          .move_agent.intent = {.agent_id = MONSTER,
+                                .strategy = STRATEGY_NAV_MOVE,
+                                .target_agent = HONEST,
+                                .stopping_distance = 1500});
     // What lag could explain, and then what it could not.
     ask(self, CHEATER, 1500, (move_intent){.target = AT(4000, 0, 3000)});
     pass_time(self, 1000);
@@ -178,11 +189,11 @@ static void play_middle(recorded_room *self) {
 static void play_ending(recorded_room *self) {
     APPLY(self, SET_SPEED, .set_speed = {CHEATER, 3000});
     APPLY(self, SET_CONDITION, .set_condition = {MONSTER, CONDITION_ROOTED, 500});
-    APPLY(self, FIND_PATH, .segment = {"", AT(2000, 0, 2000), AT(28000, 0, 2000)});
-    APPLY(self, RAYCAST, .segment = {"", AT(2000, 0, 2000), AT(28000, 0, 2000)});
+    APPLY(self, FIND_PATH, .find_path = {"", AT(2000, 0, 2000), AT(28000, 0, 2000)});
+    APPLY(self, RAYCAST, .raycast = {"", AT(2000, 0, 2000), AT(28000, 0, 2000)});
     APPLY(self, RANDOM_POINT, .random_point = {"", AT(7000, 0, 7000), .max_distance = 5000});
     pass_time(self, 2500);
-    APPLY(self, DESPAWN_AGENT, .agent_id = MONSTER);
+    APPLY(self, DESPAWN_AGENT, .despawn_agent.agent_id = MONSTER);
     APPLY(self, PLAYER_DISCONNECTED, .player_id = CHEATER);
     pass_time(self, 1000);
 }

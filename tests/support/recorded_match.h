@@ -2,6 +2,8 @@
 #pragma once
 
 #include "journal/journal.h"
+#include "protocol/encode.h"
+#include "support/held_requests.h"
 
 #define JOURNAL_FIXTURES "tests/fixtures/journal/"
 #define YARD_MAP (JOURNAL_FIXTURES "yard.json")
@@ -29,6 +31,9 @@ typedef struct recorded_room {
     nav_scratch *scratch;
     uint64_t now, request_count;
     ARRAY(room_job *) jobs;
+    held_requests held;
+    encoder encoder;
+    const char *name;
     uint32_t epochs[RECORDED_AGENT_LIMIT], violation_count;
 } recorded_room;
 

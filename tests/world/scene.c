@@ -24,6 +24,7 @@ int scene_tear_down(void **state) {
     map_release(scene.map);
     nav_scratch_free(scene.scratch);
     array_free(&scene.jobs);
+    array_free(&scene.held);
     array_free(&scene.log);
     return map_generations_alive() ? -1 : 0;
 }
@@ -123,20 +124,24 @@ static world_settings settings(void) {
 void scene_open(const char *path) {
     room_free(scene.room);
     map_release(scene.map);
-    scene.log.count = 0;
+    scene.log.count = scene.held.count = 0;
     scene.map = scene_load(path);
     room_setup setup = {scene.map,  settings(), scene.view_radius, 1, scene.scratch,
                         write_down, NULL};
     scene.room = room_new(&setup, scene.now);
     for (uint32_t id = 1; id <= PLAYER_COUNT; id++) {
-        scene_command((room_input){INPUT_ADMIT_PLAYER, id, .team = id});
+        scene_command((room_input){INPUT_ADMIT_PLAYER, .admit_player = {id, id}});
         scene_apply((room_input){.kind = INPUT_PLAYER_CONNECTED, .player_id = id});
     }
 }
 
 void scene_apply(room_input input) {
     input.tag.id = ++scene.tags;
-    room_apply(scene.room, scene.now, &input);
+    if (hold_request(&scene.held, scene.room, &input))
+        return;
+    do
+        room_apply(scene.room, scene.now, &input);
+    while (release_request(&scene.held, scene.room, &input));
 }
 
 reason_code scene_command(room_input input) {
@@ -175,8 +180,9 @@ static void obey(room_input input) {
 }
 
 void spawn(uint32_t agent, optional_vec3 position) {
-    spawn_input asked = {agent, agent <= PLAYER_COUNT ? agent : 0, "", position, .speed = SPEED};
-    obey((room_input){.kind = INPUT_SPAWN_AGENT, .spawn = asked});
+    spawn_agent_input asked = {agent, agent <= PLAYER_COUNT ? agent : 0, "", position,
+                               .speed = SPEED};
+    obey((room_input){.kind = INPUT_SPAWN_AGENT, .spawn_agent = asked});
 }
 
 void set_speed(uint32_t agent, uint32_t speed) {
@@ -192,7 +198,7 @@ void set_door(const char *door, bool closed) {
 }
 
 void change_map(const map_generation *map) {
-    obey((room_input){.kind = INPUT_CHANGE_MAP, .change_map = {map, settings()}});
+    obey((room_input){.kind = INPUT_CHANGE_MAP, .change_map.map = {"", map, settings()}});
     for (uint32_t id = 1; id <= PLAYER_COUNT; id++)
         scene_apply((room_input){INPUT_MAP_LOADED, id, .map_version = map_version(map)});
 }
@@ -224,7 +230,7 @@ uint32_t walk(optional_vec3 source, optional_vec3 target) {
 
 void lead(uint32_t agent, move_strategy strategy, optional_vec3 target) {
     move_intent order = {.agent_id = agent, .strategy = strategy, .target = target};
-    scene_apply((room_input){.kind = INPUT_MOVE_AGENT, .move = order});
+    scene_apply((room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = order});
 }
 
 const said *answer_if_any(uint32_t sequence) {

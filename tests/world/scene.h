@@ -2,6 +2,7 @@
 // test runs them. Points are given in metres. A test program's main thread.
 #pragma once
 
+#include "support/held_requests.h"
 #include "support/testing.h"
 #include "world/room.h"
 
@@ -39,6 +40,7 @@ typedef struct scene_state {
     uint32_t sequences;
     ARRAY(said) log;
     ARRAY(room_job *) jobs;
+    held_requests held;
 } scene_state;
 
 extern scene_state scene;

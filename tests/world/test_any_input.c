@@ -60,9 +60,9 @@ static move_intent any_intent(uint32_t id) {
 static void fill_agent_request(room_input *input, uint32_t id) {
     switch (input->kind) {
     case INPUT_SPAWN_AGENT:
-        input->spawn = (spawn_input){id, number(4), "", .speed = number(9000)};
-        input->spawn.position = point();
-        input->spawn.condition = seldom(CONDITION_COUNT);
+        input->spawn_agent = (spawn_agent_input){id, number(4), "", .speed = number(9000)};
+        input->spawn_agent.position = point();
+        input->spawn_agent.condition = seldom(CONDITION_COUNT);
         break;
     case INPUT_SET_SPEED:
         input->set_speed = (set_speed_input){id, number(9000)};
@@ -87,8 +87,20 @@ static void fill_agent_request(room_input *input, uint32_t id) {
         input->grant.speed = number(30000);
         input->grant.lifetime = seldom(900);
         break;
-    default:
+    case INPUT_REVOKE_GRANT:
         input->revoke_grant = (revoke_grant_input){id, number(3)};
+        break;
+    case INPUT_ADMIT_PLAYER:
+        input->admit_player = (admit_player_input){input->player_id, id};
+        break;
+    case INPUT_REMOVE_PLAYER:
+        input->remove_player.player_id = input->player_id;
+        break;
+    case INPUT_DESPAWN_AGENT:
+        input->despawn_agent.agent_id = id;
+        break;
+    default:
+        input->get_agent.agent_id = id;
     }
 }
 
@@ -110,8 +122,10 @@ static room_input any_input(const map_generation *other_map) {
     input.player_id = number(4);
     switch (input.kind) {
     case INPUT_CLIENT_MOVE:
-    case INPUT_MOVE_AGENT:
         input.move = any_intent(agent());
+        break;
+    case INPUT_MOVE_AGENT:
+        input.move_agent.intent = any_intent(agent());
         break;
     case INPUT_MAP_LOADED:
         input.map_version = map_version(room_current_map(scene.room).map);
@@ -128,17 +142,20 @@ static room_input any_input(const map_generation *other_map) {
         input.place_part.position = input.place_part.part[0] == 'p' ? point() : NOWHERE;
         break;
     case INPUT_CHANGE_MAP:
-        input.change_map = (change_map_input){below(4) ? scene.map : other_map,
-                                              {&scene.profile, 1, scene.movement}};
+        input.change_map.map =
+            (map_field){"", below(4) ? scene.map : other_map, {&scene.profile, 1, scene.movement}};
         break;
     case INPUT_SAMPLE_POSITION:
-        input.sample = (sample_input){"", point(), 0};
-        input.sample.max_distance = number(20000);
+        input.sample_position = (sample_position_input){"", point(), 0};
+        input.sample_position.max_distance = number(20000);
         break;
     case INPUT_FIND_PATH:
+        input.find_path = (find_path_input){"", point(), NOWHERE};
+        input.find_path.target = point();
+        break;
     case INPUT_RAYCAST:
-        input.segment = (segment_input){"", point(), NOWHERE};
-        input.segment.target = point();
+        input.raycast = (raycast_input){"", point(), NOWHERE};
+        input.raycast.target = point();
         break;
     case INPUT_RANDOM_POINT:
         fill_random_point(&input.random_point);
@@ -150,7 +167,7 @@ static room_input any_input(const map_generation *other_map) {
 }
 
 // A client's request that outlives its connection moves the agent, but is answered to nobody.
-static void check_answers(const bool *is_request, uint32_t client_moves) {
+static void check_answers(const bool *needs_reply, uint32_t client_moves) {
     uint32_t *replies = NEW(uint32_t, scene.tags + 1),
              *answers = NEW(uint32_t, scene.sequences + 1);
     uint32_t answered = 0;
@@ -160,14 +177,14 @@ static void check_answers(const bool *is_request, uint32_t client_moves) {
         assert_true(!note->sequence || !answers[note->sequence]++);
     }
     for (uint64_t tag = 1; tag <= scene.tags; tag++)
-        assert_int_equal(replies[tag], is_request[tag]);
+        assert_int_equal(replies[tag], needs_reply[tag]);
     assert_in_range(answered, client_moves - 5, client_moves);
     free(replies);
     free(answers);
 }
 
 static void play(uint64_t seed, const map_generation *other_map) {
-    static bool is_request[20 * INPUTS];
+    static bool needs_reply[20 * INPUTS];
     dice.state = seed;
     scene.view_radius = seed % 2 ? number(20000) : 0;
     scene.profile.approach = seed % 3 == 0;
@@ -175,20 +192,22 @@ static void play(uint64_t seed, const map_generation *other_map) {
     scene_open("navdata/arena.json");
     scene.log.count = 0;
     scene.tags = scene.sequences = 0;
-    for (size_t tag = 0; tag < COUNT_OF(is_request); tag++)
-        is_request[tag] = false;
+    for (size_t tag = 0; tag < COUNT_OF(needs_reply); tag++)
+        needs_reply[tag] = false;
     uint32_t client_moves = 0;
     for (int i = 0; i < INPUTS; i++) {
         room_input input = any_input(other_map);
         scene.now += below(3) ? 0 : below(200);
         scene_apply(input);
-        is_request[scene.tags] = input.kind >= INPUT_ADMIT_PLAYER;
+        needs_reply[scene.tags] = is_request(input.kind);
         client_moves += input.kind == INPUT_CLIENT_MOVE;
         while (scene.jobs.count && below(3))
             scene_finish(below(scene.jobs.count));
     }
+    while (scene.held.count)
+        scene_finish(0);
     scene_apply((room_input){.kind = INPUT_CLOSE});
-    check_answers(is_request, client_moves);
+    check_answers(needs_reply, client_moves);
     assert_true(count_said(OUTPUT_MOVE, 0) > 20);
 }
 

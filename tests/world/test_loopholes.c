@@ -49,7 +49,7 @@ TEST(an_owner_may_lag_behind_an_agent_that_is_made_to_follow) {
     spawn(4, AT(12, 0, 5));
     lead(4, STRATEGY_NAV_MOVE, AT(199, 0, 5));
     move_intent follow = {.agent_id = 1, .strategy = STRATEGY_NAV_MOVE, .target_agent = 4};
-    scene_command((room_input){.kind = INPUT_MOVE_AGENT, .move = follow});
+    scene_command((room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = follow});
     scene_wait(3010);
     assert_true(is_believed(walk(AT(position_of(1).x / 1000.0 - 0.75, 0, 5), AT(10, 0, 20))));
 }

@@ -110,7 +110,8 @@ TEST(requests_after_a_placement_wait_for_it_and_see_it) {
     spawn(4, AT(14, 0, 2));
     place_ferry(AT(12, 0, 30));
     uint32_t replies = count_said(OUTPUT_REPLY, 0);
-    scene_apply((room_input){.kind = INPUT_SAMPLE_POSITION, .sample = {"", AT(15, 0, 35), 0}});
+    scene_apply(
+        (room_input){.kind = INPUT_SAMPLE_POSITION, .sample_position = {"", AT(15, 0, 35), 0}});
     assert_int_equal(count_said(OUTPUT_REPLY, 0), replies);
     scene_finish_all();
     assert_int_equal(count_said(OUTPUT_REPLY, 0), replies + 2);
@@ -126,7 +127,7 @@ TEST(a_change_of_team_does_not_overtake_a_hiding_that_waits_for_a_placement) {
     place_ferry(AT(12, 0, 30));
     scene_apply(
         (room_input){.kind = INPUT_SET_VISIBILITY, .set_visibility = {4, 1u << 1 | 1u << 5}});
-    scene_apply((room_input){INPUT_ADMIT_PLAYER, 1, .team = 5});
+    scene_apply((room_input){INPUT_ADMIT_PLAYER, .admit_player = {1, 5}});
     scene_finish_all();
     assert_int_equal(last_said(OUTPUT_REPLY, 0)->tag, scene.tags - 1);
     assert_int_equal(count_said(OUTPUT_AGENT, 4), shown);
@@ -181,9 +182,10 @@ TEST(a_target_where_two_pieces_touch_is_on_the_one_that_can_be_reached) {
         optional_vec3 from = AT(5 + 10 * side, 0, 5 + 10 * side);
         spawn(1, from);
         assert_at(answer_to(walk(NOWHERE, AT(10, 0, 10)))->end, 10, 0, 10);
-        scene_command((room_input){.kind = INPUT_FIND_PATH, .segment = {"", from, AT(10, 0, 10)}});
+        scene_command(
+            (room_input){.kind = INPUT_FIND_PATH, .find_path = {"", from, AT(10, 0, 10)}});
         assert_int_equal(last_said(OUTPUT_REPLY, 0)->status, PATH_COMPLETE);
-        scene_command((room_input){.kind = INPUT_DESPAWN_AGENT, .agent_id = 1});
+        scene_command((room_input){.kind = INPUT_DESPAWN_AGENT, .despawn_agent.agent_id = 1});
     }
 }
 
@@ -206,7 +208,7 @@ TEST(a_room_where_nobody_moves_never_wakes) {
     spawn(4, AT(19, 0, 5));
     assert_int_equal(room_next_wake(scene.room), ROOM_NEVER);
     move_intent follow = {.agent_id = 4, .strategy = STRATEGY_NAV_MOVE, .target_agent = 1};
-    scene_command((room_input){.kind = INPUT_MOVE_AGENT, .move = follow});
+    scene_command((room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = follow});
     walk(NOWHERE, AT(2, 0, 9));
     set_door("door", true);
     scene_wait(10000);

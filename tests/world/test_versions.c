@@ -99,7 +99,7 @@ TEST(a_warp_voids_work_in_flight) {
 
 TEST(a_reused_agent_id_inherits_nothing) {
     uint32_t old = start_slow_route();
-    scene_command((room_input){.kind = INPUT_DESPAWN_AGENT, .agent_id = 1});
+    scene_command((room_input){.kind = INPUT_DESPAWN_AGENT, .despawn_agent.agent_id = 1});
     spawn(1, START);
     uint32_t fresh = walk(NOWHERE, ALSO_FAR);
     scene_finish(0);

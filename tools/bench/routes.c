@@ -59,7 +59,7 @@ static double route_detour(bench *b, const pair *p, bool wants_length) {
                       SAMPLE_RADIUS_MM / 1000.0};
     detour_route route = detour_reference_route(b->detour, vec3_to_metres(p->ends[0]),
                                                 vec3_to_metres(p->ends[1]), extents);
-    if (route.verdict != DETOUR_COMPLETE)
+    if (route.outcome != DETOUR_COMPLETE)
         return -1;
     return wants_length ? 1000 * detour_route_length_xz(&route) : 0;
 }

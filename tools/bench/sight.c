@@ -64,10 +64,11 @@ static optional_vec3 somewhere(random_state *random, vec3 centre, int32_t reach,
 
 static void populate(room *place, uint32_t agents, int32_t side, random_state *random) {
     for (uint32_t id = 1; id <= agents; id++) {
-        spawn_input spawn = {id, id, "", somewhere(random, (vec3){0}, side, side), .speed = 5000};
-        room_apply(place, START_MS, &(room_input){INPUT_ADMIT_PLAYER, id, .team = 0});
-        room_apply(place, START_MS, &(room_input){INPUT_PLAYER_CONNECTED, id, .team = 0});
-        room_apply(place, START_MS, &(room_input){INPUT_SPAWN_AGENT, .spawn = spawn});
+        spawn_agent_input spawn = {id, id, "", somewhere(random, (vec3){0}, side, side),
+                                   .speed = 5000};
+        room_apply(place, START_MS, &(room_input){INPUT_ADMIT_PLAYER, .admit_player = {id, 0}});
+        room_apply(place, START_MS, &(room_input){INPUT_PLAYER_CONNECTED, .player_id = id});
+        room_apply(place, START_MS, &(room_input){INPUT_SPAWN_AGENT, .spawn_agent = spawn});
     }
 }
 

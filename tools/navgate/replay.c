@@ -52,11 +52,11 @@ static int replay_stream(replay_run *run, FILE *stream) {
     problem why;
     journal_reader *reader = journal_reader_new(stream, &why);
     world_settings settings = run->other ? config_world_settings(run->other) : (world_settings){0};
-    replay_host host = {run->other ? &settings : NULL, load_map, observe, run};
+    replay_options options = {run->other ? &settings : NULL, load_map, observe, run};
     replay_result result = {0};
     progress_show("Replaying", 0, 0);
     int status;
-    if (reader && journal_replay(reader, &host, &result, &why)) {
+    if (reader && journal_replay(reader, &options, &result, &why)) {
         progress_clear();
         replayed_match match = {journal_reader_header(reader), journal_reader_loss(reader),
                                 &result};

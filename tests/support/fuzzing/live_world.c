@@ -101,8 +101,8 @@ static void hear_as_control(live_world *self, live_peer *peer,
 
 static void hear(live_world *self, live_peer *peer) {
     frame_reader reader = {0};
-    wire_bytes input = {peer->link.out.items, peer->link.out.count}, frame;
-    bool is_player = peer->link.port == PORT_CLIENTS;
+    wire_bytes input = {peer->hosted.out.items, peer->hosted.out.count}, frame;
+    bool is_player = peer->hosted.port == PORT_CLIENTS;
     while (frame_next(&reader, &input, 1 << 24, &frame) == FRAME_READY) {
         void *message =
             protobuf_c_message_unpack(is_player ? &navgate__v1__server_message__descriptor
@@ -120,19 +120,19 @@ static void hear(live_world *self, live_peer *peer) {
 
 static void release(live_peer *peer) {
     if (peer->is_open)
-        hub_release(&peer->link);
+        host_release(&peer->hosted);
     peer->is_open = false;
     peer->awaited.count = 0;
     memset(peer->versions, 0, sizeof peer->versions);
 }
 
-static void end_turn(live_world *self) {
+static void end_pass(live_world *self) {
     schedule_run(&self->schedule);
-    for (peer_link *link; (link = hub_next_pending(self->hub));) {
-        live_peer *peer = OWNER_OF(link, live_peer, link);
+    for (host_peer *pending; (pending = host_next_pending(self->host));) {
+        live_peer *peer = OWNER_OF(pending, live_peer, hosted);
         hear(self, peer);
-        hub_sent(link, 0, true);
-        if (link->state == PEER_ENDED)
+        host_sent(pending, 0, true);
+        if (pending->state == PEER_ENDED)
             release(peer);
     }
 }
@@ -141,9 +141,9 @@ static void send_whole(live_world *self, live_peer *from, const ProtobufCMessage
     byte_array frame = {0};
     frame_encode(&frame, message);
     if (from->is_open)
-        hub_receive(&from->link, (wire_bytes){frame.items, frame.count});
+        host_receive(&from->hosted, (wire_bytes){frame.items, frame.count});
     array_free(&frame);
-    end_turn(self);
+    end_pass(self);
 }
 
 static void request_from(live_world *self, live_peer *control, NavgateRequest *request) {
@@ -157,15 +157,15 @@ void live_request(live_world *self, NavgateRequest *request) {
     request_from(self, self->peers, request);
 }
 
-static void open_link(live_world *self, live_peer *peer, port_kind port) {
+static void open_peer(live_world *self, live_peer *peer, port_kind port) {
     release(peer);
-    peer->link = (peer_link){0};
+    peer->hosted = (host_peer){0};
     peer->is_open = true;
-    hub_open(self->hub, &peer->link, port, &(socket_address){.v4.sin_family = AF_INET});
+    host_open(self->host, &peer->hosted, port, &(socket_address){.v4.sin_family = AF_INET});
 }
 
 static void connect_control(live_world *self, live_peer *peer) {
-    open_link(self, peer, PORT_CONTROL);
+    open_peer(self, peer, PORT_CONTROL);
     request_from(self, peer, NAVGATE_REQUEST("", authenticate, .secret = TEST_SECRET));
     request_from(self, peer, NAVGATE_REQUEST("r", watch_room, ));
 }
@@ -181,7 +181,7 @@ static void connect_player(live_world *self, live_peer *peer, bool resumes, uint
         LIVE_REQUEST(self, admit_player, .player_id = id, .team = id);
         self->admitting = 0;
     }
-    open_link(self, peer, PORT_CLIENTS);
+    open_peer(self, peer, PORT_CLIENTS);
     send_whole(self, peer,
                &NAVGATE_MESSAGE(hello, .ticket = {peer->ticket.count, peer->ticket.items},
                                 .map_version = (char *)self->script.map_versions[map])
@@ -198,7 +198,7 @@ void live_reconnect(live_world *self, live_peer *peer) {
 
 // True if it needs an answer.
 static bool write_message(live_world *self, const live_peer *from, byte_array *frame) {
-    uint32_t player_id = from->link.port == PORT_CONTROL ? 0 : player_id_of(self, from);
+    uint32_t player_id = from->hosted.port == PORT_CONTROL ? 0 : player_id_of(self, from);
     self->script.own_agents[0] = player_id;
     self->script.own_agents[1] = player_id + LIVE_PLAYERS;
     if (!player_id) {
@@ -220,31 +220,31 @@ void live_send_message(live_world *self, live_peer *from) {
     byte_array frame = {0};
     if (write_message(self, from, &frame))
         array_push(&from->awaited, self->script.serial);
-    hub_receive(&from->link, (wire_bytes){frame.items, frame.count});
+    host_receive(&from->hosted, (wire_bytes){frame.items, frame.count});
     array_free(&frame);
-    end_turn(self);
+    end_pass(self);
 }
 
 void live_send_garbage(live_world *self, live_peer *from) {
     if (!self->is_garbled)
         return;
     if (!from->is_open)
-        open_link(self, from, from->link.port);
+        open_peer(self, from, from->hosted.port);
     byte_array frame = {0};
     write_message(self, from, &frame);
     uint32_t at = script_choose(&self->script, SMALLER(frame.count, 256));
     wire_bytes garbage = script_take(&self->script, 16);
     memcpy(frame.items + at, garbage.data, SMALLER(garbage.size, frame.count - at));
-    hub_receive(&from->link, (wire_bytes){frame.items, at});
-    hub_receive(&from->link, (wire_bytes){frame.items + at, frame.count - at});
+    host_receive(&from->hosted, (wire_bytes){frame.items, at});
+    host_receive(&from->hosted, (wire_bytes){frame.items + at, frame.count - at});
     array_free(&frame);
-    end_turn(self);
+    end_pass(self);
 }
 
 void live_pass_time(live_world *self) {
     static const uint32_t waits[] = {17, 1, 5, 50, 120, 400, 1000, 3000};
     self->schedule.now += waits[script_choose(&self->script, COUNT_OF(waits))];
-    end_turn(self);
+    end_pass(self);
 }
 
 void live_finish_job(live_world *self) {
@@ -257,8 +257,8 @@ void live_finish_job(live_world *self) {
     job_done_input done = {.job = taken.job, .not_run = script_choose(&self->script, 8) == 7};
     if (!done.not_run)
         room_job_run(done.job, worker_scratch);
-    hub_job_done(self->hub, taken.room_serial, done);
-    end_turn(self);
+    host_job_done(self->host, taken.room_serial, done);
+    end_pass(self);
 }
 
 static void keep_job(void *context, uint64_t room_serial, room_job *job) {
@@ -299,12 +299,12 @@ live_world *live_world_open(const uint8_t *data, size_t size) {
     self->is_garbled = script_choose(&self->script, 4) == 3;
     self->schedule.now = 1000;
     control_secret secret = secret_of(TEST_SECRET, strlen(TEST_SECRET));
-    hub_setup setup = {.schedule = &self->schedule,
-                       .metrics = &self->metrics,
-                       .context = self,
-                       .run_job = keep_job,
-                       .reload = refuse_reload};
-    self->hub = hub_new(&setup, maps, &secret);
+    host_setup setup = {.schedule = &self->schedule,
+                        .metrics = &self->metrics,
+                        .context = self,
+                        .run_job = keep_job,
+                        .reload = refuse_reload};
+    self->host = host_new(&setup, maps, &secret);
     begin_match(self);
     return self;
 }
@@ -322,13 +322,13 @@ static void await_answers(live_world *self) {
         for (int jobs = 0; self->jobs.count && jobs < LIVE_STEP_LIMIT; jobs++)
             live_finish_job(self);
         self->schedule.now += SETTLE_MS;
-        end_turn(self);
+        end_pass(self);
     }
-    hub_close_rooms(self->hub, REASON_REMOVED, "over");
+    host_close_rooms(self->host, REASON_REMOVED, "over");
     for (uint32_t i = 0; i < LIVE_PEERS; i++)
         if (self->peers[i].is_open) {
             hear(self, &self->peers[i]);
-            hub_sent(&self->peers[i].link, 0, true);
+            host_sent(&self->peers[i].hosted, 0, true);
         }
     live_insist(!awaits_anything(self) || self->is_garbled, "every request has its answer");
 }
@@ -341,7 +341,7 @@ void live_world_close(live_world *self) {
         array_free(&self->peers[i].awaited);
         array_free(&self->peers[i].ticket);
     }
-    hub_free(self->hub);
+    host_free(self->host);
     for (uint32_t i = 0; i < self->jobs.count; i++)
         room_job_free(self->jobs.items[i].job);
     live_insist(schedule_next(&self->schedule) == DEADLINE_NEVER, "no timer is left");

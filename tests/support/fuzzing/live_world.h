@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "net/hub.h"
+#include "host/host.h"
 #include "support/fuzzing/script.h"
 
 enum {
@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct live_peer {
-    peer_link link;
+    host_peer hosted;
     bool is_open;
     index_array awaited;              // Ids or sequences.
     uint64_t versions[SCRIPT_AGENTS]; // The latest that it was sent.
@@ -30,7 +30,7 @@ typedef struct live_job {
 
 typedef struct live_world {
     script script;
-    hub *hub;
+    host *host;
     schedule schedule;
     metrics metrics;
     ARRAY(live_job) jobs;

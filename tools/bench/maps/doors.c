@@ -71,9 +71,10 @@ static void run(const map_generation *map, const published_routes *routes, uint3
     for (uint32_t id = 1; id <= agent_count; id++) {
         const vec3 *ends = routes->items[(id - 1) * routes->count / agent_count].ends;
         apply(&self, (room_input){.kind = INPUT_SPAWN_AGENT,
-                                  .spawn = {id, 0, "", {true, ends[0]}, .speed = 5000}});
+                                  .spawn_agent = {id, 0, "", {true, ends[0]}, .speed = 5000}});
         apply(&self, (room_input){.kind = INPUT_MOVE_AGENT,
-                                  .move = {id, 0, STRATEGY_NAV_MOVE, .target = {true, ends[1]}}});
+                                  .move_agent.intent = {id, 0, STRATEGY_NAV_MOVE,
+                                                        .target = {true, ends[1]}}});
     }
     require(room_agent_count(self.room) == agent_count && self.moves >= agent_count);
     // The first closing reroutes those who would cross the door; none of the later ones does.

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "net/metrics.h"
+#include "host/metrics.h"
 
 #define STICK_REACH 3000 // Millimetres.
 #define STICK_WOBBLE 0.6 // Radians between inputs.

@@ -8,9 +8,9 @@
 
 #include "base/descriptors.h"
 #include "config/secret.h"
+#include "host/metrics.h"
 #include "navgate/load/bot.h"
 #include "navgate/terminal.h"
-#include "net/metrics.h"
 
 enum {
     JOINING_AT_ONCE = 128, // Well under what the daemon allows to be unauthenticated.

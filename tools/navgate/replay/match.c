@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "base/utf8.h"
-#include "journal/inputs.h"
+#include "protocol/decode_input.h"
 
 #define LAST_SECOND_OF_9999 253402300799
 
@@ -66,7 +66,7 @@ static phrase describe_move(const verdict *said) {
 }
 
 static phrase describe_reply(const verdict *said) {
-    phrase request = phrase_of("%s %" PRIu64, input_number_name(said->subject), said->id);
+    phrase request = phrase_of("%s %" PRIu64, request_name(said->subject), said->id);
     if (said->reason != REASON_NONE)
         return phrase_of("%s refused: %s", request.text, reason_name(said->reason));
     if (!said->to.is_set)
@@ -87,6 +87,8 @@ phrase describe_verdict(const verdict *said) {
                          vec3_distance(said->to.value, said->from.value) / 1000);
     case VERDICT_ARRIVED:
         return phrase_of("arrived at %s", describe_point(said->to).text);
+    case VERDICT_DIGEST:
+        return phrase_of("messages and their receivers with digest %08x", said->flags);
     default:
         return describe_reply(said);
     }
@@ -145,7 +147,8 @@ static void add_point(cJSON *json, const char *key, optional_vec3 point) {
 }
 
 cJSON *verdict_json(const verdict *said, const char *text) {
-    static const char *const kinds[] = {"move", "rejected", "violation", "arrived", "reply", "job"};
+    static const char *const kinds[] = {"move",  "rejected", "violation", "arrived",
+                                        "reply", "job",      "digest"};
     bool is_violation = said->kind == VERDICT_VIOLATION;
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "kind", kinds[said->kind]);

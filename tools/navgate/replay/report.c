@@ -82,8 +82,10 @@ static void print_summary(const replayed_match *match) {
 
 static void print_change(const finding *found, bool is_trial) {
     uint32_t agent_id = finding_verdict(found)->agent_id;
+    const char *subject =
+        finding_verdict(found)->kind == VERDICT_DIGEST ? "what was sent" : "the battle server";
     printf("  %s  %s\n", describe_time(found->time).text,
-           agent_id ? phrase_of("agent %u", agent_id).text : "the battle server");
+           agent_id ? phrase_of("agent %u", agent_id).text : subject);
     printf("    recorded  %s\n", describe_side(found, SIDE_RECORDED).text);
     printf("    %s  %s\n", is_trial ? "would be" : "replayed",
            describe_side(found, SIDE_REPLAYED).text);

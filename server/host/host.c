@@ -1,0 +1,66 @@
+#include "host/private.h"
+
+host *host_new(const host_setup *setup, const catalog *maps, const control_secret *secret) {
+    host *self = NEW(host, 1);
+    self->setup = *setup;
+    self->scratch = nav_scratch_new();
+    self->arena.limit = self->inbox_arena.limit = DECODE_HEAP_LIMIT;
+    TAILQ_INIT(&self->pending);
+    while (!self->boot_id)
+        secret_random_bytes(&self->boot_id, sizeof self->boot_id);
+    host_configure(self, maps, secret);
+    return self;
+}
+
+void host_configure(host *self, const catalog *maps, const control_secret *secret) {
+    self->catalog = maps;
+    self->limits = &maps->config->limits;
+    self->secret = *secret;
+    metric_set(&self->setup.metrics->maps, maps->config->maps.count);
+}
+
+void host_free(host *self) {
+    host_close_rooms(self, REASON_SHUTTING_DOWN, "");
+    id_map_free(&self->rooms);
+    id_map_free(&self->rooms_by_name);
+    id_map_free(&self->controls);
+    ticket_book_free(&self->tickets);
+    host_free_spare_buffers(self);
+    encoder_free(&self->encoder);
+    encoder_free(&self->goodbye_encoder);
+    decode_arena_release(&self->arena);
+    decode_arena_release(&self->inbox_arena);
+    nav_scratch_free(self->scratch);
+    free(self);
+}
+
+void host_job_done(host *self, uint64_t room_serial, job_done_input done) {
+    hosted_room *hosted = id_map_get(&self->rooms, room_serial);
+    if (hosted)
+        hosted_apply(hosted, (room_input){.kind = INPUT_JOB_DONE, .job_done = done});
+    else
+        room_job_free(done.job);
+}
+
+void host_reply(host *self, request_tag tag, reason_code reason, const char *detail) {
+    host_peer *peer = id_map_get(&self->controls, tag.connection);
+    if (reason)
+        metric_add(&self->setup.metrics->refusals[PORT_CONTROL][reason], 1);
+    if (peer)
+        host_answer(peer, encode_outcome(&self->encoder, tag.id, reason, detail));
+}
+
+void host_drain(host *self) {
+    self->is_draining = true;
+}
+
+uint32_t host_room_count(const host *self) {
+    return self->rooms.count;
+}
+
+void host_close_rooms(host *self, reason_code reason, const char *detail) {
+    // Closing one moves others back, but never into a slot that has been emptied before.
+    for (uint32_t slot = 0; slot < self->rooms.capacity; slot++)
+        while (self->rooms.slots[slot].value)
+            hosted_close(self->rooms.slots[slot].value, reason, detail);
+}

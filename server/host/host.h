@@ -1,0 +1,63 @@
+// Both protocols and every room, with no socket, thread or clock: bytes, time and finished jobs go
+// in; frames and jobs come out. The maker owns it. The loop's thread.
+//
+// A transport calls host_open for a connection and host_receive for its bytes. After any calls, and
+// after schedule_run, it takes each host_next_pending, writes its `out`, and calls host_sent.
+#pragma once
+
+#include "config/catalog.h"
+#include "config/secret.h"
+#include "host/metrics.h"
+#include "host/peer.h"
+#include "journal/store.h"
+#include "world/room.h"
+
+typedef struct host host;
+
+// All borrowed. The callbacks must not call back into the host.
+typedef struct host_setup {
+    schedule *schedule; // Its time must be above 0.
+    metrics *metrics;
+    journal_store *journals; // May be NULL.
+    void *context;
+    // Answered by host_job_done. No two rooms ever have the same serial.
+    void (*run_job)(void *context, uint64_t room_serial, room_job *job);
+    // Answered by host_reply, unless it returns false because too many are waiting.
+    bool (*reload)(void *context, request_tag tag);
+} host_setup;
+
+// The catalog is borrowed until the next host_configure.
+host *host_new(const host_setup *setup, const catalog *maps, const control_secret *secret);
+void host_configure(host *self, const catalog *maps, const control_secret *secret);
+// After every peer is released. Jobs that are still out are the caller's to free.
+void host_free(host *self);
+
+// `peer` is all zeros, and must not move until it is released.
+void host_open(host *self, host_peer *peer, port_kind port, const socket_address *address);
+// Takes all the bytes, however they split frames.
+void host_receive(host_peer *peer, wire_bytes input);
+// The peer will send no more. It ends now, or when its last request is answered.
+void host_receive_end(host_peer *peer);
+// Queues the reason, unless it is REASON_NONE, as the last frame. Does nothing a second time.
+void host_end(host_peer *peer, reason_code reason, const char *detail);
+// Forgets the peer, whose memory is then free to go.
+void host_release(host_peer *peer);
+
+// A peer with frames to write, or whose `state` or `is_held` has changed. NULL when none is left.
+host_peer *host_next_pending(host *self);
+uint32_t host_pending_count(const host *self);
+// Makes it come up there, for a transport that has bytes of its own to write.
+void host_mark_pending(host_peer *peer);
+// The transport has taken `out`, and has `unsent` bytes in all that the system has not.
+// `progressed` if the system took any.
+void host_sent(host_peer *peer, size_t unsent, bool progressed);
+
+void host_job_done(host *self, uint64_t room_serial, job_done_input done);
+// A Reply with no body, if that connection is still there.
+void host_reply(host *self, request_tag tag, reason_code reason, const char *detail);
+
+// From now on, new rooms are refused.
+void host_drain(host *self);
+uint32_t host_room_count(const host *self);
+// Answers what is pending, and says Goodbye to the players.
+void host_close_rooms(host *self, reason_code reason, const char *detail);

@@ -1,0 +1,166 @@
+// The one encoder of Move, and of Agent, which holds one. They are written without protobuf-c,
+// whose walks over the descriptors cost a tenth of judging a move. A test reads every field back
+// with it.
+#include "navgate/v1/client.pb-c.h"
+#include "protocol/parts.h"
+
+#define FIXED_FIELDS_BYTES 448 // Of an Agent at most, with every tag and length.
+#define VARINT32_BYTES 5
+
+static uint8_t *put_varint(uint8_t *at, uint64_t value) {
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at = (uint8_t)value;
+    return at + 1;
+}
+
+static uint32_t zigzag(int32_t value) {
+    return (uint32_t)value << 1 ^ (value < 0 ? UINT32_MAX : 0);
+}
+
+static uint8_t *put_number(uint8_t *at, uint32_t field, uint64_t value) {
+    return value ? put_varint(put_varint(at, field << 3), value) : at;
+}
+
+// Gives where the content starts, after one byte for its length.
+static uint8_t *open_field(uint8_t *at, uint32_t field) {
+    return put_varint(at, field << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED) + 1;
+}
+
+// Gives the content's end, which moves if its length needs more bytes.
+static uint8_t *close_field(uint8_t *content, uint8_t *end) {
+    size_t size = (size_t)(end - content), more = 0;
+    for (size_t rest = size >> 7; rest; rest >>= 7)
+        more++;
+    if (more)
+        memmove(content + more, content, size);
+    put_varint(content - 1, size);
+    return end + more;
+}
+
+static uint8_t *put_point(uint8_t *at, uint32_t field, optional_vec3 point) {
+    if (!point.is_set)
+        return at;
+    uint8_t *content = open_field(at, field);
+    at = put_number(content, 1, zigzag(point.value.x));
+    at = put_number(at, 2, zigzag(point.value.y));
+    return close_field(content, put_number(at, 3, zigzag(point.value.z)));
+}
+
+static uint8_t *put_corners(uint8_t *at, uint32_t field, const agent_move *move) {
+    uint8_t *content = at = open_field(at, field);
+    vec3 before = {0};
+    for (uint32_t i = 0; i < move->corner_count; before = move->corners[i++]) {
+        at = put_varint(at, zigzag(move->corners[i].x - before.x));
+        at = put_varint(at, zigzag(move->corners[i].y - before.y));
+        at = put_varint(at, zigzag(move->corners[i].z - before.z));
+    }
+    return close_field(content, at);
+}
+
+static uint8_t *put_link_segments(uint8_t *at, uint32_t field, const agent_move *move) {
+    if (!move->link_segment_count)
+        return at;
+    uint8_t *content = at = open_field(at, field);
+    for (uint32_t i = 0; i < move->link_segment_count; i++)
+        at = put_varint(at, move->link_segments[i]);
+    return close_field(content, at);
+}
+
+static uint8_t *put_bytes(uint8_t *at, uint32_t field, const void *data, size_t size) {
+    if (!size)
+        return at;
+    uint8_t *content = open_field(at, field);
+    return close_field(content, mempcpy(content, data, size));
+}
+
+static uint8_t *put_move(uint8_t *at, const agent_move *move) {
+    at = put_number(at, 1, move->agent_id);
+    at = put_number(at, 2, move->version);
+    at = put_number(at, 3, move->sequence);
+    at = put_number(at, 4, move->epoch);
+    at = put_number(at, 5, move->generation);
+    at = put_number(at, 6, move->strategy);
+    at = put_number(at, 7, move->sync);
+    at = put_number(at, 8, move->start_time);
+    at = put_corners(at, 9, move);
+    at = put_link_segments(at, 10, move);
+    at = put_number(at, 11, move->distance);
+    at = put_number(at, 12, move->duration);
+    at = put_number(at, 13, move->speed);
+    at = put_point(at, 14, move->face);
+    at = put_number(at, 15, move->corrections);
+    at = put_bytes(at, 16, move->extra, move->extra_size);
+    at = put_number(at, 17, move->grant_id);
+    return put_point(at, 18, move->wall_normal);
+}
+
+static uint8_t *put_agent(uint8_t *at, const agent_state *agent) {
+    at = put_number(at, 1, agent->agent_id);
+    at = put_number(at, 2, agent->owner);
+    at = put_bytes(at, 3, agent->profile, strlen(agent->profile));
+    at = put_number(at, 4, agent->speed);
+    at = put_number(at, 5, agent->condition);
+    uint8_t *move = open_field(at, 6);
+    at = close_field(move, put_move(move, &agent->move));
+    at = put_point(at, 7, (optional_vec3){true, agent->position});
+    return put_number(at, 8, agent->condition_ends);
+}
+
+// Room enough for the move, or for an agent with it.
+static size_t most_bytes(const agent_move *move) {
+    size_t numbers = 3 * (size_t)move->corner_count + move->link_segment_count;
+    return FIXED_FIELDS_BYTES + numbers * VARINT32_BYTES + move->extra_size;
+}
+
+// Gives where the content of a ServerMessage's body starts.
+static uint8_t *open_frame(encoder *self, uint32_t body_case, size_t size) {
+    array_reserve(&self->frame, size);
+    return open_field(self->frame.items + 1, body_case);
+}
+
+static wire_bytes close_frame(encoder *self, uint8_t *body, uint8_t *end) {
+    end = close_field(self->frame.items + 1, close_field(body, end));
+    return (wire_bytes){self->frame.items, (size_t)(end - self->frame.items)};
+}
+
+wire_bytes encode_move(encoder *self, const agent_move *move) {
+    uint8_t *body = open_frame(self, NAVGATE__V1__SERVER_MESSAGE__BODY_MOVE, most_bytes(move));
+    return close_frame(self, body, put_move(body, move));
+}
+
+wire_bytes encode_agent(encoder *self, const agent_state *agent) {
+    uint8_t *body =
+        open_frame(self, NAVGATE__V1__SERVER_MESSAGE__BODY_AGENT, most_bytes(&agent->move));
+    return close_frame(self, body, put_agent(body, agent));
+}
+
+// protobuf-c writes the first tag, and then the bytes as they are.
+static void attach(encoder *self, ProtobufCMessage *message, uint32_t field, uint8_t *bytes,
+                   const uint8_t *end) {
+    message->n_unknown_fields = 1;
+    message->unknown_fields = TAKE(self, ProtobufCMessageUnknownField, 1);
+    *message->unknown_fields = (ProtobufCMessageUnknownField){
+        field, PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED, (size_t)(end - bytes), bytes};
+}
+
+void wire_attach_move(encoder *self, ProtobufCMessage *message, uint32_t field,
+                      const agent_move *move) {
+    uint8_t *bytes = TAKE(self, uint8_t, most_bytes(move));
+    attach(self, message, field, bytes, close_field(bytes + 1, put_move(bytes + 1, move)));
+}
+
+void wire_attach_agents(encoder *self, ProtobufCMessage *message, uint32_t field,
+                        const agent_state *agents, uint32_t count) {
+    size_t size = 0;
+    for (uint32_t i = 0; i < count; i++)
+        size += most_bytes(&agents[i].move);
+    if (!size)
+        return;
+    uint8_t *bytes = TAKE(self, uint8_t, size), *at = bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t *content = i ? open_field(at, field) : at + 1;
+        at = close_field(content, put_agent(content, &agents[i]));
+    }
+    attach(self, message, field, bytes, at);
+}

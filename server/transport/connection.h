@@ -1,0 +1,75 @@
+// An accepted socket, and what the network's files share. The loop's thread.
+#pragma once
+
+#include "host/limits.h"
+#include "transport/network.h"
+#include "transport/transport.h"
+
+// Small, so that no connection has the loop for long.
+#define READ_BYTES 4096
+
+struct connection {
+    // What a write touches comes first, next to the start of `peer`.
+    network *owner;
+    int socket;
+    int events; // What `poll` waits for.
+    const transport *transport;
+    void *transport_state;
+    byte_array backlog; // What the system has not taken, from `backlog_start`.
+    uint32_t backlog_start;
+    bool has_hung_up; // The peer will send no more.
+    struct connection_list *list;
+    host_peer peer;
+
+    uint32_t discarded; // Bytes read since it ended.
+    enum {
+        STAGE_OPEN,
+        STAGE_WRITING_GOODBYE,
+        STAGE_LINGERING
+    } stage;
+    deadline goodbye;
+    TAILQ_ENTRY(connection) in_list;
+    uv_poll_t poll;
+};
+
+typedef struct connection_list {
+    TAILQ_HEAD(, connection) oldest_first;
+    uint32_t count;
+} connection_list;
+
+typedef struct listener {
+    network *owner;
+    port_kind port;
+    int socket;
+    uv_poll_t poll;
+    deadline retry;
+    connection_list strangers; // With those that were turned away and have yet to close.
+} listener;
+
+struct network {
+    network_setup setup;
+    const config *config;
+    tls_context *tls;
+    listener listeners[PEER_PORT_COUNT];
+    connection_list known, leaving;
+    uint64_t pass_started_ns; // 0 until this pass's first event.
+    uint64_t handshake_ns;    // Spent in this pass.
+    uv_idle_t more_to_write;
+    // The pass that is being timed: its start, or 0, and the writes that it still waits for.
+    uint64_t timed_since_ns;
+    uint32_t timed_writes;
+    byte_array encrypted;
+    uint8_t received[READ_BYTES], decrypted[TLS_RECORD_SIZE];
+};
+
+// First in every callback from the loop.
+static inline void network_wake(network *self) {
+    self->setup.schedule->now = uv_now(self->setup.loop);
+    if (!self->pass_started_ns)
+        self->pass_started_ns = stopwatch_ns();
+}
+
+// Takes over the socket. NULL if the system cannot watch it.
+connection *connection_open(listener *from, int socket, const socket_address *address);
+// Says why, as far as one write goes, and closes it now.
+void connection_abort(connection *self, reason_code reason, const char *detail);

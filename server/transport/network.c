@@ -1,0 +1,207 @@
+// Listening and accepting, and who must go when there is no room for a newcomer.
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/descriptors.h"
+#include "transport/connection.h"
+
+#define ACCEPT_QUEUE 4096
+#define ACCEPTS_PER_PASS 16
+#define ACCEPT_RETRY_MS 50
+
+// Accepted sockets inherit these. Probes find a peer that has vanished in about a minute.
+static bool set_options(int socket) {
+    static const struct {
+        int level, name, value;
+    } options[] = {
+        {SOL_SOCKET, SO_REUSEADDR, 1},    {IPPROTO_TCP, TCP_NODELAY, 1},
+        {SOL_SOCKET, SO_KEEPALIVE, 1},    {IPPROTO_TCP, TCP_KEEPIDLE, 30},
+        {IPPROTO_TCP, TCP_KEEPINTVL, 10}, {IPPROTO_TCP, TCP_KEEPCNT, 4},
+    };
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (setsockopt(socket, options[i].level, options[i].name, &options[i].value, sizeof(int)))
+            return false;
+    return true;
+}
+
+static const char *listen_remedy(int error) {
+    if (error == EADDRINUSE)
+        return "stop the program that has the port, or choose another";
+    if (error == EACCES)
+        return "choose a port above 1023";
+    return "give an address of this machine";
+}
+
+int network_listen(const config *settings, port_kind port, socket_address *bound, problem *why) {
+    const socket_address *address = &settings->listen[port];
+    socklen_t size = sizeof *bound;
+    int fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && set_options(fd) && bind(fd, &address->any, size) == 0 &&
+        listen(fd, ACCEPT_QUEUE) == 0 && getsockname(fd, &bound->any, &size) == 0)
+        return fd;
+    int error = errno;
+    problem_set(why, "listen.%s: cannot listen on %s (%s); %s", port_names[port],
+                address_format(address).text, strerror(error), listen_remedy(error));
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+// One IPv6 customer has a whole /64.
+static bool same_source(const socket_address *a, const socket_address *b) {
+    if (a->any.sa_family == AF_INET)
+        return a->v4.sin_addr.s_addr == b->v4.sin_addr.s_addr;
+    bool is_v4 = IN6_IS_ADDR_V4MAPPED(&a->v6.sin6_addr);
+    return memcmp(&a->v6.sin6_addr, &b->v6.sin6_addr, is_v4 ? 16 : 8) == 0;
+}
+
+// The oldest from the newcomer's address if that has many, or else the oldest of all.
+static connection *stranger_to_evict(const listener *self, const socket_address *newcomer) {
+    connection *oldest = NULL, *oldest_alike = NULL, *each;
+    uint32_t alike = 0;
+    TAILQ_FOREACH(each, &self->strangers.oldest_first, in_list) {
+        // It has just authenticated, and moves to its own list when it is written to.
+        if (each->peer.state == PEER_KNOWN)
+            continue;
+        oldest = oldest ? oldest : each;
+        if (!same_source(&each->peer.address, newcomer))
+            continue;
+        oldest_alike = oldest_alike ? oldest_alike : each;
+        if (++alike == STRANGERS_PER_ADDRESS)
+            return oldest_alike;
+    }
+    return oldest;
+}
+
+static bool evict(connection *victim) {
+    if (victim)
+        connection_abort(victim, REASON_OVERLOADED,
+                         "too many connections have yet to authenticate; try again");
+    return victim;
+}
+
+// How many connections this port may fill the process up to. The rest of the descriptors are for
+// reloads, journals and probes, and for a battle server to come back when clients have taken all.
+static uint32_t connection_limit(port_kind port) {
+    uint64_t allowed = descriptors_allowed();
+    uint32_t total = (uint32_t)SMALLER(allowed, INT32_MAX);
+    uint32_t kept = DESCRIPTORS_KEPT + (port == PORT_CLIENTS ? DESCRIPTORS_KEPT_FOR_CONTROL : 0);
+    return total > 4 * DESCRIPTORS_KEPT ? total - kept : total / (port == PORT_CLIENTS ? 3 : 2);
+}
+
+static bool make_room(listener *self, const socket_address *newcomer) {
+    network *owner = self->owner;
+    if (self->strangers.count >= owner->config->limits.unauthenticated_connections)
+        evict(stranger_to_evict(self, newcomer));
+    return network_connection_count(owner) < connection_limit(self->port) ||
+           evict(TAILQ_FIRST(&owner->leaving.oldest_first)) ||
+           evict(stranger_to_evict(self, newcomer)) ||
+           evict(stranger_to_evict(&owner->listeners[!self->port], newcomer));
+}
+
+static void admit(listener *self, int socket, const socket_address *address) {
+    bool has_room = make_room(self, address);
+    connection *newcomer = connection_open(self, socket, address);
+    if (has_room || !newcomer)
+        return;
+    LOG(LEVEL_WARN, "out_of_descriptors", log_text("port", port_names[self->port]),
+        log_text("detail", "a connection was turned away; raise the limit on open files"));
+    connection_abort(newcomer, REASON_OVERLOADED, "the server is full; try again later");
+}
+
+static void on_arrival(uv_poll_t *poll, int status, int events);
+
+static void on_retry(deadline *due) {
+    uv_poll_start(&OWNER_OF(due, listener, retry)->poll, UV_READABLE, on_arrival);
+}
+
+// The waiting connection stays readable, so the loop would spin.
+static void pause_accepting(listener *self, int error) {
+    schedule *timers = self->owner->setup.schedule;
+    LOG(LEVEL_WARN, "out_of_descriptors", log_text("port", port_names[self->port]),
+        log_text("detail", strerror(error)));
+    uv_poll_stop(&self->poll);
+    deadline_set(timers, &self->retry, timers->now + ACCEPT_RETRY_MS);
+}
+
+static void on_arrival(uv_poll_t *poll, int status, int events) {
+    (void)status, (void)events;
+    listener *self = poll->data;
+    network_wake(self->owner);
+    for (int i = 0; i < ACCEPTS_PER_PASS; i++) {
+        socket_address address = {0};
+        socklen_t size = sizeof address;
+        int socket = accept4(self->socket, &address.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (socket < 0) {
+            if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM)
+                pause_accepting(self, errno);
+            return;
+        }
+        admit(self, socket, &address);
+    }
+}
+
+network *network_new(const network_setup *setup, const config *settings, tls_context *tls) {
+    network *self = NEW(network, 1);
+    self->setup = *setup;
+    network_configure(self, settings, tls);
+    uv_idle_init(setup->loop, &self->more_to_write);
+    TAILQ_INIT(&self->known.oldest_first);
+    TAILQ_INIT(&self->leaving.oldest_first);
+    for (port_kind port = 0; port < PEER_PORT_COUNT; port++) {
+        listener *each = &self->listeners[port];
+        *each = (listener){self, port, setup->sockets[port], .retry.on_due = on_retry};
+        TAILQ_INIT(&each->strangers.oldest_first);
+        uv_poll_init(setup->loop, &each->poll, each->socket);
+        each->poll.data = each;
+        on_retry(&each->retry);
+    }
+    return self;
+}
+
+void network_configure(network *self, const config *settings, tls_context *tls) {
+    self->config = settings;
+    self->tls = tls;
+}
+
+#define LISTS_OF(self)                                                                             \
+    {                                                                                              \
+        &(self)->known, &(self)->leaving, &(self)->listeners[PORT_CLIENTS].strangers,              \
+            &(self)->listeners[PORT_CONTROL].strangers                                             \
+    }
+
+uint32_t network_connection_count(const network *self) {
+    const connection_list *lists[] = LISTS_OF(self);
+    uint32_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        count += lists[i]->count;
+    return count;
+}
+
+void network_stop(network *self, reason_code reason, const char *detail) {
+    for (port_kind port = 0; port < PEER_PORT_COUNT; port++) {
+        listener *each = &self->listeners[port];
+        deadline_set(self->setup.schedule, &each->retry, DEADLINE_NEVER);
+        uv_close((uv_handle_t *)&each->poll, NULL);
+        close(each->socket);
+    }
+    connection_list *lists[] = LISTS_OF(self);
+    connection *each;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        TAILQ_FOREACH(each, &lists[i]->oldest_first, in_list)
+    host_end(&each->peer, reason, detail);
+}
+
+void network_close(network *self) {
+    connection_list *lists[] = LISTS_OF(self);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        while (lists[i]->count)
+            connection_abort(TAILQ_FIRST(&lists[i]->oldest_first), REASON_NONE, NULL);
+}
+
+void network_free(network *self) {
+    array_free(&self->encrypted);
+    free(self);
+}

@@ -1,0 +1,17 @@
+// When each agent next needs the room's attention. One with no alarm costs nothing.
+#pragma once
+
+#include "world/core/room_state.h"
+
+// ROOM_NEVER clears it.
+void alarm_set(room *self, agent *owner, alarm_kind kind, uint64_t due);
+// Also for a new agent.
+void alarms_clear(room *self, agent *owner);
+// Clears the alarm if it is due, and says whether it was.
+bool alarm_rings(room *self, agent *owner, alarm_kind kind);
+// The agent whose alarm is next, of a room that has one.
+agent *alarms_first_agent(const room *self);
+
+static inline uint64_t alarms_next(const room *self) {
+    return schedule_next(&self->alarms);
+}

@@ -1,0 +1,129 @@
+// What every subsystem may read of a room: its clock, its map and settings, and who is in it. Each
+// subsystem keeps the rest behind its own pointer. Positions are on the ground, without
+// base_offset, unless they are inside one of the wire's types. The loop's thread.
+#pragma once
+
+#include <string.h>
+
+#include "base/assert.h"
+#include "base/deadline.h"
+#include "base/id_map.h"
+#include "world/room.h"
+
+#define MAP_VERSION_SIZE 65
+
+typedef struct player {
+    uint32_t id, team;
+    void *handle;
+    bool connected, has_map;
+    char loaded_version[MAP_VERSION_SIZE];
+    uint64_t saw_stamp, sees_stamp; // Marks for comparing two lists of viewers.
+} player;
+
+typedef ARRAY(player *) player_array;
+
+typedef struct audience {
+    index_array ids;
+    ARRAY(void *) handles;
+} audience;
+
+// Alarms of one agent that are due together ring in this order.
+typedef enum alarm_kind {
+    ALARM_CONDITION,
+    ALARM_ARRIVAL,
+    ALARM_VISIBILITY,
+    ALARM_QUEUE,
+    ALARM_FOLLOW,
+    ALARM_COUNT,
+} alarm_kind;
+
+typedef struct agent {
+    uint32_t id, owner;
+    player *player; // The owner, once admitted.
+    uint32_t profile, speed;
+    agent_condition condition;
+    uint32_t slot; // In the room's `agents`.
+    uint64_t alarms[ALARM_COUNT];
+    deadline next_alarm;
+
+    struct trajectory *trajectory;
+    struct agent_fairness *fairness;
+    struct agent_visibility *visibility;
+    struct agent_moves *moves;
+    struct following *following;
+} agent;
+
+struct room {
+    uint64_t now;
+    const map_generation *map;
+    uint32_t generation;
+    agent_profile *profiles;
+    uint32_t profile_count;
+    movement_settings movement;
+    nav_scratch *scratch;
+    room_listener *listener;
+    void *context;
+
+    id_map players_by_id, agents_by_id;
+    player_array connected;
+    audience everyone; // In the order of `connected`.
+    ARRAY(agent *) agents;
+    schedule alarms;
+    id_map jobs;
+    uint64_t job_count;
+    uint64_t unanswered; // Requests, of players and the battle server alike.
+
+    struct room_fairness *fairness;
+    struct room_visibility *visibility;
+    struct room_moves *moves;
+    struct room_ground *ground;
+    struct room_queries *queries;
+    struct room_spawns *spawns;
+
+    // Scratch, which holds nothing from one call to the next.
+    nav_path path, other_path;
+    char *detail;
+};
+
+static inline agent *find_agent(const room *self, uint32_t id) {
+    return id_map_get(&self->agents_by_id, id);
+}
+
+static inline player *find_player(const room *self, uint32_t id) {
+    return id_map_get(&self->players_by_id, id);
+}
+
+static inline void player_check_map(const room *self, player *member) {
+    member->has_map = strcmp(member->loaded_version, map_version(self->map)) == 0;
+}
+
+static inline const agent_profile *profile_of(const room *self, const agent *mover) {
+    return &self->profiles[mover->profile];
+}
+
+static inline const nav_view *view_of(const room *self, const agent *mover) {
+    return map_view(self->map, mover->profile);
+}
+
+// Differs whenever the view does.
+static inline uint64_t view_id(uint32_t generation, uint32_t profile) {
+    return (uint64_t)generation << 32 | profile;
+}
+
+static inline uint64_t view_id_of(const room *self, const agent *mover) {
+    return view_id(self->generation, mover->profile);
+}
+
+// Both take a point that is in range.
+static inline vec3 to_wire(const agent_profile *profile, vec3 ground) {
+    return (vec3){ground.x, ground.y + profile->base_offset, ground.z};
+}
+
+static inline vec3 to_ground(const agent_profile *profile, vec3 wire) {
+    return (vec3){wire.x, wire.y - profile->base_offset, wire.z};
+}
+
+// Whole millimetres or milliseconds, or the most that the wire holds.
+static inline uint32_t saturate(double value) {
+    return value < UINT32_MAX ? (uint32_t)(value + 0.5) : UINT32_MAX;
+}

@@ -1,0 +1,26 @@
+// Finding an agent's footing again when the ground changes under it.
+#pragma once
+
+#include "nav/view.h"
+
+typedef struct ground_change {
+    const nav_view *before, *after;
+    uint64_t before_id;
+    // Polygons below this number, and links if `same_links`, are the same in both views.
+    uint32_t same_polygons;
+    bool same_links;
+    uint32_t moved_part; // NAV_NONE unless a part has moved, taking those on it along.
+    transform old_placement, new_placement;
+} ground_change;
+
+bool ground_is_on_moved_part(const ground_change *change, nav_spot spot);
+// Where a point on the moved part is now.
+vec3 ground_carry(const ground_change *change, vec3 point);
+// The same spot in the new view, carried if asked. Its polygon is NAV_NONE if it is gone.
+nav_spot ground_find_again(const ground_change *change, nav_spot spot, bool carried);
+// Where the change has left two pieces of ground touching at the spot, a client could take it to be
+// on either. This moves it a little way into its own.
+nav_spot ground_clear_of_split(const ground_change *change, nav_spot before, nav_spot after);
+// The nearest ground that could have been walked to from the spot, or else the nearest of all.
+// With no ground at all, the point itself with a polygon of NAV_NONE.
+nav_spot ground_nearest_refuge(const ground_change *change, nav_spot from, vec3 point);

@@ -1,0 +1,14 @@
+// Changing the ground under a room's agents, and repairing their moves to fit. The loop's thread.
+#pragma once
+
+#include "world/core/room_state.h"
+
+void ground_open(room *self);
+void ground_close(room *self);
+
+void ground_set_door(room *self, const room_input *input);
+// room_is_placing until it is answered.
+void ground_place_part(room *self, const room_input *input);
+void ground_change_map(room *self, const room_input *input);
+// Another profile is other ground, for that agent alone.
+refusal ground_change_profile(room *self, agent *mover, uint32_t profile);

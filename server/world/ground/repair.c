@@ -1,0 +1,190 @@
+#include "world/ground/repair.h"
+
+#include <string.h>
+
+#include "nav/locate.h"
+#include "nav/trace.h"
+#include "world/space/trajectory.h"
+
+#define ON_GROUND_MM 10
+
+// The path before and after, corner for corner, and the stretch around the agent that holds.
+typedef struct path_repair {
+    const ground_change *change;
+    nav_path *before, *after;
+    bool flies, carried;
+    path_point at;
+    uint32_t first, last;
+    bool cut;
+} path_repair;
+
+static bool link_holds(const path_repair *repair, uint32_t link) {
+    const ground_change *change = repair->change;
+    if (!nav_link_is_open(change->after, link) || link >= change->before->surface->links.count)
+        return false;
+    const nav_link *before = &change->before->surface->links.items[link];
+    const nav_link *after = &change->after->surface->links.items[link];
+    return change->same_links || repair->carried ||
+           (vec3_equal(before->ends[0], after->ends[0]) &&
+            vec3_equal(before->ends[1], after->ends[1]));
+}
+
+static bool segment_holds(const path_repair *repair, uint32_t segment) {
+    const nav_corner *before = &repair->before->items[segment],
+                     *after = &repair->after->items[segment];
+    if (after[0].spot.polygon == NAV_NONE || after[1].spot.polygon == NAV_NONE)
+        return false;
+    if (repair->flies)
+        return true;
+    if (before->link != NAV_NONE)
+        return link_holds(repair, before->link);
+    if (nav_sees(repair->change->after, after[0].spot, after[1].spot))
+        return true;
+    // An end rounded to the millimetre may clip a wall. It holds if it clipped the same one before.
+    nav_xz end = nav_xz_of(before[1].spot.position);
+    return !repair->carried && !nav_sees(repair->change->before, before[0].spot, before[1].spot) &&
+           vec3_equal(nav_trace(repair->change->before, before[0].spot, end).spot.position,
+                      nav_trace(repair->change->after, after[0].spot, end).spot.position);
+}
+
+static void insert_corner(nav_path *path, uint32_t index, nav_spot spot) {
+    array_push(path, {0});
+    memmove(path->items + index + 1, path->items + index,
+            (path->count - 1 - index) * sizeof *path->items);
+    path->items[index] = (nav_corner){spot, NAV_NONE};
+}
+
+static void map_corners(path_repair *repair, polyline route, nav_spot here) {
+    repair->before->count = repair->after->count = 0;
+    for (uint32_t i = 0; i < route.count; i++) {
+        nav_corner corner = route.corners[i];
+        array_push(repair->before, corner);
+        bool stays = repair->at.airborne && i == repair->at.segment &&
+                     !ground_is_on_moved_part(repair->change, corner.spot);
+        corner.spot = ground_find_again(repair->change, corner.spot, repair->carried && !stays);
+        array_push(repair->after, corner);
+    }
+    if (repair->at.fraction <= 0 || repair->at.airborne ||
+        segment_holds(repair, repair->at.segment))
+        return;
+    repair->at = (path_point){.segment = repair->at.segment + 1, .point = here.position};
+    insert_corner(repair->before, repair->at.segment, here);
+    insert_corner(repair->after, repair->at.segment,
+                  ground_find_again(repair->change, here, repair->carried));
+}
+
+// Moves a corner to where the walk towards it from its neighbour now ends.
+static bool walk_towards(path_repair *repair, uint32_t from, uint32_t to) {
+    nav_corner *corners = repair->after->items;
+    if (repair->flies || corners[from < to ? from : to].link != NAV_NONE ||
+        corners[from].spot.polygon == NAV_NONE)
+        return false;
+    corners[to].spot =
+        nav_trace(repair->change->after, corners[from].spot, nav_xz_of(corners[to].spot.position))
+            .spot;
+    return !vec3_equal(corners[to].spot.position, corners[from].spot.position);
+}
+
+static void find_stretch(path_repair *repair) {
+    while (repair->first > 0 && !(repair->at.airborne && repair->carried) &&
+           segment_holds(repair, repair->first - 1))
+        repair->first--;
+    if (repair->first > 0 && !repair->carried &&
+        walk_towards(repair, repair->first, repair->first - 1))
+        repair->first--;
+    while (repair->last + 1 < repair->after->count && segment_holds(repair, repair->last))
+        repair->last++;
+    repair->cut = repair->last + 1 < repair->after->count;
+    if (repair->cut && walk_towards(repair, repair->last, repair->last + 1))
+        repair->last++;
+    repair->after->items[repair->last].link = NAV_NONE;
+}
+
+// Whether it moved the end.
+static bool keep_end_clear(path_repair *repair) {
+    nav_corner *end = &repair->after->items[repair->last];
+    nav_spot clear =
+        ground_clear_of_split(repair->change, repair->before->items[repair->last].spot, end->spot);
+    bool is_walked_to = repair->last > repair->first && !repair->flies && end[-1].link == NAV_NONE;
+    if (vec3_equal(clear.position, end->spot.position) ||
+        (is_walked_to && !nav_sees(repair->change->after, end[-1].spot, clear)))
+        return false;
+    end->spot = clear;
+    return true;
+}
+
+static bool is_untouched(const path_repair *repair, polyline route) {
+    return !repair->cut && repair->first == 0 && repair->after->count == route.count &&
+           memcmp(repair->after->items, route.corners, route.count * sizeof *route.corners) == 0;
+}
+
+// The stretch's start becomes the last believed source, with the progress up to it spent.
+static void adopt_stretch(room *self, agent *mover, const path_repair *repair) {
+    nav_path stretch = {repair->after->items + repair->first, repair->last - repair->first + 1, 0};
+    path_point start =
+        polyline_point((polyline){stretch.items, stretch.count}, repair->at.segment - repair->first,
+                       repair->at.fraction, repair->flies);
+    // Nobody may be told, so the timing must stay as it was.
+    if (!repair->carried && !repair->cut)
+        start.point = motion_point(motion_of(mover), path_of(mover), self->now);
+    moves_repair_path(self, mover, &stretch, start, !repair->cut);
+}
+
+static void carry_goals(const ground_change *change, agent *mover) {
+    vec3 *goals[2];
+    nav_spot spot;
+    for (uint32_t i = moves_goals(mover, goals); i-- > 0;)
+        if (nav_sample(change->before, *goals[i], 0, ON_GROUND_MM, &spot) &&
+            ground_is_on_moved_part(change, spot))
+            *goals[i] = ground_carry(change, *goals[i]);
+}
+
+void repair_publish(room *self, repaired_list *unpublished) {
+    for (uint32_t i = 0; i < unpublished->count; i++) {
+        repaired_agent *next = &unpublished->items[i];
+        moves_carry_on(self, next->mover, next->reroutes ? &next->reroute : NULL);
+    }
+    array_free(unpublished);
+}
+
+void repair_agent(room *self, agent *mover, const ground_change *change, bool announce,
+                  repaired_list *unpublished) {
+    polyline route = path_of(mover);
+    path_repair repair = {change, &self->other_path, &self->path, motion_of(mover)->flies,
+                          .at = path_point_of(self, mover)};
+    nav_spot here = polyline_spot(route, change->before, repair.at);
+    nav_spot footing = repair.at.airborne ? route.corners[repair.at.segment + 1].spot : here;
+    vec3 point = repair.at.airborne ? repair.at.point : here.position;
+    repair.carried = ground_is_on_moved_part(change, footing);
+    map_corners(&repair, route, here);
+    repair.first = repair.at.segment;
+    repair.last = repair.first + (repair.at.fraction > 0);
+    bool is_lost = repair.after->items[repair.last].spot.polygon == NAV_NONE;
+    nav_spot refuge = here;
+    if (is_lost)
+        refuge = ground_nearest_refuge(change, here,
+                                       repair.carried ? ground_carry(change, point) : point);
+    else
+        find_stretch(&repair);
+    announce |= !is_lost && keep_end_clear(&repair);
+    if (!announce &&
+        (is_lost ? here.polygon == NAV_NONE && refuge.polygon == NAV_NONE && !repair.at.airborne
+                 : is_untouched(&repair, route)))
+        return;
+
+    trajectory_remember(self, mover, change->before_id);
+    if (repair.carried)
+        carry_goals(change, mover);
+    bool reroutes = is_moving(self, mover) && is_routed(published_move(mover)->strategy) &&
+                    (is_lost || repair.cut);
+    move_request reroute = moves_repeat_request(self, mover);
+    if (is_lost) {
+        moves_displace_to(self, mover, refuge);
+    } else {
+        adopt_stretch(self, mover, &repair);
+        if (!announce && !repair.cut && !repair.carried)
+            return;
+        moves_displace(self, mover, repair.cut ? CORRECTION_CUT_SHORT : 0);
+    }
+    array_push(unpublished, {mover, reroutes, reroute});
+}

@@ -1,0 +1,209 @@
+// The first step of a move: may this sender ask for it?
+#include <string.h>
+
+#include "nav/locate.h"
+#include "world/fairness/claim.h"
+#include "world/fairness/grants.h"
+#include "world/move/private.h"
+#include "world/vision/visibility.h"
+
+#define SNAP_NOTICE_MM 10
+
+void request_refuse(room *self, const agent *mover, const move_request *request, refusal why) {
+    const sender *from = &request->sender;
+    if (from->kind == SENDER_CONTROL) {
+        reply_plainly(self, &(room_input){.kind = INPUT_MOVE_AGENT, .tag = from->tag}, why);
+    } else if (from->kind == SENDER_PLAYER) {
+        move_rejected rejected = {request->intent.agent_id, request->intent.sequence, why, NULL};
+        if (mover && mover->owner == from->player_id)
+            rejected.current = published_move(mover);
+        count_answer(self);
+        emit_to_player(self, from->gone ? NULL : find_player(self, from->player_id),
+                       (room_output){.kind = OUTPUT_REJECTED, .rejected = &rejected});
+    }
+}
+
+static bool takes_no_time(uint32_t strategy) {
+    return is_standing(strategy) || strategy == STRATEGY_TELEPORT;
+}
+
+const grant_input *request_grant(const agent *mover, const move_request *request) {
+    return needs_grant(request) ? grant_for(mover, &request->intent, request->arrived) : NULL;
+}
+
+uint32_t request_speed(const agent *mover, const move_request *request) {
+    uint32_t asked = request->intent.speed;
+    if (takes_no_time(request->intent.strategy))
+        return 0;
+    if (needs_grant(request)) {
+        const grant_input *given = request_grant(mover, request);
+        return given && given->speed ? given->speed : mover->speed;
+    }
+    return asked && (request->fixed_speed || asked < mover->speed) ? asked : mover->speed;
+}
+
+refusal admit_target(const room *self, const agent *mover, move_request *request, vec3 point) {
+    const agent_profile *profile = profile_of(self, mover);
+    const nav_view *view = view_of(self, mover);
+    if (!nav_sample(view, point, profile->sample_radius, profile->sample_height, &request->target))
+        return refused_off_mesh(profile, view, point, "the target is not on the profile's ground");
+    request->corrections &= ~(uint32_t)CORRECTION_TARGET_SNAPPED;
+    if (vec3_distance(point, request->target.position) > SNAP_NOTICE_MM)
+        request->corrections |= CORRECTION_TARGET_SNAPPED;
+    return not_refused();
+}
+
+static refusal check_rights(room *self, agent *mover, const move_request *request) {
+    const move_intent *intent = &request->intent;
+    if (!mover->player || !mover->player->has_map)
+        return refused_as(REASON_MAP_MISMATCH, "the client has not confirmed the room's map");
+    if (!(profile_of(self, mover)->strategies & STRATEGY_BIT(intent->strategy)))
+        return refused_as(REASON_STRATEGY_FORBIDDEN, "the strategy is not on the profile's list");
+    if (needs_grant(request) && !request_grant(mover, request)) {
+        grant_missed(self, mover, intent, request->arrived);
+        return refused_as(REASON_STRATEGY_FORBIDDEN, "the agent holds no such grant");
+    }
+    return not_refused();
+}
+
+static refusal check_mobility(const room *self, const agent *mover, const move_request *request) {
+    if (!takes_no_time(request->intent.strategy) && !request_speed(mover, request))
+        return refused_as(REASON_IMMOBILE, "the agent's speed is 0; set one");
+    if (is_forced(request))
+        return not_refused();
+    if (mover->condition != CONDITION_FREE)
+        return refused_as(REASON_IMMOBILE, "the agent is rooted or dead");
+    if (request->sender.kind != SENDER_PLAYER)
+        return not_refused();
+    if (mover->moves->goal.knocked_back && is_moving(self, mover))
+        return refused_as(REASON_IMMOBILE, "the agent is being knocked back");
+    if (request->intent.source.is_set && request->intent.epoch != mover->moves->epoch)
+        return refused_as(REASON_STALE_EPOCH, "it was sent before a correction had arrived");
+    return not_refused();
+}
+
+refusal admit_request(room *self, agent *mover, move_request *request) {
+    const move_intent *intent = &request->intent;
+    refusal why =
+        request->sender.kind == SENDER_PLAYER ? check_rights(self, mover, request) : not_refused();
+    if (!why.reason)
+        why = check_mobility(self, mover, request);
+    if (why.reason)
+        return why;
+    if (intent->target_agent) {
+        const agent *leader = find_agent(self, intent->target_agent);
+        if (!leader)
+            return refused_as(REASON_NOT_FOUND, "target_agent is not in the room");
+        return admit_target(self, mover, request, agent_footing(self, leader));
+    }
+    if (intent->relative || !(is_routed(intent->strategy) || is_flight(intent->strategy)))
+        return not_refused();
+    why = admit_target(self, mover, request,
+                       to_ground(profile_of(self, mover), intent->target.value));
+    if (why.reason && request->sender.kind == SENDER_PLAYER)
+        claim_excuse_if_misled(self, mover, intent);
+    return why;
+}
+
+static refusal check_following(const move_request *request) {
+    if (request->sender.kind == SENDER_PLAYER)
+        return refused_as(REASON_STRATEGY_FORBIDDEN, "only the battle server sets target_agent");
+    if (!is_routed(request->intent.strategy))
+        return refused_as(REASON_MALFORMED, "target_agent needs NAV_MOVE or CHARACTER_NAV_MOVE");
+    if (request->intent.target_agent == request->intent.agent_id)
+        return refused_as(REASON_MALFORMED, "an agent cannot follow itself");
+    return not_refused();
+}
+
+static refusal check_form(room *self, const move_request *request) {
+    const move_intent *intent = &request->intent;
+    if (request->sender.kind == SENDER_PLAYER && !intent->sequence)
+        return refused_as(REASON_MALFORMED, "sequence is 0; number requests from 1");
+    if (intent->strategy == STRATEGY_UNSPECIFIED || intent->strategy >= STRATEGY_COUNT)
+        return refused_as(REASON_MALFORMED, "the strategy is missing or unknown");
+    if (intent->sync >= SYNC_COUNT)
+        return refused_as(REASON_MALFORMED, "the sync kind is unknown");
+    if (intent->extra_size > MOVE_EXTRA_LIMIT)
+        return refused_with(self, REASON_MALFORMED, "extra is over %d bytes", MOVE_EXTRA_LIMIT);
+    if (request->sender.kind == SENDER_CONTROL && intent->speed > SPEED_LIMIT)
+        return check_speed(self, intent->speed);
+    if (intent->face.is_set ? !vec3_in_range(intent->face.value)
+                            : intent->strategy == STRATEGY_ROTATION)
+        return refused_as(REASON_MALFORMED, "face is missing or out of range; send a direction");
+    if (intent->source.is_set && !vec3_in_range(intent->source.value))
+        return check_position(intent->source, "");
+    if (intent->target.is_set && !vec3_in_range(intent->target.value))
+        return check_position(intent->target, "");
+    if (intent->target_agent)
+        return check_following(request);
+    if (!intent->target.is_set && !is_standing(intent->strategy))
+        return refused_as(REASON_MALFORMED, "the strategy needs a target");
+    return not_refused();
+}
+
+// To someone who cannot see it, an agent must look the same as none.
+static refusal check_owner(const room *self, const agent *mover, const sender *from) {
+    static const char missing[] = "the agent is not in the room, or not in the player's view";
+    if (from->kind == SENDER_CONTROL)
+        return mover ? not_refused() : refused_as(REASON_NOT_FOUND, "the agent is not in the room");
+    if (mover && mover->player && mover->owner == from->player_id && mover->player->connected)
+        return not_refused();
+    const player *viewer = find_player(self, from->player_id);
+    if (!mover || !viewer || !viewer->connected || !visibility_shows(self, viewer, mover))
+        return refused_as(REASON_NOT_FOUND, missing);
+    return refused_as(REASON_UNAUTHORIZED, "the player does not own the agent");
+}
+
+static void repeat_last(const last_request *last, move_intent *intent) {
+    if (intent->strategy == STRATEGY_UNSPECIFIED)
+        intent->strategy = last->strategy;
+    if (!intent->face.is_set)
+        intent->face = last->face;
+    if (!intent->target.is_set && !intent->target_agent) {
+        intent->target = last->target;
+        intent->relative = last->relative;
+    }
+}
+
+static refusal complete_request(room *self, agent *mover, move_request *request) {
+    move_intent *intent = &request->intent;
+    if (intent->sync == SYNC_UPDATE)
+        repeat_last(&mover->moves->last, intent);
+    refusal why = check_form(self, request);
+    if (why.reason)
+        return why;
+    if (intent->extra_size)
+        memcpy(request->extra, intent->extra, intent->extra_size);
+    intent->extra = NULL;
+    bool is_control = request->sender.kind == SENDER_CONTROL;
+    if (is_control)
+        intent->source.is_set = false;
+    request->fixed_speed =
+        is_grantable(intent->strategy) ||
+        (is_control && (intent->strategy == STRATEGY_KNOCKBACK || intent->speed > mover->speed));
+    why = admit_request(self, mover, request);
+    return why.reason ? why : queue_has_room(mover, request);
+}
+
+void move_agent(room *self, const room_input *input) {
+    bool is_players = input->kind == INPUT_CLIENT_MOVE;
+    move_request request = {.intent = is_players ? input->move : input->move_agent.intent,
+                            .arrived = self->now};
+    request.sender = is_players ? (sender){.kind = SENDER_PLAYER, .player_id = input->player_id}
+                                : (sender){.kind = SENDER_CONTROL, .tag = input->tag};
+    agent *mover = find_agent(self, request.intent.agent_id);
+    refusal why = check_owner(self, mover, &request.sender);
+    if (why.reason || !mover) {
+        request_refuse(self, NULL, &request, why);
+        return;
+    }
+    why = complete_request(self, mover, &request);
+    if (why.reason) {
+        request_refuse(self, mover, &request, why);
+        return;
+    }
+    const move_intent *intent = &request.intent;
+    mover->moves->last =
+        (last_request){intent->strategy, intent->target, intent->face, intent->relative};
+    queue_submit(self, mover, &request);
+}

@@ -1,0 +1,161 @@
+// What the rest of the room does to an agent's moves.
+#include <string.h>
+
+#include "world/fairness/claim.h"
+#include "world/move/private.h"
+
+void moves_open(room *self, move_observer observer) {
+    self->moves = NEW(room_moves, 1);
+    self->moves->observer = observer;
+}
+
+void moves_close(room *self) {
+    free(self->moves);
+}
+
+void moves_add_agent(room *self, agent *mover, nav_spot spot, optional_vec3 face, uint32_t epoch) {
+    mover->moves = NEW(agent_moves, 1);
+    *mover->moves = (agent_moves){.gate = {.life = ++self->moves->lives}, .epoch = epoch};
+    mover->trajectory->published.face = face;
+    commit_standing(self, mover, spot, 0);
+    mover->moves->unpublished = false;
+}
+
+void moves_free_agent(agent *mover) {
+    gate_free(&mover->moves->gate);
+    array_free(&mover->moves->waiting);
+    free(mover->moves->pending);
+    free(mover->moves);
+}
+
+void moves_submit(room *self, agent *mover, move_request *request) {
+    ASSERT(request->sender.kind == SENDER_ROOM);
+    if (!admit_request(self, mover, request).reason)
+        queue_submit(self, mover, request);
+}
+
+bool moves_are_waiting(const agent *mover) {
+    return mover->moves->pending || mover->moves->waiting.count;
+}
+
+void moves_arrive(const room *self, const agent *mover) {
+    const agent_move *move = published_move(mover);
+    arrived_event arrived = {mover->id, move->version, move->corners[move->corner_count - 1]};
+    emit(self, &(room_output){.kind = OUTPUT_ARRIVED, .arrived = arrived});
+}
+
+// A knockback runs on, since it moves the rooted and the dead too.
+void moves_halt(room *self, agent *mover) {
+    raise_epoch(mover);
+    if (mover->moves->goal.knocked_back && is_moving(self, mover))
+        commit_remainder(self, mover, motion_of(mover)->speed, 0);
+    else
+        commit_standing(self, mover, landing_spot(self, mover),
+                        claim_unspent_in_place(self, mover));
+    publish_move(self, mover, 0);
+    void_pending(self, mover, refused_as(REASON_STALE_VERSION, "the agent was stopped"));
+    queue_refuse_all(self, mover, refused_as(REASON_IMMOBILE, "the agent was stopped"));
+}
+
+void moves_retime(room *self, agent *mover) {
+    const move_terms *terms = &mover->moves->goal.terms;
+    uint32_t speed = terms->asked_speed ? SMALLER(terms->asked_speed, mover->speed) : mover->speed;
+    bool goes_at_own_speed = is_moving(self, mover) && !terms->fixed_speed;
+    if (!speed && (goes_at_own_speed || mover->moves->pending)) {
+        moves_halt(self, mover);
+        return;
+    }
+    if (goes_at_own_speed && speed != motion_of(mover)->speed) {
+        commit_remainder(self, mover, speed, 0);
+        publish_move(self, mover, 0);
+    }
+    moves_restart_search(self, mover);
+    moves_serve_queue(self, mover);
+}
+
+void moves_refuse_all(room *self, agent *mover, refusal why) {
+    void_pending(self, mover, why);
+    queue_refuse_all(self, mover, why);
+}
+
+void moves_shut_down(room *self, agent *mover, refusal why) {
+    moves_refuse_all(self, mover, why);
+    mover->moves->job = NULL;
+}
+
+void moves_refuse_owner(room *self, agent *mover, refusal why) {
+    const pending_move *pending = mover->moves->pending;
+    if (pending && pending->request.sender.kind == SENDER_PLAYER)
+        void_pending(self, mover, why);
+    queue_refuse_owner(self, mover, why);
+}
+
+void moves_forget_connection(agent *mover) {
+    agent_moves *own = mover->moves;
+    if (own->pending)
+        own->pending->request.sender.gone = true;
+    for (uint32_t i = 0; i < own->waiting.count; i++)
+        own->waiting.items[i].sender.gone = true;
+}
+
+void moves_forget_requests(agent *mover) {
+    mover->moves->last = (last_request){0};
+}
+
+void moves_outdate_search(agent *mover) {
+    if (mover->moves->pending)
+        mover->moves->pending->token.generation = 0; // No room's.
+}
+
+static void void_claims(agent *mover) {
+    queue_drop_claims(mover);
+    if (mover->moves->pending)
+        mover->moves->pending->believed = false;
+    raise_epoch(mover);
+}
+
+void moves_displace(room *self, agent *mover, uint32_t corrections) {
+    void_claims(mover);
+    commit_remainder(self, mover, motion_of(mover)->speed, corrections);
+}
+
+void moves_displace_to(room *self, agent *mover, nav_spot spot) {
+    void_claims(mover);
+    commit_standing(self, mover, spot, claim_unspent_in_place(self, mover));
+}
+
+uint32_t moves_goals(agent *mover, vec3 *goals[2]) {
+    goals[0] = &mover->moves->goal.point;
+    if (!mover->moves->pending)
+        return 1;
+    goals[1] = &mover->moves->pending->goal;
+    return 2;
+}
+
+move_request moves_repeat_request(const room *self, const agent *mover) {
+    const active_goal *goal = &mover->moves->goal;
+    const agent_move *move = published_move(mover);
+    move_request repeat = {.arrived = self->now, .fixed_speed = goal->terms.fixed_speed};
+    repeat.intent = (move_intent){
+        .agent_id = mover->id,
+        .strategy = move->strategy,
+        .sync = SYNC_UPDATE,
+        .target = {true, to_wire(profile_of(self, mover), goal->point)},
+        .face = goal->face,
+        .speed = goal->terms.asked_speed,
+        .stopping_distance = goal->stopping_distance,
+        .extra_size = move->extra_size,
+    };
+    memcpy(repeat.extra, move->extra, move->extra_size);
+    return repeat;
+}
+
+// The stopgap already committed is published only if nothing better takes its place at once.
+void moves_carry_on(room *self, agent *mover, move_request *reroute) {
+    moves_restart_search(self, mover);
+    moves_serve_queue(self, mover);
+    if (reroute && mover->moves->unpublished && !moves_are_waiting(mover))
+        moves_submit(self, mover, reroute);
+    if (mover->moves->unpublished)
+        publish_move(self, mover, 0);
+}

@@ -1,0 +1,64 @@
+// An agent's moves, from request to commit: admit.c, queue.c, start.c, routing.c and commit.c, in
+// that order. Every request is answered, now or later. The loop's thread.
+#pragma once
+
+#include "world/core/room_state.h"
+#include "world/move/request.h"
+#include "world/space/motion.h"
+
+// How the subsystems that steer agents hear of their moves.
+typedef struct move_observer {
+    // The request has just been committed, towards `goal`.
+    void (*committed)(room *self, agent *mover, const move_request *request, vec3 goal);
+    // Viewers have been told of a new move, whatever caused it.
+    void (*published)(room *self, const agent *mover);
+} move_observer;
+
+void moves_open(room *self, move_observer observer);
+void moves_close(room *self);
+// Commits its first stand, which nobody is told of.
+void moves_add_agent(room *self, agent *mover, nav_spot spot, optional_vec3 face, uint32_t epoch);
+void moves_free_agent(agent *mover);
+
+// A MoveBegin, from a player or the battle server.
+void move_agent(room *self, const room_input *input);
+// One of the room's own. Nothing happens if it is refused.
+void moves_submit(room *self, agent *mover, move_request *request);
+// Whether a request is waiting or being routed.
+bool moves_are_waiting(const agent *mover);
+// On ALARM_ARRIVAL, and on ALARM_QUEUE.
+void moves_arrive(const room *self, const agent *mover);
+void moves_serve_queue(room *self, agent *mover);
+
+// Stops it, for a root or death.
+void moves_halt(room *self, agent *mover);
+// After its speed has changed.
+void moves_retime(room *self, agent *mover);
+// Answer every request that is waiting or being routed; or only the owner's.
+void moves_refuse_all(room *self, agent *mover, refusal why);
+void moves_refuse_owner(room *self, agent *mover, refusal why);
+// The first of those, in a room that is about to abandon its jobs.
+void moves_shut_down(room *self, agent *mover, refusal why);
+// The owner's requests still count, but its next connection must not take the answers for its own.
+void moves_forget_connection(agent *mover);
+// So that a new owner's SYNC_UPDATE repeats nothing.
+void moves_forget_requests(agent *mover);
+// Any search under way is for other ground: its source is checked again when it restarts.
+void moves_outdate_search(agent *mover);
+void moves_restart_search(room *self, agent *mover);
+
+// The rest is for ground that has changed under a move. Nobody is told until moves_carry_on.
+
+// Replaces the path with a stretch of it, on which the agent is at `start`. With `end_time`, it
+// arrives then.
+void moves_repair_path(room *self, agent *mover, const nav_path *stretch, path_point start,
+                       bool keeps_end_time);
+// On a new epoch, commit what is left of the path; or a stand at another spot.
+void moves_displace(room *self, agent *mover, uint32_t corrections);
+void moves_displace_to(room *self, agent *mover, nav_spot spot);
+// Where the committed move and any search under way lead, for the caller to move. Gives how many.
+uint32_t moves_goals(agent *mover, vec3 *goals[2]);
+// A request that repeats the committed move, from wherever the agent is by then.
+move_request moves_repeat_request(const room *self, const agent *mover);
+// Goes on with what waits, or else with `reroute`, which may be NULL. Then publishes.
+void moves_carry_on(room *self, agent *mover, move_request *reroute);

@@ -1,0 +1,132 @@
+// What moves keep, and what the steps of a move ask of each other. Only this folder includes it.
+#pragma once
+
+#include "world/core/emit.h"
+#include "world/fairness/fairness.h"
+#include "world/move/gate.h"
+#include "world/move/moves.h"
+#include "world/space/trajectory.h"
+
+// A request from its start until it commits or fails.
+typedef struct pending_move {
+    move_request request;
+    version_token token;
+    uint64_t start_time;
+    nav_spot source;
+    bool believed;  // The source is the client's.
+    double unspent; // Of the odometer's allowance.
+    vec3 goal;
+    optional_vec3 wall_normal;
+    uint32_t restarts;
+} pending_move;
+
+// What the committed move was asked for, to time or route it again.
+typedef struct active_goal {
+    vec3 point;
+    optional_vec3 face;
+    uint32_t stopping_distance;
+    move_terms terms;
+    bool knocked_back;
+} active_goal;
+
+// What a SYNC_UPDATE repeats.
+typedef struct last_request {
+    uint32_t strategy;
+    optional_vec3 target, face;
+    bool relative;
+} last_request;
+
+typedef struct agent_moves {
+    gate gate;
+    uint32_t epoch;
+    bool unpublished; // Viewers have not been told of the committed move.
+    active_goal goal;
+    // Its owner's requests so far are paid for at rate_base + rate_debt / moves_per_second.
+    uint64_t rate_base, rate_debt;
+    last_request last;
+    ARRAY(move_request) waiting;
+    pending_move *pending; // It needs a worker.
+    room_job *job;         // At a worker, perhaps for an earlier pending move.
+} agent_moves;
+
+typedef struct room_moves {
+    move_observer observer;
+    uint64_t lives;
+} room_moves;
+
+// admit.c
+
+// The checks whose outcome can change while a request waits. Samples its target.
+refusal admit_request(room *self, agent *mover, move_request *request);
+// Puts a point in `request->target`, and notes whether it was snapped.
+refusal admit_target(const room *self, const agent *mover, move_request *request, vec3 point);
+// 0 for a move that takes no time, or when the agent has no speed.
+uint32_t request_speed(const agent *mover, const move_request *request);
+// The grant that it spends, or NULL.
+const grant_input *request_grant(const agent *mover, const move_request *request);
+// `mover` is NULL if the sender is not to learn of it.
+void request_refuse(room *self, const agent *mover, const move_request *request, refusal why);
+
+// queue.c
+
+refusal queue_has_room(const agent *mover, const move_request *request);
+void queue_submit(room *self, agent *mover, move_request *request);
+void queue_refuse_all(room *self, agent *mover, refusal why);
+void queue_refuse_owner(room *self, agent *mover, refusal why);
+// The ground moved the agent: what waits will start from wherever the server has it.
+void queue_drop_claims(agent *mover);
+
+// start.c
+
+void start_move(room *self, agent *mover, const move_request *request);
+// Starts from where the server has the agent; the second also tells its owner so.
+void replace_source(const room *self, const agent *mover, pending_move *started);
+void correct_owner(agent *mover, pending_move *started);
+// Commits and answers it, unless the path is not complete.
+void finish_move(room *self, agent *mover, pending_move *started, bool complete,
+                 const nav_path *path);
+void fail_move(room *self, agent *mover, const pending_move *started, refusal why);
+
+// routing.c
+
+// Finishes it, now or when a worker has found its route.
+void route_move(room *self, agent *mover, pending_move *started);
+// Answers the request at a worker, if there is one. Its result will be thrown away.
+void void_pending(room *self, agent *mover, refusal why);
+
+// direct_path.c
+
+// For strategies that need no search. Replaces `path`, and notes in `started` what cut it short.
+// One corner means no movement.
+void direct_path(const room *self, const agent *mover, pending_move *started, nav_path *path);
+// Whether its owner, on ground that it may think is still there, would have it end elsewhere.
+bool direct_path_surprises_owner(room *self, const agent *mover, const pending_move *started,
+                                 vec3 end);
+// Ends a route `distance` short, or just past the link that this falls on.
+void path_stop_short(const nav_view *view, nav_path *path, uint32_t distance);
+// Where an agent comes down if it is stopped now. On the ground, where it is.
+nav_spot landing_spot(const room *self, const agent *mover);
+
+// commit.c
+
+typedef struct new_move {
+    version_token token;
+    // From its first corner; a single corner is a stand. NULL: what is left of the present move.
+    const nav_path *path;
+    bool complete;
+    agent_move fields; // Those that the path and the agent do not give.
+    active_goal goal;  // These two only with a path.
+    double unspent;
+} new_move;
+
+// The one way to a new move. Viewers are not told yet.
+gate_result commit_move(room *self, agent *mover, const new_move *next);
+// These commit, as a new version: what is left of the move, and a stand.
+void commit_remainder(room *self, agent *mover, uint32_t speed, uint32_t corrections);
+void commit_standing(room *self, agent *mover, nav_spot spot, double unspent);
+// The one way to a new epoch. A move must be committed and published on it.
+void raise_epoch(agent *mover);
+// `sequence` is that of the client's request that it answers, or 0.
+void publish_move(room *self, agent *mover, uint32_t sequence);
+// If the epoch has risen since the last move, commits and publishes the rest of that move.
+bool publish_epoch(room *self, agent *mover);

@@ -1,0 +1,39 @@
+// A request to move, from its arrival until it starts. A plain value.
+#pragma once
+
+#include "nav/surface.h"
+#include "world/input.h"
+
+typedef enum sender_kind {
+    SENDER_ROOM, // A reroute, or a step of following. Nobody waits for an answer.
+    SENDER_PLAYER,
+    SENDER_CONTROL,
+} sender_kind;
+
+typedef struct sender {
+    sender_kind kind;
+    uint32_t player_id;
+    bool gone; // The connection that asked.
+    request_tag tag;
+} sender;
+
+typedef struct move_request {
+    sender sender;
+    move_intent intent; // Its `extra` is below.
+    uint8_t extra[MOVE_EXTRA_LIMIT];
+    uint64_t arrived, not_before;
+    bool fixed_speed; // The agent's full speed neither limits nor re-times it.
+    nav_spot target;  // Once sampled.
+    uint32_t corrections;
+} move_request;
+
+static inline bool needs_grant(const move_request *request) {
+    return request->sender.kind == SENDER_PLAYER && is_grantable(request->intent.strategy);
+}
+
+// A warp or a knockback, which nothing delays or refuses.
+static inline bool is_forced(const move_request *request) {
+    uint32_t strategy = request->intent.strategy;
+    return request->sender.kind == SENDER_CONTROL &&
+           (strategy == STRATEGY_TELEPORT || strategy == STRATEGY_KNOCKBACK);
+}

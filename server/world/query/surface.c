@@ -1,0 +1,277 @@
+// Questions about the ground.
+#include "world/query/queries.h"
+
+#include "nav/locate.h"
+#include "nav/trace.h"
+#include "world/core/emit.h"
+#include "world/core/jobs.h"
+#include "world/space/sides.h"
+
+// A wider sample may look at much of the map, so a worker takes it.
+#define QUICK_SAMPLE_RADIUS_MM 10000
+
+typedef struct room_queries {
+    random_state random;
+    uint32_t at_workers;
+} room_queries;
+
+// One that may go to a worker.
+typedef struct query {
+    input_kind kind;
+    int32_t base_offset;
+    union {
+        nav_request route;
+        struct {
+            vec3 point;
+            uint32_t radius, height;
+        } sample;
+        struct {
+            nav_ring ring;
+            random_state random;
+        } pick;
+    };
+} query;
+
+typedef struct query_job {
+    room_job job;
+    uint32_t profile;
+    query asked;
+    nav_outcome outcome;
+    nav_path path;
+} query_job;
+
+void queries_open(room *self, uint64_t seed) {
+    self->queries = NEW(room_queries, 1);
+    self->queries->random.state = seed;
+}
+
+void queries_close(room *self) {
+    free(self->queries);
+}
+
+// A point comes back as a path of one corner, and no point as NAV_UNREACHABLE. Any thread.
+static nav_outcome query_run(const query *asked, const nav_view *view, nav_scratch *scratch,
+                             uint32_t budget, nav_path *path) {
+    if (asked->kind == INPUT_FIND_PATH) {
+        nav_request request = asked->route;
+        request.budget = budget;
+        return nav_route(view, scratch, &request, path);
+    }
+    nav_spot spot;
+    bool found;
+    if (asked->kind == INPUT_SAMPLE_POSITION) {
+        found = nav_sample(view, asked->sample.point, asked->sample.radius, asked->sample.height,
+                           &spot);
+    } else {
+        random_state random = asked->pick.random;
+        found = nav_random_point(view, &asked->pick.ring, &random, &spot);
+    }
+    path->count = 0;
+    if (found)
+        array_push(path, {spot, NAV_NONE});
+    return found ? NAV_COMPLETE : NAV_UNREACHABLE;
+}
+
+static vec3 raised(const query *asked, nav_spot spot) {
+    return (vec3){spot.position.x, spot.position.y + asked->base_offset, spot.position.z};
+}
+
+static void reply_with_path(room *self, const room_input *input, const query *asked,
+                            nav_outcome outcome, const nav_path *path) {
+    vec3 *corners = NEW(vec3, path->count);
+    uint32_t *links = NEW(uint32_t, path->count);
+    path_answer answer = {
+        .status = outcome == NAV_COMPLETE ? PATH_COMPLETE : PATH_PARTIAL,
+        .corners = corners,
+        .corner_count = path->count,
+        .link_segments = links,
+        .distance = saturate(nav_path_length(path)),
+    };
+    for (uint32_t i = 0; i < path->count; i++) {
+        corners[i] = raised(asked, path->items[i].spot);
+        if (i + 1 < path->count && path->items[i].link != NAV_NONE)
+            links[answer.link_segment_count++] = i;
+    }
+    reply_to(self, input, (room_reply){.path = answer});
+    free(corners);
+    free(links);
+}
+
+static void reply_with_result(room *self, const room_input *input, const query *asked,
+                              nav_outcome outcome, const nav_path *path) {
+    if (outcome == NAV_OUT_OF_BUDGET)
+        reply_plainly(
+            self, input,
+            refused_as(REASON_OVERLOADED, "the search ran out of budget or queue; try again"));
+    else if (asked->kind == INPUT_FIND_PATH)
+        reply_with_path(self, input, asked, outcome, path);
+    else if (outcome == NAV_COMPLETE)
+        reply_to(self, input, (room_reply){.point = raised(asked, path->items[0].spot)});
+    else
+        reply_plainly(self, input,
+                      refused_as(REASON_OFF_MESH, "the profile has no such ground in that range"));
+}
+
+static void run_job(room_job *job, nav_scratch *scratch) {
+    query_job *own = (query_job *)job;
+    own->outcome = query_run(&own->asked, map_view(job->map, own->profile), scratch,
+                             NAV_BUDGET_FULL, &own->path);
+}
+
+static void finish_job(room *self, room_job *job) {
+    const query_job *own = (query_job *)job;
+    const room_input request = job_request(job);
+    self->queries->at_workers--;
+    reply_with_result(self, &request, &own->asked, job->done ? own->outcome : NAV_OUT_OF_BUDGET,
+                      &own->path);
+}
+
+static void release_job(room_job *job) {
+    array_free(&((query_job *)job)->path);
+}
+
+static refusal send_to_worker(room *self, const room_input *input, uint32_t profile,
+                              const query *asked) {
+    if (self->queries->at_workers == ROOM_QUERY_LIMIT)
+        return refused_with(self, REASON_OVERLOADED, "%d queries are unanswered; wait for some",
+                            ROOM_QUERY_LIMIT);
+    self->queries->at_workers++;
+    static const job_type type = {JOB_QUERY, sizeof(query_job), run_job, finish_job, release_job};
+    query_job *own = job_new(self, &type, input);
+    own->profile = profile;
+    own->asked = *asked;
+    job_send(self, &own->job);
+    return not_refused();
+}
+
+static refusal sample(const room *self, uint32_t profile, vec3 wire, const char *detail,
+                      nav_spot *spot) {
+    const agent_profile *rules = &self->profiles[profile];
+    const nav_view *view = map_view(self->map, profile);
+    vec3 point = to_ground(rules, wire);
+    return nav_sample(view, point, rules->sample_radius, rules->sample_height, spot)
+               ? not_refused()
+               : refused_off_mesh(rules, view, point, detail);
+}
+
+static refusal sample_position(room *self, const room_input *input, uint32_t profile) {
+    const agent_profile *rules = &self->profiles[profile];
+    refusal why = check_position(input->sample_position.position, "position is missing");
+    if (why.reason)
+        return why;
+    query asked = {.kind = input->kind, .base_offset = rules->base_offset};
+    asked.sample.point = to_ground(rules, input->sample_position.position.value);
+    asked.sample.radius = input->sample_position.max_distance ? input->sample_position.max_distance
+                                                              : rules->sample_radius;
+    asked.sample.height = rules->sample_height;
+    if (asked.sample.radius > QUICK_SAMPLE_RADIUS_MM)
+        return send_to_worker(self, input, profile, &asked);
+    const nav_view *view = map_view(self->map, profile);
+    if (query_run(&asked, view, self->scratch, 0, &self->path) != NAV_COMPLETE)
+        return refused_off_mesh(rules, view, asked.sample.point,
+                                "the profile has no ground in that range");
+    reply_with_result(self, input, &asked, NAV_COMPLETE, &self->path);
+    return not_refused();
+}
+
+static refusal check_ends(optional_vec3 source, optional_vec3 target) {
+    refusal why = check_position(source, "source is missing");
+    return why.reason ? why : check_position(target, "target is missing");
+}
+
+static refusal find_path(room *self, const room_input *input, uint32_t profile) {
+    refusal why = check_ends(input->find_path.source, input->find_path.target);
+    if (why.reason)
+        return why;
+    query asked = {.kind = input->kind, .base_offset = self->profiles[profile].base_offset};
+    asked.route = (nav_request){.approach = true};
+    if (sample(self, profile, input->find_path.source.value, "", &asked.route.from).reason ||
+        sample(self, profile, input->find_path.target.value, "", &asked.route.to).reason) {
+        reply_to(self, input, (room_reply){.path = {.status = PATH_INVALID}});
+        return not_refused();
+    }
+    const nav_view *view = map_view(self->map, profile);
+    asked.route.to = reachable_side(view, asked.route.from, asked.route.to);
+    nav_outcome outcome = query_run(&asked, view, self->scratch, NAV_BUDGET_QUICK, &self->path);
+    if (outcome == NAV_OUT_OF_BUDGET)
+        return send_to_worker(self, input, profile, &asked);
+    reply_with_result(self, input, &asked, outcome, &self->path);
+    return not_refused();
+}
+
+static refusal raycast(room *self, const room_input *input, uint32_t profile) {
+    const agent_profile *rules = &self->profiles[profile];
+    nav_spot from;
+    refusal why = check_ends(input->raycast.source, input->raycast.target);
+    if (!why.reason)
+        why = sample(self, profile, input->raycast.source.value,
+                     "the source is not on the profile's ground", &from);
+    if (why.reason)
+        return why;
+    vec3 target = input->raycast.target.value;
+    nav_hit hit = nav_trace(map_view(self->map, profile), from, nav_xz_of(target));
+    ray_answer answer = {hit.blocked, to_wire(rules, hit.spot.position), {hit.blocked, hit.normal}};
+    answer.blocked |= (uint32_t)abs(answer.position.y - target.y) > rules->sample_height;
+    reply_to(self, input, (room_reply){.ray = answer});
+    return not_refused();
+}
+
+static refusal check_ring(const random_point_input *ring) {
+    if (ring->min_distance > ring->max_distance)
+        return refused_as(REASON_MALFORMED, "min_distance is above max_distance");
+    if (ring->half_angle_degrees > 180)
+        return refused_as(REASON_MALFORMED, "half_angle_degrees is above 180");
+    if (ring->direction.is_set && !vec3_in_range(ring->direction.value))
+        return refused_as(REASON_MALFORMED, "direction is out of range; scale it down");
+    if (ring->reachable_from.is_set && !vec3_in_range(ring->reachable_from.value))
+        return check_position(ring->reachable_from, "");
+    return check_position(ring->center, "center is missing");
+}
+
+static refusal random_point(room *self, const room_input *input, uint32_t profile) {
+    const random_point_input *ring = &input->random_point;
+    nav_spot from = {.polygon = NAV_NONE};
+    refusal why = check_ring(ring);
+    if (!why.reason && ring->reachable_from.is_set)
+        why = sample(self, profile, ring->reachable_from.value,
+                     "reachable_from is not on the profile's ground", &from);
+    if (why.reason)
+        return why;
+    query asked = {.kind = input->kind, .base_offset = self->profiles[profile].base_offset};
+    asked.pick.ring = (nav_ring){
+        .centre = to_ground(&self->profiles[profile], ring->center.value),
+        .min_distance = ring->min_distance,
+        .max_distance = ring->max_distance,
+        .direction = ring->direction.is_set ? nav_xz_of(ring->direction.value) : (nav_xz){0},
+        .half_angle_degrees = ring->half_angle_degrees,
+        .reachable_from = from.polygon,
+    };
+    asked.pick.random.state = ring->seed ? ring->seed : random_next(&self->queries->random);
+    return send_to_worker(self, input, profile, &asked);
+}
+
+static void ask(room *self, const room_input *input, const char *profile_name,
+                refusal (*answer)(room *, const room_input *, uint32_t profile)) {
+    uint32_t profile;
+    refusal why = find_profile(self, profile_name, &profile);
+    if (!why.reason)
+        why = answer(self, input, profile);
+    if (why.reason)
+        reply_plainly(self, input, why);
+}
+
+void query_sample_position(room *self, const room_input *input) {
+    ask(self, input, input->sample_position.profile, sample_position);
+}
+
+void query_find_path(room *self, const room_input *input) {
+    ask(self, input, input->find_path.profile, find_path);
+}
+
+void query_raycast(room *self, const room_input *input) {
+    ask(self, input, input->raycast.profile, raycast);
+}
+
+void query_random_point(room *self, const room_input *input) {
+    ask(self, input, input->random_point.profile, random_point);
+}

@@ -1,0 +1,19 @@
+// An agent's life, from spawn to despawn, and the battle server's changes to it. The loop's thread.
+#pragma once
+
+#include "world/core/room_state.h"
+
+void agents_open(room *self);
+// Says nothing.
+void agents_close(room *self);
+
+void agents_spawn(room *self, const room_input *input);
+void agents_despawn(room *self, const room_input *input);
+void agents_set_speed(room *self, const room_input *input);
+void agents_set_condition(room *self, const room_input *input);
+void agents_set_visibility(room *self, const room_input *input);
+void agents_set_profile(room *self, const room_input *input);
+void agents_set_owner(room *self, const room_input *input);
+
+// Does whatever has fallen due.
+void agent_wake(room *self, agent *mover);

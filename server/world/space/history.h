@@ -1,0 +1,25 @@
+// The motions that an agent was published with over the last ROOM_HISTORY_MS, before its present
+// one. It owns its arrays. The loop's thread.
+#pragma once
+
+#include "world/space/motion.h"
+
+typedef struct past_motion {
+    motion motion;
+    uint64_t until;
+    uint32_t first_corner, corner_count;
+    uint64_t on_view;
+} past_motion;
+
+typedef struct history {
+    ARRAY(past_motion) motions;
+    nav_path corners;
+    uint64_t present_since;
+} history;
+
+// Call it just before the motion or its path is replaced.
+void history_record(history *self, const motion *ending, polyline route, uint64_t on_view,
+                    uint64_t now);
+// The ground position at a time before `present_since`. `on_view` names `view`.
+vec3 history_position(const history *self, const nav_view *view, uint64_t on_view, uint64_t time);
+void history_free(history *self);

@@ -1,0 +1,88 @@
+#include "world/space/trajectory.h"
+
+#include <string.h>
+
+void trajectory_add_agent(const room *self, agent *mover) {
+    mover->trajectory = NEW(trajectory, 1);
+    mover->trajectory->spawned = mover->trajectory->history.present_since = self->now;
+}
+
+void trajectory_free_agent(agent *mover) {
+    trajectory *own = mover->trajectory;
+    history_free(&own->history);
+    array_free(&own->corners);
+    array_free(&own->links);
+    free(own);
+}
+
+void trajectory_remember(const room *self, agent *mover, uint64_t on_view) {
+    trajectory *own = mover->trajectory;
+    history_record(&own->history, &own->motion, own->path, on_view, self->now);
+}
+
+static void list_corners(trajectory *own, const agent_profile *profile, path_point start) {
+    const nav_corner *corners = own->path.corners;
+    own->corners.count = own->links.count = 0;
+    array_push(&own->corners, to_wire(profile, start.point));
+    for (uint32_t i = start.segment + 1; i < own->path.count; i++) {
+        if (corners[i - 1].link != NAV_NONE)
+            array_push(&own->links, i - 1 - start.segment);
+        array_push(&own->corners, to_wire(profile, corners[i].spot.position));
+    }
+}
+
+void trajectory_start(const room *self, agent *mover, polyline path, path_point start,
+                      const agent_move *move) {
+    trajectory *own = mover->trajectory;
+    agent_move *published = &own->published;
+    ASSERT(move->version > published->version && move->epoch >= published->epoch);
+    own->path = path;
+    own->motion =
+        motion_start(path, start, move->start_time, move->speed, is_flight(move->strategy));
+    list_corners(own, profile_of(self, mover), start);
+    if (move->extra_size)
+        memmove(own->extra, move->extra, move->extra_size);
+    *published = *move;
+    published->extra = own->extra;
+    published->corners = own->corners.items;
+    published->corner_count = own->corners.count;
+    published->link_segments = own->links.items;
+    published->link_segment_count = own->links.count;
+    published->distance = saturate(polyline_distance(path, start, path.count - 1));
+    published->duration = saturate((double)(own->motion.end_time - move->start_time));
+}
+
+vec3 agent_position_at(const room *self, const agent *mover, uint64_t time) {
+    const trajectory *own = mover->trajectory;
+    if (time < own->history.present_since)
+        return history_position(&own->history, view_of(self, mover), view_id_of(self, mover), time);
+    path_point at = motion_at(&own->motion, own->path, time);
+    return at.airborne || at.fraction <= 0
+               ? at.point
+               : polyline_spot(own->path, view_of(self, mover), at).position;
+}
+
+vec3 agent_position(const room *self, const agent *mover) {
+    return agent_position_at(self, mover, self->now);
+}
+
+vec3 agent_footing(const room *self, const agent *mover) {
+    path_point at = path_point_of(self, mover);
+    return at.airborne ? path_of(mover).corners[at.segment + 1].spot.position
+                       : agent_position(self, mover);
+}
+
+agent_state agent_describe(const room *self, const agent *mover) {
+    const agent_profile *profile = profile_of(self, mover);
+    uint64_t ends = mover->alarms[ALARM_CONDITION];
+    return (agent_state){
+        .agent_id = mover->id,
+        .owner = mover->owner,
+        .profile = profile->name,
+        .speed = mover->speed,
+        .condition = mover->condition,
+        .condition_ends = ends == ROOM_NEVER ? 0 : ends,
+        .move = *published_move(mover),
+        .position = to_wire(profile, agent_position(self, mover)),
+    };
+}

@@ -1,0 +1,55 @@
+// Where an agent is, as a function of time: its committed move as it was published, and those of
+// the last second. Any subsystem may read it, and only move/commit.c changes it. The agent owns it.
+// Millimetres and milliseconds. The loop's thread.
+#pragma once
+
+#include "world/core/room_state.h"
+#include "world/space/history.h"
+
+typedef struct trajectory {
+    polyline path; // Borrowed from the version gate.
+    motion motion;
+    agent_move published; // Points into the three below.
+    ARRAY(vec3) corners;
+    index_array links;
+    uint8_t extra[MOVE_EXTRA_LIMIT];
+    uint64_t spawned;
+    history history;
+} trajectory;
+
+void trajectory_add_agent(const room *self, agent *mover);
+void trajectory_free_agent(agent *mover);
+// Call it before the path or the motion changes. `on_view` is the view_id that the path is for.
+void trajectory_remember(const room *self, agent *mover, uint64_t on_view);
+// Starts the path at a point on it, and publishes `move` with the corners, distance and duration
+// that this gives. `move` brings everything else.
+void trajectory_start(const room *self, agent *mover, polyline path, path_point start,
+                      const agent_move *move);
+
+// On the ground, or in the air.
+vec3 agent_position(const room *self, const agent *mover);
+// The same, up to ROOM_HISTORY_MS ago.
+vec3 agent_position_at(const room *self, const agent *mover, uint64_t time);
+// On the ground; in the air, where it will land.
+vec3 agent_footing(const room *self, const agent *mover);
+agent_state agent_describe(const room *self, const agent *mover);
+
+static inline polyline path_of(const agent *mover) {
+    return mover->trajectory->path;
+}
+
+static inline const motion *motion_of(const agent *mover) {
+    return &mover->trajectory->motion;
+}
+
+static inline const agent_move *published_move(const agent *mover) {
+    return &mover->trajectory->published;
+}
+
+static inline path_point path_point_of(const room *self, const agent *mover) {
+    return motion_at(motion_of(mover), path_of(mover), self->now);
+}
+
+static inline bool is_moving(const room *self, const agent *mover) {
+    return self->now < motion_of(mover)->end_time;
+}
