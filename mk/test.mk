@@ -26,3 +26,17 @@ $(TEST_SUPPORT): $(call objects_of,$(call sources_in,tests/support tests/support
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(ASSERTIONS_ON) $(TEST_SUPPORT) $(CORE)
 	@$(LINK) $(LIBS) -lcmocka
+
+# The clock that tests move. It has no sanitizer, because it may run before one is ready.
+FAKE_CLOCK := $(BUILD)/lib/fake_clock
+
+$(FAKE_CLOCK).o: tests/clock/fake_clock.c tests/clock/fake_clock.h
+	@mkdir -p $(@D) && echo "  CC  $<"
+	@$(CC) -std=c17 -g -O2 -fPIC $(WARNINGS) $(INCLUDES) -c $< -o $@
+
+$(FAKE_CLOCK).so: $(FAKE_CLOCK).o
+	@$(CC) -shared -o $@ $<
+
+$(ALL_TEST_SOURCES:%.c=$(BUILD)/%): | $(FAKE_CLOCK).so
+$(addprefix $(BUILD)/tests/,client/test_library daemon/test_workers journal/test_store): \
+	$(FAKE_CLOCK).o

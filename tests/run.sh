@@ -32,8 +32,10 @@ for marker in "$logs"/*.failed; do
     failed=$((failed + (count > 0 ? count : 1)))
 done
 if [ "$skipped" -gt 0 ]; then
-    echo "Skipped, for want of the sample navmeshes (make test NAVMESHES=DIR) or of ptrace rights:"
-    names_marked SKIPPED | sed 's/.*\] /  /'
+    echo "Skipped:"
+    awk '/^\[ RUN +\] / { name = $NF; reason = "no reason given" }
+        sub(/^\[ +REASON +\] /, "") { reason = $0 }
+        /^\[ +SKIPPED +\] / && $NF == name { print "  " name ": " reason; name = "" }' "$logs"/*
 fi
 echo "$passed passed, $failed failed, $skipped skipped"
 [ "$failed" -eq 0 ] && [ "$passed" -gt 0 ] && { [ -z "${CI:-}" ] || [ "$skipped" -eq 0 ]; }

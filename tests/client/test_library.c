@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "clock/fake_clock.h"
 #include "support/certificate.h"
 #include "support/raw_socket.h"
 
@@ -248,6 +249,7 @@ TEST(a_request_times_out_alone_and_its_late_reply_is_dropped) {
     outcome late = {0}, next = {0};
     ask(&late);
     assert_in_range(navgate_timeout_ms(connection), 0, 1500);
+    fake_clock_skip_ms(1500);
     while (!late.calls)
         require(navgate_wait(connection, -1));
     ask(&next);

@@ -27,16 +27,21 @@ static int raw_join(const navgated *daemon, peer *control, uint32_t player_id) {
 }
 
 TEST(strangers_and_silent_clients_time_out_but_a_quiet_battle_server_does_not) {
-    navgated *daemon = navgated_start("%s", "");
+    navgated *daemon = navgated_start_with_fake_clock("%s", "");
     peer *control = peer_control(daemon);
     MUST(control, "r", create_room, .map = "flat");
-    navgated_configure(daemon, "'limits': {'client_silence_seconds': 0.2}");
+    navgated_configure(daemon, "'limits': {'client_silence_seconds': 20}");
     MUST(control, "", reload);
-    assert_int_equal(raw_goodbye_reason(raw_join(daemon, control, 1)), NAVGATE_REASON(TIMED_OUT));
-    navgated_configure(daemon, "'limits': {'hello_seconds': 0.1, 'control_stall_seconds': 0.01}");
+    int silent = raw_join(daemon, control, 1);
+    navgated_skip_ms(daemon, 20000);
+    assert_int_equal(raw_goodbye_reason(silent), NAVGATE_REASON(TIMED_OUT));
+    navgated_configure(daemon, "'limits': {'hello_seconds': 100, 'control_stall_seconds': 0.01}");
     MUST(control, "", reload);
     int game = raw_connect(daemon->clients), stranger = raw_connect(daemon->control);
     raw_send(game, "\x40half a frame", 13);
+    await_metric(daemon, "navgate_unauthenticated_connections{port=\"clients\"}", 1, 1);
+    await_metric(daemon, "navgate_unauthenticated_connections{port=\"control\"}", 1, 1);
+    navgated_skip_ms(daemon, 100000);
     assert_int_equal(raw_goodbye_reason(game), NAVGATE_REASON(TIMED_OUT));
     assert_int_equal(raw_last_reply_reason(stranger), NAVGATE_REASON(TIMED_OUT));
     MUST(control, "r", get_room);

@@ -13,7 +13,7 @@ typedef struct match {
 } match;
 
 static match begin_match(const char *settings) {
-    match game = {.daemon = navgated_start("%s", settings)};
+    match game = {.daemon = navgated_start_with_fake_clock("%s", settings)};
     game.control = peer_control(game.daemon);
     game.version = MUST(game.control, "r", create_room, .map = "flat")->room_map->map_version;
     MUST(game.control, "r", watch_room);
@@ -166,9 +166,9 @@ TEST(unused_tickets_expire_but_not_a_connected_players) {
     ProtobufCBinaryData stale = enter(&game, admit(&game, 2), &drops), unused = admit(&game, 3);
     close(drops);
     await_metric(game.daemon, "navgate_connections{port=\"clients\"}", 1, 1);
-    navgated_configure(game.daemon, "'limits': {'ticket_seconds': 0.05, 'resume_seconds': 0.05}");
+    navgated_configure(game.daemon, "'limits': {'ticket_seconds': 50, 'resume_seconds': 50}");
     MUST(game.control, "", reload);
-    test_sleep_ms(100);
+    navgated_skip_ms(game.daemon, 51000);
     assert_void(&game, unused);
     assert_void(&game, stale);
     enter(&game, kept, &drops);

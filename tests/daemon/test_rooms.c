@@ -78,7 +78,7 @@ TEST(watchers_get_the_move_that_players_get_and_hear_of_the_close) {
 }
 
 TEST(only_a_room_that_nobody_uses_is_closed) {
-    navgated *daemon = navgated_start("'limits': {'abandoned_room_seconds': 2}");
+    navgated *daemon = navgated_start_with_fake_clock("'limits': {'abandoned_room_seconds': 20}");
     peer *control = peer_control(daemon), *watcher = peer_control(daemon);
     peer_post(watcher, NAVGATE_REQUEST("watched", create_room, .map = "flat"));
     MUST(watcher, "watched", watch_room);
@@ -86,10 +86,10 @@ TEST(only_a_room_that_nobody_uses_is_closed) {
     peer *game = peer_join(daemon, control, "played", 1, 0);
     MUST(control, "asked", create_room, .map = "flat");
     MUST(control, "left", create_room, .map = "flat");
-    for (uint64_t end = test_clock_ms() + PATIENCE_MS; metric_of(daemon, "navgate_rooms") == 4;) {
-        require(test_clock_ms() < end);
+    for (int seconds = 0; metric_of(daemon, "navgate_rooms") == 4; seconds++) {
+        require(seconds < 60);
+        navgated_skip_ms(daemon, 1000);
         MUST(control, "asked", get_room);
-        peers_run_for(100);
     }
     assert_string_equal(cJSON_GetStringValue(cJSON_GetObjectItem(
                             navgated_await_log(daemon, "room_abandoned"), "room")),
@@ -98,7 +98,14 @@ TEST(only_a_room_that_nobody_uses_is_closed) {
     assert_near(metric_of(daemon, "navgate_rooms"), 3, 0);
     peer_close(game);
     peer_close(watcher);
-    await_metric(daemon, "navgate_rooms_abandoned_total", 4, 4);
+    await_metric(daemon, "navgate_connections{port=\"clients\"}", 0, 0);
+    await_metric(daemon, "navgate_connections{port=\"control\"}", 1, 1);
+    for (int seconds = 0; metric_of(daemon, "navgate_rooms_abandoned_total") < 4; seconds++) {
+        require(seconds < 60);
+        navgated_skip_ms(daemon, 1000);
+        REFUSED(NOT_FOUND, control, "left", get_room);
+    }
+    assert_near(metric_of(daemon, "navgate_rooms_abandoned_total"), 4, 0);
     peer_close(control);
     navgated_stop(daemon);
 }

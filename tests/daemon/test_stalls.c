@@ -1,4 +1,5 @@
 // What the daemon does while one of its threads stands still.
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/ptrace.h>
@@ -21,12 +22,17 @@ static void await_health(const navgated *daemon, int status) {
 }
 
 TEST(probes_fail_while_the_loop_is_stuck_and_pass_once_it_turns) {
-    navgated *daemon = navgated_start("%s", "");
-    peer *control = peer_control(daemon);
+    navgated *daemon = navgated_start_with_fake_clock("%s", "");
     // As a debugger would: this stops the main thread alone.
-    require(ptrace(PTRACE_SEIZE, daemon->pid, NULL, NULL) == 0);
+    if (ptrace(PTRACE_SEIZE, daemon->pid, NULL, NULL) != 0) {
+        require(errno == EPERM || errno == EACCES || errno == ENOSYS);
+        navgated_stop(daemon);
+        skip_because("this system does not allow ptrace");
+    }
+    peer *control = peer_control(daemon);
     require(ptrace(PTRACE_INTERRUPT, daemon->pid, NULL, NULL) == 0);
     require(waitpid(daemon->pid, NULL, 0) == daemon->pid);
+    navgated_skip_ms(daemon, 5000);
     await_health(daemon, 503);
     assert_page(daemon->admin, "GET /healthz", 503, "stuck");
     assert_page(daemon->admin, "GET /readyz", 503, "stuck");

@@ -10,7 +10,7 @@ typedef struct draining {
 } draining;
 
 static draining begin_draining(const char *settings, int signal_number) {
-    draining match = {.daemon = navgated_start("%s", settings)};
+    draining match = {.daemon = navgated_start_with_fake_clock("%s", settings)};
     match.control = peer_control(match.daemon);
     MUST(match.control, "r", create_room, .map = "flat");
     MUST(match.control, "r", spawn_agent, .agent_id = 1, .owner = 1, .speed = 1000,
@@ -39,10 +39,13 @@ TEST(running_rooms_go_on_until_the_last_is_closed) {
 }
 
 TEST(everyone_is_told_when_the_time_is_up) {
-    uint64_t started = test_clock_ms();
-    draining match = begin_draining("'drain_seconds': 0.3", SIGINT);
+    draining match = begin_draining("'drain_seconds': 100", SIGINT);
+    navgated_skip_ms(match.daemon, 90000);
+    // The second is read after the daemon has done what was due by the first.
+    MUST(match.control, "r", get_room);
+    MUST(match.control, "r", get_room);
+    navgated_skip_ms(match.daemon, 10000);
     assert_goodbyes(&match, NAVGATE_REASON(SHUTTING_DOWN));
-    assert_true(test_clock_ms() - started >= 300);
 }
 
 TEST(a_second_signal_stops_at_once) {

@@ -10,13 +10,15 @@
 #include "support/probes.h"
 
 TEST(the_admin_port_is_read_only_and_the_heartbeat_goes_on) {
-    navgated *daemon = navgated_start("%s", "");
+    navgated *daemon = navgated_start_with_fake_clock("%s", "");
     assert_page(daemon->admin, "GET /readyz?verbose", 200, "ok");
     assert_page(daemon->admin, "HEAD /healthz", 200, "");
     assert_page(daemon->admin, "POST /metrics", 405, "read-only");
     assert_page(daemon->admin, "GET /", 404, "/metrics");
     assert_contains(http_ask(daemon->admin, "GET /metrics").headers, "version=0.0.4");
+    navgated_skip_ms(daemon, 400);
     await_metric(daemon, "navgate_heartbeat_age_seconds", 0.4, 60);
+    navgated_skip_ms(daemon, 600);
     await_metric(daemon, "navgate_heartbeat_age_seconds", 0, 0.39);
     navgated_stop(daemon);
 }
@@ -142,18 +144,20 @@ TEST(a_refusal_is_explained_in_a_level_designers_terms) {
 }
 
 TEST(logs_are_rate_limited_and_say_what_they_left_out) {
-    navgated *daemon = navgated_start("'log': {'level': 'debug'}");
+    navgated *daemon = navgated_start_with_fake_clock("'log': {'level': 'debug'}");
     peer *control = peer_control(daemon);
     uint64_t started = test_clock_ms();
     for (int i = 0; i < 5000; i++)
         peer_post(control, NAVGATE_REQUEST("nowhere", get_room));
     peer_catch_up(control);
-    test_sleep_ms(2 * 1000 / LOG_LINES_PER_SECOND);
+    uint64_t skipped = 2 * 1000 / LOG_LINES_PER_SECOND;
+    navgated_skip_ms(daemon, skipped);
     REFUSED(NOT_FOUND, control, "the last", get_room);
     const char *log = await_file_text(daemon->log_path, "the last");
     uint32_t written = count_of(log, "request_refused");
     assert_in_range(written, LOG_BURST,
-                    LOG_BURST + 1 + (test_clock_ms() - started) * LOG_LINES_PER_SECOND / 1000);
+                    LOG_BURST + 1 +
+                        (test_clock_ms() - started + skipped) * LOG_LINES_PER_SECOND / 1000);
     assert_contains(log, "\"suppressed\":");
     assert_near(metric_of(daemon, "navgate_log_lines_dropped_total"), 5002 - written, 0);
     navgated_stop(daemon);

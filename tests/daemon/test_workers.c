@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include "clock/fake_clock.h"
 #include "daemon/workers.h"
 #include "support/navgated.h"
 #include "world/core/jobs.h"
@@ -84,7 +85,7 @@ TEST(a_placement_goes_before_its_rooms_searches_and_one_that_waited_too_long_is_
     workers *pool = start_stopped();
     submit(pool, 2, JOB_ROUTE, 1);
     submit(pool, 2, JOB_PLACEMENT, LONG_WAIT_MS);
-    test_sleep_ms(2);
+    fake_clock_skip_ms(2);
     run_one();
     assert_finished(pool, 2, JOB_PLACEMENT, true);
     run_one();

@@ -70,7 +70,7 @@ static bool may_copy_descriptors(void) {
 
 TEST(a_player_and_a_battle_server_that_vanish_are_found_out) {
     if (!may_copy_descriptors())
-        skip();
+        skip_because("pidfd_getfd needs ptrace rights, which this system withholds");
     bystanders good = bystanders_join(navgated_start("%s", ""));
     MUST(good.battle, "quiet", create_room, .map = "flat");
     MUST(good.battle, "quiet", watch_room);

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "clock/fake_clock.h"
 #include "journal/disk.h"
 #include "journal/reader.h"
 #include "support/navgated.h"
@@ -183,11 +184,12 @@ TEST(a_full_folder_records_again_once_journals_are_removed) {
     journal_store *store = open_store("total-cap", NO_CAP, CAP);
     fill_past_cap("total-cap", store, "max_total_mb");
     require(unlink(only_journal_in(scratch_path("total-cap"))) == 0);
-    test_sleep_ms(1100); // The folder is measured at most once a second.
+    fake_clock_skip_ms(1000); // The folder is measured at most once a second.
     journal_file *file = start_file(store, "next");
     append_step(file, 0, STEP_BYTES);
     journal_file_close(file);
     journal_store_close(store);
+    fake_clock_reset();
     assert_null(read_only_journal("total-cap").loss);
 }
 

@@ -48,7 +48,7 @@ TEST(nobody_passes_a_shut_door) {
     assert_int_equal(violations(), 0);
 
     DO(set_speed, .agent_id = 1, .speed = SPRINT);
-    peers_run_for(100);
+    navgated_skip_ms(match.daemon, 100);
     const NavgateMove *claim =
         MOVED(player, .agent_id = 1, AS(STOP), .source = M(11.1, 0, 5), .epoch = halted->epoch);
     assert_corrections(claim, NAVGATE_CORRECTION(SOURCE_REPLACED));

@@ -224,8 +224,9 @@ TEST(a_timed_root_ends_by_itself) {
     peer *player = match_join(1);
     uint64_t born = SPAWN(1, 1, M(1, 0, 1), CRAWL)->move->start_time;
     peer_forget(player);
-    DO(set_condition, .agent_id = 1, .condition = NAVGATE_CONDITION(ROOTED), .duration = 40);
-    assert_true(EXPECT(player, AGENT, 1)->agent->condition_ends >= born + 40);
+    DO(set_condition, .agent_id = 1, .condition = NAVGATE_CONDITION(ROOTED), .duration = 4000);
+    assert_true(EXPECT(player, AGENT, 1)->agent->condition_ends >= born + 4000);
+    navgated_skip_ms(match.daemon, 4000);
     const NavgateAgent *freed = EXPECT(player, AGENT, 1)->agent;
     assert_true(freed->condition == NAVGATE_CONDITION(FREE) && freed->condition_ends == 0);
     MOVED(player, .agent_id = 1, AS(NAV_MOVE), .target = M(5, 0, 5));

@@ -90,8 +90,8 @@ TEST(a_grant_ends_with_death_revocation_or_its_lifetime) {
     DO(set_condition, .agent_id = 1, .condition = NAVGATE_CONDITION(FREE));
     GRANT(2, AS(TELEPORT), .range = 6000);
     DO(revoke_grant, .agent_id = 1, .grant_id = 2);
-    GRANT(3, AS(TELEPORT), .range = 6000, .lifetime = 10);
-    peers_run_for(30);
+    GRANT(3, AS(TELEPORT), .range = 6000, .lifetime = 10000);
+    navgated_skip_ms(match.daemon, 10000);
     for (uint32_t id = 1; id <= 3; id++)
         NO_GO(STRATEGY_FORBIDDEN, AS(TELEPORT), .grant_id = id, .target = M(12, 0, 10));
     DONT(MALFORMED, grant, .agent_id = 1, AS(DASH), .range = 1, .speed = 1);
@@ -184,7 +184,7 @@ TEST(a_follower_keeps_up_until_its_next_intent) {
 
 TEST(a_believed_move_starts_exactly_where_the_client_said) {
     enter("flat", M(5, 0, 5), RUN_SPEED);
-    peers_run_for(100);
+    navgated_skip_ms(match.daemon, 100);
     const NavgateMove *move = GO(AS(NAV_MOVE), .source = NAVGATE_VEC3(5123, 0, 5201),
                                  .epoch = epoch, .target = M(9, 0, 9));
     assert_true(move->corners[0] == 5123 && move->corners[2] == 5201);
@@ -193,7 +193,7 @@ TEST(a_believed_move_starts_exactly_where_the_client_said) {
 
 TEST(a_claim_on_the_floor_above_fails) {
     enter("floors", M(2, 0, 5), 20000);
-    peers_run_for(250);
+    navgated_skip_ms(match.daemon, 250);
     const NavgateMove *move = GO(AS(STOP), .source = M(3, 3, 5), .epoch = epoch);
     assert_corrections(move, NAVGATE_CORRECTION(SOURCE_REPLACED));
     assert_starts_at(move, M(2, 0, 5));

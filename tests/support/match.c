@@ -85,6 +85,7 @@ void match_start(const char *settings) {
     write_maps();
     match = (struct test_match){.daemon = navgated_new()};
     configure(settings);
+    navgated_fake_clock(match.daemon);
     navgated_spawn(match.daemon, NULL);
     navgated_await_ready(match.daemon);
     match.battle = peer_control(match.daemon);

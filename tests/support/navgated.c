@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "clock/fake_clock.h"
 
 enum {
     LOOK_EVERY_MS = 3,
@@ -158,11 +160,45 @@ void navgated_configure(navgated *daemon, const char *settings, ...) {
     va_end(arguments);
 }
 
+void navgated_fake_clock(navgated *daemon) {
+    daemon->clock_path = keep_until_exit(memory_format("%s.clock", daemon->config_path));
+    int fd = open(daemon->clock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    require(fd >= 0 && ftruncate(fd, sizeof(uint64_t)) == 0);
+    void *shared = mmap(NULL, sizeof(uint64_t), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    require(shared != MAP_FAILED && close(fd) == 0);
+    daemon->skipped_ms = shared;
+}
+
+void navgated_skip_ms(const navgated *daemon, uint64_t duration) {
+    require(daemon->skipped_ms && daemon->pid > 0);
+    *daemon->skipped_ms += duration;
+    tgkill(daemon->pid, daemon->pid, FAKE_CLOCK_SIGNAL);
+}
+
+static pid_t start_on_fake_clock(const navgated *daemon, void (*in_child)(void)) {
+    const char *library = program_path("../lib/fake_clock.so"), *asan = getenv("ASAN_OPTIONS");
+    require(access(library, R_OK) == 0);
+    const char *line[] = {
+        "env",
+        keep_until_exit(memory_format("LD_PRELOAD=%s", library)),
+        keep_until_exit(memory_format(FAKE_CLOCK_VARIABLE "=%s", daemon->clock_path)),
+        // ASan otherwise insists on being the first library.
+        keep_until_exit(
+            memory_format("ASAN_OPTIONS=%s:verify_asan_link_order=0", asan ? asan : "")),
+        program_path("navgated"),
+        "--config",
+        daemon->config_path,
+        NULL,
+    };
+    return background_start(line, daemon->log_path, in_child);
+}
+
 void navgated_spawn(navgated *daemon, void (*in_child)(void)) {
     require(daemon->pid == 0);
     const char *line[] = {program_path("navgated"), "--config", daemon->config_path, NULL};
     daemon->log_seen = 0;
-    daemon->pid = background_start(line, daemon->log_path, in_child);
+    daemon->pid = daemon->clock_path ? start_on_fake_clock(daemon, in_child)
+                                     : background_start(line, daemon->log_path, in_child);
 }
 
 static const char *text_at(const cJSON *line, const char *key) {
@@ -183,6 +219,18 @@ navgated *navgated_start(const char *settings, ...) {
     va_start(arguments, settings);
     configure(daemon, settings, arguments);
     va_end(arguments);
+    navgated_spawn(daemon, NULL);
+    navgated_await_ready(daemon);
+    return daemon;
+}
+
+navgated *navgated_start_with_fake_clock(const char *settings, ...) {
+    navgated *daemon = navgated_new();
+    va_list arguments;
+    va_start(arguments, settings);
+    configure(daemon, settings, arguments);
+    va_end(arguments);
+    navgated_fake_clock(daemon);
     navgated_spawn(daemon, NULL);
     navgated_await_ready(daemon);
     return daemon;

@@ -21,6 +21,8 @@ typedef struct navgated {
     const char *ca_file; // Set it to make peers use TLS.
     int status;          // Once it has exited: the exit status, or 128 plus the signal.
     size_t log_seen;
+    const char *clock_path; // Set if it has a fake clock.
+    _Atomic uint64_t *skipped_ms;
 } navgated;
 
 // `settings` is printf-formatted JSON members, with ' for ": "'maps': {'maze': '%s'}". They are
@@ -35,6 +37,13 @@ __attribute__((format(printf, 2, 3))) void navgated_configure(navgated *daemon,
 // `in_child` may be NULL. It runs just before exec, to set limits or replace standard error.
 void navgated_spawn(navgated *daemon, void (*in_child)(void));
 void navgated_await_ready(navgated *daemon);
+
+// The same daemon with the clock of clock/fake_clock.h. The second goes before navgated_spawn.
+__attribute__((format(printf, 1, 2))) navgated *navgated_start_with_fake_clock(const char *settings,
+                                                                               ...);
+void navgated_fake_clock(navgated *daemon);
+// Moves that clock forward, and wakes the daemon. It does not wait for what falls due.
+void navgated_skip_ms(const navgated *daemon, uint64_t duration);
 
 // All that it has logged so far. Valid until the next call about any log.
 const char *navgated_log(const navgated *daemon);

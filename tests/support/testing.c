@@ -20,6 +20,12 @@ void stop_test(const char *file, int line, const char *condition) {
     abort();
 }
 
+void skip_because(const char *reason) {
+    print_message("[  REASON  ] %s\n", reason);
+    skip();
+    abort();
+}
+
 void check_near(double actual, double expected, double tolerance, const char *file, int line) {
     if (!(fabs(actual - expected) <= tolerance)) {
         print_error("%.9g is not within %g of %.9g\n", actual, tolerance, expected);
@@ -41,10 +47,8 @@ static const char *kept_path(const char *folder, const char *name) {
 
 const char *sample_path(const char *name) {
     const char *folder = getenv("NAVGATE_NAVMESHES");
-    if (!folder || access(folder, R_OK) != 0) {
-        skip();
-        abort();
-    }
+    if (!folder || access(folder, R_OK) != 0)
+        skip_because("the sample navmeshes are missing; use make test NAVMESHES=DIR");
     return kept_path(folder, name);
 }
 

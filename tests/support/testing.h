@@ -14,6 +14,9 @@
 #define require(condition) ((condition) ? (void)0 : stop_test(__FILE__, __LINE__, #condition))
 __attribute__((noreturn)) void stop_test(const char *file, int line, const char *condition);
 
+// Ends the test as skipped; tests/run.sh prints the reason.
+__attribute__((noreturn)) void skip_because(const char *reason);
+
 #define assert_near(actual, expected, tolerance)                                                   \
     check_near((double)(actual), (double)(expected), (double)(tolerance), __FILE__, __LINE__)
 void check_near(double actual, double expected, double tolerance, const char *file, int line);
