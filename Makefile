@@ -1,7 +1,11 @@
 # Builds into build/. SANITIZE=address or SANITIZE=thread builds into build/<sanitizer>/.
 # Each file in mk/ adds one group of targets.
 
-VERSION := 0.1.0
+# Unity needs the version written out in its package, so everything else reads it from there.
+VERSION_FILE := clients/csharp/Package/package.json
+VERSION := $(shell sed -n 's/^  "version": "\([^"]*\)",$$/\1/p' $(VERSION_FILE))
+$(if $(VERSION),,$(error $(VERSION_FILE) has no "version" line))
+
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
 JOBS ?= $(shell nproc)
 
@@ -65,6 +69,8 @@ $(BUILD)/obj/%.cpp.o: %.cpp
 	@mkdir -p $(@D) && echo "  CXX $<"
 	@$(CXX) -std=c++17 $(CODE_FLAGS) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CXXFLAGS) -MD -MP \
 		-c $< -o $@
+
+$(call objects_of,$(shell grep -rl NAVGATE_VERSION server tools tests)): $(VERSION_FILE)
 
 $(CORE): $(call objects_of,$(CORE_SOURCES) $(PROTO_SOURCES))
 	@$(ARCHIVE)

@@ -38,7 +38,7 @@ spec:
       type: RuntimeDefault
   initContainers:
     - name: navgate
-      image: registry.example/navgate:0.1.0
+      image: registry.example/navgate:VERSION
       # This makes it a sidecar: it starts before the battle server and stops after it.
       restartPolicy: Always
       ports:
