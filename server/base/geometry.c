@@ -9,6 +9,14 @@ bool quaternion_normalize(quaternion *rotation) {
     return true;
 }
 
+quaternion quaternion_between(quaternion from, quaternion to, double fraction) {
+    double angle = acos(fmax(-1, fmin(1, quaternion_dot(from, to)))), sine = sin(angle);
+    double a = sine > 1e-6 ? sin((1 - fraction) * angle) / sine : 1 - fraction;
+    double b = sine > 1e-6 ? sin(fraction * angle) / sine : fraction;
+    return (quaternion){a * from.x + b * to.x, a * from.y + b * to.y, a * from.z + b * to.z,
+                        a * from.w + b * to.w};
+}
+
 transform transform_identity(void) {
     return (transform){.rows = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 }
@@ -44,4 +52,33 @@ point3 transform_undo(const transform *t, point3 p) {
     return (point3){t->rows[0][0] * x + t->rows[1][0] * y + t->rows[2][0] * z,
                     t->rows[0][1] * x + t->rows[1][1] * y + t->rows[2][1] * z,
                     t->rows[0][2] * x + t->rows[1][2] * y + t->rows[2][2] * z};
+}
+
+transform transform_inverse(const transform *t) {
+    transform inverse = {.offset = transform_undo(t, (point3){0, 0, 0})};
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            inverse.rows[row][column] = t->rows[column][row];
+    return inverse;
+}
+
+static int32_t in_range(double millimetres) {
+    return round_to_int(fmax(-COORDINATE_LIMIT_MM, fmin(COORDINATE_LIMIT_MM, millimetres)));
+}
+
+vec3 transform_point(const transform *t, vec3 point) {
+    point3 moved = transform_apply(t, vec3_to_metres(point));
+    return (vec3){in_range(moved.x * 1000), in_range(moved.y * 1000), in_range(moved.z * 1000)};
+}
+
+vec3 transform_direction(const transform *t, vec3 direction) {
+    double length = vec3_distance(direction, (vec3){0, 0, 0});
+    if (length == 0 || t->rows[0][0] + t->rows[1][1] + t->rows[2][2] > 3 - 1e-12)
+        return direction;
+    transform turn = *t;
+    turn.offset = (point3){0, 0, 0};
+    double scale = fmax(1, 1000 / length);
+    point3 turned = transform_apply(&turn, (point3){direction.x, direction.y, direction.z});
+    return (vec3){in_range(turned.x * scale), in_range(turned.y * scale),
+                  in_range(turned.z * scale)};
 }

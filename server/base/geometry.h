@@ -75,6 +75,13 @@ static inline point3 vec3_to_metres(vec3 v) {
 // False, changing nothing, unless its length is within 1% of 1.
 bool quaternion_normalize(quaternion *rotation);
 
+// Turns evenly from one unit quaternion to another, whose signs say which way round.
+quaternion quaternion_between(quaternion from, quaternion to, double fraction);
+
+static inline double quaternion_dot(quaternion a, quaternion b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+
 transform transform_identity(void);
 // Negates X if asked, then turns by the unit quaternion, then moves.
 transform transform_of(point3 position, quaternion rotation, bool mirror_x);
@@ -83,3 +90,8 @@ transform transform_compose(const transform *outer, const transform *inner);
 point3 transform_apply(const transform *t, point3 p);
 // The inverse of transform_apply, for a transform that does not scale.
 point3 transform_undo(const transform *t, point3 p);
+transform transform_inverse(const transform *t);
+// In millimetres. A point that it would take out of range stops at the limit.
+vec3 transform_point(const transform *t, vec3 point);
+// A direction that is turned at all comes out at least a metre long, so that rounding keeps it.
+vec3 transform_direction(const transform *t, vec3 direction);

@@ -17,6 +17,7 @@ typedef struct map_source {
     map_plan plan;
     const nav_surface *surface;
     profile_set profiles;
+    point3 (*mesh_bounds)[2]; // Per mesh: least and most.
 } map_source;
 
 // Where the parts stand; generations that differ only in their doors share it.
@@ -31,7 +32,9 @@ struct map_generation {
     map_source *source;
     map_ground *ground;
     nav_door_set closed;
-    _Atomic(nav_view *) *views; // Per distinct profile; NULL until it is first asked for.
+    index_array gliding;
+    // Per distinct profile, in the world and then on each gliding part. NULL until asked for.
+    _Atomic(nav_view *) *views;
 };
 
 static atomic_uint generations_alive;
@@ -46,6 +49,7 @@ static void source_release(map_source *source) {
     profile_set_free(&source->profiles);
     nav_surface_release(source->surface);
     map_plan_free(&source->plan);
+    free(source->mesh_bounds);
     free(source->name);
     free(source);
 }
@@ -66,6 +70,10 @@ static map_ground *ground_new(const nav_surface *surface, map_placement *placeme
     return ground;
 }
 
+static uint32_t view_count(const map_generation *map) {
+    return map->source->profiles.distinct.count * (1 + map->gliding.count);
+}
+
 static const map_generation *generation_new(map_source *source, map_ground *ground,
                                             const nav_door_set *closed) {
     map_generation *map = NEW(map_generation, 1);
@@ -76,7 +84,10 @@ static const map_generation *generation_new(map_source *source, map_ground *grou
     map->source = source;
     map->ground = ground;
     map->closed = *closed;
-    map->views = memory_new(source->profiles.distinct.count, sizeof *map->views);
+    for (uint32_t i = 0; closed->gliding_parts && i < closed->gliding_parts->count; i++)
+        array_push(&map->gliding, closed->gliding_parts->items[i]);
+    map->closed.gliding_parts = &map->gliding;
+    map->views = memory_new(view_count(map), sizeof *map->views);
     return map;
 }
 
@@ -96,13 +107,14 @@ static bool is_same_placement(const map_placement *a, const map_placement *b) {
 
 // The source's own surface if it has none yet, and else a patch of it.
 static const nav_surface *surface_with(const map_source *source, const map_placement *placements,
-                                       problem *why) {
+                                       const index_array *gliding, problem *why) {
     const map_plan *plan = &source->plan;
     nav_part_plan *parts = NEW(nav_part_plan, plan->parts.count);
     bool *changed = NEW(bool, plan->parts.count), any_changed = false;
     for (uint32_t i = 0; i < plan->parts.count; i++) {
         const map_part *part = &plan->parts.items[i];
-        changed[i] = !is_same_placement(&placements[i], &part->placement);
+        bool glides = gliding && indices_find(gliding, i);
+        changed[i] = glides || !is_same_placement(&placements[i], &part->placement);
         any_changed |= changed[i];
         parts[i] = (nav_part_plan){
             .name = part->name,
@@ -112,6 +124,7 @@ static const nav_surface *surface_with(const map_source *source, const map_place
             .areas = part->areas,
             .agent_type = part->agent_type,
             .removed = placements[i].removed,
+            .glides = glides,
         };
     }
     nav_layout layout = {.parts = parts,
@@ -142,7 +155,7 @@ static bool check_links_and_doors(const map_source *source, problem *why) {
     map_placement *placements = planned_placements(&source->plan);
     for (uint32_t i = 0; i < source->plan.parts.count; i++)
         placements[i].removed = false;
-    const nav_surface *whole = surface_with(source, placements, why);
+    const nav_surface *whole = surface_with(source, placements, NULL, why);
     bool ok = whole && manifest_takes_effect(&source->plan, whole, why);
     nav_surface_release(whole);
     free(placements);
@@ -152,7 +165,7 @@ static bool check_links_and_doors(const map_source *source, problem *why) {
 static const map_generation *first_generation(map_source *source, map_options options,
                                               problem *why) {
     map_placement *placements = planned_placements(&source->plan);
-    source->surface = surface_with(source, placements, why);
+    source->surface = surface_with(source, placements, NULL, why);
     if (!source->surface || !(options.with_faults || check_links_and_doors(source, why))) {
         free(placements);
         return NULL;
@@ -166,6 +179,20 @@ static const map_generation *first_generation(map_source *source, map_options op
                           &closed);
 }
 
+static void measure_meshes(map_source *source) {
+    source->mesh_bounds = memory_new(source->plan.meshes.count, sizeof *source->mesh_bounds);
+    for (uint32_t i = 0; i < source->plan.meshes.count; i++) {
+        const mesh *content = &source->plan.meshes.items[i].content;
+        point3 *least = &source->mesh_bounds[i][0], *most = &source->mesh_bounds[i][1];
+        for (uint32_t k = 0; k < content->vertices.count; k++) {
+            point3 p = content->vertices.items[k];
+            *least =
+                k ? (point3){fmin(least->x, p.x), fmin(least->y, p.y), fmin(least->z, p.z)} : p;
+            *most = k ? (point3){fmax(most->x, p.x), fmax(most->y, p.y), fmax(most->z, p.z)} : p;
+        }
+    }
+}
+
 const map_generation *map_from_plan(const char *name, map_plan *plan, const nav_profile *profiles,
                                     uint32_t profile_count, map_options options, problem *why) {
     map_source *source = NEW(map_source, 1);
@@ -175,6 +202,7 @@ const map_generation *map_from_plan(const char *name, map_plan *plan, const nav_
     source->plan = *plan;
     *plan = (map_plan){0};
     source->profiles = profile_set_of(&source->plan, profiles, profile_count);
+    measure_meshes(source);
     const map_generation *map = first_generation(source, options, why);
     source_release(source);
     return map;
@@ -209,8 +237,9 @@ void map_release(const map_generation *map) {
     map_generation *owned = (map_generation *)map;
     if (!owned || !was_last_reference(&owned->references))
         return;
-    for (uint32_t i = 0; i < owned->source->profiles.distinct.count; i++)
+    for (uint32_t i = 0; i < view_count(owned); i++)
         nav_view_free(owned->views[i]);
+    array_free(&owned->gliding);
     free(owned->views);
     ground_release(owned->ground);
     source_release(owned->source);
@@ -234,18 +263,28 @@ const char *map_version(const map_generation *map) {
     return map->source->version.digits;
 }
 
-const nav_view *map_view(const map_generation *map, uint32_t profile) {
+const nav_view *map_view_in(const map_generation *map, uint32_t profile, frame_id frame) {
     const profile_set *profiles = &map->source->profiles;
+    const uint32_t *part = frame ? indices_find(&map->gliding, part_of_frame(frame)) : NULL;
     uint32_t number = profiles->distinct_of[profile];
+    if (part)
+        number += profiles->distinct.count * (uint32_t)(1 + part - map->gliding.items);
     nav_view *view = atomic_load(&map->views[number]);
     if (view)
         return view;
-    const distinct_profile *own = &profiles->distinct.items[number];
-    nav_view *made = nav_view_new(map->ground->surface, &own->profile, &map->closed, own->tables);
+    const distinct_profile *own = &profiles->distinct.items[profiles->distinct_of[profile]];
+    nav_door_set closed = map->closed;
+    closed.frame = part ? frame : WORLD_FRAME;
+    nav_view *made =
+        nav_view_new(map->ground->surface, &own->profile, &closed, part ? NULL : own->tables);
     if (atomic_compare_exchange_strong(&map->views[number], &view, made))
         return made;
     nav_view_free(made); // Another thread made the same view first.
     return view;
+}
+
+const nav_view *map_view(const map_generation *map, uint32_t profile) {
+    return map_view_in(map, profile, WORLD_FRAME);
 }
 
 const nav_surface *map_surface(const map_generation *map) {
@@ -305,6 +344,45 @@ transform map_part_transform(const map_generation *map, uint32_t part) {
                         map->source->plan.parts.items[part].mirror_x);
 }
 
+transform map_part_pose(const map_generation *map, uint32_t part) {
+    const map_placement *placement = &map->ground->placements[part];
+    return transform_of(placement->position, placement->rotation, false);
+}
+
+void map_part_bounds(const map_generation *map, uint32_t part, point3 corners[8]) {
+    const map_part *planned = &map->source->plan.parts.items[part];
+    const point3 *ends = map->source->mesh_bounds[planned->mesh];
+    for (int i = 0; i < 8; i++)
+        corners[i] = (point3){ends[i & 1].x * (planned->mirror_x ? -1 : 1), ends[i >> 1 & 1].y,
+                              ends[i >> 2].z};
+}
+
+const index_array *map_gliding_parts(const map_generation *map) {
+    return &map->gliding;
+}
+
+// Fills `parts`, which the set borrows and the caller frees.
+static nav_door_set with_gliding(const map_generation *map, uint32_t part, bool glides,
+                                 index_array *parts) {
+    for (uint32_t i = 0; i < map->gliding.count; i++)
+        if (map->gliding.items[i] != part)
+            array_push(parts, map->gliding.items[i]);
+    if (glides)
+        array_push(parts, part);
+    indices_sort_unique(parts);
+    nav_door_set closed = map->closed;
+    closed.gliding_parts = parts;
+    return closed;
+}
+
+const map_generation *map_with_gliding_part(const map_generation *map, uint32_t part) {
+    index_array gliding = {0};
+    nav_door_set closed = with_gliding(map, part, true, &gliding);
+    const map_generation *next = generation_new(map->source, map->ground, &closed);
+    array_free(&gliding);
+    return next;
+}
+
 static bool check_placement(const map_plan *plan, uint32_t part, map_placement *placement,
                             problem *why) {
     if (!point3_in_range(placement->position))
@@ -329,10 +407,13 @@ const map_generation *map_with_placement(const map_generation *map, uint32_t par
         memory_copy(map->ground->placements, plan->parts.count, sizeof *placements);
     placements[part] =
         is_same_placement(&placement, &planned->placement) ? planned->placement : placement;
-    const nav_surface *surface = surface_with(map->source, placements, why);
-    if (!surface) {
+    index_array gliding = {0};
+    nav_door_set closed = with_gliding(map, part, false, &gliding);
+    const nav_surface *surface = surface_with(map->source, placements, &gliding, why);
+    const map_generation *next =
+        surface ? generation_new(map->source, ground_new(surface, placements), &closed) : NULL;
+    if (!surface)
         free(placements);
-        return NULL;
-    }
-    return generation_new(map->source, ground_new(surface, placements), &map->closed);
+    array_free(&gliding);
+    return next;
 }

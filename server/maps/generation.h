@@ -38,6 +38,8 @@ const char *map_path(const map_generation *map);
 const char *map_version(const map_generation *map);
 // Made when it is first asked for. Profiles with the same ground and costs get the same one.
 const nav_view *map_view(const map_generation *map, uint32_t profile);
+// The same for those who ride a gliding part. For one that does not glide, the world's.
+const nav_view *map_view_in(const map_generation *map, uint32_t profile, frame_id frame);
 const nav_surface *map_surface(const map_generation *map);
 const map_plan *map_plan_of(const map_generation *map);
 
@@ -58,6 +60,14 @@ map_placement map_part_placement(const map_generation *map, uint32_t part);
 bool map_part_is_changed(const map_generation *map, uint32_t part);
 // From the part's own space to the world, with its mirroring.
 transform map_part_transform(const map_generation *map, uint32_t part);
+// The same without the mirroring: from the frame that clients know.
+transform map_part_pose(const map_generation *map, uint32_t part);
+// The corners of the box round its mesh, in that frame.
+void map_part_bounds(const map_generation *map, uint32_t part, point3 corners[8]);
+// In rising order. The surface keeps each where it set out from, which is its placement here.
+const index_array *map_gliding_parts(const map_generation *map);
+// Cheap enough for the loop. Polygons keep their numbers. Its next placement ends the glide.
+const map_generation *map_with_gliding_part(const map_generation *map, uint32_t part);
 // For a worker. NULL on failure. Polygons of the base surface keep their numbers; those that a
 // patch added (see nav_surface) are numbered anew.
 const map_generation *map_with_placement(const map_generation *map, uint32_t part,

@@ -26,6 +26,7 @@ typedef struct nav_part_plan {
     uint64_t areas;      // Unless 0, replaces the areas of all its polygons.
     nav_agent_type agent_type;
     bool removed;
+    bool glides; // Nothing is welded to it, and only its own links' ends stand on it.
 } nav_part_plan;
 
 typedef struct nav_link_plan {

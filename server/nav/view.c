@@ -56,6 +56,24 @@ static void close_doors(nav_view *view, const nav_door_set *closed) {
     }
 }
 
+static frame_id frame_for(const index_array *gliding, uint32_t part) {
+    return indices_find(gliding, part) ? frame_of_part(part) : WORLD_FRAME;
+}
+
+// What bridges a weld needs both of its shores. Links are barred with the ground that they land on.
+static void keep_to_frame(nav_view *view, const index_array *gliding, frame_id frame) {
+    const nav_surface *surface = view->surface;
+    const nav_surface *base = surface->base ? surface->base : surface;
+    for (uint32_t i = 0; i < surface->regions.count; i++) {
+        uint32_t partner = i < base->regions.count
+                               ? base->storage->region_partners.items[i]
+                               : surface->storage->region_partners.items[i - base->regions.count];
+        if (frame_for(gliding, surface->regions.items[i].part) != frame ||
+            frame_for(gliding, partner) != frame)
+            bar(view, &view->region_costs[i]);
+    }
+}
+
 // Replaces `regions` with the open ones that an end of the link lands on.
 static void open_regions_at(const nav_view *view, const nav_link *link, int end,
                             index_array *regions) {
@@ -151,6 +169,8 @@ nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
     price(view, profile);
     if (closed)
         close_doors(view, closed);
+    if (closed && closed->gliding_parts && closed->gliding_parts->count)
+        keep_to_frame(view, closed->gliding_parts, closed->frame);
     label_islands(view);
     float range[2] = {INFINITY, 0};
     widen_cost_range(view->region_costs, surface->regions.count, range);

@@ -13,8 +13,24 @@ typedef struct nav_profile {
     nav_agent_type agent_type;
 } nav_profile;
 
+// What a place is measured from: the world, or a part that glides.
+typedef uint32_t frame_id;
+#define WORLD_FRAME 0u
+
+static inline frame_id frame_of_part(uint32_t part) {
+    return part + 1;
+}
+
+static inline uint32_t part_of_frame(frame_id frame) {
+    return frame - 1;
+}
+
+// What is shut off. A gliding part is shut off from all other ground: the world's view lacks it,
+// and its own has nothing else.
 typedef struct nav_door_set {
     uint64_t words[NAV_DOOR_LIMIT / 64];
+    const index_array *gliding_parts; // Rising; may be NULL. Borrowed.
+    frame_id frame;
 } nav_door_set;
 
 // Tables that speed routes up; see nav/route.h.

@@ -1,6 +1,7 @@
 // A change makes a new generation, and leaves the old one as it was.
 #include <pthread.h>
 
+#include "nav/locate.h"
 #include "support/map_files.h"
 
 #define UPRIGHT ((quaternion){.w = 1})
@@ -81,6 +82,40 @@ TEST(a_moved_part_takes_its_link_and_keeps_its_doors) {
     assert_int_equal(map_generations_alive(), 0);
 }
 
+static bool has_ground_in(const map_generation *map, const char *part, point3 point) {
+    nav_spot spot;
+    const nav_view *view = map_view_in(map, 0, frame_of_part(map_find_part(map, part)));
+    return nav_sample(view, point3_to_mm(point), 0, 10, &spot);
+}
+
+TEST(a_gliding_part_has_a_view_of_its_own_and_leaves_its_berth_free) {
+    const map_generation *first =
+        must_load(MANIFEST("{'weld': 0.5, 'parts': [{'name': 'pier', 'file': 'floor.obj'},"
+                           "{'name': 'one', 'file': 'floor.obj', 'position': [10.2, 0, 0]},"
+                           "{'name': 'two', 'file': 'floor.obj', 'position': [50, 0, 0]}]}"),
+                  NULL);
+    const map_generation *away = map_with_gliding_part(first, map_find_part(first, "one"));
+    assert_ptr_equal(map_surface(away), map_surface(first));
+    assert_walk(first, AT(5, 0, 5), AT(15, 0, 5), 10);
+    assert_false(has_ground(away, 15, 0, 5));
+    assert_true(has_ground_in(away, "one", AT(15, 0, 5)));
+    assert_false(has_ground_in(away, "one", AT(5, 0, 5)));
+    assert_false(has_ground_in(away, "one", AT(10.1, 0, 5)));
+    assert_false(has_ground_in(away, "pier", AT(10.1, 0, 5)));
+
+    const map_generation *taken =
+        placed(away, "two", (map_placement){{10.2, 0, 0}, UPRIGHT, false});
+    assert_walk(taken, AT(5, 0, 5), AT(15, 0, 5), 10);
+    assert_true(has_ground_in(taken, "one", AT(15, 0, 5)));
+    const map_generation *docked =
+        placed(taken, "one", (map_placement){{-10, 0, 0}, UPRIGHT, false});
+    assert_int_equal(map_gliding_parts(docked)->count, 0);
+    assert_walk(docked, AT(-5, 0, 5), AT(15, 0, 5), 20);
+    const map_generation *all[] = {first, away, taken, docked};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        map_release(all[i]);
+}
+
 TEST(a_part_that_starts_out_removed_arrives_with_its_link_and_door) {
     const map_generation *first = load_harbour();
     assert_false(has_ground(first, -15, 0, 5));
@@ -150,6 +185,7 @@ int main(void) {
         cmocka_unit_test(a_door_switch_shares_the_surface_and_the_tables),
         cmocka_unit_test(profiles_with_the_same_ground_and_costs_share_a_view),
         cmocka_unit_test(a_moved_part_takes_its_link_and_keeps_its_doors),
+        cmocka_unit_test(a_gliding_part_has_a_view_of_its_own_and_leaves_its_berth_free),
         cmocka_unit_test(a_part_that_starts_out_removed_arrives_with_its_link_and_door),
         cmocka_unit_test(a_bad_placement_is_refused_by_name),
         cmocka_unit_test(threads_change_one_map_apart),

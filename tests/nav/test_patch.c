@@ -109,7 +109,7 @@ TEST(a_box_door_stays_with_the_polygons_that_it_chose) {
     g.parts[PLATFORM].placement.offset.z = 50;
     nav_view *moved = view_of_patch(&g, PLATFORM);
     nav_profile profile = nav_profile_open();
-    nav_view *shut = nav_view_new(moved->surface, &profile, &(nav_door_set){{1}}, NULL);
+    nav_view *shut = nav_view_new(moved->surface, &profile, &(nav_door_set){.words = {1}}, NULL);
     assert_near(ground_area(shut), 400, 1e-9);
     nav_view_free(shut);
     nav_view_free(moved);

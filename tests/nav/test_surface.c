@@ -160,7 +160,7 @@ TEST(a_closed_door_parts_an_island) {
     g.layout.door_count = 1;
     ground_build(&g);
     nav_profile profile = nav_profile_open();
-    nav_view *shut = nav_view_new(g.surface, &profile, &(nav_door_set){{1}}, NULL);
+    nav_view *shut = nav_view_new(g.surface, &profile, &(nav_door_set){.words = {1}}, NULL);
     assert_true(shut->has_closed_door);
     assert_near(ground_area(shut), 200, 1e-9);
     assert_false(reaches(shut, (point3){1, 0, 1}, (point3){25, 0, 1}));
@@ -206,7 +206,7 @@ TEST(any_tangle_gives_a_sound_surface) {
         random_state random = {seed};
         test_ground g = {.layout = {.part_count = 1}};
         make_tangle(&g.meshes[0], &random);
-        g.parts[0] = (nav_part_plan){"tangle", &g.meshes[0], transform_identity(), 0, {0}, false};
+        g.parts[0] = (nav_part_plan){"tangle", &g.meshes[0], .placement = transform_identity()};
         g.layout.parts = g.parts;
         ground_build(&g);
         for (uint32_t i = 0; i < g.surface->polygon_count; i++) {

@@ -386,7 +386,7 @@ TEST(a_closed_door_turns_only_the_routes_that_meet_it) {
     add_ring(&y);
     array_push(&y.doors, (nav_door_plan){NAV_DOOR_BOX, 0, {11, -1, 1}, {19, 1, 9}});
     yard_build(&y, NULL);
-    yard_look(&y, y.surface, &(nav_door_set){{1}});
+    yard_look(&y, y.surface, &(nav_door_set){.words = {1}});
     assert_near(yard_length(&y, AT(7, 0, 14), AT(23, 0, 14)), 1000 * (2 * hypot(3, 6) + 10), 1);
     assert_near(yard_length(&y, AT(7, 0, 16), AT(23, 0, 16)), 20000, 1);
     yard_look(&y, y.surface, NULL);

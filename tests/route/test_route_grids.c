@@ -113,7 +113,7 @@ TEST(routes_round_closed_doors_are_the_shortest) {
         array_push(&y.doors, (nav_door_plan){.kind = NAV_DOOR_AREA, .index = 3});
         array_push(&y.doors, (nav_door_plan){.kind = NAV_DOOR_LINK, .index = 0});
         yard_build(&y, NULL);
-        yard_look(&y, y.surface, &(nav_door_set){{3}});
+        yard_look(&y, y.surface, &(nav_door_set){.words = {3}});
         check_shortest(&y, &random, false);
         yard_free(&y);
     }
@@ -206,7 +206,7 @@ TEST(answers_do_not_depend_on_the_worker_or_what_it_did_before) {
     nav_profile profile = nav_profile_open();
     profile.costs[1] = 3;
     yard_build(&y, &profile);
-    yard_look(&y, y.surface, &(nav_door_set){{1}});
+    yard_look(&y, y.surface, &(nav_door_set){.words = {1}});
     nav_request requests[SHARED_REQUESTS];
     for (int i = 0; i < SHARED_REQUESTS; i++) {
         requests[i] = (nav_request){.from = random_spot(&y, &random),

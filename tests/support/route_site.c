@@ -75,7 +75,7 @@ void route_site_obstruct(route_site *site, uint32_t stride, float cost) {
         make_views(site, cost, NULL);
         return;
     }
-    make_views(site, 1, &(nav_door_set){{1}});
+    make_views(site, 1, &(nav_door_set){.words = {1}});
     for (uint32_t i = stride / 2; i < site->source.polygons.count; i += stride)
         polygons[i].disabled = true;
 }

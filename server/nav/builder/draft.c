@@ -225,7 +225,7 @@ bool draft_weld(draft *d, const nav_layout *layout, problem *why) {
     array_reserve(&edges, d->corners.count);
     for (uint32_t polygon = 0; polygon < d->polygons.count; polygon++) {
         const draft_polygon *p = &d->polygons.items[polygon];
-        for (uint32_t i = 0; i < p->corner_count; i++)
+        for (uint32_t i = 0; i < p->corner_count && !layout->parts[p->part].glides; i++)
             if (!d->corners.items[p->first_corner + i].is_taken)
                 array_push(&edges, (seam_edge){vec3_to_metres(draft_corner_of(d, polygon, i)),
                                                vec3_to_metres(draft_corner_of(d, polygon, i + 1)),

@@ -28,7 +28,8 @@ typedef struct lander {
 
 static bool may_stand_on(const link_end *end, const nav_surface *surface, uint32_t polygon) {
     const nav_region *region = nav_region_of(surface, polygon);
-    return !region->disabled && (end->part == NAV_NONE || end->part == region->part) &&
+    return !region->disabled &&
+           (end->part == NAV_NONE ? !end->parts[region->part].glides : end->part == region->part) &&
            nav_agent_types_match(end->agent_type, region->agent_type) &&
            !nav_is_replaced(surface, polygon);
 }

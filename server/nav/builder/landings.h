@@ -11,6 +11,7 @@ typedef struct link_end {
     bool reach_is_round; // As in mesh_link.
     uint32_t part;       // Unless NAV_NONE, the only part that it may stand on.
     nav_agent_type agent_type;
+    const nav_part_plan *parts;
 } link_end;
 
 // Appends its landings, if any, to the surface's. Where parts for several agent types overlap, it

@@ -104,7 +104,8 @@ static void land_ends(assembly *a, const nav_link_plan *plan, const bool is_plac
                         .reach_vertically = plan->shape.reach_vertically * 1000,
                         .reach_is_round = plan->shape.reach_is_round,
                         .part = plan->parts[i],
-                        .agent_type = plan->agent_type};
+                        .agent_type = plan->agent_type,
+                        .parts = a->layout->parts};
         link->first_landing[i] = a->surface->landings.count;
         if (is_placed[i])
             link_end_land(&end, a->surface);
