@@ -28,3 +28,39 @@ const uint32_t *indices_find(const index_array *indices, uint32_t value) {
                ? bsearch(&value, indices->items, indices->count, sizeof value, compare_indices)
                : NULL;
 }
+
+// Shell sort: on the few dozen keys that are usual, several times as quick as qsort.
+void keys_sort(key_array *keys) {
+    uint32_t gap = 1;
+    while (gap < keys->count / 9)
+        gap = gap * 3 + 1;
+    for (uint64_t *items = keys->items; gap; gap /= 3)
+        for (uint32_t i = gap; i < keys->count; i++) {
+            uint64_t key = items[i];
+            uint32_t at = i;
+            for (; at >= gap && items[at - gap] > key; at -= gap)
+                items[at] = items[at - gap];
+            items[at] = key;
+        }
+}
+
+void keys_sort_unique(key_array *keys) {
+    keys_sort(keys);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < keys->count; i++)
+        if (!kept || keys->items[i] != keys->items[kept - 1])
+            keys->items[kept++] = keys->items[i];
+    keys->count = kept;
+}
+
+uint32_t keys_rank(const key_array *keys, uint64_t key) {
+    uint32_t low = 0, high = keys->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (keys->items[middle] < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -43,8 +43,13 @@ static inline void *array_with_room(void *items, uint32_t *capacity, size_t need
 
 typedef ARRAY(uint32_t) index_array;
 typedef ARRAY(uint8_t) byte_array;
+typedef ARRAY(uint64_t) key_array;
 
 void indices_sort_unique(index_array *indices);
+void keys_sort(key_array *keys);
+void keys_sort_unique(key_array *keys);
+// In a sorted array: the place of the first key that is not below `key`.
+uint32_t keys_rank(const key_array *keys, uint64_t key);
 // In a sorted array; NULL if absent.
 const uint32_t *indices_find(const index_array *indices, uint32_t value);
 

@@ -33,7 +33,10 @@ struct map_generation {
     map_ground *ground;
     nav_door_set closed;
     index_array gliding;
-    // Per distinct profile, in the world and then on each gliding part. NULL until asked for.
+    const obstacle_set *obstacles;
+    // Per profile, in the world and then on each gliding part; see view_number. NULL until asked
+    // for.
+    // With obstacles, as many again follow that have none.
     _Atomic(nav_view *) *views;
 };
 
@@ -70,12 +73,23 @@ static map_ground *ground_new(const nav_surface *surface, map_placement *placeme
     return ground;
 }
 
+static uint32_t first_bare_view(const map_generation *map) {
+    return map->source->profiles.count * (1 + map->gliding.count);
+}
+
 static uint32_t view_count(const map_generation *map) {
-    return map->source->profiles.distinct.count * (1 + map->gliding.count);
+    return first_bare_view(map) * (map->obstacles ? 2 : 1);
+}
+
+// Profiles that would have the same view have the same number.
+static uint32_t view_number(const map_generation *map, uint32_t profile) {
+    return map->obstacles ? obstacle_set_first_alike(map->obstacles, profile)
+                          : map->source->profiles.distinct_of[profile];
 }
 
 static const map_generation *generation_new(map_source *source, map_ground *ground,
-                                            const nav_door_set *closed) {
+                                            const nav_door_set *closed,
+                                            const obstacle_set *obstacles) {
     map_generation *map = NEW(map_generation, 1);
     atomic_init(&map->references, 1);
     atomic_fetch_add(&generations_alive, 1);
@@ -84,6 +98,7 @@ static const map_generation *generation_new(map_source *source, map_ground *grou
     map->source = source;
     map->ground = ground;
     map->closed = *closed;
+    map->obstacles = shared_retain(obstacles);
     for (uint32_t i = 0; closed->gliding_parts && i < closed->gliding_parts->count; i++)
         array_push(&map->gliding, closed->gliding_parts->items[i]);
     map->closed.gliding_parts = &map->gliding;
@@ -176,7 +191,7 @@ static const map_generation *first_generation(map_source *source, map_options op
     for (uint32_t i = 0; i < source->plan.doors.count; i++)
         set_door(&closed, i, source->plan.doors.items[i].closed);
     return generation_new(source, ground_new(nav_surface_retain(source->surface), placements),
-                          &closed);
+                          &closed, NULL);
 }
 
 static void measure_meshes(map_source *source) {
@@ -241,6 +256,7 @@ void map_release(const map_generation *map) {
         nav_view_free(owned->views[i]);
     array_free(&owned->gliding);
     free(owned->views);
+    shared_release(owned->obstacles);
     ground_release(owned->ground);
     source_release(owned->source);
     free(owned);
@@ -263,24 +279,34 @@ const char *map_version(const map_generation *map) {
     return map->source->version.digits;
 }
 
-const nav_view *map_view_in(const map_generation *map, uint32_t profile, frame_id frame) {
+static const nav_view *find_view(const map_generation *map, uint32_t profile, frame_id frame,
+                                 bool is_bare) {
     const profile_set *profiles = &map->source->profiles;
     const uint32_t *part = frame ? indices_find(&map->gliding, part_of_frame(frame)) : NULL;
-    uint32_t number = profiles->distinct_of[profile];
+    uint32_t number =
+        is_bare ? first_bare_view(map) + profiles->distinct_of[profile] : view_number(map, profile);
     if (part)
-        number += profiles->distinct.count * (uint32_t)(1 + part - map->gliding.items);
+        number += profiles->count * (uint32_t)(1 + part - map->gliding.items);
     nav_view *view = atomic_load(&map->views[number]);
     if (view)
         return view;
     const distinct_profile *own = &profiles->distinct.items[profiles->distinct_of[profile]];
     nav_door_set closed = map->closed;
     closed.frame = part ? frame : WORLD_FRAME;
-    nav_view *made =
-        nav_view_new(map->ground->surface, &own->profile, &closed, part ? NULL : own->tables);
+    nav_view *made = nav_view_new(is_bare ? map_surface(map) : map_surface_for(map, profile),
+                                  &own->profile, &closed, part ? NULL : own->tables);
     if (atomic_compare_exchange_strong(&map->views[number], &view, made))
         return made;
     nav_view_free(made); // Another thread made the same view first.
     return view;
+}
+
+const nav_view *map_view_in(const map_generation *map, uint32_t profile, frame_id frame) {
+    return find_view(map, profile, frame, false);
+}
+
+const nav_view *map_bare_view_in(const map_generation *map, uint32_t profile, frame_id frame) {
+    return find_view(map, profile, frame, map_surface_for(map, profile)->cut);
 }
 
 const nav_view *map_view(const map_generation *map, uint32_t profile) {
@@ -289,6 +315,10 @@ const nav_view *map_view(const map_generation *map, uint32_t profile) {
 
 const nav_surface *map_surface(const map_generation *map) {
     return map->ground->surface;
+}
+
+const nav_surface *map_surface_for(const map_generation *map, uint32_t profile) {
+    return map->obstacles ? obstacle_set_surface(map->obstacles, profile) : map->ground->surface;
 }
 
 const map_plan *map_plan_of(const map_generation *map) {
@@ -314,7 +344,7 @@ bool map_door_is_closed(const map_generation *map, uint32_t door) {
 const map_generation *map_with_door(const map_generation *map, uint32_t door, bool closed) {
     nav_door_set doors = map->closed;
     set_door(&doors, door, closed);
-    return generation_new(map->source, map->ground, &doors);
+    return generation_new(map->source, map->ground, &doors, map->obstacles);
 }
 
 uint32_t map_part_count(const map_generation *map) {
@@ -378,7 +408,7 @@ static nav_door_set with_gliding(const map_generation *map, uint32_t part, bool 
 const map_generation *map_with_gliding_part(const map_generation *map, uint32_t part) {
     index_array gliding = {0};
     nav_door_set closed = with_gliding(map, part, true, &gliding);
-    const map_generation *next = generation_new(map->source, map->ground, &closed);
+    const map_generation *next = generation_new(map->source, map->ground, &closed, map->obstacles);
     array_free(&gliding);
     return next;
 }
@@ -410,10 +440,45 @@ const map_generation *map_with_placement(const map_generation *map, uint32_t par
     index_array gliding = {0};
     nav_door_set closed = with_gliding(map, part, false, &gliding);
     const nav_surface *surface = surface_with(map->source, placements, &gliding, why);
-    const map_generation *next =
-        surface ? generation_new(map->source, ground_new(surface, placements), &closed) : NULL;
-    if (!surface)
+    const map_generation *next = NULL;
+    const obstacle_set *obstacles;
+    obstacle_ground ground = {surface, &map->source->profiles, placements, &gliding};
+    if (surface && obstacle_set_move(map->obstacles, ground, &obstacles, why)) {
+        next = generation_new(map->source, ground_new(surface, placements), &closed, obstacles);
+        shared_release(obstacles);
+    } else {
+        nav_surface_release(surface);
         free(placements);
+    }
     array_free(&gliding);
+    return next;
+}
+
+const obstacle_set *map_obstacles(const map_generation *map) {
+    return map->obstacles;
+}
+
+// A view that was in use will be again, and most changes leave its islands as they are.
+static void inherit_views(const map_generation *next, const map_generation *map) {
+    const profile_set *profiles = &map->source->profiles;
+    for (uint32_t i = 0; i < profiles->count; i++) {
+        const nav_view *old = atomic_load(&map->views[view_number(map, i)]);
+        _Atomic(nav_view *) *slot = &next->views[view_number(next, i)];
+        const nav_profile *own = &profiles->distinct.items[profiles->distinct_of[i]].profile;
+        if (old && !atomic_load(slot))
+            atomic_init(slot, nav_view_after(old, map_surface_for(next, i), own, &next->closed));
+    }
+}
+
+const map_generation *map_with_obstacles(const map_generation *map, const obstacle_change *change,
+                                         obstacle_work *work, problem *why) {
+    obstacle_ground ground = {map->ground->surface, &map->source->profiles, map->ground->placements,
+                              &map->gliding};
+    const obstacle_set *obstacles;
+    if (!obstacle_set_change(map->obstacles, ground, change, work, &obstacles, why))
+        return NULL;
+    const map_generation *next = generation_new(map->source, map->ground, &map->closed, obstacles);
+    shared_release(obstacles);
+    inherit_views(next, map);
     return next;
 }

@@ -1,8 +1,10 @@
-// A map as a room has it at one moment: its doors, its parts' placements and a view per profile.
-// A change makes a new generation that shares the rest. Constant and reference counted, so any
-// thread may hold one; every function that returns one gives the caller a reference.
+// A map as a room has it at one moment: its doors, its parts' placements, its obstacles and a view
+// per profile. A change makes a new generation that shares the rest. Constant and reference
+// counted, so any thread may hold one; every function that returns one gives the caller a
+// reference.
 #pragma once
 
+#include "maps/obstacles.h"
 #include "maps/plan.h"
 #include "nav/view.h"
 
@@ -40,7 +42,11 @@ const char *map_version(const map_generation *map);
 const nav_view *map_view(const map_generation *map, uint32_t profile);
 // The same for those who ride a gliding part. For one that does not glide, the world's.
 const nav_view *map_view_in(const map_generation *map, uint32_t profile, frame_id frame);
+// These two have no obstacle cut out of them.
+const nav_view *map_bare_view_in(const map_generation *map, uint32_t profile, frame_id frame);
 const nav_surface *map_surface(const map_generation *map);
+// The surface of the profile's views. Its polygons' numbers mean nothing to another profile.
+const nav_surface *map_surface_for(const map_generation *map, uint32_t profile);
 const map_plan *map_plan_of(const map_generation *map);
 
 uint32_t map_door_count(const map_generation *map);
@@ -72,3 +78,9 @@ const map_generation *map_with_gliding_part(const map_generation *map, uint32_t 
 // patch added (see nav_surface) are numbered anew.
 const map_generation *map_with_placement(const map_generation *map, uint32_t part,
                                          map_placement placement, problem *why);
+
+// NULL if none stands.
+const obstacle_set *map_obstacles(const map_generation *map);
+// NULL if a limit is passed. nav_carry_spot finds a spot again on the new ground.
+const map_generation *map_with_obstacles(const map_generation *map, const obstacle_change *change,
+                                         obstacle_work *work, problem *why);

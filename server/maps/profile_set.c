@@ -40,7 +40,8 @@ static bool are_alike(const nav_profile *a, const nav_profile *b, map_traits map
 
 profile_set profile_set_of(const map_plan *plan, const nav_profile *profiles, uint32_t count) {
     map_traits map = traits_of(plan);
-    profile_set set = {.distinct_of = NEW(uint32_t, count)};
+    profile_set set = {
+        .distinct_of = NEW(uint32_t, count), .radii = NEW(uint32_t, count), .count = count};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t at = 0;
         while (at < set.distinct.count &&
@@ -49,6 +50,7 @@ profile_set profile_set_of(const map_plan *plan, const nav_profile *profiles, ui
         if (at == set.distinct.count)
             array_push(&set.distinct, (distinct_profile){.profile = profiles[i]});
         set.distinct_of[i] = at;
+        set.radii[i] = profiles[i].radius;
     }
     return set;
 }
@@ -73,4 +75,5 @@ void profile_set_free(profile_set *set) {
             nav_tables_free(set->distinct.items[i].tables);
     array_free(&set->distinct);
     free(set->distinct_of);
+    free(set->radii);
 }

@@ -14,6 +14,8 @@ typedef struct distinct_profile {
 typedef struct profile_set {
     ARRAY(distinct_profile) distinct;
     uint32_t *distinct_of; // Per profile as given: its place in `distinct`.
+    uint32_t *radii;       // Likewise. They tell profiles apart only where there are obstacles.
+    uint32_t count;
 } profile_set;
 
 profile_set profile_set_of(const map_plan *plan, const nav_profile *profiles, uint32_t count);

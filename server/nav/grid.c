@@ -1,5 +1,6 @@
 #include "nav/grid.h"
 
+#include "nav/cut/storage.h"
 #include "nav/polygon.h"
 #include "nav/storage.h"
 
@@ -131,6 +132,10 @@ static void visit_grid(const nav_surface *surface, const nav_grid *grid, nav_box
 }
 
 void nav_visit(const nav_surface *surface, nav_box box, nav_visitor *visit, void *context) {
+    if (surface->cut) {
+        cut_visit(surface, box, visit, context);
+        return;
+    }
     if (surface->base)
         visit_grid(surface, &surface->base->storage->grid, box, visit, context);
     visit_grid(surface, &surface->storage->grid, box, visit, context);

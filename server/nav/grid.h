@@ -36,8 +36,9 @@ static inline bool nav_box_meets(nav_box box, const nav_polygon *polygon) {
 
 typedef void nav_visitor(void *context, uint32_t polygon);
 
-// Visits every polygon that meets the box, disabled and replaced ones too, and maybe some near it.
-// A polygon may be visited more than once. The work is never much above one pass over the surface.
+// Visits every polygon that meets the box, disabled ones and those that a patch replaced too, and
+// maybe some near it. A polygon may be visited more than once. The work is never much above one
+// pass over the surface.
 void nav_visit(const nav_surface *surface, nav_box box, nav_visitor *visit, void *context);
 // The same polygons, each once and in rising order. Replaces `out`.
 void nav_collect(const nav_surface *surface, nav_box box, index_array *out);

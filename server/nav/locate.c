@@ -1,5 +1,6 @@
 #include "nav/locate.h"
 
+#include "nav/cut/storage.h"
 #include "nav/fetch.h"
 #include "nav/polygon.h"
 #include "nav/storage.h"
@@ -8,11 +9,15 @@
 // Ground this close above or below a point is its ground, whatever else is near.
 #define CERTAIN_HEIGHT 20
 #define FIRST_SEARCH_RADIUS 2000
+// Further than this, the tree is quicker than the grid.
+#define GRID_SEARCH_RADIUS 8000
 
 typedef struct search {
     const nav_surface *surface;
     const nav_view *view; // NULL: any ground.
     const bool *islands;  // NULL: any island.
+    const bool *sections; // NULL: any section.
+    const nav_view *bare; // NULL, or the view whose islands those are.
     vec3 point;
     double radius, height;
     double distance; // Of `best`; nothing farther is wanted.
@@ -20,18 +25,19 @@ typedef struct search {
 } search;
 
 static search search_for(const nav_surface *surface, const nav_view *view, vec3 point) {
-    return (search){surface, view, NULL, point, INFINITY, INFINITY, INFINITY, {point, NAV_NONE}};
+    return (search){surface, view,     NULL,     NULL,     NULL,
+                    point,   INFINITY, INFINITY, INFINITY, {point, NAV_NONE}};
 }
 
 static bool is_wanted(const search *s, uint32_t polygon) {
     if (!s->view)
         return !nav_region_of(s->surface, polygon)->disabled;
-    return nav_is_open(s->view, polygon) &&
-           (!s->islands || s->islands[nav_island_of(s->view, polygon)]);
-}
-
-static double gap_to_range(int32_t value, int32_t min, int32_t max) {
-    return value < min ? min - value : value > max ? value - max : 0;
+    if (!nav_is_open(s->view, polygon) ||
+        (s->sections && !s->sections[nav_section_of(s->surface, polygon)]))
+        return false;
+    return !s->islands ||
+           s->islands[s->bare ? nav_island_of(s->bare, nav_whole_of(s->surface, polygon))
+                              : nav_island_of(s->view, polygon)];
 }
 
 static void consider(void *context, uint32_t polygon) {
@@ -54,9 +60,40 @@ static void consider(void *context, uint32_t polygon) {
     }
 }
 
-static void search_within(search *s, double radius) {
+static void consider_pieces(void *context, uint32_t whole) {
+    search *s = context;
     nav_xz centre = nav_xz_of(s->point);
-    nav_visit(s->surface, nav_box_around(centre, centre, radius), consider, s);
+    cut_visit_pieces(s->surface, whole, nav_box_around(centre, centre, s->distance), consider, s);
+}
+
+static uint64_t wanted_regions(const search *s) {
+    if (!s->islands && !s->sections)
+        return UINT64_MAX;
+    uint64_t regions = 0;
+    for (uint32_t i = 0; i < s->surface->section_count; i++)
+        if (s->view->islands[i] != NAV_NONE &&
+            (s->islands ? s->islands[s->view->islands[i]] : s->sections[i]))
+            regions |= (uint64_t)1 << nav_region_of_section(s->surface, i) % 64;
+    return regions;
+}
+
+static void search_within(search *s, double radius) {
+    const nav_surface *surface = s->surface;
+    nav_xz centre = nav_xz_of(s->point);
+    if (radius <= GRID_SEARCH_RADIUS) {
+        nav_visit(surface, nav_box_around(centre, centre, radius), consider, s);
+        return;
+    }
+    nearby_search wide = {s->point,
+                          radius,
+                          s->height,
+                          &s->distance,
+                          wanted_regions(s),
+                          surface->cut ? consider_pieces : consider,
+                          s};
+    if (surface->base)
+        nearby_visit(&surface->base->storage->nearby, &wide);
+    nearby_visit(&surface->storage->nearby, &wide);
 }
 
 // The common case, on every packet: one cell, and no distances.
@@ -74,7 +111,11 @@ static bool find_underfoot(const nav_view *view, const nav_grid *grid, vec3 poin
         if (!nav_box_meets((nav_box){flat, flat}, shape))
             continue;
         __builtin_prefetch(shape->slabs);
-        if (!nav_polygon_holds(shape, flat) || !nav_is_open(view, polygon))
+        if (!nav_polygon_holds(shape, flat))
+            continue;
+        if (view->surface->cut)
+            polygon = cut_piece_holding(view->surface, polygon, flat);
+        if (!nav_is_open(view, polygon))
             continue;
         int32_t ground = nav_height(shape, flat);
         if (abs(ground - point.y) <= tolerance) {
@@ -113,22 +154,31 @@ bool nav_sample(const nav_view *view, vec3 point, uint32_t radius, uint32_t heig
     return true;
 }
 
-bool nav_nearest(const nav_view *view, vec3 point, uint32_t reachable_from, nav_spot *out) {
-    if (!vec3_in_range(point))
+static bool find_nearest(search *s, nav_spot *out) {
+    if (!vec3_in_range(s->point))
         return false;
+    search_within(s, FIRST_SEARCH_RADIUS);
+    if (s->distance > FIRST_SEARCH_RADIUS)
+        search_within(s, s->distance);
+    if (s->best.polygon == NAV_NONE)
+        return false;
+    *out = keep_xz_if_over(s);
+    return true;
+}
+
+bool nav_nearest(const nav_view *view, vec3 point, uint32_t reachable_from, nav_spot *out) {
     search s = search_for(view->surface, view, point);
     bool *islands = reachable_from == NAV_NONE ? NULL : nav_islands_reached(view, reachable_from);
     s.islands = islands;
-    for (int64_t radius = FIRST_SEARCH_RADIUS;; radius *= 4) {
-        search_within(&s, fmin((double)radius, s.distance));
-        if (s.distance <= (double)radius || radius > 2 * COORDINATE_LIMIT_MM)
-            break;
-    }
+    bool found = find_nearest(&s, out);
     free(islands);
-    if (s.best.polygon == NAV_NONE)
-        return false;
-    *out = keep_xz_if_over(&s);
-    return true;
+    return found;
+}
+
+bool nav_nearest_among(const nav_view *view, vec3 point, const bool *sections, nav_spot *out) {
+    search s = search_for(view->surface, view, point);
+    s.sections = sections;
+    return find_nearest(&s, out);
 }
 
 bool nav_nearest_of_any(const nav_surface *surface, vec3 point, uint32_t radius, nav_spot *out) {
@@ -170,16 +220,25 @@ static void consider_under_line(void *context, uint32_t polygon) {
     }
 }
 
-bool nav_last_ground(const nav_view *view, vec3 from, vec3 to, uint32_t reachable_from,
-                     nav_spot *out) {
+bool nav_last_ground_over(const nav_view *view, const nav_view *bare, vec3 from, vec3 to,
+                          uint32_t reachable_from, nav_spot *out) {
     if (!vec3_in_range(from) || !vec3_in_range(to))
         return false;
     line_search line = {search_for(view->surface, view, from), to, vec3_distance_xz(from, to), -1};
-    bool *islands = reachable_from == NAV_NONE ? NULL : nav_islands_reached(view, reachable_from);
+    if (bare != view && reachable_from != NAV_NONE) {
+        line.ground.bare = bare;
+        reachable_from = nav_whole_of(view->surface, reachable_from);
+    }
+    bool *islands = reachable_from == NAV_NONE ? NULL : nav_islands_reached(bare, reachable_from);
     line.ground.islands = islands;
     nav_visit(view->surface, nav_box_around(nav_xz_of(from), nav_xz_of(to), 0), consider_under_line,
               &line);
     free(islands);
     *out = line.ground.best;
     return out->polygon != NAV_NONE;
+}
+
+bool nav_last_ground(const nav_view *view, vec3 from, vec3 to, uint32_t reachable_from,
+                     nav_spot *out) {
+    return nav_last_ground_over(view, view, from, to, reachable_from, out);
 }

@@ -13,6 +13,9 @@ bool nav_sample(const nav_view *view, vec3 point, uint32_t radius, uint32_t heig
 // that can be reached from it; otherwise pass NAV_NONE.
 bool nav_nearest(const nav_view *view, vec3 point, uint32_t reachable_from, nav_spot *out);
 
+// The same, of the sections that have a flag in `sections`.
+bool nav_nearest_among(const nav_view *view, vec3 point, const bool *sections, nav_spot *out);
+
 // The ground nearest in 3D within `radius`, open to anyone or not, to explain a refusal.
 bool nav_nearest_of_any(const nav_surface *surface, vec3 point, uint32_t radius, nav_spot *out);
 
@@ -20,6 +23,10 @@ bool nav_nearest_of_any(const nav_surface *surface, vec3 point, uint32_t radius,
 // overlap there, the one nearest the line's height. `reachable_from` is as in nav_nearest.
 bool nav_last_ground(const nav_view *view, vec3 from, vec3 to, uint32_t reachable_from,
                      nav_spot *out);
+
+// The same, where reach is judged on `bare`: the same view with no obstacle in it.
+bool nav_last_ground_over(const nav_view *view, const nav_view *bare, vec3 from, vec3 to,
+                          uint32_t reachable_from, nav_spot *out);
 
 // Measured in XZ, so it takes in every floor.
 typedef struct nav_ring {

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "nav/grid.h"
+#include "nav/nearby.h"
 #include "nav/view.h"
 
 struct nav_storage {
@@ -14,6 +15,7 @@ struct nav_storage {
     ARRAY(nav_triangle) triangles; // Each turns left, or has no area.
     uint32_t *slabs;               // Per triangle.
     nav_grid grid;
+    nearby_tree nearby;
     // Per region, a second part that it needs: the far side of a gap that a weld bridges.
     index_array region_partners;
     // Per part. Box doors choose their polygons here, wherever a part is moved to later.
@@ -22,3 +24,6 @@ struct nav_storage {
     index_array first_redirects;
     ARRAY(nav_side) redirects;
 };
+
+// Fills `landings_by_polygon` and `landing_filter`, which are empty.
+void nav_index_landings(nav_surface *surface);

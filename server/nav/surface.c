@@ -3,8 +3,13 @@
 #include "base/sets.h"
 #include "nav/storage.h"
 
+const nav_polygon nav_no_polygon;
+
 const nav_surface *nav_surface_retain(const nav_surface *surface) {
-    atomic_fetch_add(&surface->storage->references, 1);
+    if (surface->cut)
+        shared_retain(surface->cut);
+    else
+        atomic_fetch_add(&surface->storage->references, 1);
     return surface;
 }
 
@@ -15,6 +20,7 @@ static void destroy(nav_surface *surface) {
     array_free(&storage->triangles);
     free(storage->slabs);
     nav_grid_free(&storage->grid);
+    nearby_free(&storage->nearby);
     array_free(&storage->region_partners);
     free(storage->placements);
     array_free(&storage->first_redirects);
@@ -34,6 +40,10 @@ static void destroy(nav_surface *surface) {
 }
 
 void nav_surface_release(const nav_surface *surface) {
+    if (surface && surface->cut) {
+        shared_release(surface->cut);
+        return;
+    }
     while (surface && atomic_fetch_sub(&surface->storage->references, 1) == 1) {
         const nav_surface *base = surface->base;
         destroy((nav_surface *)surface);
@@ -47,9 +57,9 @@ size_t nav_surface_bytes(const nav_surface *surface) {
     const struct nav_storage *storage = surface->storage;
     return sizeof *surface + BYTES_OF(storage->polygons) + BYTES_OF(storage->edges) +
            BYTES_OF(storage->triangles) + storage->triangles.count * sizeof *storage->slabs +
-           nav_grid_bytes(&storage->grid) + BYTES_OF(surface->regions) +
-           BYTES_OF(surface->borders) + BYTES_OF(surface->links) + BYTES_OF(surface->landings) +
-           BYTES_OF(surface->landings_by_polygon);
+           nav_grid_bytes(&storage->grid) + nearby_bytes(&storage->nearby) +
+           BYTES_OF(surface->regions) + BYTES_OF(surface->borders) + BYTES_OF(surface->links) +
+           BYTES_OF(surface->landings) + BYTES_OF(surface->landings_by_polygon);
 }
 
 const uint32_t *nav_landings_on(const nav_surface *surface, uint32_t polygon, uint32_t *count) {
@@ -71,11 +81,27 @@ const uint32_t *nav_landings_on(const nav_surface *surface, uint32_t polygon, ui
     return sorted + low;
 }
 
+void nav_index_landings(nav_surface *surface) {
+    key_array keys = {0};
+    for (uint32_t i = 0; i < surface->landings.count; i++) {
+        const nav_landing *landing = &surface->landings.items[i];
+        uint64_t polygon = landing->spots[0].polygon;
+        if (!nav_link_is_attached(&surface->links.items[landing->link]))
+            continue;
+        array_push(&keys, polygon << 32 | i);
+        surface->landing_filter[polygon / 64 % 64] |= (uint64_t)1 << polygon % 64;
+    }
+    keys_sort(&keys);
+    for (uint32_t i = 0; i < keys.count; i++)
+        array_push(&surface->landings_by_polygon, (uint32_t)keys.items[i]);
+    array_free(&keys);
+}
+
 uint32_t nav_label_islands(const nav_surface *surface, uint32_t *labels) {
     uint32_t *sets = sets_new(surface->regions.count), count = 0;
     for (uint32_t i = 0; i < surface->borders.count; i++)
-        sets_unite(sets, surface->borders.items[i].regions[0],
-                   surface->borders.items[i].regions[1]);
+        sets_unite(sets, surface->borders.items[i].sections[0],
+                   surface->borders.items[i].sections[1]);
     // Whatever its file joins is one island, even where only a hinge could do it.
     for (uint32_t i = 0; i < surface->links.count; i++) {
         const nav_link *link = &surface->links.items[i];

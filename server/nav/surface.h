@@ -7,6 +7,7 @@
 // Constant once built and reference counted; any thread.
 #pragma once
 
+#include "base/shared.h"
 #include "nav/layout.h"
 
 typedef struct nav_xz {
@@ -50,8 +51,10 @@ typedef struct nav_region {
     bool disabled; // By its file, or because its part has been moved or removed.
 } nav_region;
 
+// Two sections that touch. A section is a region, or a share of one that obstacles have cut off.
+// Region n's first section has the number n, and on a surface that is not cut it has no other.
 typedef struct nav_border {
-    uint32_t regions[2];
+    uint32_t sections[2];
 } nav_border;
 
 // Where one end of a link meets one polygon: a segment, or a point when both spots are the same.
@@ -87,6 +90,18 @@ typedef struct nav_door {
     index_array regions;
 } nav_door;
 
+#define NAV_PIECES_PER_BLOCK 8
+
+// Pieces that obstacles have left of one polygon. Those past `count` have no edges.
+typedef struct nav_piece_block {
+    shared_header header;
+    uint32_t whole; // The polygon that they were cut from.
+    uint32_t count;
+    uint32_t sections[NAV_PIECES_PER_BLOCK];
+    nav_polygon pieces[NAV_PIECES_PER_BLOCK];
+    nav_edge edges[];
+} nav_piece_block;
+
 typedef struct nav_surface nav_surface;
 struct nav_surface {
     // NULL, or the surface that this one patches. A patch shares the base's polygons and regions
@@ -94,6 +109,14 @@ struct nav_surface {
     const nav_surface *base;
     const nav_polygon *base_polygons, *added_polygons;
     uint32_t base_polygon_count, polygon_count, edge_count;
+    bool has_replaced_polygons; // By a patch, or by pieces.
+    // The surface that obstacles were cut out of, or else itself. A cut surface shares its base and
+    // its polygons, and numbers pieces after them, leaving some numbers unused; see nav/cut.h.
+    const nav_surface *uncut;
+    struct nav_cut *cut; // NULL unless it is cut.
+    uint32_t first_piece;
+    shared_table piece_blocks;
+    uint32_t section_count;
     vec3 min, max;
     ARRAY(nav_region) regions;
     ARRAY(nav_border) borders;
@@ -120,11 +143,37 @@ const nav_surface *nav_surface_retain(const nav_surface *surface);
 void nav_surface_release(const nav_surface *surface);
 size_t nav_surface_bytes(const nav_surface *surface);
 
-static inline const nav_polygon *nav_polygon_at(const nav_surface *surface, uint32_t polygon) {
-    return polygon < surface->base_polygon_count
-               ? &surface->base_polygons[polygon]
-               : &surface->added_polygons[polygon - surface->base_polygon_count];
+// What an unused number stands for. It has no edges.
+extern const nav_polygon nav_no_polygon;
+
+// NULL if its number is unused.
+static inline const nav_piece_block *nav_block_of(const nav_surface *surface, uint32_t piece) {
+    return shared_table_get(&surface->piece_blocks,
+                            (piece - surface->first_piece) / NAV_PIECES_PER_BLOCK);
 }
+
+static inline uint32_t nav_place_in_block(const nav_surface *surface, uint32_t piece) {
+    return (piece - surface->first_piece) % NAV_PIECES_PER_BLOCK;
+}
+
+static inline const nav_polygon *nav_polygon_at(const nav_surface *surface, uint32_t polygon) {
+    if (__builtin_expect(polygon < surface->base_polygon_count, true))
+        return &surface->base_polygons[polygon];
+    if (polygon < surface->first_piece)
+        return &surface->added_polygons[polygon - surface->base_polygon_count];
+    const nav_piece_block *block = nav_block_of(surface, polygon);
+    return block ? &block->pieces[nav_place_in_block(surface, polygon)] : &nav_no_polygon;
+}
+
+__attribute__((pure)) uint32_t nav_section_in_cut(const nav_surface *surface, uint32_t polygon);
+
+static inline uint32_t nav_section_of(const nav_surface *surface, uint32_t polygon) {
+    return surface->cut ? nav_section_in_cut(surface, polygon)
+                        : nav_polygon_at(surface, polygon)->region;
+}
+
+// NAV_NONE for a section's number that is unused.
+uint32_t nav_region_of_section(const nav_surface *surface, uint32_t section);
 
 static inline const nav_region *nav_region_of(const nav_surface *surface, uint32_t polygon) {
     return &surface->regions.items[nav_polygon_at(surface, polygon)->region];
@@ -161,6 +210,6 @@ nav_spot nav_spot_at(const nav_surface *surface, uint32_t polygon, nav_xz point)
 nav_spot nav_centre(const nav_surface *surface, uint32_t polygon);
 // The landings of attached links on a polygon, as `*count` indices into `landings`.
 const uint32_t *nav_landings_on(const nav_surface *surface, uint32_t polygon, uint32_t *count);
-// Labels each region with its island, counting disabled ones and following no link.
-// `labels` has room for every region. Returns the number of islands.
+// Labels each region of an uncut surface with its island, counting disabled ones and following no
+// link. `labels` has room for every region. Returns the number of islands.
 uint32_t nav_label_islands(const nav_surface *surface, uint32_t *labels);

@@ -1,7 +1,7 @@
 #include "nav/view.h"
 
 #include "base/sets.h"
-#include "nav/storage.h"
+#include "nav/cut/storage.h"
 
 #define BARRED (-1.0f)
 
@@ -56,10 +56,6 @@ static void close_doors(nav_view *view, const nav_door_set *closed) {
     }
 }
 
-static frame_id frame_for(const index_array *gliding, uint32_t part) {
-    return indices_find(gliding, part) ? frame_of_part(part) : WORLD_FRAME;
-}
-
 // What bridges a weld needs both of its shores. Links are barred with the ground that they land on.
 static void keep_to_frame(nav_view *view, const index_array *gliding, frame_id frame) {
     const nav_surface *surface = view->surface;
@@ -74,33 +70,41 @@ static void keep_to_frame(nav_view *view, const index_array *gliding, frame_id f
     }
 }
 
-// Replaces `regions` with the open ones that an end of the link lands on.
-static void open_regions_at(const nav_view *view, const nav_link *link, int end,
-                            index_array *regions) {
-    regions->count = 0;
+static float section_cost(const nav_view *view, uint32_t section) {
+    uint32_t region = section < view->surface->regions.count
+                          ? section
+                          : nav_region_of_section(view->surface, section);
+    return region == NAV_NONE ? BARRED : view->region_costs[region];
+}
+
+// Replaces `sections` with the open ones that an end of the link lands on.
+static void open_sections_at(const nav_view *view, const nav_link *link, int end,
+                             index_array *sections) {
+    sections->count = 0;
     for (uint32_t i = 0; i < link->landing_count[end]; i++) {
         const nav_landing *landing = &view->surface->landings.items[link->first_landing[end] + i];
-        uint32_t region = nav_polygon_at(view->surface, landing->spots[0].polygon)->region;
-        if (view->region_costs[region] >= 0 && !(regions->count && *array_last(regions) == region))
-            array_push(regions, region);
+        uint32_t section = nav_section_of(view->surface, landing->spots[0].polygon);
+        if (section_cost(view, section) >= 0 &&
+            !(sections->count && *array_last(sections) == section))
+            array_push(sections, section);
     }
 }
 
 typedef ARRAY(nav_border) crossing_array;
 
-// Unites what two-way links join, and lists the regions that one-way links lead from and to.
+// Unites what two-way links join, and lists the sections that one-way links lead from and to.
 static void follow_links(nav_view *view, uint32_t *sets, crossing_array *one_way) {
     index_array starts = {0}, ends = {0};
     for (uint32_t i = 0; i < view->surface->links.count; i++) {
         const nav_link *link = &view->surface->links.items[i];
         if (view->link_costs[i] < 0)
             continue;
-        open_regions_at(view, link, 0, &starts);
-        open_regions_at(view, link, 1, &ends);
+        open_sections_at(view, link, 0, &starts);
+        open_sections_at(view, link, 1, &ends);
         if (!starts.count || !ends.count)
             view->link_costs[i] = BARRED;
         else if (link->origin == NAV_LINK_HINGE)
-            view->link_costs[i] = view->region_costs[starts.items[0]];
+            view->link_costs[i] = section_cost(view, starts.items[0]);
         for (uint32_t from = 0; from < starts.count; from++)
             for (uint32_t to = 0; to < ends.count; to++)
                 if (link->bidirectional)
@@ -117,8 +121,8 @@ static void list_exits(nav_view *view, const crossing_array *one_way) {
     view->exits = NEW(uint32_t, one_way->count);
     for (int filling = 0; filling < 2; filling++) {
         for (uint32_t i = 0; i < one_way->count; i++) {
-            uint32_t from = view->islands[one_way->items[i].regions[0]];
-            uint32_t to = view->islands[one_way->items[i].regions[1]];
+            uint32_t from = view->islands[one_way->items[i].sections[0]];
+            uint32_t to = view->islands[one_way->items[i].sections[1]];
             if (from != to && filling)
                 view->exits[--view->first_exit[from]] = to;
             else if (from != to)
@@ -131,19 +135,19 @@ static void list_exits(nav_view *view, const crossing_array *one_way) {
 
 static void label_islands(nav_view *view) {
     const nav_surface *surface = view->surface;
-    uint32_t *sets = sets_new(surface->regions.count);
+    uint32_t *sets = sets_new(surface->section_count);
     for (uint32_t i = 0; i < surface->borders.count; i++) {
-        const uint32_t *sides = surface->borders.items[i].regions;
-        if (view->region_costs[sides[0]] >= 0 && view->region_costs[sides[1]] >= 0)
+        const uint32_t *sides = surface->borders.items[i].sections;
+        if (section_cost(view, sides[0]) >= 0 && section_cost(view, sides[1]) >= 0)
             sets_unite(sets, sides[0], sides[1]);
     }
     crossing_array one_way = {0};
     follow_links(view, sets, &one_way);
-    for (uint32_t region = 0; region < surface->regions.count; region++) {
-        uint32_t first = sets_find(sets, region);
-        view->islands[region] = view->region_costs[region] < 0 ? NAV_NONE
-                                : first == region              ? view->island_count++
-                                                               : view->islands[first];
+    for (uint32_t section = 0; section < surface->section_count; section++) {
+        uint32_t first = sets_find(sets, section);
+        view->islands[section] = section_cost(view, section) < 0 ? NAV_NONE
+                                 : first == section              ? view->island_count++
+                                                                 : view->islands[first];
     }
     list_exits(view, &one_way);
     array_free(&one_way);
@@ -163,7 +167,9 @@ nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
     nav_view *view = NEW(nav_view, 1);
     view->surface = nav_surface_retain(surface);
     view->tables = tables;
-    view->islands = NEW(uint32_t, surface->regions.count);
+    view->sharers = NEW(atomic_uint, 1);
+    atomic_init(view->sharers, 1);
+    view->islands = NEW(uint32_t, surface->section_count);
     view->region_costs = NEW(float, surface->regions.count);
     view->link_costs = NEW(float, surface->links.count);
     price(view, profile);
@@ -180,29 +186,32 @@ nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
     return view;
 }
 
-void nav_view_free(nav_view *view) {
-    if (!view)
-        return;
-    nav_surface_release(view->surface);
+nav_view *nav_view_after(const nav_view *previous, const nav_surface *surface,
+                         const nav_profile *profile, const nav_door_set *closed) {
+    if (!cut_connects_alike(previous->surface, surface))
+        return nav_view_new(surface, profile, closed, previous->tables);
+    nav_view *view = memory_copy(previous, 1, sizeof *previous);
+    view->surface = nav_surface_retain(surface);
+    atomic_fetch_add(view->sharers, 1);
+    return view;
+}
+
+static void free_arrays(nav_view *view) {
+    free(view->sharers);
     free(view->islands);
     free(view->region_costs);
     free(view->link_costs);
     free(view->first_exit);
     free(view->exits);
+}
+
+void nav_view_free(nav_view *view) {
+    if (!view)
+        return;
+    nav_surface_release(view->surface);
+    if (atomic_fetch_sub(view->sharers, 1) == 1)
+        free_arrays(view);
     free(view);
-}
-
-bool nav_is_replaced(const nav_surface *surface, uint32_t polygon) {
-    return indices_find(&surface->replaced_polygons, polygon) != NULL;
-}
-
-nav_side nav_redirect(const nav_surface *surface, nav_side side) {
-    const uint32_t *replaced = indices_find(&surface->replaced_polygons, side.polygon);
-    if (!replaced)
-        return side;
-    const struct nav_storage *storage = surface->storage;
-    uint32_t first = storage->first_redirects.items[replaced - surface->replaced_polygons.items];
-    return storage->redirects.items[first + side.edge];
 }
 
 bool *nav_islands_reached(const nav_view *view, uint32_t from) {

@@ -11,6 +11,7 @@ typedef struct nav_profile {
     uint64_t areas;               // Bit n: it may use area n.
     float costs[MESH_AREA_COUNT]; // Per unit of XZ length; 1 to NAV_COST_LIMIT.
     nav_agent_type agent_type;
+    uint32_t radius; // Obstacles are grown by it. The map's own walls are not.
 } nav_profile;
 
 // What a place is measured from: the world, or a part that glides.
@@ -23,6 +24,11 @@ static inline frame_id frame_of_part(uint32_t part) {
 
 static inline uint32_t part_of_frame(frame_id frame) {
     return frame - 1;
+}
+
+// `gliding` is in rising order.
+static inline frame_id frame_for(const index_array *gliding, uint32_t part) {
+    return indices_find(gliding, part) ? frame_of_part(part) : WORLD_FRAME;
 }
 
 // What is shut off. A gliding part is shut off from all other ground: the world's view lacks it,
@@ -39,7 +45,8 @@ typedef struct nav_tables nav_tables;
 typedef struct nav_view {
     const nav_surface *surface;
     const nav_tables *tables; // Borrowed; may be NULL.
-    // Per region: its island, or NAV_NONE where barred. Two-way links merge islands.
+    atomic_uint *sharers;     // How many views have the arrays below.
+    // Per section: its island, or NAV_NONE where barred. Two-way links merge islands.
     uint32_t *islands;
     float *region_costs;
     float *link_costs; // Negative where barred, closed or unattached.
@@ -57,6 +64,10 @@ nav_profile nav_profile_open(void);
 // `closed` may be NULL. `tables` must have been built for this profile on this surface or its base.
 nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
                        const nav_door_set *closed, const nav_tables *tables);
+// The same for a surface that differs from `previous`'s only in its obstacles, with the same
+// profile and doors. Unless they have sealed or opened a way, or touched a link, it costs nothing.
+nav_view *nav_view_after(const nav_view *previous, const nav_surface *surface,
+                         const nav_profile *profile, const nav_door_set *closed);
 // Accepts NULL.
 void nav_view_free(nav_view *view);
 
@@ -65,15 +76,20 @@ static inline bool nav_door_set_has(const nav_door_set *set, uint32_t door) {
 }
 
 static inline uint32_t nav_island_of(const nav_view *view, uint32_t polygon) {
-    return view->islands[nav_polygon_at(view->surface, polygon)->region];
+    return view->islands[nav_section_of(view->surface, polygon)];
 }
 
-bool nav_is_replaced(const nav_surface *surface, uint32_t polygon);
+static inline bool nav_is_barred(const nav_view *view, uint32_t polygon) {
+    return view->islands[nav_polygon_at(view->surface, polygon)->region] == NAV_NONE;
+}
+
+// By a patch's polygons or by pieces. An unused number counts too.
+__attribute__((pure)) bool nav_is_replaced(const nav_surface *surface, uint32_t polygon);
 
 // Whether the view may stand on it. Any number is accepted, such as one from an older patch.
 static inline bool nav_is_open(const nav_view *view, uint32_t polygon) {
-    return polygon < view->surface->polygon_count && nav_island_of(view, polygon) != NAV_NONE &&
-           !(view->surface->replaced_polygons.count && nav_is_replaced(view->surface, polygon));
+    return polygon < view->surface->polygon_count && !nav_is_barred(view, polygon) &&
+           !(view->surface->has_replaced_polygons && nav_is_replaced(view->surface, polygon));
 }
 
 static inline bool nav_link_is_open(const nav_view *view, uint32_t link) {
@@ -85,15 +101,15 @@ typedef struct nav_side {
     uint32_t polygon, edge;
 } nav_side;
 
-// Where a side of a base polygon is now, in a patch that may have replaced that polygon.
-nav_side nav_redirect(const nav_surface *surface, nav_side side);
+// Where a side is now, if its polygon has been replaced. Its polygon is NAV_NONE if it is gone.
+__attribute__((pure)) nav_side nav_redirect(const nav_surface *surface, nav_side side);
 
 // The far side of an edge; its polygon is NAV_NONE if the edge is a wall for this view.
 static inline nav_side nav_cross(const nav_view *view, const nav_edge *edge) {
     nav_side far = {edge->neighbour, edge->twin};
-    if (far.polygon != NAV_NONE && view->surface->replaced_polygons.count)
+    if (far.polygon != NAV_NONE && view->surface->has_replaced_polygons)
         far = nav_redirect(view->surface, far);
-    if (far.polygon != NAV_NONE && nav_island_of(view, far.polygon) == NAV_NONE)
+    if (far.polygon != NAV_NONE && nav_is_barred(view, far.polygon))
         far.polygon = NAV_NONE;
     return far;
 }

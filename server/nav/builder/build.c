@@ -5,6 +5,8 @@ static nav_surface *surface_new(void) {
     nav_surface *surface = NEW(nav_surface, 1);
     surface->storage = NEW(struct nav_storage, 1);
     atomic_init(&surface->storage->references, 1);
+    surface->uncut = surface;
+    surface->first_piece = NAV_NONE;
     return surface;
 }
 
@@ -22,6 +24,9 @@ static bool run_stages(assembly *a, problem *why) {
         return false;
     assemble_polygons(a);
     assemble_regions(a);
+    struct nav_storage *storage = a->surface->storage;
+    nearby_build(&storage->nearby, storage->polygons.items, storage->grid.first_polygon,
+                 storage->grid.polygon_count);
     return assemble_links(a, why);
 }
 
@@ -31,6 +36,7 @@ static const nav_surface *complete(assembly *a, problem *why) {
     array_free(&a->fabric);
     free(a->first_pieces);
     free(a->gone_regions);
+    a->surface->section_count = a->surface->regions.count;
     if (!built)
         nav_surface_release(a->surface);
     return built ? a->surface : NULL;
@@ -62,7 +68,7 @@ static void inherit_regions(assembly *a) {
     }
     for (uint32_t i = 0; i < base->borders.count; i++) {
         nav_border border = base->borders.items[i];
-        if (!a->gone_regions[border.regions[0]] && !a->gone_regions[border.regions[1]])
+        if (!a->gone_regions[border.sections[0]] && !a->gone_regions[border.sections[1]])
             array_push(&surface->borders, border);
     }
     for (uint32_t i = 0; i < base->doors.count; i++) {

@@ -238,26 +238,6 @@ static void add_hinges(assembly *a) {
     }
 }
 
-static int compare_keys(const void *a, const void *b) {
-    return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-static void index_landings(nav_surface *surface) {
-    ARRAY(uint64_t) keys = {0};
-    for (uint32_t i = 0; i < surface->landings.count; i++) {
-        const nav_landing *landing = &surface->landings.items[i];
-        uint64_t polygon = landing->spots[0].polygon;
-        if (!nav_link_is_attached(&surface->links.items[landing->link]))
-            continue;
-        array_push(&keys, polygon << 32 | i);
-        surface->landing_filter[polygon / 64 % 64] |= (uint64_t)1 << polygon % 64;
-    }
-    array_sort(&keys, compare_keys);
-    for (uint32_t i = 0; i < keys.count; i++)
-        array_push(&surface->landings_by_polygon, (uint32_t)keys.items[i]);
-    array_free(&keys);
-}
-
 bool assemble_links(assembly *a, problem *why) {
     const nav_layout *layout = a->layout;
     uint64_t count = layout->link_count;
@@ -276,6 +256,6 @@ bool assemble_links(assembly *a, problem *why) {
                 part);
     }
     add_hinges(a);
-    index_landings(a->surface);
+    nav_index_landings(a->surface);
     return true;
 }

@@ -42,6 +42,7 @@ static void list_replaced(assembly *a) {
         if (copy->original == NAV_NONE || !copy->corner_count)
             continue;
         array_push(&a->surface->replaced_polygons, copy->original);
+        a->surface->has_replaced_polygons = true;
         array_push(&storage->first_redirects, storage->redirects.count);
         for (uint32_t edge = 0; edge < copy->corner_count; edge++)
             array_push(&storage->redirects, (nav_side){NAV_NONE, 0});

@@ -119,8 +119,8 @@ static void label_regions(assembly *a) {
 }
 
 static int compare_borders(const void *left, const void *right) {
-    const uint32_t *a = ((const nav_border *)left)->regions;
-    const uint32_t *b = ((const nav_border *)right)->regions;
+    const uint32_t *a = ((const nav_border *)left)->sections;
+    const uint32_t *b = ((const nav_border *)right)->sections;
     return a[0] != b[0] ? ORDER(a[0], b[0]) : ORDER(a[1], b[1]);
 }
 

@@ -125,7 +125,7 @@ static bool crosses_changed_link(const nav_surface *surface, const nav_path *pat
 static bool route_by_index(route_query *query, nav_path *path) {
     const nav_view *view = query->view;
     const route_index *index = view->tables ? view->tables->index : NULL;
-    if (!index || query->patch_floor == 0)
+    if (!index || query->patch_floor == 0 || view->surface->cut)
         return false;
     bool differs = view->surface->base || view->has_closed_door || query->weighted;
     // Where the index would go straight, the view has already been found not to.

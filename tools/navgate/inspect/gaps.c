@@ -70,7 +70,7 @@ static void join(survey *all, uint32_t a, uint32_t b) {
 static void find_groups(survey *all) {
     const nav_surface *surface = all->surface;
     for (uint32_t i = 0; i < surface->borders.count; i++) {
-        const uint32_t *regions = surface->borders.items[i].regions;
+        const uint32_t *regions = surface->borders.items[i].sections;
         join(all, surface->regions.items[regions[0]].part, surface->regions.items[regions[1]].part);
     }
     for (uint32_t i = 0; i < surface->links.count; i++) {

@@ -1,0 +1,254 @@
+#include "maps/obstacles.h"
+
+#include <string.h>
+
+typedef struct kept_obstacle {
+    shared_header header;
+    map_obstacle obstacle;
+    uint64_t serial;
+    // As it was set, and where its part was then, so that rounding does not add up as that moves.
+    vec3 first_centre;
+    nav_xz first_direction;
+    map_placement first_placement;
+    uint32_t gliding_count;
+    uint32_t gliding_parts[]; // When it was last cut.
+} kept_obstacle;
+
+typedef struct profile_ground {
+    const nav_surface *surface;
+    uint32_t first_alike;
+} profile_ground;
+
+struct obstacle_set {
+    shared_header header;
+    shared_table by_id;
+    uint32_t count, profile_count;
+    uint64_t last_serial;
+    profile_ground grounds[];
+};
+
+// What one change cuts out and puts back, in order. It holds a reference to each obstacle.
+typedef struct cut_step {
+    const kept_obstacle *kept;
+    bool adds;
+} cut_step;
+
+typedef ARRAY(cut_step) step_array;
+
+static void empty_set(void *block) {
+    obstacle_set *set = block;
+    shared_table_free(&set->by_id);
+    for (uint32_t i = 0; i < set->profile_count; i++)
+        nav_surface_release(set->grounds[i].surface);
+}
+
+// Its profiles have no ground yet.
+static obstacle_set *set_like(const obstacle_set *old, uint32_t profile_count) {
+    obstacle_set *set = shared_new(sizeof *set + profile_count * sizeof(profile_ground), empty_set);
+    set->profile_count = profile_count;
+    if (old) {
+        set->by_id = shared_table_copy(&old->by_id);
+        set->count = old->count;
+        set->last_serial = old->last_serial;
+    }
+    return set;
+}
+
+static bool cuts_for(const kept_obstacle *kept, uint32_t profile) {
+    return !kept->obstacle.is_removed && !obstacle_is_ignored_by(&kept->obstacle, profile);
+}
+
+static bool cut_alike(const step_array *steps, uint32_t a, uint32_t b) {
+    for (uint32_t i = 0; i < steps->count; i++)
+        if (cuts_for(steps->items[i].kept, a) != cuts_for(steps->items[i].kept, b))
+            return false;
+    return true;
+}
+
+// NULL on failure.
+static const nav_surface *cut_for(const nav_surface *surface, const step_array *steps,
+                                  uint32_t profile, uint32_t radius, obstacle_work *work,
+                                  problem *why) {
+    nav_cutting *cutting =
+        nav_cutting_begin(surface, work->limit - SMALLER(work->spent, work->limit));
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < steps->count; i++) {
+        const kept_obstacle *kept = steps->items[i].kept;
+        const index_array gliding = {(uint32_t *)kept->gliding_parts, kept->gliding_count, 0};
+        nav_obstacle obstacle = {&kept->obstacle.shape, radius, kept->serial, &gliding,
+                                 kept->obstacle.frame};
+        ok =
+            !cuts_for(kept, profile) ||
+            (steps->items[i].adds ? nav_cutting_add : nav_cutting_remove)(cutting, obstacle, why) ||
+            FAIL_WITHIN(why, "obstacle %u", kept->obstacle.id);
+    }
+    work->spent += nav_cutting_work(cutting);
+    if (ok)
+        return nav_cutting_finish(cutting);
+    nav_cutting_abandon(cutting);
+    return NULL;
+}
+
+// Profiles of one radius that heed the same obstacles share a surface. With no `old`, they start
+// from the uncut one.
+static bool cut_grounds(obstacle_set *set, const obstacle_set *old, obstacle_ground ground,
+                        const step_array *steps, obstacle_work *work, problem *why) {
+    const profile_set *profiles = ground.profiles;
+    for (uint32_t i = 0; i < set->profile_count; i++) {
+        const nav_surface *before = old ? old->grounds[i].surface : ground.surface;
+        profile_ground *own = &set->grounds[i];
+        for (uint32_t k = 0; k < i && !own->surface; k++)
+            if (profiles->radii[k] == profiles->radii[i] &&
+                (!old || old->grounds[k].surface == before) && cut_alike(steps, k, i))
+                own->surface = nav_surface_retain(set->grounds[k].surface);
+        if (!own->surface)
+            own->surface = cut_for(before, steps, i, profiles->radii[i], work, why);
+        if (!own->surface)
+            return false;
+        while (set->grounds[own->first_alike].surface != own->surface ||
+               profiles->distinct_of[own->first_alike] != profiles->distinct_of[i])
+            own->first_alike++;
+    }
+    return true;
+}
+
+// Takes over the set and the steps.
+static bool conclude(obstacle_set *set, step_array *steps, bool ok, const obstacle_set **out) {
+    for (uint32_t i = 0; i < steps->count; i++)
+        shared_release(steps->items[i].kept);
+    array_free(steps);
+    *out = ok && set->count ? set : NULL;
+    if (!*out)
+        shared_release(set);
+    return ok;
+}
+
+static void take_out(obstacle_set *set, uint32_t id, step_array *steps) {
+    const kept_obstacle *old = shared_table_get(&set->by_id, id);
+    if (!old)
+        return;
+    array_push(steps, (cut_step){shared_retain(old), false});
+    shared_table_put(&set->by_id, id, NULL);
+    set->count--;
+}
+
+// Like `model`, but for the parts that glide.
+static kept_obstacle *kept_new(const kept_obstacle *model, const index_array *gliding) {
+    kept_obstacle *kept = shared_new(sizeof *kept + gliding->count * sizeof(uint32_t), NULL);
+    size_t start = offsetof(kept_obstacle, obstacle);
+    memcpy((char *)kept + start, (const char *)model + start, sizeof *kept - start);
+    for (kept->gliding_count = 0; kept->gliding_count < gliding->count; kept->gliding_count++)
+        kept->gliding_parts[kept->gliding_count] = gliding->items[kept->gliding_count];
+    return kept;
+}
+
+// A part that glides has left its berth, though the surface keeps it there.
+static uint32_t part_under(const map_obstacle *obstacle, obstacle_ground ground) {
+    if (obstacle->frame != WORLD_FRAME)
+        return part_of_frame(obstacle->frame);
+    uint32_t part = nav_part_under(ground.surface, &obstacle->shape);
+    return indices_find(ground.gliding_parts, part) ? NAV_NONE : part;
+}
+
+static void put_in(obstacle_set *set, const map_obstacle *obstacle, obstacle_ground ground,
+                   step_array *steps) {
+    kept_obstacle *kept = kept_new(&(kept_obstacle){.obstacle = *obstacle}, ground.gliding_parts);
+    kept->obstacle.part = part_under(obstacle, ground);
+    kept->obstacle.is_removed = false;
+    kept->serial = ++set->last_serial;
+    kept->first_centre = obstacle->shape.centre;
+    kept->first_direction = obstacle->shape.direction;
+    if (kept->obstacle.part != NAV_NONE)
+        kept->first_placement = ground.placements[kept->obstacle.part];
+    take_out(set, obstacle->id, steps);
+    array_push(steps, (cut_step){shared_retain(kept), true});
+    shared_table_put(&set->by_id, obstacle->id, kept);
+    set->count++;
+}
+
+bool obstacle_set_change(const obstacle_set *old, obstacle_ground ground,
+                         const obstacle_change *change, obstacle_work *work,
+                         const obstacle_set **out, problem *why) {
+    obstacle_set *set = set_like(old, ground.profiles->count);
+    step_array steps = {0};
+    for (uint32_t i = 0; i < change->removed_count; i++)
+        take_out(set, change->removed[i], &steps);
+    // With nothing left standing, it is quicker to start from the uncut ground.
+    while (!set->count && steps.count)
+        shared_release(steps.items[--steps.count].kept);
+    const obstacle_set *start = set->count ? old : NULL;
+    for (uint32_t i = 0; i < change->set_count; i++)
+        put_in(set, &change->set[i], ground, &steps);
+    bool ok = set->count <= MAP_OBSTACLE_LIMIT ||
+              FAIL(why, "a room holds at most %d obstacles; remove some", MAP_OBSTACLE_LIMIT);
+    ok = ok && (!set->count || cut_grounds(set, start, ground, &steps, work, why));
+    return conclude(set, &steps, ok, out);
+}
+
+// It stays upright on a part that tilts. One carried out of range is as good as removed.
+static kept_obstacle *carried(const kept_obstacle *old, obstacle_ground ground) {
+    kept_obstacle *kept = kept_new(old, ground.gliding_parts);
+    if (old->obstacle.part == NAV_NONE)
+        return kept;
+    const map_placement *placement = &ground.placements[old->obstacle.part];
+    kept->obstacle.frame = frame_for(ground.gliding_parts, old->obstacle.part);
+    transform from =
+        transform_of(old->first_placement.position, old->first_placement.rotation, false);
+    transform to = transform_of(placement->position, placement->rotation, false);
+    point3 centre = transform_apply(&to, transform_undo(&from, vec3_to_metres(old->first_centre)));
+    kept->obstacle.is_removed = placement->removed || !point3_in_range(centre);
+    if (kept->obstacle.is_removed)
+        return kept;
+    nav_shape *shape = &kept->obstacle.shape;
+    shape->centre = point3_to_mm(centre);
+    shape->direction = old->first_direction;
+    quaternion p = old->first_placement.rotation, q = placement->rotation;
+    if (p.x == q.x && p.y == q.y && p.z == q.z && p.w == q.w)
+        return kept;
+    from.offset = to.offset = (point3){0, 0, 0};
+    double length =
+        vec3_distance_xz((vec3){shape->direction.x, 0, shape->direction.z}, (vec3){0, 0, 0});
+    point3 forward = length > 0
+                         ? (point3){shape->direction.x / length, 0, shape->direction.z / length}
+                         : (point3){0, 0, 1};
+    forward = transform_apply(&to, transform_undo(&from, forward));
+    shape->direction = (nav_xz){round_to_int(forward.x * 1e7), round_to_int(forward.z * 1e7)};
+    return kept;
+}
+
+bool obstacle_set_move(const obstacle_set *old, obstacle_ground ground, const obstacle_set **out,
+                       problem *why) {
+    obstacle_set *set = set_like(old, ground.profiles->count);
+    step_array steps = {0};
+    const kept_obstacle *kept;
+    for (uint64_t id = 0; old && (kept = shared_table_next(&old->by_id, &id)); id++) {
+        kept_obstacle *moved = carried(kept, ground);
+        shared_table_put(&set->by_id, (uint32_t)id, moved);
+        array_push(&steps, (cut_step){shared_retain(moved), true});
+    }
+    obstacle_work work = {UINT64_MAX, 0};
+    return conclude(set, &steps, !old || cut_grounds(set, NULL, ground, &steps, &work, why), out);
+}
+
+uint32_t obstacle_set_count(const obstacle_set *set) {
+    return set ? set->count : 0;
+}
+
+const map_obstacle *obstacle_set_find(const obstacle_set *set, uint32_t id) {
+    const kept_obstacle *kept = set ? shared_table_get(&set->by_id, id) : NULL;
+    return kept ? &kept->obstacle : NULL;
+}
+
+const map_obstacle *obstacle_set_after(const obstacle_set *set, uint32_t id) {
+    uint64_t next = (uint64_t)id + 1;
+    const kept_obstacle *kept = set ? shared_table_next(&set->by_id, &next) : NULL;
+    return kept ? &kept->obstacle : NULL;
+}
+
+const nav_surface *obstacle_set_surface(const obstacle_set *set, uint32_t profile) {
+    return set->grounds[profile].surface;
+}
+
+uint32_t obstacle_set_first_alike(const obstacle_set *set, uint32_t profile) {
+    return set->grounds[profile].first_alike;
+}

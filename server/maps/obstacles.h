@@ -1,0 +1,63 @@
+// The obstacles that stand in a generation, and the ground that they leave to each profile.
+// Millimetres. A set is constant and shared (base/shared.h); NULL is the empty one. Any thread.
+#pragma once
+
+#include "maps/profile_set.h"
+#include "nav/cut.h"
+
+#define MAP_OBSTACLE_LIMIT 8192
+#define MAP_PROFILE_LIMIT 256
+
+typedef struct map_obstacle {
+    uint32_t id;
+    nav_shape shape;                             // Where it stands now.
+    uint64_t ignored_by[MAP_PROFILE_LIMIT / 64]; // A bit for each profile that walks through it.
+    frame_id frame; // Unless the world's, it stands on that gliding part, at its berth.
+    // Set by the map.
+    uint32_t part;   // That it stands on and goes with, or NAV_NONE.
+    bool is_removed; // That part is, so it cuts nothing.
+} map_obstacle;
+
+// Removals come first. Removing an id that is not in use does nothing.
+typedef struct obstacle_change {
+    const map_obstacle *set; // Their shapes have passed nav_shape_check.
+    const uint32_t *removed;
+    uint32_t set_count, removed_count;
+} obstacle_change;
+
+// In the units of a route's budget.
+typedef struct obstacle_work {
+    uint64_t limit, spent; // A change that fails with `spent` above `limit` only lacked work.
+} obstacle_work;
+
+typedef struct obstacle_set obstacle_set;
+
+// What obstacles stand on.
+typedef struct obstacle_ground {
+    const nav_surface *surface; // Not cut.
+    const profile_set *profiles;
+    const map_placement *placements;
+    const index_array *gliding_parts;
+} obstacle_ground;
+
+// False if a limit is passed. Otherwise `*out` is the caller's.
+bool obstacle_set_change(const obstacle_set *set, obstacle_ground ground,
+                         const obstacle_change *change, obstacle_work *work,
+                         const obstacle_set **out, problem *why);
+// The same obstacles once parts have been placed anew. All of them are cut again.
+bool obstacle_set_move(const obstacle_set *set, obstacle_ground ground, const obstacle_set **out,
+                       problem *why);
+
+uint32_t obstacle_set_count(const obstacle_set *set);
+// NULL if absent. It lives as long as the set.
+const map_obstacle *obstacle_set_find(const obstacle_set *set, uint32_t id);
+// The one with the lowest id above `id`, or NULL.
+const map_obstacle *obstacle_set_after(const obstacle_set *set, uint32_t id);
+// These two are for a set that is not empty.
+const nav_surface *obstacle_set_surface(const obstacle_set *set, uint32_t profile);
+// The first profile that has the same ground as this one, at the same costs.
+uint32_t obstacle_set_first_alike(const obstacle_set *set, uint32_t profile);
+
+static inline bool obstacle_is_ignored_by(const map_obstacle *obstacle, uint32_t profile) {
+    return obstacle->ignored_by[profile / 64] >> profile % 64 & 1;
+}
