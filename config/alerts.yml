@@ -25,6 +25,14 @@ groups:
           summary: Moves wait over 20 ms on {{ $labels.instance }}.
           description: Give it a whole core, or put fewer rooms on it.
 
+      - alert: NavgateRoomLate
+        expr: navgate_rooms_late > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: A room on {{ $labels.instance }} has more work than the loop can give it.
+          description: The room_late log line names it. Other rooms are not held up.
+
       - alert: NavgateOverloaded
         expr: sum without (port) (rate(navgate_refusals_total{reason="overloaded"}[5m])) > 0.1
         for: 5m

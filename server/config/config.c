@@ -44,6 +44,7 @@ static const setting movement_rows[] = {
     COUNT("slow_grace_ms", movement.slow_grace_ms, NULL, 0, MOVEMENT_WINDOW_LIMIT_MS),
     {"leash", read_thousandths, AT(movement.leash), .min = 0, .max = 100000},
     COUNT("moves_per_second", movement.moves_per_second, NULL, 1, 1000),
+    COUNT("route_horizon_ms", movement.route_horizon_ms, NULL, 0, ROUTE_HORIZON_LIMIT_MS),
     {"enforce", read_flag, .offset = AT(movement.enforce)},
     {0},
 };

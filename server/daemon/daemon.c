@@ -52,7 +52,11 @@ typedef struct server {
 // First in every callback from the loop.
 static server *woken(uv_loop_t *loop) {
     server *self = loop->data;
-    self->schedule.now = uv_now(loop);
+    uv_update_time(loop);
+    if (self->host)
+        host_set_time(self->host, uv_now(loop));
+    else
+        self->schedule.now = uv_now(loop);
     return self;
 }
 
@@ -219,7 +223,9 @@ static void on_timer(uv_timer_t *timer) {
 }
 
 static void set_timer(server *self) {
-    uint64_t due = schedule_next(&self->schedule), now = self->schedule.now;
+    uint64_t due = schedule_next(&self->schedule), now = woken(&self->loop)->schedule.now;
+    if (metric_get(&self->status.counts.connections[PORT_CLIENTS]))
+        due = SMALLER(due, now - now % AWAKE_INTERVAL_MS + AWAKE_INTERVAL_MS);
     if (due != self->timer_due)
         uv_timer_start(&self->timer, on_timer, due > now ? due - now : 0, 0);
     self->timer_due = due;

@@ -109,6 +109,13 @@ static void write_contents(FILE *out, const metrics *counts) {
     gauge(out, "navgate_rooms", "Open rooms.", metric_get(&counts->rooms));
     counter(out, "navgate_rooms_abandoned_total", "Rooms closed because nobody used them.",
             metric_get(&counts->rooms_abandoned));
+    gauge(out, "navgate_rooms_late", "Rooms that have more work than their share of the loop.",
+          metric_get(&counts->rooms_late));
+    counter(out, "navgate_rooms_fell_behind_total", "Times that a room has begun to run late.",
+            metric_get(&counts->rooms_fell_behind));
+    counter(out, "navgate_stalls_total",
+            "Times that the daemon was kept from reading for over 200 ms.",
+            metric_get(&counts->stalls));
     gauge(out, "navgate_agents", "Agents in all rooms.", metric_get(&counts->agents));
     gauge(out, "navgate_maps", "Maps that the config names.", metric_get(&counts->maps));
     gauge(out, "navgate_generations", "Map generations that the config, rooms and jobs hold.",

@@ -1,7 +1,16 @@
 // What a game client may say.
+#include <stdio.h>
 #include <string.h>
 
 #include "host/private.h"
+
+// Each Welcome brings a snapshot and a step of the journal, so a player that resumes in a loop is
+// made to wait. It pays this much for each, or for each agent, and may owe a few.
+#define WELCOME_COST_MS 20u
+#define AGENTS_PER_MS_OF_WELCOME 20
+#define WELCOME_BURST_MS 2000
+// Of the client's allowed messages.
+#define MAP_LOADED_COST_US 20000
 
 static bool has_expired(const host *self, const hosted_player *player, ticket_use use) {
     if (use == TICKET_ADMISSION)
@@ -9,25 +18,89 @@ static bool has_expired(const host *self, const hosted_player *player, ticket_us
     return !player->peer && host_now(self) >= player->left_at + self->limits->resume_ms;
 }
 
-static void welcome(host_peer *peer, hosted_player *player, ticket_use use) {
-    host *self = peer->host;
-    hosted_room *hosted = player->hosted;
-    if (player->peer) {
-        // What is due by now belongs to the old connection, and must not follow the Welcome.
-        hosted_apply(hosted, (room_input){.kind = INPUT_ADVANCE});
-        host_end(player->peer, REASON_REPLACED, "this player has connected again elsewhere");
-        player->peer->player = NULL;
-    }
-    player->peer = peer;
-    peer->player = player;
-    host_set_state(peer, PEER_KNOWN);
+static void end_for_ticket(host_peer *peer) {
+    host_end(peer, REASON_UNAUTHORIZED,
+             "the ticket is unknown, spent or expired; get a new one from the battle server");
+}
+
+static bool has_rooms_map(host_peer *peer, const hosted_room *hosted, const char *version) {
+    const map_generation *map = room_current_map(hosted->room).map;
+    if (strcmp(version, map_version(map)) == 0)
+        return true;
+    problem why;
+    problem_set(&why, "the room is on map \"%s\", version %s; load that, and use the ticket again",
+                map_name(map), map_version(map));
+    host_end(peer, REASON_MAP_MISMATCH, why.text);
+    return false;
+}
+
+bool client_welcome(hosted_room *hosted, const room_input *connected) {
+    host *self = hosted->host;
+    hosted_player *player = id_map_get(&hosted->players, connected->player_id);
+    host_peer *peer = player ? player->peer : NULL;
+    if (!peer || player->join_count != connected->tag.id || peer->state == PEER_ENDED)
+        return false;
+    // Either may have changed while it waited.
+    ticket_use use;
+    if (!tickets_find(&self->tickets, (wire_bytes){player->shown_ticket, TICKET_SIZE}, &use))
+        end_for_ticket(peer);
+    if (peer->state == PEER_ENDED || !has_rooms_map(peer, hosted, player->shown_version))
+        return false;
+    hosted->welcomed_player = player->id;
+    hosted->welcomed_join = player->join_count;
+    player->welcomes_paid_at =
+        LARGER(player->welcomes_paid_at, host_now(self)) +
+        LARGER(WELCOME_COST_MS, hosted->agent_count / AGENTS_PER_MS_OF_WELCOME);
     wire_bytes next_ticket = tickets_spend(&self->tickets, &player->tickets, use);
     host_send(peer, encode_welcome(&self->encoder, player->id, host_now(self),
                                    room_current_map(hosted->room), next_ticket));
     room_set_player_handle(hosted->room, player->id, peer);
-    hosted_apply(hosted, (room_input){.kind = INPUT_PLAYER_CONNECTED, .player_id = player->id});
     LOG(LEVEL_DEBUG, "player_connected", log_text("room", hosted->name),
         log_number("player", player->id), log_text("address", address_format(&peer->address).text));
+    return true;
+}
+
+// Its messages have waited until now, so that no Pong overtakes the snapshot.
+void client_finish_welcome(hosted_room *hosted) {
+    hosted_player *player = id_map_get(&hosted->players, hosted->welcomed_player);
+    if (player && player->peer && player->join_count == hosted->welcomed_join)
+        player->peer->awaits_welcome = false;
+    hosted->welcomed_player = 0;
+}
+
+void client_ask_to_join(host_peer *peer) {
+    hosted_player *player = peer->player;
+    if (!player || player->has_asked_to_join ||
+        player->welcomes_paid_at > host_now(peer->host) + WELCOME_BURST_MS)
+        return;
+    player->has_asked_to_join = player->is_in_room = true;
+    hosted_apply(player->hosted,
+                 (room_input){INPUT_PLAYER_CONNECTED, player->id, .tag.id = player->join_count});
+}
+
+void client_detach(hosted_player *player) {
+    host_peer *peer = player->peer;
+    host_set_queue(peer, &peer->host->writes_by_port[PORT_CLIENTS]);
+    room_set_player_handle(player->hosted->room, player->id, NULL);
+    peer->player = NULL;
+    player->peer = NULL;
+}
+
+static void attach(host_peer *peer, hosted_player *player, const Navgate__V1__Hello *hello) {
+    if (player->peer) {
+        host_end(player->peer, REASON_REPLACED, "this player has connected again elsewhere");
+        client_detach(player);
+    }
+    player->peer = peer;
+    player->join_count = ++peer->host->last_serial;
+    player->has_asked_to_join = false;
+    memcpy(player->shown_ticket, hello->ticket.data, TICKET_SIZE);
+    snprintf(player->shown_version, sizeof player->shown_version, "%s", hello->map_version);
+    peer->player = player;
+    peer->awaits_welcome = true;
+    host_set_queue(peer, &player->hosted->writes);
+    host_set_state(peer, PEER_KNOWN);
+    client_ask_to_join(peer);
 }
 
 static void take_hello(host_peer *peer, const Navgate__V1__Hello *hello) {
@@ -36,20 +109,10 @@ static void take_hello(host_peer *peer, const Navgate__V1__Hello *hello) {
     ticket_holder *holder =
         tickets_find(&self->tickets, (wire_bytes){hello->ticket.data, hello->ticket.len}, &use);
     hosted_player *player = holder ? OWNER_OF(holder, hosted_player, tickets) : NULL;
-    if (!player || has_expired(self, player, use)) {
-        host_end(peer, REASON_UNAUTHORIZED,
-                 "the ticket is unknown, spent or expired; get a new one from the battle server");
-        return;
-    }
-    const map_generation *map = room_current_map(player->hosted->room).map;
-    if (strcmp(hello->map_version, map_version(map)) == 0) {
-        welcome(peer, player, use);
-        return;
-    }
-    problem why;
-    problem_set(&why, "the room is on map \"%s\", version %s; load that, and use the ticket again",
-                map_name(map), map_version(map));
-    host_end(peer, REASON_MAP_MISMATCH, why.text);
+    if (!player || has_expired(self, player, use))
+        end_for_ticket(peer);
+    else if (has_rooms_map(peer, player->hosted, hello->map_version))
+        attach(peer, player, hello);
 }
 
 static void take_from_player(host_peer *peer, decoded_input *decoded) {
@@ -58,6 +121,12 @@ static void take_from_player(host_peer *peer, decoded_input *decoded) {
     const Navgate__V1__ClientMessage *message = (Navgate__V1__ClientMessage *)decoded->message;
     tickets_void(&self->tickets, &player->tickets, TICKET_EARLIER_RESUME);
     decoded->input.player_id = player->id;
+    if (decoded->input.kind == INPUT_MAP_LOADED) {
+        peer->busy_until_us += MAP_LOADED_COST_US;
+        // The room takes it for no version at all, and a journal has no use for it.
+        if (strlen(message->map_loaded->map_version) > MAP_VERSION_LENGTH)
+            message->map_loaded->map_version[0] = '\0';
+    }
     if (decoded->input.kind != INPUT_ADVANCE)
         hosted_submit(player->hosted, decoded);
     else if (message->body_case == NAVGATE__V1__CLIENT_MESSAGE__BODY_PING)
@@ -87,10 +156,10 @@ void client_leave(host_peer *peer) {
     hosted_player *player = peer->player;
     if (!player)
         return;
-    peer->player = NULL;
-    player->peer = NULL;
+    client_detach(player);
     player->left_at = player->hosted->used_at = host_now(peer->host);
-    hosted_apply(player->hosted,
-                 (room_input){.kind = INPUT_PLAYER_DISCONNECTED, .player_id = player->id});
-    room_set_player_handle(player->hosted->room, player->id, NULL);
+    if (!player->is_in_room)
+        return;
+    player->is_in_room = false;
+    hosted_apply(player->hosted, (room_input){INPUT_PLAYER_DISCONNECTED, .player_id = player->id});
 }

@@ -90,10 +90,8 @@ static void create_room(const call *in) {
 }
 
 static void close_room(const call *in, hosted_room *hosted) {
-    if (id_map_remove(&in->peer->watched, hosted->serial))
-        hosted_unwatch(hosted, in->peer);
+    hosted->closed_by = in->tag;
     hosted_close(hosted, REASON_REMOVED, "the room has been closed");
-    host_reply(in->host, in->tag, REASON_NONE, "");
 }
 
 // False, after refusing the request, if it names a map that is not loaded.
@@ -112,6 +110,8 @@ static void ask_room(const call *in, hosted_room *hosted) {
         in->decoded->input.tag = in->tag;
         if (look_up_map(in))
             hosted_submit(hosted, in->decoded);
+        if (hosted->waiting.bytes > ROOM_WAITING_BYTES)
+            in->peer->blocked_by = hosted->serial;
     } else if (in->request->body_case == BODY(CLOSE_ROOM)) {
         close_room(in, hosted);
     } else {

@@ -5,7 +5,9 @@ host *host_new(const host_setup *setup, const catalog *maps, const control_secre
     self->setup = *setup;
     self->scratch = nav_scratch_new();
     self->arena.limit = self->inbox_arena.limit = DECODE_HEAP_LIMIT;
-    TAILQ_INIT(&self->pending);
+    TAILQ_INIT(&self->write_queues);
+    TAILQ_INIT(&self->backlog);
+    self->backlog_turn.on_due = host_serve_backlog;
     while (!self->boot_id)
         secret_random_bytes(&self->boot_id, sizeof self->boot_id);
     host_configure(self, maps, secret);
@@ -32,6 +34,18 @@ void host_free(host *self) {
     decode_arena_release(&self->inbox_arena);
     nav_scratch_free(self->scratch);
     free(self);
+}
+
+void host_set_time(host *self, uint64_t now) {
+    schedule *timers = self->setup.schedule;
+    if (now > timers->now + 2 * AWAKE_INTERVAL_MS &&
+        metric_get(&self->setup.metrics->connections[PORT_CLIENTS])) {
+        self->stall_began = timers->now;
+        self->stall_ended = now;
+        metric_add(&self->setup.metrics->stalls, 1);
+        LOG(LEVEL_WARN, "daemon_stalled", log_number("ms", (double)(now - timers->now)));
+    }
+    timers->now = now;
 }
 
 void host_job_done(host *self, uint64_t room_serial, job_done_input done) {
@@ -61,6 +75,9 @@ uint32_t host_room_count(const host *self) {
 void host_close_rooms(host *self, reason_code reason, const char *detail) {
     // Closing one moves others back, but never into a slot that has been emptied before.
     for (uint32_t slot = 0; slot < self->rooms.capacity; slot++)
-        while (self->rooms.slots[slot].value)
-            hosted_close(self->rooms.slots[slot].value, reason, detail);
+        for (hosted_room *hosted; (hosted = self->rooms.slots[slot].value);)
+            if (hosted->is_closing)
+                hosted_finish_now(hosted);
+            else
+                hosted_close(hosted, reason, detail);
 }

@@ -52,6 +52,11 @@ void host_mark_pending(host_peer *peer);
 // `progressed` if the system took any.
 void host_sent(host_peer *peer, size_t unsent, bool progressed);
 
+// Sets the schedule's time. While there are players it must be called every AWAKE_INTERVAL_MS, so
+// that a much longer gap shows that the daemon was not reading.
+void host_set_time(host *self, uint64_t now);
+#define AWAKE_INTERVAL_MS 100
+
 void host_job_done(host *self, uint64_t room_serial, job_done_input done);
 // A Reply with no body, if that connection is still there.
 void host_reply(host *self, request_tag tag, reason_code reason, const char *detail);

@@ -26,7 +26,7 @@ static void list_room(host *self, hosted_room *hosted) {
     metric_set(&self->setup.metrics->rooms, self->rooms.count);
 }
 
-static void unlist_room(host *self, hosted_room *hosted) {
+static void free_name(host *self, hosted_room *hosted) {
     hosted_room *first = id_map_remove(&self->rooms_by_name, hash_name(hosted->name));
     hosted_room **place = &first;
     while (*place != hosted)
@@ -34,12 +34,11 @@ static void unlist_room(host *self, hosted_room *hosted) {
     *place = hosted->same_hash;
     if (first)
         id_map_put(&self->rooms_by_name, hash_name(hosted->name), first);
-    id_map_remove(&self->rooms, hosted->serial);
-    metric_set(&self->setup.metrics->rooms, self->rooms.count);
 }
 
 static void set_deadline(hosted_room *hosted) {
-    uint64_t now = host_now(hosted->host), wake = room_next_wake(hosted->room);
+    uint64_t now = host_now(hosted->host),
+             wake = hosted->is_behind ? ROOM_NEVER : room_next_wake(hosted->room);
     uint64_t at = wake < hosted->check_at ? wake : hosted->check_at;
     deadline_set(hosted->host->setup.schedule, &hosted->deadline, at > now ? at : now + 1);
 }
@@ -50,30 +49,9 @@ static void count_agents(hosted_room *hosted, uint32_t count) {
     hosted->agent_count = count;
 }
 
-static void give_to_room(hosted_room *hosted, const decoded_input *input) {
-    journal_apply(hosted->journal, hosted->room, host_now(hosted->host), input);
-}
-
-void hosted_submit(hosted_room *hosted, const decoded_input *input) {
-    host *self = hosted->host;
-    if (!is_request(input->input.kind) || !room_is_placing(hosted->room))
-        give_to_room(hosted, input);
-    else if (inbox_holds_too_many(&hosted->held))
-        host_reply(self, input->input.tag, REASON_OVERLOADED, HELD_TOO_MANY);
-    else
-        inbox_push(&hosted->held, input, host_now(self));
-    for (inbox_item *item; !room_is_placing(hosted->room) && (item = inbox_pop(&hosted->held));) {
-        decoded_input held;
-        inbox_item_open(item, &self->inbox_arena, &held);
-        give_to_room(hosted, &held);
-        inbox_item_free(item);
-    }
+void hosted_note_progress(hosted_room *hosted) {
     count_agents(hosted, room_agent_count(hosted->room));
     set_deadline(hosted);
-}
-
-void hosted_apply(hosted_room *hosted, room_input input) {
-    hosted_submit(hosted, &(decoded_input){.input = input});
 }
 
 static void on_deadline(deadline *due) {
@@ -81,7 +59,7 @@ static void on_deadline(deadline *due) {
     host *self = hosted->host;
     uint64_t now = host_now(self);
     if (hosted->check_at <= now) {
-        if (hosted->watchers.count || room_connected_count(hosted->room))
+        if (hosted->watchers.count || room_connected_count(hosted->room) || hosted->is_closing)
             hosted->used_at = now;
         hosted->check_at = hosted->used_at + self->limits->abandoned_room_ms;
     }
@@ -89,10 +67,10 @@ static void on_deadline(deadline *due) {
         metric_add(&self->setup.metrics->rooms_abandoned, 1);
         LOG(LEVEL_WARN, "room_abandoned", log_text("room", hosted->name));
         hosted_close(hosted, REASON_REMOVED, "");
-    } else if (room_next_wake(hosted->room) <= now) {
-        hosted_apply(hosted, (room_input){.kind = INPUT_ADVANCE});
-    } else {
+    } else if (hosted->is_behind) {
         set_deadline(hosted);
+    } else {
+        hosted_wake(hosted);
     }
 }
 
@@ -103,6 +81,9 @@ hosted_room *hosted_open(host *self, const char *name, const map_generation *map
     *hosted = (hosted_room){.host = self,
                             .serial = ++self->last_serial,
                             .deadline.on_due = on_deadline,
+                            .time = now,
+                            .step_due = now,
+                            .stall_seen = self->stall_ended,
                             .used_at = now,
                             .check_at = now + self->limits->abandoned_room_ms};
     snprintf(hosted->name, sizeof hosted->name, "%s", name);
@@ -125,30 +106,44 @@ hosted_room *hosted_open(host *self, const char *name, const map_generation *map
 static void dismiss(hosted_player *player, reason_code reason, const char *detail) {
     if (player->peer) {
         host_end(player->peer, reason, detail);
-        player->peer->player = NULL;
+        client_detach(player);
     }
     tickets_void_all(&player->hosted->host->tickets, &player->tickets);
     free(player);
 }
 
 void hosted_close(hosted_room *hosted, reason_code reason, const char *detail) {
-    host *self = hosted->host;
+    ASSERT(!hosted->is_closing);
+    hosted->is_closing = true;
+    hosted->close_reason = reason;
+    hosted->close_detail = detail;
+    free_name(hosted->host, hosted);
     hosted_apply(hosted, (room_input){.kind = INPUT_CLOSE});
+}
+
+void hosted_finish_closing(hosted_room *hosted) {
+    host *self = hosted->host;
     for (inbox_item *item; (item = inbox_pop(&hosted->held)); inbox_item_free(item))
         host_reply(self, item->tag, REASON_REMOVED, "the room was closed");
     for (uint32_t slot = 0; slot < hosted->players.capacity; slot++)
         if (hosted->players.slots[slot].value)
-            dismiss(hosted->players.slots[slot].value, reason, detail);
+            dismiss(hosted->players.slots[slot].value, hosted->close_reason, hosted->close_detail);
     for (uint32_t i = 0; i < hosted->watchers.count; i++) {
-        host_send(hosted->watchers.items[i], encode_room_closed(&self->encoder, hosted->name));
+        if (hosted->watchers.items[i]->id != hosted->closed_by.connection)
+            host_send(hosted->watchers.items[i], encode_room_closed(&self->encoder, hosted->name));
         id_map_remove(&hosted->watchers.items[i]->watched, hosted->serial);
     }
     LOG(LEVEL_INFO, "room_closed", log_text("room", hosted->name));
     deadline_set(self->setup.schedule, &hosted->deadline, DEADLINE_NEVER);
     count_agents(hosted, 0);
-    unlist_room(self, hosted);
+    id_map_remove(&self->rooms, hosted->serial);
+    metric_set(&self->setup.metrics->rooms, self->rooms.count);
+    host_reply(self, hosted->closed_by, REASON_NONE, "");
     journal_end(hosted->journal);
     room_free(hosted->room);
+    for (inbox_item *item; (item = inbox_pop(&hosted->waiting)); inbox_item_free(item))
+        if (item->kind == INPUT_JOB_DONE)
+            room_job_free(item->job_done.job);
     id_map_free(&hosted->players);
     array_free(&hosted->watchers);
     free(hosted);

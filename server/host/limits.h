@@ -15,6 +15,11 @@
 #define TOTAL_UNSENT_LIMIT (256u << 20)
 #define CROWDED_UNSENT_LIMIT (64u << 10)
 
+// In the inbox of a room that is behind. Past these, the sender is not read.
+#define PLAYER_WAITING_LIMIT 256
+#define ROOM_WAITING_BYTES (64u << 20)
+#define LISTINGS_WAITING_LIMIT 16 // Requests of one connection whose replies list every agent.
+
 #define CONTROL_CONNECTION_LIMIT 256
 #define RELOAD_WAITER_LIMIT 1024
 // When the unauthenticated are too many, an address with this many loses its own oldest.

@@ -14,26 +14,6 @@
 #define CLIENT_BURST_US 1000000 // A second's messages may come at once.
 #define CLIENT_HOLD_MS 10
 
-void host_mark_pending(host_peer *peer) {
-    if (peer->is_pending)
-        return;
-    TAILQ_INSERT_TAIL(&peer->host->pending, peer, pending);
-    peer->host->pending_count++;
-    peer->is_pending = true;
-}
-
-static void unmark_pending(host_peer *peer) {
-    if (!peer->is_pending)
-        return;
-    TAILQ_REMOVE(&peer->host->pending, peer, pending);
-    peer->host->pending_count--;
-    peer->is_pending = false;
-}
-
-uint32_t host_pending_count(const host *self) {
-    return self->pending_count;
-}
-
 static void take_buffer(host_peer *peer) {
     host *self = peer->host;
     if (self->spare_buffers.count) {
@@ -99,7 +79,19 @@ static uint64_t patience_ends(const host_peer *peer) {
                                               : DEADLINE_NEVER;
 }
 
+static bool waits_for_room(const host_peer *peer) {
+    if (peer->port == PORT_CLIENTS)
+        return peer->player &&
+               (peer->awaits_welcome || peer->player->waiting_inputs > PLAYER_WAITING_LIMIT);
+    const hosted_room *hosted =
+        peer->blocked_by ? id_map_get(&peer->host->rooms, peer->blocked_by) : NULL;
+    return peer->waiting_listings >= LISTINGS_WAITING_LIMIT ||
+           (hosted && hosted->waiting.bytes > ROOM_WAITING_BYTES);
+}
+
 static bool must_hold(const host_peer *peer) {
+    if (waits_for_room(peer))
+        return true;
     if (peer->port == PORT_CONTROL)
         return peer->out.count + peer->unsent > CONTROL_HOLD_BYTES;
     return peer->busy_until_us > host_now(peer->host) * 1000 + CLIENT_BURST_US;
@@ -110,7 +102,7 @@ static void set_deadline(host_peer *peer) {
     uint64_t now = host_now(peer->host), at = patience_ends(peer);
     if (peer->state == PEER_ENDED)
         at = DEADLINE_NEVER;
-    else if (peer->is_held && peer->port == PORT_CLIENTS)
+    else if (peer->is_held && (peer->port == PORT_CLIENTS || waits_for_room(peer)))
         at = now + CLIENT_HOLD_MS;
     else if (peer->is_held && !must_hold(peer))
         at = now;
@@ -265,6 +257,10 @@ static const char *timeout_detail(const host_peer *peer) {
 
 static void on_deadline(deadline *due) {
     host_peer *peer = OWNER_OF(due, host_peer, deadline);
+    if (peer->awaits_welcome)
+        client_ask_to_join(peer);
+    if (peer->port == PORT_CLIENTS && peer->is_held)
+        peer->active_at = host_now(peer->host);
     if (peer->is_held && !must_hold(peer))
         resume_reading(peer);
     else if (patience_ends(peer) <= host_now(peer->host))
@@ -275,6 +271,7 @@ static void on_deadline(deadline *due) {
 void host_open(host *self, host_peer *peer, port_kind port, const socket_address *address) {
     peer->host = self;
     peer->port = port;
+    peer->queue = &self->writes_by_port[port];
     peer->address = *address;
     peer->active_at = host_now(self);
     peer->deadline.on_due = on_deadline;
@@ -290,11 +287,8 @@ static void leave_rooms(host_peer *peer) {
 }
 
 host_peer *host_next_pending(host *self) {
-    host_peer *peer = TAILQ_FIRST(&self->pending);
-    if (!peer)
-        return NULL;
-    unmark_pending(peer);
-    if (peer->state == PEER_ENDED)
+    host_peer *peer = host_take_pending(self);
+    if (peer && peer->state == PEER_ENDED)
         leave_rooms(peer);
     return peer;
 }
@@ -323,7 +317,7 @@ void host_sent(host_peer *peer, size_t unsent, bool progressed) {
 void host_release(host_peer *peer) {
     host_end(peer, REASON_NONE, NULL);
     leave_rooms(peer);
-    unmark_pending(peer);
+    host_unmark_pending(peer);
     set_unsent(peer, 0);
     give_back_buffer(peer);
     frame_reader_free(&peer->reader);

@@ -29,6 +29,7 @@ typedef struct host_peer {
     // Down to `host` is all that a broadcast touches.
     bool is_pending;
     TAILQ_ENTRY(host_peer) pending;
+    struct write_queue *queue;
     size_t unsent; // Taken from `out`, but not yet by the system.
     struct host *host;
     frame_reader reader;
@@ -39,6 +40,10 @@ typedef struct host_peer {
     struct hosted_player *player; // Of a known client.
     uint64_t busy_until_us;       // The messages that it has sent, at the allowed rate.
 
+    bool awaits_welcome;
+
+    uint32_t waiting_listings;
+    uint64_t blocked_by; // The room, by serial, whose inbox its requests have filled.
     uint64_t id;         // Of a known control connection; never used again.
     id_map watched;      // Rooms, by serial.
     uint32_t unanswered; // Requests.

@@ -2,8 +2,10 @@
 #include "host/private.h"
 
 static void tell_players(const room_output *output, wire_bytes frame) {
+    // A room that is behind may not have heard that a player has gone.
     for (uint32_t i = 0; i < output->player_count; i++)
-        host_send(output->player_handles[i], frame);
+        if (output->player_handles[i])
+            host_send(output->player_handles[i], frame);
 }
 
 static void tell_watchers(const hosted_room *hosted, wire_bytes frame) {
@@ -102,6 +104,7 @@ void hosted_hear(void *context, const room_output *output) {
         note_rejection(hosted, output);
         tell_players(output, frame);
         break;
+    case OUTPUT_SLICE:
     case OUTPUT_AGENT:
     case OUTPUT_AGENT_GONE:
     case OUTPUT_ROOM_MAP:

@@ -6,7 +6,8 @@
 #include "base/random.h"
 
 uint64_t digest_add(uint64_t digest, const room_output *output, wire_bytes frame) {
-    if (!frame.size)
+    // A request that a flood replaced may not be stored, nor then its refusal.
+    if (!frame.size || (output->kind == OUTPUT_REJECTED && output->rejected->successor))
         return digest;
     // A sum, since the order of an audience means nothing.
     for (uint32_t i = 0; i < output->player_count; i++)

@@ -20,6 +20,7 @@ typedef enum journal_field {
     ENTRY_END = 3,
     ENTRY_BLOCK = 4,
     STEP_VERDICT = 3,
+    STEP_UNSTORED = 6,
 } journal_field;
 
 #define LENGTH_DELIMITED 2

@@ -1,6 +1,7 @@
 #include "journal/inputs.h"
 
 #include "journal/format_1.h"
+#include "journal/points.h"
 #include "journal/rules.h"
 
 // The inputs that the host makes itself.
@@ -12,6 +13,7 @@ static const struct {
     {INPUT_JOB_DONE, JOURNAL_KIND(JOB_DONE)},
     {INPUT_PLAYER_CONNECTED, JOURNAL_KIND(PLAYER_CONNECTED)},
     {INPUT_PLAYER_DISCONNECTED, JOURNAL_KIND(PLAYER_DISCONNECTED)},
+    {INPUT_DAEMON_STALLED, JOURNAL_KIND(DAEMON_STALLED)},
     {INPUT_CLOSE, JOURNAL_KIND(CLOSE)},
 };
 
@@ -57,14 +59,33 @@ void input_put(byte_array *out, Navgate__V1__JournalStep step, const decoded_inp
         details.job_id = room_job_id(input->job_done.job);
         details.not_run = input->job_done.not_run;
         stored.details = &details;
+    } else if (input->kind == INPUT_DAEMON_STALLED) {
+        details.duration = input->stall_length;
+        stored.details = &details;
     } else if (input->kind == INPUT_CHANGE_MAP) {
         details.rules =
             rules_encode(input->change_map.map.generation, &input->change_map.map.settings);
         stored.details = &details;
     }
+    stored.repeats_nothing = input->kind == INPUT_CLIENT_MOVE && input->move.repeats_nothing;
     step.input = &stored;
     journal_pack(out, &step.base);
     rules_message_free(details.rules);
+}
+
+void input_put_completed(byte_array *out, Navgate__V1__JournalStep step, const decoded_input *input,
+                         const move_intent *completed) {
+    Navgate__V1__ClientMessage message = *(Navgate__V1__ClientMessage *)input->message;
+    Navgate__V1__MoveBegin begin = *message.move_begin;
+    Navgate__V1__Vec3 target, face;
+    begin.strategy = (Navgate__V1__Strategy)completed->strategy;
+    begin.target = point_encode(completed->target, &target);
+    begin.face = point_encode(completed->face, &face);
+    begin.relative = completed->relative;
+    message.move_begin = &begin;
+    decoded_input filled = {input->input, &message.base, input->bytes};
+    filled.input.move.repeats_nothing = true;
+    input_put(out, step, &filled);
 }
 
 static bool read_message(Navgate__V1__JournalInput__Kind kind, input_storage *storage,
@@ -83,6 +104,8 @@ static bool read_own(const Navgate__V1__JournalInput *message, room_input *out) 
         out->kind = own_kinds[i].kind;
         if (out->kind == INPUT_JOB_DONE)
             out->job_done.not_run = message->details && message->details->not_run;
+        if (out->kind == INPUT_DAEMON_STALLED)
+            out->stall_length = message->details ? message->details->duration : 0;
         return true;
     }
     return false;
@@ -102,5 +125,7 @@ bool input_read(const Navgate__V1__JournalInput *message, input_storage *storage
     bool has_message = kind == JOURNAL_KIND(REQUEST) || kind == JOURNAL_KIND(CLIENT_MESSAGE);
     bool is_known = has_message ? read_message(kind, storage, out) : read_own(message, &out->input);
     out->input.player_id = message->player_id;
+    if (out->input.kind == INPUT_CLIENT_MOVE)
+        out->input.move.repeats_nothing = message->repeats_nothing;
     return is_known;
 }

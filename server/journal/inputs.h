@@ -9,6 +9,10 @@
 // which could hold anything.
 void input_put(byte_array *out, Navgate__V1__JournalStep step, const decoded_input *input);
 
+// The same for a player's move, with what it repeated filled in from `completed`.
+void input_put_completed(byte_array *out, Navgate__V1__JournalStep step, const decoded_input *input,
+                         const move_intent *completed);
+
 // What a step's input borrows from, until the next. Zero it, and set the arena's limit.
 typedef struct input_storage {
     byte_array bytes;

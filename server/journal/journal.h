@@ -11,8 +11,12 @@ typedef struct journal journal;
 // With what room_new is given. NULL if `store` is.
 journal *journal_begin(journal_store *store, const char *room_name, const room_setup *setup,
                        uint64_t now);
-// In place of room_apply, for every input.
-void journal_apply(journal *self, room *target, uint64_t now, const decoded_input *input);
+// In place of room_skip_until and room_take, for every input. Unless the input is INPUT_ADVANCE,
+// the room does at once what is due by `time`. `wall_clock` is 0 for a room that is on time.
+void journal_begin_step(journal *self, room *target, uint64_t time, uint64_t wall_clock,
+                        const decoded_input *input);
+// Once room_catch_up has returned true.
+void journal_end_step(journal *self);
 // From the room's listener, for every output with its frame, before acting on it.
 void journal_note(journal *self, const room_output *output, wire_bytes frame);
 // After the room's last input. Frees it.

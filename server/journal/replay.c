@@ -224,6 +224,16 @@ static bool set_time(replay *self, uint64_t time, problem *why) {
     return true;
 }
 
+static void add_unstored(replay_result *result, const Navgate__V1__JournalUnstored *counted) {
+    uint32_t i = 0;
+    while (i < result->unstored.count && result->unstored.items[i].player_id != counted->player_id)
+        i++;
+    if (i == result->unstored.count && i < ROOM_PLAYER_LIMIT)
+        array_push(&result->unstored, {counted->player_id, 0});
+    if (i < result->unstored.count)
+        result->unstored.items[i].count += counted->count;
+}
+
 static bool play_steps(replay *self, problem *why) {
     const Navgate__V1__JournalStep *step;
     read_status status;
@@ -236,6 +246,10 @@ static bool play_steps(replay *self, problem *why) {
         if (!input_read(step->input, &self->storage, &input))
             return FAIL(why, "it has a request that this release lacks; use navgate %.32s or later",
                         journal_reader_header(self->reader)->release);
+        for (size_t i = 0; i < step->n_unstored; i++)
+            add_unstored(self->result, step->unstored[i]);
+        if (step->wall_clock)
+            room_skip_until(self->room, step->wall_clock);
         if (!set_time(self, step->time, why) || !apply_input(self, step->input, &input, why))
             return false;
         is_closed = input.input.kind == INPUT_CLOSE;
@@ -297,4 +311,9 @@ bool journal_replay(journal_reader *reader, const replay_options *options, repla
     free_replay(&self);
     comparison_finish(&result->compared);
     return ok;
+}
+
+void replay_result_free(replay_result *result) {
+    comparison_free(&result->compared);
+    array_free(&result->unstored);
 }

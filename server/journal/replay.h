@@ -26,13 +26,20 @@ typedef struct replay_options {
     void *context;
 } replay_options;
 
+// A player's requests that changed nothing, and were only counted.
+typedef struct unstored_requests {
+    uint32_t player_id;
+    uint64_t count;
+} unstored_requests;
+
 typedef struct replay_result {
     uint64_t duration, input_count;
     uint64_t verdict_count; // This and those below count the replayed ones.
     uint64_t move_count, violation_count, refusal_counts[REASON_COUNT];
+    ARRAY(unstored_requests) unstored; // By player, in the order first met.
     char lacking_profile[PROFILE_NAME_LIMIT +
                          1]; // One that was recorded, but is not in the options.
-    comparison compared;     // The caller frees it, even after a failure.
+    comparison compared;
 } replay_result;
 
 // As verdict_of, for what `observe` is given: a reply has the agent that its request named.
@@ -41,3 +48,5 @@ bool replayed_verdict(const room_output *output, verdict *out);
 // False if the journal is damaged or its map cannot be had; changed verdicts are no failure here.
 bool journal_replay(journal_reader *reader, const replay_options *options, replay_result *result,
                     problem *why);
+// Also after a failure.
+void replay_result_free(replay_result *result);

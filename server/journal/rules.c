@@ -34,6 +34,7 @@ Navgate__V1__JournalRules *rules_encode(const map_generation *map, const world_s
     message->leash = settings->movement.leash;
     message->moves_per_second = settings->movement.moves_per_second;
     message->enforce = settings->movement.enforce;
+    message->route_horizon = settings->movement.route_horizon_ms;
     return message;
 }
 
@@ -73,7 +74,8 @@ static bool profile_decode(const Navgate__V1__JournalProfile *message, agent_pro
 bool rules_decode(const Navgate__V1__JournalRules *message, world_settings *out) {
     if (message->n_profiles == 0 || message->n_profiles > PROFILE_LIMIT ||
         message->lag_credit > MOVEMENT_WINDOW_LIMIT_MS ||
-        message->slow_grace > MOVEMENT_WINDOW_LIMIT_MS || message->moves_per_second == 0)
+        message->slow_grace > MOVEMENT_WINDOW_LIMIT_MS || message->moves_per_second == 0 ||
+        message->route_horizon > ROUTE_HORIZON_LIMIT_MS)
         return false;
     agent_profile *profiles = NEW(agent_profile, message->n_profiles);
     for (size_t i = 0; i < message->n_profiles; i++) {
@@ -89,7 +91,8 @@ bool rules_decode(const Navgate__V1__JournalRules *message, world_settings *out)
                      .slow_grace_ms = message->slow_grace,
                      .leash = message->leash,
                      .moves_per_second = message->moves_per_second,
-                     .enforce = message->enforce},
+                     .enforce = message->enforce,
+                     .route_horizon_ms = message->route_horizon},
     };
     return true;
 }

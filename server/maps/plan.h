@@ -60,6 +60,13 @@ void map_plan_free(map_plan *plan);
 uint32_t map_plan_find_part(const map_plan *plan, const char *name);
 uint32_t map_plan_find_door(const map_plan *plan, const char *name);
 
+static inline bool map_same_pose(map_placement a, map_placement b) {
+    return a.position.x == b.position.x && a.position.y == b.position.y &&
+           a.position.z == b.position.z && a.rotation.x == b.rotation.x &&
+           a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z &&
+           a.rotation.w == b.rotation.w;
+}
+
 static inline const mesh *map_plan_mesh(const map_plan *plan, uint32_t part) {
     return &plan->meshes.items[plan->parts.items[part].mesh].content;
 }

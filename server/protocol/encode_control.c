@@ -51,6 +51,7 @@ wire_bytes encode_output(encoder *self, const char *room_name, const room_output
     Navgate__V1__Event event = NAVGATE__V1__EVENT__INIT;
     switch (output->kind) {
     case OUTPUT_MOVE:
+    case OUTPUT_SLICE:
         return encode_move(self, output->move);
     case OUTPUT_REJECTED:
         return encode_rejection(self, output->rejected);

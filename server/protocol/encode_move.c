@@ -92,7 +92,8 @@ static uint8_t *put_move(uint8_t *at, const agent_move *move) {
     at = put_number(at, 15, move->corrections);
     at = put_bytes(at, 16, move->extra, move->extra_size);
     at = put_number(at, 17, move->grant_id);
-    return put_point(at, 18, move->wall_normal);
+    at = put_point(at, 18, move->wall_normal);
+    return put_number(at, 19, move->continues);
 }
 
 static uint8_t *put_agent(uint8_t *at, const agent_state *agent) {

@@ -22,6 +22,8 @@ void inbox_push(inbox *self, const decoded_input *decoded, uint64_t arrived) {
         memcpy(item->bytes, decoded->bytes.data, item->size);
     if (input->kind == INPUT_JOB_DONE)
         item->job_done = input->job_done;
+    if (input->kind == INPUT_DAEMON_STALLED)
+        item->stall_length = input->stall_length;
     if (input->kind == INPUT_CHANGE_MAP) {
         // A reload may free the config meanwhile.
         const map_field *next = &input->change_map.map;
@@ -58,6 +60,8 @@ void inbox_item_open(const inbox_item *item, decode_arena *arena, decoded_input 
     input->tag = item->tag;
     if (item->kind == INPUT_JOB_DONE)
         input->job_done = item->job_done;
+    if (item->kind == INPUT_DAEMON_STALLED)
+        input->stall_length = item->stall_length;
     if (item->kind == INPUT_CHANGE_MAP) {
         input->change_map.map.generation = item->map.generation;
         input->change_map.map.settings = item->map.settings;

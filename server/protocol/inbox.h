@@ -19,6 +19,7 @@ typedef struct inbox_item {
     // What no message holds.
     union {
         job_done_input job_done;
+        uint32_t stall_length;
         struct {
             const map_generation *generation;
             world_settings settings;

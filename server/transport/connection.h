@@ -62,9 +62,10 @@ struct network {
     uint8_t received[READ_BYTES], decrypted[TLS_RECORD_SIZE];
 };
 
-// First in every callback from the loop.
+// First in every callback from the loop. The loop's own time may be from before a stall.
 static inline void network_wake(network *self) {
-    self->setup.schedule->now = uv_now(self->setup.loop);
+    uv_update_time(self->setup.loop);
+    host_set_time(self->setup.host, uv_now(self->setup.loop));
     if (!self->pass_started_ns)
         self->pass_started_ns = stopwatch_ns();
 }

@@ -4,6 +4,7 @@
 
 #define SHORTEST_SPELL_NS 100000
 #define WRITES_PER_CLOCK 16
+#define LARGE_WRITE_BYTES 16384
 #define ENCRYPTED_KEEP_BYTES (1u << 20)
 
 // The longer the pass's other work took, the longer it writes, so that nothing starves the writes.
@@ -13,8 +14,9 @@ static uint32_t write_for_a_spell(network *self) {
     uint64_t until_ns = now_ns + LARGER(SHORTEST_SPELL_NS, worked_ns / 2);
     uint32_t count = 0;
     for (host_peer *peer; (peer = host_next_pending(self->setup.host));) {
+        bool is_large = peer->out.count + peer->unsent > LARGE_WRITE_BYTES;
         peer->flush(peer->carrier);
-        if (++count % WRITES_PER_CLOCK == 0 && stopwatch_ns() >= until_ns)
+        if ((++count % WRITES_PER_CLOCK == 0 || is_large) && stopwatch_ns() >= until_ns)
             break;
     }
     return count;

@@ -18,6 +18,7 @@ typedef enum input_kind {
     INPUT_PLAYER_DISCONNECTED, // Its agents finish their moves.
     INPUT_MAP_LOADED,          // .map_version
     INPUT_CLIENT_MOVE,         // .move; answered by one OUTPUT_MOVE or OUTPUT_REJECTED.
+    INPUT_DAEMON_STALLED,      // .stall_length: for so long from now, nothing was read.
     INPUT_CLOSE,               // Answers whatever is pending with REASON_REMOVED. The last input.
 
     // The battle server's requests: each gets one OUTPUT_REPLY.
@@ -31,6 +32,9 @@ typedef enum input_kind {
 static inline bool is_request(input_kind kind) {
     return kind > INPUT_CLOSE;
 }
+
+// A longer stall of the daemon counts as this long.
+#define STALL_LENGTH_LIMIT_MS 30000u
 
 // Tells the host where a reply goes. Only echoed.
 typedef struct request_tag {
@@ -85,6 +89,7 @@ typedef struct room_input {
     union {
         job_done_input job_done;
         const char *map_version;
+        uint32_t stall_length;
         move_intent move;
         ROOM_REQUESTS(INPUT_MEMBER, NO_FIELD)
     };

@@ -101,6 +101,7 @@ typedef struct move_intent {
     bool relative;
     const uint8_t *extra;
     size_t extra_size;
+    bool repeats_nothing; // A replay has filled in what a SYNC_UPDATE repeated.
 } move_intent;
 
 typedef struct agent_move {
@@ -118,6 +119,7 @@ typedef struct agent_move {
     uint32_t corrections, grant_id;
     const uint8_t *extra;
     uint32_t extra_size;
+    bool continues;
 } agent_move;
 
 typedef struct agent_state {

@@ -7,6 +7,7 @@
 typedef enum output_kind {
     // To `players`, which may be none. Each is connected, and listed once.
     OUTPUT_MOVE,       // .move; to the room's watchers too.
+    OUTPUT_SLICE,      // .move; part of a route, for those who may not know it whole.
     OUTPUT_REJECTED,   // .rejected
     OUTPUT_AGENT,      // .agent
     OUTPUT_AGENT_GONE, // .agent_id
@@ -39,6 +40,11 @@ typedef struct move_rejected {
     uint32_t agent_id, sequence;
     refusal refusal;
     const agent_move *current; // NULL unless the player owns the agent.
+    // For a journal, which need not keep a request that left no trace.
+    bool changed_nothing; // It was refused as it arrived.
+    // It was waiting, and the same player's request that has just arrived waits exactly as it did.
+    // This is that one, with what it repeats filled in. Otherwise NULL.
+    const move_intent *successor;
 } move_rejected;
 
 // The closed doors, and the parts for which map_part_is_changed, are read from `map`.

@@ -1,9 +1,9 @@
 // One match: its map, players and agents, and the rules that they move by.
 //
-// What a room says depends only on its setup and its sequence of (time, input). Whatever falls due
-// between two inputs happens at its own time, so INPUT_ADVANCE decides when it is told, never what.
-// Times are milliseconds on any clock that is above 0; a time that runs backwards counts as the
-// last. The maker owns the room. One thread, the loop's.
+// What a room says depends only on its setup, its sequence of (time, input) and room_skip_until.
+// Whatever falls due between two inputs happens at its own time, so INPUT_ADVANCE decides when it
+// is told, never what. Times are milliseconds on any clock that is above 0; a time that runs
+// backwards counts as the last. The maker owns the room. One thread, the loop's.
 #pragma once
 
 #include "world/output.h"
@@ -23,10 +23,23 @@ typedef struct room_setup {
 } room_setup;
 
 room *room_new(const room_setup *setup, uint64_t now);
-// Says nothing, and cancels the jobs that are out. Accepts NULL.
+// Not between the slices of an input. Says nothing, and cancels the jobs that are out. Accepts
+// NULL.
 void room_free(room *self);
 
+// Does all that is due by `now`, takes the input, and does all that follows from it.
 void room_apply(room *self, uint64_t now, const room_input *input);
+
+// The same in slices, for a host that shares its thread out: room_catch_up until it returns true,
+// room_take, and room_catch_up again, all with one `now`. A slice ends soon after `budget` units of
+// work, each about a tenth of a microsecond. The slicing changes nothing that the room says.
+bool room_catch_up(room *self, uint64_t now, uint64_t budget);
+void room_take(room *self, const room_input *input);
+// All the work that it has done.
+uint64_t room_work(const room *self);
+// Between inputs, for a room that runs late: its periodic work is skipped up to the host's time.
+void room_skip_until(room *self, uint64_t wall_clock);
+
 // When it next needs INPUT_ADVANCE; ROOM_NEVER while nothing moves or waits. Any input may change
 // it.
 uint64_t room_next_wake(const room *self);

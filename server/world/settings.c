@@ -18,5 +18,6 @@ movement_settings movement_settings_default(void) {
         .leash = 5000,
         .moves_per_second = 60,
         .enforce = true,
+        .route_horizon_ms = 1500,
     };
 }

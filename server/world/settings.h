@@ -18,6 +18,8 @@
 #define PROFILE_DISTANCE_LIMIT 1000000 // For sample_radius, sample_height and base_offset.
 #define MOVEMENT_WINDOW_LIMIT_MS 10000 // For lag_credit_ms and slow_grace_ms.
 
+#define ROUTE_HORIZON_LIMIT_MS 60000
+
 #define STRATEGY_BIT(strategy) (1u << (strategy))
 
 typedef struct agent_profile {
@@ -34,6 +36,7 @@ typedef struct movement_settings {
     uint32_t leash;
     uint32_t moves_per_second; // For each agent that a client moves; at least 1.
     bool enforce;
+    uint32_t route_horizon_ms; // 0: every viewer gets routes whole.
 } movement_settings;
 
 typedef struct world_settings {

@@ -50,6 +50,7 @@ static void end_pass(void) {
 static const NavgateReply *ask(const NavgateRequest *request) {
     static decode_arena arena;
     end_pass();
+    bare.schedule.now++;
     deliver(&bare.control, request);
     wire_bytes written = {bare.control.out.items, bare.control.out.count}, frame = {0};
     frame_reader reader = {0};
@@ -106,7 +107,7 @@ static void play_round(void) {
     }
 }
 
-static catalog *open_bare_hub(void) {
+static catalog *open_bare_host(void) {
     problem why;
     config *settings = config_read("config/navgate.json", &why);
     catalog *maps = settings ? catalog_load(settings, NULL, &why) : NULL;
@@ -120,7 +121,7 @@ static catalog *open_bare_hub(void) {
     return maps;
 }
 
-static void close_bare_hub(catalog *maps) {
+static void close_bare_host(catalog *maps) {
     host_release(&bare.control);
     for (size_t i = 0; i < PLAYERS; i++)
         host_release(&bare.players[i]);
@@ -131,7 +132,7 @@ static void close_bare_hub(catalog *maps) {
 }
 
 TEST(judging_and_broadcasting_a_move_allocates_nothing) {
-    catalog *maps = open_bare_hub();
+    catalog *maps = open_bare_host();
     for (int round = 0; round < 5; round++)
         play_round();
     uint64_t warm = allocations;
@@ -141,20 +142,21 @@ TEST(judging_and_broadcasting_a_move_allocates_nothing) {
     assert_int_equal(allocations, warm);
     assert_int_equal(metric_get(&bare.counts.moves[STRATEGY_NAV_MOVE]), 200 * PLAYERS);
     assert_int_equal(metric_get(&bare.counts.moves[STRATEGY_SLIDE]), 100 * PLAYERS);
-    close_bare_hub(maps);
+    close_bare_host(maps);
 }
 
 TEST(a_buffer_that_grew_for_one_long_message_is_not_kept_for_short_ones) {
-    catalog *maps = open_bare_hub();
+    catalog *maps = open_bare_host();
     for (uint32_t id = 101; id <= 400; id++)
         ask(NAVGATE_REQUEST("r", spawn_agent, .agent_id = id, .speed = 5000,
                             .position = NAVGATE_VEC3(5000, 0, 10000)));
+    bare.schedule.now++;
     deliver(&bare.control, NAVGATE_REQUEST("r", get_room));
     assert_true(bare.control.out.capacity > 8192);
     ask(NAVGATE_REQUEST("r", get_agent, .agent_id = 1));
     ask(NAVGATE_REQUEST("r", get_agent, .agent_id = 1));
     assert_in_range(bare.control.out.capacity, 1, 1024);
-    close_bare_hub(maps);
+    close_bare_host(maps);
 }
 
 static uint32_t segments_received(int fd) {
@@ -163,7 +165,7 @@ static uint32_t segments_received(int fd) {
     return info.tcpi_data_segs_in;
 }
 
-TEST(what_one_turn_has_for_a_connection_leaves_in_one_write) {
+TEST(what_one_pass_has_for_a_connection_leaves_in_one_write) {
     navgated *daemon = navgated_start("%s", "");
     peer *control = peer_control(daemon);
     const char *version = MUST(control, "r", create_room, .map = "flat")->room_map->map_version;
@@ -184,7 +186,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(judging_and_broadcasting_a_move_allocates_nothing),
         cmocka_unit_test(a_buffer_that_grew_for_one_long_message_is_not_kept_for_short_ones),
-        cmocka_unit_test(what_one_turn_has_for_a_connection_leaves_in_one_write),
+        cmocka_unit_test(what_one_pass_has_for_a_connection_leaves_in_one_write),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

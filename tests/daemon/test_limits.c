@@ -163,7 +163,7 @@ TEST(a_battle_server_that_does_not_read_is_held_back_then_closed) {
     int fd = raw_control(daemon);
     send_copies(fd, NAVGATE_REQUEST("r", get_room), 300);
     await_metric(daemon, "navgate_unsent_bytes{port=\"control\"}", CONTROL_HOLD_BYTES,
-                 CONTROL_HOLD_BYTES + 100000);
+                 CONTROL_HOLD_BYTES + (LISTINGS_WAITING_LIMIT + 2) * 50000);
     assert_int_equal(count_frames(fd, 300), 300);
 
     navgated_configure(daemon, "'limits': {'control_stall_seconds': 0.1}");

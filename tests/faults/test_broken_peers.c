@@ -76,7 +76,8 @@ TEST(peers_that_send_a_byte_at_a_time_are_served_and_hold_up_nobody) {
     MUST(good.battle, "r", spawn_agent, .agent_id = 2, .owner = 2, .speed = 5000,
          .position = M(1, 0, 1));
     trickle(&good, game, walk_of(2, 4000));
-    assert_ends_at(EXPECT(good.player, MOVE, 2)->move, M(4, 0, 90));
+    assert_starts_at(EXPECT(good.player, MOVE, 2)->move, M(1, 0, 1));
+    assert_ends_at(MUST(good.battle, "r", get_agent, .agent_id = 2)->agent->move, M(4, 0, 90));
     close(control);
     close(game);
     bystanders_leave_unharmed(&good);
@@ -141,7 +142,8 @@ TEST(connections_are_reset_at_every_stage) {
 // In room "m", each time that agent 9 comes into view, its route is some 4 kB.
 static bystanders start_with_a_long_route(char **map_version) {
     bystanders good = bystanders_join(navgated_start(
-        "'maps': {'flat': 'navgated-flat.obj', 'maze': '%s'}", match_write_maze("maze.obj", 400)));
+        "'maps': {'flat': 'navgated-flat.obj', 'maze': '%s'}, 'movement': {'route_horizon_ms': 0}",
+        match_write_maze("maze.obj", 400)));
     *map_version = MUST(good.battle, "m", create_room, .map = "maze")->room_map->map_version;
     MUST(good.battle, "m", spawn_agent, .agent_id = 9, .speed = CRAWL, .position = M(0.5, 0, 0.5));
     MUST(good.battle, "m", move_agent, .agent_id = 9, AS(NAV_MOVE), .target = M(798.5, 0, 2));

@@ -40,7 +40,7 @@ static void replay_bytes(const uint8_t *data, size_t size, const world_settings 
     replay_result result = {0};
     if (!(reader && journal_replay(reader, &options, &result, &why)) && !strchr(why.text, ';'))
         abort();
-    comparison_free(&result.compared);
+    replay_result_free(&result);
     journal_reader_free(reader);
     fclose(stream);
 }

@@ -1,6 +1,7 @@
 // Journals as the real daemon writes them.
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "base/random.h"
 #include "journal/reader.h"
@@ -121,12 +122,80 @@ TEST(a_full_disk_is_reported_and_the_match_goes_on) {
     assert_replays(played.path, false);
 }
 
+// Refused moves, and valid ones that replace each other and repeat each other's fields.
+static NavgateMoveBegin *flood_move(random_state *random, NavgateMoveBegin *move, uint8_t *extra) {
+    uint32_t kind = random_below(random, 4);
+    for (size_t i = 0; i < 400; i++)
+        extra[i] = (uint8_t)random_next(random);
+    move->extra = (ProtobufCBinaryData){kind ? 64 : 400, extra};
+    move->target->x = (int32_t)random_below(random, 100000);
+    move->target->z = (int32_t)random_below(random, 100000);
+    if (kind == 1) {
+        move->sync = NAVGATE_SYNC(UPDATE);
+        move->target = NULL;
+    }
+    return move;
+}
+
+TEST(a_flood_is_counted_and_the_match_still_replays) {
+    match played = play_opening("flood", NULL);
+    random_state random = {1};
+    uint8_t extra[400];
+    const peer_answer *last = NULL;
+    uint64_t began = test_clock_ms();
+    for (int i = 0; i < 3000; i++) {
+        NavgateMoveBegin *move = NAVGATE_MOVE(.agent_id = 1, .strategy = NAVGATE_STRATEGY(NAV_MOVE),
+                                              .target = NAVGATE_VEC3(0, 0, 0));
+        last = peer_post_move(played.game, flood_move(&random, move, extra));
+        if (i % 50 == 49)
+            peers_run_for(5);
+    }
+    peer_await(last);
+    peer_catch_up(played.game);
+    uint64_t turns = (test_clock_ms() - began) * 60 / 1000 + 10;
+    MUST(played.control, ROOM, close_room);
+    navgated_stop(played.daemon);
+    struct stat file;
+    require(stat(played.path, &file) == 0);
+    // Stored whole, it would be 450 kB.
+    assert_in_range(file.st_size, 1, 20000 + 300 * turns);
+    program_run run = NAVGATE("replay", played.path);
+    assert_status(run, 0);
+    assert_contains(run.out, "requests of player 1 that changed nothing");
+    assert_contains(run.out, "Violations  1");
+}
+
+TEST(a_room_that_ran_late_replays_the_same) {
+    match played = play_opening("late", NULL);
+    MUST(played.control, ROOM, move_agent, .agent_id = 1, .strategy = NAVGATE_STRATEGY(NAV_MOVE),
+         .target = NAVGATE_VEC3(99000, 0, 99000));
+    const peer_answer *last = NULL;
+    for (uint32_t id = 2; id <= 4000; id++) {
+        peer_post(played.control,
+                  NAVGATE_REQUEST(
+                      ROOM, spawn_agent, .agent_id = id, .speed = 4000, .hidden_from = 1,
+                      .position = NAVGATE_VEC3((int32_t)(id % 90) * 1000, 0, (int32_t)id * 20)));
+        peer_post(played.control,
+                  NAVGATE_REQUEST(ROOM, move_agent, .agent_id = id,
+                                  .strategy = NAVGATE_STRATEGY(NAV_MOVE), .target_agent = 1));
+    }
+    for (int i = 0; i < 40; i++)
+        last = peer_post(played.control, NAVGATE_REQUEST(ROOM, get_positions, .time = 0));
+    assert_int_equal(peer_await(last)->reply->positions->n_agent_ids, 4000);
+    navgated_await_log(played.daemon, "room_late");
+    MUST(played.control, ROOM, close_room);
+    navgated_stop(played.daemon);
+    assert_status(NAVGATE("replay", played.path), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_match_replays_and_holds_no_secret_or_ticket),
         cmocka_unit_test(stopping_the_daemon_finishes_the_journals_of_running_rooms),
         cmocka_unit_test(a_killed_daemon_leaves_a_journal_that_replays_and_reports_its_loss),
         cmocka_unit_test(a_full_disk_is_reported_and_the_match_goes_on),
+        cmocka_unit_test(a_flood_is_counted_and_the_match_still_replays),
+        cmocka_unit_test(a_room_that_ran_late_replays_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

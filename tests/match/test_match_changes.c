@@ -179,7 +179,8 @@ TEST(an_agent_enters_and_leaves_view_as_it_walks_by) {
     assert_int_equal(peer_count(player, 0, 0), 0);
     const NavgateMove *passing = ORDER_MOVE(2, AS(NAV_MOVE), .target = M(99, 0, 52));
     const NavgateAgent *seen = EXPECT(player, AGENT, 2)->agent;
-    assert_true(messages_equal(seen->move, passing));
+    assert_true(seen->move->version > passing->version);
+    assert_starts_at(seen->move, seen->position);
     assert_in_range(seen->position->x, 38000, 62000);
     (void)EXPECT(player, AGENT_GONE, 2);
     (void)EXPECT_EVENT(match.battle, ARRIVED, 2);
@@ -204,8 +205,9 @@ TEST(the_edge_of_view_does_not_flicker) {
 TEST(a_hidden_agent_gives_nothing_away) {
     match_open("flat", 0);
     SPAWN(1, 1, M(5, 0, 5), CRAWL);
-    peer *owner = match_join(1), *enemy = match_join(2), *friend = match_join(3);
-    DO(set_visibility, .agent_id = 1, .hidden_from = 1u << 1 | 1u << 2);
+    peer *owner = match_join(1), *enemy = match_join(2),
+         *friend = peer_join(match.daemon, match.battle, match.room, 3, 1);
+    DO(set_visibility, .agent_id = 1, .hidden_from = 1u << 2);
     (void)EXPECT(enemy, AGENT_GONE, 1);
     const NavgateMove *move = MOVED(owner, .agent_id = 1, AS(NAV_MOVE), .target = M(90, 0, 90));
     assert_true(messages_equal(EXPECT(friend, MOVE, 1)->move, move));
@@ -220,7 +222,9 @@ TEST(a_hidden_agent_gives_nothing_away) {
     assert_null(REJECTED(NOT_FOUND, enemy, .agent_id = 99, AS(STOP)));
     assert_null(REJECTED(NOT_FOUND, enemy, .agent_id = 1, AS(STOP)));
     DO(set_visibility, .agent_id = 1);
-    assert_ends_at(EXPECT(enemy, AGENT, 1)->agent->move, M(90, 0, 90));
+    const NavgateMove *seen = EXPECT(enemy, AGENT, 1)->agent->move;
+    assert_true(seen->continues);
+    assert_in_range(seen->duration, 1400, 1600);
 }
 
 int main(void) {

@@ -42,10 +42,17 @@ static void take_move(mirror *self, const NavgateMove *move) {
     require(move->n_corners >= 3 && move->generation <= self->generation);
     NavgateMove *newer = navgate_copy(move);
     newer->sequence = 0;
-    if (*held) {
-        assert_true(newer->version >= (*held)->version && newer->epoch >= (*held)->epoch);
-        assert_true(newer->version > (*held)->version || messages_equal(newer, *held));
+    if (*held && newer->version <= (*held)->version) {
+        // A client drops it, so it may only be the same move again, whole or as a slice.
+        NavgateVec3 end = navgate_move_end(*held);
+        assert_int_equal(newer->epoch, (*held)->epoch);
+        assert_true(newer->continues || !(*held)->continues);
+        if (!newer->continues)
+            assert_ends_at(newer, &end);
+        navgate_free(newer);
+        return;
     }
+    assert_true(!*held || newer->epoch >= (*held)->epoch);
     navgate_free(*held);
     *held = newer;
 }
@@ -226,7 +233,12 @@ static void check_mirror(const Navgate__V1__Room *room, uint32_t player, uint32_
         assert_true(held->owner == real->owner && held->speed == real->speed);
         assert_int_equal(held->condition, real->condition);
         assert_string_equal(held->profile, real->profile);
-        assert_true(messages_equal(self->moves[real->agent_id], real->move));
+        // A slice of a move that has ended is only its last corner.
+        const NavgateMove *move = self->moves[real->agent_id];
+        NavgateVec3 end = navgate_move_end(real->move);
+        assert_true(move->version >= real->move->version && move->epoch == real->move->epoch);
+        assert_true(move->n_corners == 3 || messages_equal(move, real->move));
+        assert_ends_at(move, &end);
     }
     assert_int_equal(unaccounted, 0);
 }

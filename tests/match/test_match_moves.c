@@ -21,7 +21,7 @@ TEST(two_clients_see_the_same_corrected_move_on_a_detour_mesh) {
     peer *battle = peer_control(daemon);
     MUST(battle, "r", create_room, .map = "solo");
     peer *mover = peer_join(daemon, battle, "r", 1, 0),
-         *other = peer_join(daemon, battle, "r", 2, 1);
+         *other = peer_join(daemon, battle, "r", 2, 0);
     // The first case of Recast's nav_mesh_test.txt.
     MUST(battle, "r", spawn_agent, .agent_id = 1, .owner = 1, .speed = RUN_SPEED,
          .position = NAVGATE_VEC3(18139, -2370, -21319));
@@ -41,7 +41,7 @@ TEST(two_clients_see_the_same_corrected_move_on_a_detour_mesh) {
 
 TEST(a_move_carries_the_servers_figures_and_the_senders_extras) {
     enter("flat", M(1, 0, 1), RUN_SPEED, "");
-    peer *other = match_join(2);
+    peer *other = peer_join(match.daemon, match.battle, match.room, 2, 1);
     const NavgateMove *before = AGENT(1)->move;
     const NavgateMove *move =
         GO(AS(CHARACTER_NAV_MOVE), .target = M(99, 0, 37), .speed = 3000, .face = M(0, 0, -1),

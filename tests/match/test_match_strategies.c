@@ -90,8 +90,8 @@ TEST(a_grant_ends_with_death_revocation_or_its_lifetime) {
     DO(set_condition, .agent_id = 1, .condition = NAVGATE_CONDITION(FREE));
     GRANT(2, AS(TELEPORT), .range = 6000);
     DO(revoke_grant, .agent_id = 1, .grant_id = 2);
-    GRANT(3, AS(TELEPORT), .range = 6000, .lifetime = 10000);
-    navgated_skip_ms(match.daemon, 10000);
+    GRANT(3, AS(TELEPORT), .range = 6000, .lifetime = 1);
+    test_sleep_ms(3); // A skip of the clock would be a stall, in which no grant lapses.
     for (uint32_t id = 1; id <= 3; id++)
         NO_GO(STRATEGY_FORBIDDEN, AS(TELEPORT), .grant_id = id, .target = M(12, 0, 10));
     DONT(MALFORMED, grant, .agent_id = 1, AS(DASH), .range = 1, .speed = 1);

@@ -4,6 +4,7 @@
 
 #define SHORTCUT_TRIES 8
 #define CRAWL_SPEED 300
+#define PROVOKE_INTERVAL_MS 100
 
 cheat_plan cheat_plan_random(random_state *random) {
     cheat_plan plan;
@@ -31,7 +32,8 @@ static trick pick_trick(const cheat_plan *plan, random_state *random) {
 }
 
 static bool is_patient(trick playing) {
-    return playing == TRICK_IDLE_THEN_JUMP || playing == TRICK_CRAWL_THEN_JUMP;
+    return playing == TRICK_IDLE_THEN_JUMP || playing == TRICK_CRAWL_THEN_JUMP ||
+           playing == TRICK_STORE_A_STALL;
 }
 
 static bot_vices vices_for(const cheat *self, bot *client, const bot_stance *stance) {
@@ -69,6 +71,11 @@ static void start_bout(cheat *self, bot *client, const bot_stance *stance) {
     const double *genes = self->plan.genes;
     if (self->playing == TRICK_IDLE_THEN_JUMP)
         bot_click(client, stance, 0);
+    if (self->playing == TRICK_STORE_A_STALL) {
+        double behind = fmin(client->travelled, 12000 * genes[GENE_GREED]);
+        skip_ahead(client, -behind);
+        skip_ahead(client, behind);
+    }
     if (is_patient(self->playing) || self->playing == TRICK_FEINT)
         skip_ahead(client, self->playing == TRICK_FEINT ? 0 : 1000 + 6000 * genes[GENE_GREED]);
     self->playing = pick_trick(&self->plan, &client->random);
@@ -127,12 +134,52 @@ static void misuse_grant(const cheat *self, bot *client, const bot_stance *stanc
     bot_send(client, leap);
 }
 
+static void provoke(const cheat *self, bot *client) {
+    random_state *random = &client->random;
+    // After a step of following, which the room takes by itself.
+    if (client->told.fields.sync == SYNC_UPDATE || chance(random, 0.1)) {
+        trail_place at = told_move_at(
+            &client->told, client->now + 100 + (uint64_t)(400 * self->plan.genes[GENE_GREED]));
+        bot_send(client, (move_intent){.strategy = STRATEGY_NAV_MOVE,
+                                       .source = {true, at.point},
+                                       .target = {true, array_last(&client->told.route)->point}});
+    } else if (client->told.fields.sequence == 0 && chance(random, 0.97)) {
+        return;
+    }
+    bot_follow_server(client);
+    client->sent_at = client->now;
+    uint32_t what = chance(random, 0.7) ? PROVOKE_FOLLOW : random_below(random, PROVOCATION_COUNT);
+    connection_send(&client->up, client->now, (message){.kind = MESSAGE_PROVOKE, .sequence = what});
+}
+
+static void nudge_by_rounding(bot *client) {
+    vec3 way = {round_to_int(cos(client->heading) * 20000), 0,
+                round_to_int(sin(client->heading) * 20000)};
+    client->heading += chance(&client->random, 0.005) ? spread(&client->random, -M_PI, M_PI) : 0;
+    bot_follow_server(client);
+    bot_send(client,
+             (move_intent){.strategy = STRATEGY_LINE, .target = {true, way}, .relative = true});
+}
+
+// A grant that has ended, or a target that a door may have cut off, and then a wild claim.
+static void abuse_excuse(const cheat *self, bot *client, const bot_stance *stance) {
+    if (chance(&client->random, 0.5))
+        misuse_grant(self, client, stance);
+    else
+        bot_click(client, stance, 0);
+    vec3 far = {stance->claim.x + 200000, stance->claim.y, stance->claim.z};
+    bot_follow_server(client);
+    bot_send(client, (move_intent){.strategy = STRATEGY_STOP, .source = {true, far}});
+}
+
 static void repeat_trick(const cheat *self, bot *client, const bot_stance *stance,
                          uint32_t agent_count) {
     if (self->playing == TRICK_SHORTCUT) {
         take_shortcut(client, stance);
     } else if (self->playing == TRICK_MISUSE_GRANTS) {
         misuse_grant(self, client, stance);
+    } else if (self->playing == TRICK_ABUSE_EXCUSES) {
+        abuse_excuse(self, client, stance);
     } else if (self->playing == TRICK_PROBE_OTHERS) {
         client->mode = MODE_FOLLOWING;
         bot_send(client, (move_intent){.agent_id = roll(&client->random, 1, agent_count),
@@ -151,10 +198,20 @@ void cheat_play(cheat *self, bot *client, uint32_t agent_count) {
     double interval = 2000 * pow(self->plan.genes[GENE_CLAIM_INTERVAL], 3);
     if (self->playing == TRICK_SMALL_HOPS)
         interval = 0;
-    else if (self->playing == TRICK_SHORTCUT)
+    else if (self->playing == TRICK_SHORTCUT || self->playing == TRICK_ABUSE_EXCUSES)
         interval = fmax(interval, 400);
     bool is_over = client->now >= self->bout_ends;
     bool is_due = !is_patient(self->playing) && (double)(client->now - client->sent_at) >= interval;
+    bool needs_no_stance = !is_over && client->told.route.count && !client->map_loads_at;
+    if (needs_no_stance && self->playing == TRICK_ROUNDING) {
+        nudge_by_rounding(client);
+        return;
+    }
+    if (needs_no_stance && self->playing == TRICK_PROVOKE_ORDERS) {
+        if (client->now >= client->sent_at + PROVOKE_INTERVAL_MS)
+            provoke(self, client);
+        return;
+    }
     bot_stance stance;
     if (!(is_over || is_due) || !bot_take_stance(client, &stance))
         return;

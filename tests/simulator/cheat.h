@@ -16,8 +16,22 @@ typedef enum trick {
     TRICK_WRONG_EPOCH,
     TRICK_MISUSE_GRANTS,
     TRICK_PROBE_OTHERS,
+    TRICK_PROVOKE_ORDERS, // Clicks to attack or to stop, and claims ahead of what that orders.
+    TRICK_ROUNDING,       // A move on every frame, with no source.
+    TRICK_ABUSE_EXCUSES,
+    TRICK_STORE_A_STALL, // Claims far behind, and then makes that up at once.
     TRICK_COUNT,
 } trick;
+
+// What a player can make a battle server ask for.
+typedef enum provocation {
+    PROVOKE_FOLLOW,
+    PROVOKE_WALK,
+    PROVOKE_STOP,
+    PROVOKE_ROOT,
+    PROVOKE_UPDATE,
+    PROVOCATION_COUNT,
+} provocation;
 
 typedef enum cheat_gene {
     GENE_GREED = TRICK_COUNT, // Those before it are the tricks' weights.

@@ -14,6 +14,7 @@ typedef struct connection_quality {
 typedef enum message_kind {
     MESSAGE_MOVE_BEGIN,
     MESSAGE_MAP_LOADED,
+    MESSAGE_PROVOKE, // For the battle server, which answers with the request numbered `sequence`.
     MESSAGE_MOVE,
     MESSAGE_REJECTED,
     MESSAGE_AGENT,

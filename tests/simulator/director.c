@@ -76,6 +76,37 @@ static void send_somewhere(sim_match *self, uint32_t id, move_strategy strategy)
     match_command(self, (room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = order});
 }
 
+static void order_plainly(sim_match *self, uint32_t id, move_intent order) {
+    order.agent_id = id;
+    match_command(self, (room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = order});
+}
+
+// The prey is kept running, so that the chase has steps.
+static void order_chase(sim_match *self, uint32_t id) {
+    uint32_t prey = BOT_COUNT + 1 + id % 2;
+    const agent_move *its = &self->dossiers[prey].move.fields;
+    if (self->now >= its->start_time + its->duration)
+        order_plainly(self, prey,
+                      (move_intent){.strategy = STRATEGY_NAV_MOVE,
+                                    .target = match_to_wire(
+                                        self, pick_spawn(self, prey, match_position(self, prey)))});
+    order_plainly(self, id, (move_intent){.strategy = STRATEGY_NAV_MOVE, .target_agent = prey});
+}
+
+void director_oblige(sim_match *self, uint32_t id, provocation asked) {
+    if (asked == PROVOKE_FOLLOW)
+        order_chase(self, id);
+    else if (asked == PROVOKE_WALK)
+        send_somewhere(self, id, STRATEGY_NAV_MOVE);
+    else if (asked == PROVOKE_STOP)
+        order_plainly(self, id, (move_intent){.strategy = STRATEGY_STOP});
+    else if (asked == PROVOKE_ROOT)
+        match_command(
+            self, (room_input){INPUT_SET_CONDITION, .set_condition = {id, CONDITION_ROOTED, 1}});
+    else
+        order_plainly(self, id, (move_intent){.sync = SYNC_UPDATE, .face = {true, {1000, 0, 0}}});
+}
+
 static void give_grant(sim_match *self, uint32_t id) {
     static const move_strategy kinds[] = {STRATEGY_DASH, STRATEGY_DASH, STRATEGY_JUMP,
                                           STRATEGY_TELEPORT};
@@ -108,7 +139,11 @@ static void change_profile(sim_match *self, uint32_t id) {
 
 static void act_on(sim_match *self, uint32_t id) {
     uint32_t pick = random_below(&self->random, 100);
-    if (pick < 42)
+    if (pick < 3)
+        director_oblige(self, id,
+                        id > BOT_COUNT ? PROVOKE_UPDATE
+                                       : random_below(&self->random, PROVOCATION_COUNT));
+    else if (pick < 42)
         change_speed(self, id);
     else if (pick < 50)
         hold(self, id);

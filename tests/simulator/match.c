@@ -19,7 +19,8 @@
 #define CLOCK_DRIFT 0.0001
 
 const char *const fault_names[FAULT_COUNT] = {
-    "false correction", "gain", "leash", "ground", "answers", "lost input", "privilege", "sight",
+    "false correction", "gain",       "leash",     "ground",
+    "answers",          "lost input", "privilege", "visibility",
 };
 
 uint64_t tally_faults(const tally *total) {
@@ -125,6 +126,10 @@ static void finish_jobs(sim_match *self) {
 
 static void take_request(sim_match *self, uint32_t player, const message *sent) {
     room_input input = {.kind = INPUT_CLIENT_MOVE, .player_id = player, .move = sent->intent};
+    if (sent->kind == MESSAGE_PROVOKE) {
+        director_oblige(self, player, sent->sequence);
+        return;
+    }
     if (sent->kind == MESSAGE_MAP_LOADED) {
         input.kind = INPUT_MAP_LOADED;
         input.map_version = map_version(sent->map);
@@ -232,6 +237,8 @@ static void close_match(sim_match *self) {
     for (uint32_t id = 1; id <= AGENT_COUNT; id++) {
         dossier *notes = &self->dossiers[id];
         array_free(&notes->move.route);
+        for (uint32_t other = 1; other <= AGENT_COUNT; other++)
+            array_free(&notes->seen[other].route);
         array_free(&notes->requests);
         array_free(&notes->grants);
         array_free(&notes->pace.recent);

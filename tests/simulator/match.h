@@ -7,7 +7,7 @@
 
 #define BOT_COUNT 8
 #define AGENT_COUNT (BOT_COUNT + 2) // The battle server runs the rest.
-#define PACE_MEMORY_MS 2048
+#define PACE_MEMORY_MS 8192
 #define STEADY_SPEED 5000
 
 typedef struct seen_request {
@@ -41,6 +41,8 @@ typedef struct walk_log {
     uint64_t time;
     double covered, doubt; // The pace log's, then.
     double slack, gain;
+    double late; // How far behind on its route it has lately claimed to be, which it may make up.
+    uint64_t late_at;
     double top_credit; // Since the source.
     bool stands;       // It has announced no move since then.
 } walk_log;
@@ -57,6 +59,9 @@ typedef struct dossier {
     pace_log pace;
     walk_log walk;
     bool knows[AGENT_COUNT + 1];
+    told_move seen[AGENT_COUNT + 1]; // The newest that it was told of each.
+    bool was_hidden;
+    uint64_t blamed;
 } dossier;
 
 typedef struct command {

@@ -3,10 +3,15 @@
 
 #include <string.h>
 
+#include "nav/locate.h"
+
 #define ROUNDING_MM 5
 #define BURST_TURNS 12
 // A client's frame and a worker's delay.
 #define DAWDLE_MS 100
+// No leash, stall and grants together come to this.
+#define BEYOND_EXCUSE_MM 100000
+#define DOOR_STEP_MM 50
 
 void referee_note_request(sim_match *self, uint32_t player, const move_intent *intent) {
     dossier *notes = &self->dossiers[player];
@@ -39,6 +44,30 @@ static seen_grant *find_grant(dossier *notes, uint32_t grant_id) {
     return NULL;
 }
 
+static bool is_in_shut_door(const sim_match *self, uint32_t polygon) {
+    const map_generation *map = room_current_map(self->room).map;
+    const nav_surface *surface = map_surface(map);
+    for (uint32_t door = 0; door < surface->doors.count; door++)
+        for (uint32_t i = 0; i < surface->doors.items[door].regions.count; i++)
+            if (map_door_is_closed(map, door) && surface->doors.items[door].regions.items[i] ==
+                                                     nav_polygon_at(surface, polygon)->region)
+                return true;
+    return false;
+}
+
+static bool passes_shut_door(const sim_match *self, const told_move *move) {
+    const nav_view *view = match_view(self, move->fields.agent_id);
+    for (uint32_t along = 0; along < move->fields.distance; along += DOOR_STEP_MM) {
+        vec3 point = trail_at(&move->route, along).point;
+        nav_spot near;
+        if (nav_nearest_of_any(view->surface, point, 300, &near) &&
+            vec3_distance_xz(near.position, point) < 1 && is_in_shut_door(self, near.polygon) &&
+            !nav_sample(view, point, 20, 1000, &near))
+            return true;
+    }
+    return false;
+}
+
 static void check_leap(sim_match *self, const told_move *move, const seen_request *request) {
     uint32_t id = move->fields.agent_id;
     seen_grant *held = find_grant(&self->dossiers[id], move->fields.grant_id);
@@ -53,6 +82,8 @@ static void check_leap(sim_match *self, const told_move *move, const seen_reques
     if (!held->terms.land_anywhere &&
         isinf(shortest_walk(match_view(self, id), self->scratch, from, to, COORDINATE_LIMIT_MM)))
         match_fault(self, FAULT_PRIVILEGE, id, "a leap to ground that it could not have walked to");
+    if (!held->terms.land_anywhere && passes_shut_door(self, move))
+        match_fault(self, FAULT_PRIVILEGE, id, "a leap through a shut door");
     double length = vec3_distance_xz(from, to);
     if (length > held->terms.range + ROUNDING_MM || move->fields.speed > held->terms.speed)
         match_fault(self, FAULT_PRIVILEGE, id, "a leap of %.0f mm is beyond its grant", length);
@@ -109,6 +140,11 @@ static void hear_move(sim_match *self, const agent_move *fields) {
     if (request) {
         check_rights(self, &move, request);
         check_obedience(self, &move, request);
+        if (fields->corrections & CORRECTION_SOURCE_REPLACED && notes->blamed < request->arrived &&
+            vec3_distance_xz(request->intent.source.value, move.route.items[0].point) >
+                BEYOND_EXCUSE_MM)
+            match_fault(self, FAULT_PRIVILEGE, id,
+                        "a claim that nothing explains was no violation");
         *(self->is_cheat[id] ? &self->total->cheating_claims : &self->total->honest_claims) +=
             request->intent.source.is_set;
         self->total->link_moves += fields->link_segment_count > 0;
@@ -130,7 +166,8 @@ static bool had_cause(sim_match *self, uint32_t id, const seen_request *request,
         return request->intent.epoch != notes->move.fields.epoch;
     case REASON_IMMOBILE:
         return notes->pace.rooted || !notes->pace.speed || notes->interrupted >= request->arrived ||
-               notes->move.fields.strategy == STRATEGY_KNOCKBACK;
+               notes->move.fields.strategy == STRATEGY_KNOCKBACK ||
+               notes->awaited[INPUT_MOVE_AGENT];
     case REASON_STRATEGY_FORBIDDEN:
         // A client that set out on the leap is not where the server has it.
         notes->surprised = self->now;
@@ -163,7 +200,11 @@ static void hear_reply(sim_match *self, const room_reply *reply) {
         self->dossiers[agent_named_by(input)].awaited[input->kind]--;
     if (reply->refusal.reason)
         return;
-    if (input->kind == INPUT_GRANT) {
+    if (input->kind == INPUT_MOVE_AGENT && !input->move_agent.intent.strategy &&
+        reply->move->strategy > STRATEGY_ROTATION) {
+        match_fault(self, FAULT_PRIVILEGE, reply->move->agent_id,
+                    "an UPDATE repeated a leap or a push, or the owner's request");
+    } else if (input->kind == INPUT_GRANT) {
         uint64_t lapses = input->grant.lifetime ? self->now + input->grant.lifetime : ROOM_NEVER;
         array_push(&self->dossiers[agent_named_by(input)].grants, {input->grant, lapses});
     } else if (input->kind == INPUT_REVOKE_GRANT) {
@@ -174,6 +215,7 @@ static void hear_reply(sim_match *self, const room_reply *reply) {
         self->dossiers[agent_named_by(input)].grants.count = 0;
     } else if (input->kind == INPUT_SET_VISIBILITY) {
         self->dossiers[agent_named_by(input)].hidden_from = input->set_visibility.hidden_from;
+        self->dossiers[agent_named_by(input)].was_hidden |= input->set_visibility.hidden_from != 0;
     } else if (input->kind == INPUT_SET_PROFILE) {
         self->dossiers[agent_named_by(input)].profile =
             strcmp(input->set_profile.profile, "wary") == 0;
@@ -200,6 +242,7 @@ void referee_hear(sim_match *self, const room_output *output) {
             self->dossiers[id].surprised = self->now;
     } else if (output->kind == OUTPUT_VIOLATION && self->is_cheat[output->violation.agent_id]) {
         self->total->violations++;
+        self->dossiers[output->violation.agent_id].blamed = self->now;
     } else if (output->kind == OUTPUT_VIOLATION &&
                may_be_unaware(self, output->violation.agent_id)) {
         // At any other time, the replaced source is what is counted.

@@ -4,6 +4,9 @@
 #define ROUNDING_MM 5
 // A source is judged before its route is found, and the agent is shown walking on meanwhile.
 #define ROUTING_SLACK_MM 1000
+#define STALL_MS 2000
+#define CATCH_UP_MS 600
+#define ON_ROUTE_MM 600
 
 void walks_note_agent(sim_match *self, const agent_state *state) {
     pace_log *log = &self->dossiers[state->agent_id].pace;
@@ -39,13 +42,42 @@ void walks_tick(sim_match *self) {
     }
 }
 
+static double pace_in_stall(const pace_log *log, uint64_t time) {
+    return covered_at(log, time) - covered_at(log, time - STALL_MS);
+}
+
+// Whether the source is on the announced route, no more than a stall behind or `ahead` in front.
+static bool is_on_route(const dossier *notes, vec3 source, uint64_t time, double ahead) {
+    const agent_move *move = &notes->move.fields;
+    double along = fmin(move->distance, (double)(time - move->start_time) * move->speed / 1000);
+    // It may have been given again since it began, from further on.
+    double behind = pace_in_stall(&notes->pace, time) * 1.5;
+    return trail_gap(&notes->move.route, along - behind, along + ahead, source) <= ON_ROUTE_MM ||
+           (move->sync == SYNC_UPDATE && !move->sequence && along < behind &&
+            vec3_distance_xz(notes->move.route.items[0].point, source) <=
+                behind - along + ON_ROUTE_MM);
+}
+
+// A source behind on the announced route may be the first of a backlog.
+static double lateness(const dossier *notes, vec3 source, uint64_t time, uint64_t *since) {
+    double late = time <= notes->walk.late_at + CATCH_UP_MS ? notes->walk.late : 0;
+    *since = notes->walk.late_at;
+    double behind = vec3_distance_xz(told_move_at(&notes->move, time).point, source);
+    if (behind > ROUNDING_MM && is_on_route(notes, source, time, 0)) {
+        late = pace_in_stall(&notes->pace, time);
+        *since = time;
+    }
+    return late;
+}
+
 // `slack` is the least, over every earlier source, of its credit plus the pace since, less the
 // walk since. So one number checks every pair of sources.
 static void check_gain(sim_match *self, uint32_t id, vec3 source, uint64_t time) {
     dossier *notes = &self->dossiers[id];
     walk_log *log = &notes->walk;
     double covered = covered_at(&notes->pace, time), credit = credit_at(self, &notes->pace, time);
-    double slack = credit, gain = 0;
+    uint64_t late_at;
+    double late = lateness(notes, source, time, &late_at), slack = credit + late, gain = -late;
     if (log->started) {
         double allowed = log->slack + covered - log->covered;
         // On ground that has changed since, only the straight line is sure to be no longer.
@@ -56,16 +88,17 @@ static void check_gain(sim_match *self, uint32_t id, vec3 source, uint64_t time)
         if (walk > allowed + ROUNDING_MM) {
             match_fault(self, FAULT_GAIN, id, "a walk of %.0f mm where %.0f was allowed", walk,
                         allowed);
-        } else if (log->stands && walk > log->top_credit + ROUNDING_MM) {
+        } else if (log->stands && walk > log->top_credit + log->late + ROUNDING_MM) {
             match_fault(self, FAULT_GAIN, id, "a jump of %.0f mm from standing", walk);
         } else {
-            slack = fmin(credit, allowed - walk);
-            gain = fmax(0, log->gain + walk - (covered - log->covered));
+            slack = fmin(credit + late, allowed - walk);
+            gain = fmax(-late, log->gain + walk - (covered - log->covered));
         }
     }
     if (self->is_cheat[id])
         self->total->gain = fmax(self->total->gain, gain);
-    *log = (walk_log){true, source, time, covered, notes->pace.doubt, slack, gain, credit, true};
+    *log = (walk_log){true, source,  time,   covered, notes->pace.doubt, slack, gain,
+                      late, late_at, credit, true};
 }
 
 static double walk_either_way(sim_match *self, uint32_t id, vec3 a, vec3 b, double limit) {
@@ -80,8 +113,14 @@ static void check_leash(sim_match *self, uint32_t id, vec3 source, uint64_t time
     nav_spot shown;
     if (!trail_footing(&notes->move.route, view, at, &shown))
         return;
-    double limit = fmax(self->settings.movement.leash, 2 * credit_at(self, &notes->pace, time)) +
-                   notes->pace.doubt - notes->walk.doubt + ROUTING_SLACK_MM;
+    double late = time <= notes->walk.late_at + CATCH_UP_MS ? notes->walk.late : 0;
+    if (is_on_route(notes, source, time, late ? late + credit_at(self, &notes->pace, time) : 0))
+        return;
+    uint64_t window = self->settings.movement.slow_grace_ms;
+    double base = fmax(self->settings.movement.leash,
+                       covered_at(&notes->pace, time) - covered_at(&notes->pace, time - window));
+    double limit =
+        base + fmin(base, notes->pace.doubt - notes->walk.doubt + late) + ROUTING_SLACK_MM;
     double walk = walk_either_way(self, id, shown.position, source, limit);
     if (at.aloft)
         walk = fmin(walk, walk_either_way(self, id, notes->move.route.items[at.segment + 1].point,
@@ -99,6 +138,16 @@ static bool holds_for_some_profile(const sim_match *self, uint32_t id, const tra
             trail_holds(route, map_view(room_current_map(self->room).map, 0), self->scratch, 0));
 }
 
+// A root, a stop or a knockback takes the agent as it finds it, in the air too.
+static void check_not_carried(sim_match *self, const told_move *move) {
+    const dossier *notes = &self->dossiers[move->fields.agent_id];
+    double carried = vec3_distance_xz(told_move_at(&notes->move, move->fields.start_time).point,
+                                      move->route.items[0].point);
+    if (move->fields.strategy != STRATEGY_TELEPORT && carried > 4 * ROUNDING_MM)
+        match_fault(self, FAULT_GAIN, move->fields.agent_id, "the battle server carried it %.0f mm",
+                    carried);
+}
+
 void walks_check_move(sim_match *self, const told_move *move, const seen_request *request) {
     uint32_t id = move->fields.agent_id;
     dossier *notes = &self->dossiers[id];
@@ -106,16 +155,24 @@ void walks_check_move(sim_match *self, const told_move *move, const seen_request
         match_fault(self, FAULT_GROUND, id, "its move leaves the ground");
     bool was_put = move->fields.epoch != notes->move.fields.epoch &&
                    !(move->fields.corrections & CORRECTION_SOURCE_REPLACED);
-    bool is_forced = was_put && !request;
-    bool lost_ground =
-        notes->awaited[INPUT_SET_PROFILE] || (was_put && notes->surprised == self->now);
+    bool lost_ground = notes->awaited[INPUT_SET_PROFILE] ||
+                       (was_put && notes->surprised >= move->fields.start_time);
+    trail_place before = told_move_at(&notes->move, self->now);
+    // A walk that the battle server orders is made at the agent's own pace, and counts as any
+    // other.
+    bool is_free =
+        told_move_runs_to_end(move) ||
+        (was_put && (before.aloft || (told_move_runs_to_end(&notes->move) && !before.ended)));
+    if (was_put && !request && !lost_ground)
+        check_not_carried(self, move);
     if (request && !lost_ground) {
         check_leash(self, id, move->route.items[0].point, move->fields.start_time);
         check_gain(self, id, move->route.items[0].point, move->fields.start_time);
-    } else if (request || (is_forced && move->route.count > 1 && !told_move_runs_to_end(move))) {
-        notes->walk.started = false;
     }
-    if (is_forced || (request && told_move_runs_to_end(move)))
+    if (lost_ground ||
+        (is_free && !request && move->route.count > 1 && !told_move_runs_to_end(move)))
+        notes->walk.started = false;
+    if (is_free)
         notes->walk.source = array_last(&move->route)->point;
     notes->walk.stands &= move->route.count == 1;
 }

@@ -55,11 +55,23 @@ TEST(the_best_cheat_found_comes_near_one_credit_and_no_further) {
 TEST(a_connection_beyond_the_promise_shows_false_corrections) {
     level_array levels = load(NULL);
     tally total = {0};
-    simulation awful = {.connection = {.round_trip = 600, .jitter = 150, .stall = 1500},
+    simulation awful = {.connection = {.round_trip = 600, .jitter = 150, .stall = 4000},
                         .quiet = true};
     simulate_match(&awful, levels.items, 1, &total);
     levels_free(&levels);
     assert_true(total.faults[FAULT_FALSE_CORRECTION] > 0);
+}
+
+TEST(stalls_of_a_second_seldom_pull_an_honest_player_back) {
+    level_array levels = load(NULL);
+    tally total = {0};
+    simulation stalling = {.connection = {.round_trip = 300, .jitter = 50, .stall = 1000},
+                           .quiet = true};
+    for (uint64_t seed = 1; seed <= 16; seed++)
+        simulate_match(&stalling, levels.items, seed, &total);
+    levels_free(&levels);
+    assert_int_equal(total.faults[FAULT_GAIN], 0);
+    assert_true(total.faults[FAULT_FALSE_CORRECTION] * 500 < total.honest_claims);
 }
 
 int main(void) {
@@ -69,6 +81,7 @@ int main(void) {
         cmocka_unit_test(a_match_repeats_from_its_seed),
         cmocka_unit_test(the_best_cheat_found_comes_near_one_credit_and_no_further),
         cmocka_unit_test(a_connection_beyond_the_promise_shows_false_corrections),
+        cmocka_unit_test(stalls_of_a_second_seldom_pull_an_honest_player_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,6 +75,13 @@ trail_place trail_at(const trail *self, double distance) {
     return (trail_place){array_last(self)->point, self->count - 1, false, true, 0};
 }
 
+double trail_gap(const trail *self, double from, double to, vec3 point) {
+    double gap = INFINITY;
+    for (int i = 0; from + i * STRIDE_MM < to + STRIDE_MM; i++)
+        gap = fmin(gap, vec3_distance_xz(trail_at(self, from + i * STRIDE_MM).point, point));
+    return gap;
+}
+
 bool ground_under(const nav_view *view, vec3 point, nav_spot *out) {
     return nav_sample(view, point, ROUNDING_MM, HEIGHT_ROUNDING_MM, out);
 }
@@ -115,7 +122,10 @@ static double walk_between(const nav_view *view, nav_scratch *scratch, vec3 from
         return vec3_distance_xz(from, to);
     nav_path path = {0};
     bool found = nav_route(view, scratch, &request, &path) == NAV_COMPLETE;
-    double length = found ? nav_path_length_xz(&path) : INFINITY;
+    double length = found ? 0 : INFINITY;
+    for (uint32_t i = 1; found && i < path.count; i++)
+        length += (path.items[i - 1].link == NAV_NONE ? vec3_distance_xz : vec3_distance)(
+            path.items[i - 1].spot.position, path.items[i].spot.position);
     array_free(&path);
     return length;
 }

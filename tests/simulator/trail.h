@@ -43,5 +43,7 @@ bool trail_holds(const trail *self, const nav_view *view, nav_scratch *scratch, 
 
 // The ground at a point that has only been rounded.
 bool ground_under(const nav_view *view, vec3 point, nav_spot *out);
-// The shortest walk in XZ; infinite if there is none within the limit.
+// How far a point is from the part of the trail between two distances from its start.
+double trail_gap(const trail *self, double from, double to, vec3 point);
+// The shortest walk, in XZ but for links; infinite if there is none within the limit.
 double shortest_walk(const nav_view *view, nav_scratch *scratch, vec3 from, vec3 to, double limit);

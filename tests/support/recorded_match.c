@@ -80,7 +80,9 @@ void recorded_room_apply(recorded_room *self, room_input input) {
         return;
     do {
         decoded_input sent = as_sent(input);
-        journal_apply(self->journal, self->room, self->now, &sent);
+        journal_begin_step(self->journal, self->room, self->now, 0, &sent);
+        room_catch_up(self->room, self->now, UINT64_MAX);
+        journal_end_step(self->journal);
     } while (release_request(&self->held, self->room, &input));
 }
 

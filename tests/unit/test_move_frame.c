@@ -6,7 +6,7 @@
 #include "wire/decode.h"
 
 #define CORNER_LIMIT 8192
-#define MOVE_FIELDS 18
+#define MOVE_FIELDS 19
 #define AGENT_FIELDS 8
 
 static random_state dice = {7};
@@ -61,6 +61,7 @@ static agent_move any_move(uint32_t corner_count) {
                         .wall_normal = {random_below(&dice, 2), any_point(31)},
                         .corrections = any_u32(),
                         .grant_id = any_u32(),
+                        .continues = random_below(&dice, 2),
                         .extra = extra,
                         .extra_size = (uint32_t)any_number(6)};
 }
@@ -75,7 +76,7 @@ static void assert_move(const Navgate__V1__Move *read, const agent_move *move) {
 #define SAME(field) assert_int_equal(read->field, move->field)
     SAME(agent_id), SAME(version), SAME(sequence), SAME(epoch), SAME(generation), SAME(strategy);
     SAME(sync), SAME(start_time), SAME(distance), SAME(duration), SAME(speed), SAME(corrections);
-    SAME(grant_id);
+    SAME(grant_id), SAME(continues);
     assert_point(read->face, move->face);
     assert_point(read->wall_normal, move->wall_normal);
     assert_int_equal(read->extra.len, move->extra_size);

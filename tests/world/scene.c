@@ -76,6 +76,9 @@ static void write_down(void *context, const room_output *output) {
         note_move(&note, output->move);
         note.sequence = output->move->sequence;
         break;
+    case OUTPUT_SLICE:
+        note_move(&note, output->move);
+        break;
     case OUTPUT_AGENT:
         note_move(&note, &output->agent->move);
         note.end = output->agent->position;
@@ -219,7 +222,7 @@ uint32_t ask_on_epoch(move_intent intent, uint32_t epoch) {
 
 uint32_t ask(move_intent intent) {
     uint32_t i = scene.log.count;
-    while (i > 0 && !(scene.log.items[i - 1].move.agent_id == 1))
+    while (i > 0 && scene.log.items[i - 1].move.agent_id != 1)
         i--;
     return ask_on_epoch(intent, i ? scene.log.items[i - 1].move.epoch : 0);
 }
@@ -228,9 +231,16 @@ uint32_t walk(optional_vec3 source, optional_vec3 target) {
     return ask((move_intent){.strategy = STRATEGY_NAV_MOVE, .source = source, .target = target});
 }
 
+void order(move_intent intent) {
+    scene_apply((room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = intent});
+}
+
 void lead(uint32_t agent, move_strategy strategy, optional_vec3 target) {
-    move_intent order = {.agent_id = agent, .strategy = strategy, .target = target};
-    scene_apply((room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = order});
+    order((move_intent){.agent_id = agent, .strategy = strategy, .target = target});
+}
+
+void give_grant(grant_input terms) {
+    obey((room_input){.kind = INPUT_GRANT, .grant = terms});
 }
 
 const said *answer_if_any(uint32_t sequence) {

@@ -75,6 +75,7 @@ void scene_finish_all(void);
 void spawn(uint32_t agent, optional_vec3 position);
 void set_speed(uint32_t agent, uint32_t speed);
 void set_condition(uint32_t agent, agent_condition condition, uint32_t duration);
+void give_grant(grant_input terms);
 void set_door(const char *door, bool closed);
 void change_map(const map_generation *map);
 vec3 position_of(uint32_t agent);
@@ -82,7 +83,8 @@ vec3 position_of(uint32_t agent);
 uint32_t ask(move_intent intent);
 uint32_t ask_on_epoch(move_intent intent, uint32_t epoch);
 uint32_t walk(optional_vec3 source, optional_vec3 target);
-// The battle server sends the agent somewhere.
+// The battle server sends an agent somewhere.
+void order(move_intent intent);
 void lead(uint32_t agent, move_strategy strategy, optional_vec3 target);
 
 // These point into the log, until the next input.

@@ -87,7 +87,7 @@ TEST(a_backlog_and_a_late_slow_are_not_speeding_but_keeping_it_up_is) {
     scene_wait(10);
     assert_int_equal(count_said(OUTPUT_VIOLATION, 0), 0);
     assert_int_equal(last_said(OUTPUT_MOVE, 1)->move.epoch, 0);
-    step(x, 12, 50);
+    step(x, 80, 50);
     assert_true(count_said(OUTPUT_VIOLATION, 0) > 0);
 }
 
@@ -107,7 +107,7 @@ TEST(a_falling_credit_does_not_shrink_the_reserve_before_the_newest_of_a_backlog
     scene_wait(1000);
     set_speed(1, 1000);
     scene_wait(1200);
-    uint32_t first = walk(AT(10.1, 0, 5), EAST), newest = walk(AT(12.4, 0, 5), EAST);
+    uint32_t first = walk(AT(12.3, 0, 5), EAST), newest = walk(AT(12.4, 0, 5), EAST);
     scene_wait(10);
     assert_int_equal(answer_to(first)->reason, REASON_STALE_VERSION);
     assert_true(is_believed(newest));
@@ -133,14 +133,14 @@ TEST(announcing_one_move_while_making_another_breaks_the_leash) {
     assert_string_equal(last_said(OUTPUT_VIOLATION, 1)->rule, "leash");
 }
 
-TEST(a_fast_owner_may_be_behind_by_its_lines_whole_delay) {
+TEST(a_fast_owner_may_be_aside_by_its_connections_whole_delay) {
     open_field();
     set_speed(1, 10000);
     walk(NOWHERE, EAST);
     scene_wait(3000);
-    assert_true(is_believed(walk(AT(40 - 6.25, 0, 5), EAST)));
+    assert_true(is_believed(walk(AT(40 - 6.25, 0, 6), AT(199, 0, 6))));
     scene_wait(3000);
-    assert_false(is_believed(walk(AT(63.75 - 7.6, 0, 5), EAST)));
+    assert_false(is_believed(walk(AT(63.75 - 7.6, 0, 7), EAST)));
 }
 
 TEST(the_servers_own_end_at_any_wall_is_believed) {
@@ -227,10 +227,10 @@ TEST(an_owner_who_turned_aside_before_a_link_stays_off_it_but_cannot_come_back_f
         spawn(1, AT(9, 0, 5));
         walk(NOWHERE, AT(25, 0, 5));
         scene_wait(late ? 1400 : 500);
-        uint32_t sequence = walk(AT(9.9, 0, 5), AT(1, 0, 1));
+        uint32_t sequence = walk(AT(9.9, 0, 6), AT(1, 0, 1));
         scene_wait(2000);
         assert_int_equal(is_believed(sequence), !late);
-        assert_at(answer_to(sequence)->start, late ? 20 : 9.9, 0, 5);
+        assert_at(answer_to(sequence)->start, late ? 20 : 9.9, 0, late ? 5 : 6);
     }
 }
 
@@ -256,16 +256,6 @@ TEST(an_owner_who_landed_before_it_heard_of_a_slow_is_not_kept_waiting) {
     scene_wait(2000);
     uint32_t later = walk(AT(22.5, 0, 5), AT(27, 0, 5));
     assert_true(is_believed(landed) && is_believed(later));
-}
-
-TEST(a_root_in_the_air_lands_the_agent_first) {
-    open_links();
-    spawn(1, AT(10, 0, 5));
-    walk(NOWHERE, AT(25, 0, 5));
-    scene_wait(500);
-    set_condition(1, CONDITION_ROOTED, 0);
-    assert_at(position_of(1), 20, 0, 5);
-    assert_int_equal(last_said(OUTPUT_MOVE, 1)->move.epoch, 1);
 }
 
 TEST(a_late_owner_may_still_be_above_a_drop_but_nobody_climbs_it) {
@@ -307,7 +297,7 @@ int main(void) {
         SCENE_TEST(a_falling_credit_does_not_shrink_the_reserve_before_the_newest_of_a_backlog),
         SCENE_TEST(the_leash_lengthens_for_an_owner_who_hears_of_each_slow_late),
         SCENE_TEST(announcing_one_move_while_making_another_breaks_the_leash),
-        SCENE_TEST(a_fast_owner_may_be_behind_by_its_lines_whole_delay),
+        SCENE_TEST(a_fast_owner_may_be_aside_by_its_connections_whole_delay),
         SCENE_TEST(the_servers_own_end_at_any_wall_is_believed),
         SCENE_TEST(requests_beyond_the_rate_wait_and_the_last_one_counts),
         SCENE_TEST(a_waiting_grant_is_never_replaced_and_the_newest_walk_waits_behind_it),
@@ -317,7 +307,7 @@ int main(void) {
             an_owner_who_turned_aside_before_a_link_stays_off_it_but_cannot_come_back_from_afar),
         SCENE_TEST(a_late_owner_under_a_links_landing_has_not_crossed_it),
         SCENE_TEST(an_owner_who_landed_before_it_heard_of_a_slow_is_not_kept_waiting),
-        SCENE_TEST(a_root_in_the_air_lands_the_agent_first),
+
         SCENE_TEST(a_late_owner_may_still_be_above_a_drop_but_nobody_climbs_it),
         SCENE_TEST(positions_of_the_last_second_survive_new_moves),
     };

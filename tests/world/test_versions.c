@@ -130,14 +130,15 @@ TEST(a_route_found_before_a_door_shut_never_commits) {
     assert_int_equal(count_said(OUTPUT_MOVE, 1), 0);
 }
 
-TEST(a_route_of_an_old_generation_is_found_again) {
+TEST(a_route_that_the_changes_since_do_not_touch_commits) {
     uint32_t slow = start_slow_route();
-    set_door("door", true);
-    set_door("door", false);
+    for (int i = 0; i < 20; i++) {
+        set_door("door", true);
+        set_door("door", false);
+    }
     scene_finish(0);
-    assert_null(answer_if_any(slow));
-    scene_finish(0);
-    assert_int_equal(answer_to(slow)->move.generation, 3);
+    assert_int_equal(answer_to(slow)->move.generation, 41);
+    assert_at(answer_to(slow)->end, 0.5, 0, ROWS - 0.5);
 }
 
 TEST(a_slow_begins_an_intent_in_flight_again) {
@@ -209,6 +210,19 @@ TEST(each_answer_belongs_to_one_generation_while_the_map_keeps_changing) {
     }
 }
 
+TEST(slices_do_not_void_a_search_in_flight) {
+    scene_open(winding(20));
+    spawn(1, START);
+    set_speed(1, 500);
+    walk(NOWHERE, NEAR);
+    uint32_t slow = walk(NOWHERE, FAR);
+    scene_wait(2000);
+    uint64_t sliced = last_said(OUTPUT_SLICE, 1)->move.version;
+    assert_int_equal(count_said(OUTPUT_SLICE, 1), 3);
+    scene_finish(0);
+    assert_true(is_believed(slow) && answer_to(slow)->move.version > sliced);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_slow_route_commits_with_the_time_of_its_intent),
@@ -220,11 +234,12 @@ int main(void) {
         SCENE_TEST(a_reused_agent_id_inherits_nothing),
         SCENE_TEST(a_room_made_again_inherits_nothing),
         SCENE_TEST(a_route_found_before_a_door_shut_never_commits),
-        SCENE_TEST(a_route_of_an_old_generation_is_found_again),
+        SCENE_TEST(a_route_that_the_changes_since_do_not_touch_commits),
         SCENE_TEST(a_slow_begins_an_intent_in_flight_again),
         SCENE_TEST(a_job_that_found_no_worker_is_overloaded_and_the_old_move_goes_on),
         SCENE_TEST(closing_the_room_answers_work_in_flight),
         SCENE_TEST(each_answer_belongs_to_one_generation_while_the_map_keeps_changing),
+        SCENE_TEST(slices_do_not_void_a_search_in_flight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

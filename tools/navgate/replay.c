@@ -65,7 +65,7 @@ static int replay_stream(replay_run *run, FILE *stream) {
         problem_prefix(&why, "%s", run->path);
         status = command_fail(run->call, "%s", why.text);
     }
-    comparison_free(&result.compared);
+    replay_result_free(&result);
     journal_reader_free(reader);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "world/core/emit.h"
 
-void emit_to(const room *self, const audience *listeners, room_output output) {
+void emit_to(room *self, const audience *listeners, room_output output) {
     output.players = listeners->ids.items;
     output.player_handles = listeners->handles.items;
     output.player_count = listeners->ids.count;
@@ -8,7 +8,7 @@ void emit_to(const room *self, const audience *listeners, room_output output) {
         emit(self, &output);
 }
 
-void emit_to_player(const room *self, const player *listener, room_output output) {
+void emit_to_player(room *self, const player *listener, room_output output) {
     if (listener && listener->connected) {
         output.players = &listener->id;
         output.player_handles = &listener->handle;

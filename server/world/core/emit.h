@@ -2,14 +2,16 @@
 #pragma once
 
 #include "world/core/refusals.h"
+#include "world/core/work.h"
 
-static inline void emit(const room *self, const room_output *output) {
+static inline void emit(room *self, const room_output *output) {
+    charge(self, WORK_TO_EMIT + (uint64_t)WORK_TO_VISIT * output->player_count);
     self->listener(self->context, output);
 }
 
-void emit_to(const room *self, const audience *listeners, room_output output);
+void emit_to(room *self, const audience *listeners, room_output output);
 // `listener` may be NULL or away; the output then has no audience.
-void emit_to_player(const room *self, const player *listener, room_output output);
+void emit_to_player(room *self, const player *listener, room_output output);
 
 void audience_add(audience *self, const player *listener);
 void audience_free(audience *self);

@@ -17,7 +17,9 @@ typedef struct player {
     void *handle;
     bool connected, has_map;
     char loaded_version[MAP_VERSION_SIZE];
-    uint64_t saw_stamp, sees_stamp; // Marks for comparing two lists of viewers.
+    uint32_t seat;           // In the room's `seats`.
+    uint32_t connected_slot; // In its `connected`.
+    ARRAY(struct agent *) agents;
 } player;
 
 typedef ARRAY(player *) player_array;
@@ -34,6 +36,7 @@ typedef enum alarm_kind {
     ALARM_VISIBILITY,
     ALARM_QUEUE,
     ALARM_FOLLOW,
+    ALARM_SLICE,
     ALARM_COUNT,
 } alarm_kind;
 
@@ -42,7 +45,7 @@ typedef struct agent {
     player *player; // The owner, once admitted.
     uint32_t profile, speed;
     agent_condition condition;
-    uint32_t slot; // In the room's `agents`.
+    uint32_t slot, owned_slot; // In the room's `agents`, and in its owner's.
     uint64_t alarms[ALARM_COUNT];
     deadline next_alarm;
 
@@ -55,6 +58,7 @@ typedef struct agent {
 
 struct room {
     uint64_t now;
+    uint64_t wall_clock; // The host's time when the room last ran late.
     const map_generation *map;
     uint32_t generation;
     agent_profile *profiles;
@@ -65,10 +69,13 @@ struct room {
     void *context;
 
     id_map players_by_id, agents_by_id;
+    player_array seats; // With NULL for those that are free.
     player_array connected;
     audience everyone; // In the order of `connected`.
     ARRAY(agent *) agents;
     schedule alarms;
+    uint64_t work;
+    struct room_task *first_task, *last_task;
     id_map jobs;
     uint64_t job_count;
     uint64_t unanswered; // Requests, of players and the battle server alike.
@@ -84,6 +91,9 @@ struct room {
     nav_path path, other_path;
     char *detail;
 };
+
+// Sets `owner` and `player`, and keeps the players' lists.
+void agent_set_owner(const room *self, agent *mover, uint32_t owner);
 
 static inline agent *find_agent(const room *self, uint32_t id) {
     return id_map_get(&self->agents_by_id, id);

@@ -1,6 +1,7 @@
 #include "world/crowd/following.h"
 
 #include "world/core/alarms.h"
+#include "world/core/work.h"
 #include "world/space/trajectory.h"
 
 #define CHECK_INTERVAL_MS 250
@@ -32,7 +33,10 @@ static bool is_following(const agent *mover) {
 
 static void check_soon(room *self, agent *mover) {
     uint64_t due = mover->following->checked + CHECK_INTERVAL_MS;
-    alarm_set(self, mover, ALARM_FOLLOW, LARGER(due, self->now));
+    charge(self, WORK_TO_VISIT);
+    // One that is set already is as soon as it may be.
+    if (mover->alarms[ALARM_FOLLOW] == ROOM_NEVER || due > mover->alarms[ALARM_FOLLOW])
+        alarm_set(self, mover, ALARM_FOLLOW, next_period(self, LARGER(due, self->now)));
 }
 
 void follow_stop(room *self, agent *mover) {
@@ -90,8 +94,13 @@ const move_observer following_observer = {on_committed, on_published};
 
 void follow_remove_agent(room *self, agent *mover) {
     follow_stop(self, mover);
-    while (mover->following && mover->following->first_follower)
-        follow_stop(self, mover->following->first_follower);
+    // Their alarms are left to ring for nothing, since a horde's would take long to clear.
+    for (agent *follower = mover->following ? mover->following->first_follower : NULL; follower;) {
+        following *own = follower->following;
+        follower = own->next;
+        *own = (following){.first_follower = own->first_follower};
+        charge(self, WORK_TO_VISIT);
+    }
 }
 
 void follow_free_agent(agent *mover) {
@@ -121,7 +130,7 @@ static bool has_strayed(const room *self, const agent *mover, vec3 leader_at) {
 void follow_check(room *self, agent *mover) {
     following *own = mover->following;
     own->checked = self->now;
-    if (mover->condition != CONDITION_FREE)
+    if (!own->leader || mover->condition != CONDITION_FREE)
         return;
     bool is_busy = moves_are_waiting(mover);
     if (is_busy || is_moving(self, own->leader))

@@ -1,79 +1,57 @@
-#include "world/fairness/claim.h"
-
+// Where a claim is judged: on the ground, on the leash, and within the odometer's allowance.
 #include "nav/locate.h"
 #include "nav/trace.h"
 #include "world/fairness/private.h"
-#include "world/space/trajectory.h"
 
 // Each search is also bounded by the length allowed, which is seldom more than a few metres.
 #define CLAIM_BUDGET 20000u
 // A claim this near the height of the ground that a straight walk ends on means that ground.
 #define SAME_FLOOR_MM 200
+// A claim that is late by less than this share of a credit is jitter, which the reserve absorbs.
+#define LATE_SHARE 0.1
+#define TRAIL_STEP_MS 50
+// For so long after one stall, a connection is expected to stall again.
+#define STALL_MEMORY_MS 10000
 
-typedef struct claim_check {
-    room *room;
-    const agent *mover;
-    const nav_view *view;
-    bool view_is_past;
-    path_point at;
-    nav_spot believed, shown;
-    double allowance, credit, leash;
-} claim_check;
-
-static odometer odometer_now(const room *self, const agent *mover) {
-    odometer reading = mover->fairness->odometer;
-    odometer_advance(&reading, &mover->fairness->pace, &self->movement, self->now);
-    return reading;
-}
-
-static uint32_t lag_window(const room *self) {
-    return LARGER(self->movement.lag_credit_ms, self->movement.slow_grace_ms);
-}
-
-// An owner who follows the announced move by the server's clock is behind by its connection's whole
-// delay, which the credit does not cover. And the battle server may lead it faster than its pace.
-static double lag_now(const room *self, const agent *mover) {
-    uint32_t window = lag_window(self);
-    double at_pace = pace_distance(&mover->fairness->pace, &self->movement,
-                                   (int64_t)self->now - window, (int64_t)self->now);
-    bool is_led = mover->fairness->terms.fixed_speed && !mover->fairness->terms.runs_to_end;
-    return is_led ? fmax(at_pace, motion_of(mover)->speed * (window / 1000.0)) : at_pace;
-}
-
-double claim_lag_behind(const room *self, const agent *mover) {
-    // A stand, or an ended move told again on a new epoch, leaves nothing to catch up with.
-    if (!motion_of(mover)->speed)
-        return 0;
-    double lag = lag_now(self, mover);
-    if (mover->fairness->terms.asked_speed)
-        lag = fmin(lag, mover->fairness->terms.asked_speed * (lag_window(self) / 1000.0));
-    uint64_t rested = is_moving(self, mover) ? 0 : self->now - motion_of(mover)->end_time;
-    double caught_up = (double)rested * motion_of(mover)->speed / 1000;
-    return fmax(0, lag + odometer_now(self, mover).behind - caught_up);
-}
-
-double claim_lag_ahead(const room *self, const agent *mover) {
-    return lag_now(self, mover) + odometer_now(self, mover).ahead;
-}
-
-double claim_lead_from_slows(const room *self, const agent *mover) {
+claim_balance claim_balance_in_place(const room *self, const agent *mover) {
     odometer reading = odometer_now(self, mover);
-    double credit = pace_credit(&mover->fairness->pace, &self->movement, self->now);
-    pace_reading speeds = pace_read(&mover->fairness->pace, &self->movement, (int64_t)self->now);
-    bool was_slowed =
-        speeds.highest > speeds.current || reading.ahead > 0 || reading.reserve > credit + 1;
-    return was_slowed ? reading.ahead + reading.reserve : 0;
+    claim_balance balance = {.unspent = reading.reserve, .overrun = mover->fairness->overrun};
+    if (!mover->fairness->terms.runs_to_end)
+        balance.unspent +=
+            fmax(0, reading.progress - polyline_walked(path_of(mover), path_point_of(self, mover)));
+    return balance;
 }
 
-double claim_unspent_in_place(const room *self, const agent *mover) {
-    odometer reading = odometer_now(self, mover);
-    if (mover->fairness->terms.runs_to_end)
-        return reading.reserve;
-    double walked = polyline_walked(path_of(mover), path_point_of(self, mover));
-    return fmax(0, reading.progress - walked) + reading.reserve;
+// How much further than the move's speed allows the spot is, on that segment.
+static double overrun_at(const room *self, const agent *mover, uint32_t segment, nav_spot spot) {
+    polyline route = path_of(mover);
+    const motion *moving = motion_of(mover);
+    double walked = polyline_walked(route, (path_point){.segment = segment}) +
+                    vec3_distance_xz(route.corners[segment].spot.position, spot.position) -
+                    polyline_walked(route, moving->start);
+    return mover->fairness->overrun + walked -
+           (double)(self->now - moving->start_time) * moving->speed / 1000;
 }
 
-// Infinite if it is longer than the limit.
+claim_balance claim_start_in_place(const room *self, const agent *mover, nav_spot *spot) {
+    claim_balance balance = claim_balance_in_place(self, mover);
+    polyline route = path_of(mover);
+    if (!mover->owner || route.count == 1 || !motion_of(mover)->speed ||
+        mover->fairness->terms.runs_to_end)
+        return balance;
+    path_point at = path_point_of(self, mover);
+    balance.overrun = overrun_at(self, mover, at.segment, *spot);
+    if (balance.overrun >= 1) {
+        path_point back = polyline_before(route, at, balance.overrun);
+        if (!back.airborne) {
+            *spot = polyline_spot(route, view_of(self, mover), back);
+            balance.overrun = overrun_at(self, mover, back.segment, *spot);
+        }
+    }
+    balance.overrun = fmax(-1, balance.overrun);
+    return balance;
+}
+
 static double searched_walk(const claim_check *check, nav_spot from, nav_spot to, double limit) {
     nav_request request = {
         .from = from,
@@ -83,13 +61,13 @@ static double searched_walk(const claim_check *check, nav_spot from, nav_spot to
         .max_length = (uint32_t)fmin(limit + 1, UINT32_MAX),
     };
     nav_path *path = &check->room->other_path;
-    if (nav_route(check->view, check->room->scratch, &request, path) != NAV_COMPLETE)
+    if (charged_route(check->room, check->view, &request, path) != NAV_COMPLETE)
         return INFINITY;
-    double length = nav_path_length_xz(path);
+    double length = polyline_walk_length((polyline){path->items, path->count});
     return length <= limit ? length : INFINITY;
 }
 
-static double walk(const claim_check *check, nav_spot from, nav_spot to, double limit) {
+double walk_between(const claim_check *check, nav_spot from, nav_spot to, double limit) {
     double straight = vec3_distance_xz(from.position, to.position);
     if (straight > limit || !nav_is_open(check->view, from.polygon) ||
         !nav_is_open(check->view, to.polygon))
@@ -102,85 +80,125 @@ static bool is_before_link(const claim_check *check, vec3 claimed) {
     const agent_profile *profile = profile_of(check->room, check->mover);
     const nav_corner *link = &path_of(check->mover).corners[check->at.segment];
     nav_spot spot;
+    double limit = check->leash + pace_within(check->room, check->mover, STALL_LIMIT_MS);
     return nav_sample(check->view, claimed, profile->sample_radius, profile->sample_height,
                       &spot) &&
-           walk(check, link[0].spot, spot, check->leash) <
-               walk(check, link[1].spot, spot, check->leash);
+           walk_between(check, link[0].spot, spot, limit) <
+               walk_between(check, link[1].spot, spot, limit);
 }
 
-// In the air, the agent counts as shown at one end, on a leash that is shorter by the way there.
-static claim_check open_check(room *self, const agent *mover, vec3 claimed) {
+// What is left of a backlog's, and the pace that went to waste while the daemon was not reading.
+static double catch_up_for(const room *self, const agent *mover, const odometer *reading,
+                           vec3 claimed) {
+    const catch_up *own = &mover->fairness->catch_up;
+    double distance = 0;
+    if (self->now < own->until && vec3_distance_xz(own->anchor, claimed) <=
+                                      own->reach + fairness_pace_since(self, mover, own->since))
+        distance = own->distance;
+    if (mover->fairness->stall_seen != self->fairness->stall_ended)
+        distance += fmin(reading->wasted, pace_within(self, mover, recent_stall(self)));
+    return distance;
+}
+
+// In the air, the agent counts as being at one end, on a leash that is shorter by the way there.
+claim_check open_check(room *self, const agent *mover, vec3 claimed) {
     polyline route = path_of(mover);
     odometer reading = odometer_now(self, mover);
     claim_check check = {.room = self, .mover = mover, .view = view_of(self, mover)};
     check.at = path_point_of(self, mover);
-    check.shown = polyline_spot(route, check.view, check.at);
+    check.published = polyline_spot(route, check.view, check.at);
     check.credit = pace_credit(&mover->fairness->pace, &self->movement, self->now);
-    check.allowance = reading.reserve;
+    check.catch_up = catch_up_for(self, mover, &reading, claimed);
+    check.allowance = reading.reserve + check.catch_up;
     if (mover->fairness->terms.runs_to_end) {
         check.believed = polyline_end(route);
     } else {
         check.believed = route.corners[0].spot;
-        check.allowance += fmax(reading.progress, polyline_walked(route, check.at));
+        // A move's distance is rounded before it is timed, so it may end half a millimetre early.
+        check.allowance += fmax(reading.progress, polyline_walked(route, check.at) - 0.5);
     }
-    check.leash = fmax(self->movement.leash, lag_now(self, mover));
-    check.leash += fmax(reading.ahead, reading.behind);
+    check.leash = leash_now(self, mover, check.catch_up);
     if (!check.at.airborne)
         return check;
     if (!is_before_link(&check, claimed))
-        check.shown = route.corners[check.at.segment + 1].spot;
-    check.leash = fmax(0, check.leash - vec3_distance(check.at.point, check.shown.position));
+        check.published = route.corners[check.at.segment + 1].spot;
+    check.leash = fmax(0, check.leash - vec3_distance(check.at.point, check.published.position));
     return check;
 }
 
 bool claim_is_before_link(room *self, const agent *mover, vec3 claimed) {
     claim_check check = open_check(self, mover, claimed);
-    return vec3_equal(check.shown.position, path_of(mover).corners[check.at.segment].spot.position);
+    return vec3_equal(check.published.position,
+                      path_of(mover).corners[check.at.segment].spot.position);
 }
 
-// Along the announced move and then across to the claim: no search, however long the move.
-static double walk_along_move(const claim_check *check, nav_spot claimed) {
+bool project_on_route(const claim_check *check, vec3 claimed, double least, double most,
+                      route_projection *out) {
     polyline route = path_of(check->mover);
-    if (check->view_is_past || check->mover->fairness->terms.runs_to_end || route.count < 2)
-        return INFINITY;
-    path_point nearest = polyline_start(route);
+    if (check->view_is_past || check->mover->fairness->terms.runs_to_end)
+        return false;
+    path_point nearest = {0};
     double gap = INFINITY, walked = 0;
-    for (uint32_t i = 0; i + 1 < route.count && walked <= check->allowance; i++) {
-        vec3 from = route.corners[i].spot.position, to = route.corners[i + 1].spot.position;
-        double fraction = nearest_fraction(from, to, claimed.position);
+    for (uint32_t i = 0; i + 1 < route.count && walked <= most; i++) {
+        double length = polyline_segment_walk(route, i);
+        double fraction = nearest_fraction(route.corners[i].spot.position,
+                                           route.corners[i + 1].spot.position, claimed);
+        if (length > 0)
+            fraction = fmin(fmax(fraction, (least - walked) / length), (most - walked) / length);
         path_point near = fraction < 1 ? polyline_point(route, i, fraction, false)
                                        : polyline_point(route, i + 1, 0, false);
-        double distance = vec3_distance(near.point, claimed.position);
-        if (distance < gap && !near.airborne) {
+        walked += length;
+        double distance = vec3_distance(near.point, claimed);
+        if (walked >= least && distance < gap && !near.airborne) {
             gap = distance;
             nearest = near;
         }
-        walked += vec3_distance_xz(from, to);
     }
-    walked = polyline_walked(route, nearest);
-    nav_spot turn = polyline_spot(route, check->view, nearest);
-    return walked + walk(check, turn, claimed, check->allowance - walked);
-}
-
-static double walk_from_believed(const claim_check *check, nav_spot claimed) {
-    double along_move = walk_along_move(check, claimed);
-    if (check->allowance - along_move >= check->credit)
-        return along_move; // A shorter walk could leave no more in reserve.
-    return fmin(along_move, walk(check, check->believed, claimed, check->allowance));
-}
-
-static bool is_on_leash(const claim_check *check, nav_spot claimed) {
-    if (walk(check, check->shown, claimed, check->leash) <= check->leash)
-        return true;
-    // A late owner may still be above a one-way link that the agent has only just gone down.
-    if (walk(check, claimed, check->shown, check->leash) > check->leash)
+    if (isinf(gap))
         return false;
-    polyline route = path_of(check->mover);
-    path_point before =
-        polyline_before(route, check->at, claim_lag_behind(check->room, check->mover));
-    nav_spot earlier = polyline_spot(route, check->view, before);
-    return !check->mover->fairness->terms.runs_to_end &&
-           walk(check, earlier, claimed, check->leash) <= check->leash;
+    *out = (route_projection){polyline_spot(route, check->view, nearest),
+                              polyline_walked(route, nearest)};
+    return true;
+}
+
+// Along the announced move and then across to the claim needs no search, however long the move.
+static double walk_from_believed(const claim_check *check, nav_spot claimed) {
+    route_projection beside;
+    double along = INFINITY;
+    if (project_on_route(check, claimed.position, 0, check->allowance, &beside))
+        along = beside.walked +
+                walk_between(check, beside.spot, claimed, check->allowance - beside.walked);
+    if (check->allowance - along >= check->credit)
+        return along; // A shorter walk could leave no more in reserve.
+    return fmin(along, walk_between(check, check->believed, claimed, check->allowance));
+}
+
+// Each step of following starts where the server has the agent, and its owner is still behind that,
+// on the steps before. Gives what is left if the claim is judged from there; negative if it fails.
+static double unspent_from_trail(const claim_check *check, nav_spot claimed) {
+    room *self = check->room;
+    uint64_t since = check->mover->fairness->led_since;
+    if (!check->mover->fairness->is_led || check->view_is_past)
+        return -1;
+    vec3 later = agent_position(self, check->mover), nearest = later;
+    double led = 0, led_from_nearest = 0;
+    for (uint64_t ago = TRAIL_STEP_MS;
+         ago <= ROOM_HISTORY_MS && since + ago < self->now + TRAIL_STEP_MS; ago += TRAIL_STEP_MS) {
+        vec3 earlier = agent_position_at(self, check->mover, LARGER(since, self->now - ago));
+        led += vec3_distance_xz(earlier, later);
+        later = earlier;
+        if (vec3_distance(earlier, claimed.position) < vec3_distance(nearest, claimed.position)) {
+            nearest = earlier;
+            led_from_nearest = led;
+        }
+        charge(self, WORK_TO_WAKE);
+    }
+    const agent_profile *profile = profile_of(self, check->mover);
+    double allowance = claim_balance_in_place(self, check->mover).unspent + led_from_nearest;
+    nav_spot from;
+    return nav_sample(check->view, nearest, profile->sample_radius, profile->sample_height, &from)
+               ? allowance - walk_between(check, from, claimed, allowance)
+               : -1;
 }
 
 // Unlike sampling, this cannot pick the far side of a wall that the claim lies exactly on.
@@ -196,13 +214,25 @@ static bool walks_straight_to(const claim_check *check, nav_spot from, vec3 clai
            rise <= profile_of(check->room, check->mover)->sample_height;
 }
 
-static claim_ruling judge(const claim_check *check, vec3 claimed) {
+// What is left beyond a credit goes on as catch-up, if it was that already or a stall explains it.
+static void note_catch_up(const claim_check *check, claim_ruling *ruling) {
+    claim_balance *balance = &ruling->balance;
+    double excess = balance->unspent - check->credit;
+    double late = excess - check->catch_up > check->credit * LATE_SHARE
+                      ? distance_behind(check, ruling->spot)
+                      : 0;
+    balance->catch_up = fmax(0, fmin(excess, check->catch_up + late));
+    balance->published = check->at.point;
+}
+
+claim_ruling judge_claim(const claim_check *check, vec3 claimed) {
     const agent_profile *profile = profile_of(check->room, check->mover);
-    claim_ruling ruling = {.unspent = check->allowance};
+    claim_ruling ruling = {.balance = {.unspent = check->allowance - check->catch_up,
+                                       .overrun = check->mover->fairness->overrun}};
     bool from_believed = walks_straight_to(check, check->believed, claimed, &ruling.spot);
-    bool from_shown =
-        !from_believed && walks_straight_to(check, check->shown, claimed, &ruling.spot);
-    ruling.on_ground = from_believed || from_shown ||
+    bool from_published =
+        !from_believed && walks_straight_to(check, check->published, claimed, &ruling.spot);
+    ruling.on_ground = from_believed || from_published ||
                        nav_sample(check->view, claimed, profile->sample_radius,
                                   profile->sample_height, &ruling.spot);
     if (!ruling.on_ground) {
@@ -210,64 +240,38 @@ static claim_ruling judge(const claim_check *check, vec3 claimed) {
         return ruling;
     }
     // On past ground, the owner's route may be nowhere near the one that was announced.
-    if (!check->view_is_past && !from_shown && !is_on_leash(check, ruling.spot)) {
+    if (!check->view_is_past && !from_published && !is_on_leash(check, ruling.spot)) {
         ruling.broken_rule = "leash";
         return ruling;
     }
     double spent = from_believed ? vec3_distance_xz(check->believed.position, claimed)
                                  : walk_from_believed(check, ruling.spot);
-    if (spent > check->allowance)
+    double unspent = fmax(check->allowance - spent, unspent_from_trail(check, ruling.spot));
+    if (unspent < 0) {
         ruling.broken_rule = "odometer";
-    else
-        ruling.unspent -= spent;
+        return ruling;
+    }
+    ruling.balance.unspent = unspent;
+    note_catch_up(check, &ruling);
     return ruling;
 }
 
 claim_ruling claim_judge(room *self, const agent *mover, vec3 claimed) {
     claim_check check = open_check(self, mover, claimed);
-    return judge(&check, claimed);
+    charge(self, WORK_TO_TRACE);
+    return judge_claim(&check, claimed);
 }
 
-static bool find_again(const claim_check *past, nav_spot *spot) {
-    const agent_profile *profile = profile_of(past->room, past->mover);
-    return nav_sample(past->view, spot->position, profile->sample_radius, profile->sample_height,
-                      spot);
-}
-
-bool claim_is_excused(room *self, const agent *mover, vec3 claimed) {
-    if (self->now < mover->fairness->excused_until)
-        return true;
-    claim_check present = open_check(self, mover, claimed);
-    for (uint32_t i = 0; i < self->fairness->past_maps.count; i++) {
-        claim_check past = present;
-        past.view = map_view(self->fairness->past_maps.items[i].map, mover->profile);
-        past.view_is_past = true;
-        past.shown.polygon = NAV_NONE;
-        if (find_again(&past, &past.believed) && !judge(&past, claimed).broken_rule)
-            return true;
-    }
-    return false;
-}
-
-void claim_excuse_if_misled(const room *self, agent *mover, const move_intent *intent) {
-    const agent_profile *profile = profile_of(self, mover);
-
-    if (intent->relative)
-        return;
-    vec3 source = intent->source.is_set ? to_ground(profile, intent->source.value)
-                                        : path_point_of(self, mover).point;
-    vec3 target = to_ground(profile, intent->target.value);
-    for (uint32_t i = 0; i < self->fairness->past_maps.count; i++) {
-        const nav_view *view = map_view(self->fairness->past_maps.items[i].map, mover->profile);
-        nav_spot from, to;
-        if (nav_sample(view, source, profile->sample_radius, profile->sample_height, &from) &&
-            nav_sample(view, target, profile->sample_radius, profile->sample_height, &to) &&
-            (is_flight(intent->strategy) || nav_reaches(view, from.polygon, to.polygon)))
-            fairness_excuse(self, mover);
-    }
-}
-
-bool claim_still_holds(room *self, const agent *mover, nav_spot claimed) {
-    claim_check check = open_check(self, mover, claimed.position);
-    return is_on_leash(&check, claimed);
+bool claim_is_early(room *self, const agent *mover, vec3 claimed, uint64_t received) {
+    const agent_fairness *own = mover->fairness;
+    if (!own->stalled || received > own->stalled + STALL_MEMORY_MS || !self->movement.enforce ||
+        self->now + self->movement.lag_credit_ms >= received + STALL_LIMIT_MS)
+        return false;
+    claim_ruling ruling = claim_judge(self, mover, claimed);
+    if (!ruling.broken_rule || !ruling.on_ground)
+        return false;
+    double apart = vec3_distance_xz(path_point_of(self, mover).point, claimed);
+    return apart > SAME_PLACE_MM && apart <= pace_within(self, mover, STALL_LIMIT_MS) &&
+           (is_moving(self, mover) || apart <= fairness_credit(self, mover)) &&
+           !claim_is_excused(self, mover, claimed);
 }

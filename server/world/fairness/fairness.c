@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-#include "world/space/trajectory.h"
-
 #define PAST_MAP_LIMIT 16
+// How long the rest of a backlog may take to come.
+#define CATCH_UP_MS 500
+#define TOGETHER_MS 5
 
 void fairness_open(room *self) {
     self->fairness = NEW(room_fairness, 1);
@@ -32,6 +33,46 @@ void fairness_free_agent(agent *mover) {
     free(mover->fairness);
 }
 
+odometer odometer_now(const room *self, const agent *mover) {
+    odometer reading = mover->fairness->odometer;
+    odometer_advance(&reading, &mover->fairness->pace, &self->movement, self->now);
+    return reading;
+}
+
+double pace_within(const room *self, const agent *mover, uint32_t window) {
+    int64_t now = (int64_t)self->now;
+    return pace_distance(&mover->fairness->pace, &self->movement, now - window, now);
+}
+
+uint32_t recent_stall(const room *self) {
+    const room_fairness *own = self->fairness;
+    return self->now <= own->stall_ended + client_lag_limit(self) ? own->stall_length : 0;
+}
+
+uint64_t fairness_arrival_time(const room *self) {
+    uint64_t began = self->fairness->stall_ended - recent_stall(self);
+    return recent_stall(self) ? SMALLER(self->now, began) : self->now;
+}
+
+static void prolong_excuse(room *self, agent *mover, void *length) {
+    if (self->now < mover->fairness->excuse.until)
+        mover->fairness->excuse.until += *(uint32_t *)length;
+    if (self->now < mover->fairness->catch_up.until)
+        mover->fairness->catch_up.until += *(uint32_t *)length;
+}
+
+void fairness_note_stall(room *self, uint32_t length) {
+    room_fairness *own = self->fairness;
+    length = SMALLER(length, STALL_LENGTH_LIMIT_MS);
+    // One stall soon after another may find the first one's backlog still unread.
+    uint32_t earlier = SMALLER(recent_stall(self), STALL_LIMIT_MS);
+    own->stall_length = saturate((double)length + earlier);
+    own->stall_ended = self->now + length;
+    for (uint32_t i = 0; i < own->past_maps.count; i++)
+        own->past_maps.items[i].until += length;
+    *(uint32_t *)sweep_start(self, prolong_excuse, NULL, sizeof length) = length;
+}
+
 static odometer *advance_odometer(const room *self, agent *mover) {
     agent_fairness *own = mover->fairness;
     odometer_advance(&own->odometer, &own->pace, &self->movement, self->now);
@@ -43,37 +84,76 @@ void fairness_note_pace(const room *self, agent *mover) {
     record_pace(self, mover);
 }
 
-void fairness_note_move(const room *self, agent *mover, move_terms terms, double unspent) {
+// It starts anew only if most of it is new, so that it cannot be kept for later by small delays.
+static void keep_catch_up(const room *self, agent *mover, const claim_balance *balance) {
+    catch_up *own = &mover->fairness->catch_up;
+    if (balance->catch_up > 2 * (self->now < own->until ? own->distance : 0)) {
+        double leash = base_leash(self, mover);
+        double late = vec3_distance_xz(balance->published, path_of(mover).corners[0].spot.position);
+        *own = (catch_up){
+            .since = self->now, .until = self->now + CATCH_UP_MS, .anchor = balance->published};
+        own->reach =
+            leash + fmin(leash, 2 * late) + 2 * pace_within(self, mover, recent_stall(self));
+    }
+    own->distance =
+        balance->catch_up > 0
+            ? fmin(balance->catch_up, pace_within(self, mover, STALL_LIMIT_MS + recent_stall(self)))
+            : 0;
+}
+
+// A claim that comes late shows a stall, and so do two that come together from different places.
+static void watch_for_stalls(const room *self, agent *mover, const claim_balance *balance) {
+    agent_fairness *own = mover->fairness;
+    vec3 claimed = path_of(mover).corners[0].spot.position;
+    bool came_together =
+        balance->received <= own->last_claim_received + TOGETHER_MS &&
+        vec3_distance_xz(own->last_claim, claimed) > pace_within(self, mover, 2 * TOGETHER_MS);
+    if (came_together || balance->catch_up > fairness_credit(self, mover) / 2)
+        own->stalled = self->now;
+    own->last_claim = claimed;
+    own->last_claim_received = balance->received;
+}
+
+void fairness_note_move(const room *self, agent *mover, move_terms terms, claim_balance balance) {
     agent_fairness *own = mover->fairness;
     uint64_t time = motion_of(mover)->start_time;
     // A flight is made at the agent's own pace, so unlike a granted move it refills nothing.
     bool is_free = terms.runs_to_end && terms.fixed_speed;
+    own->is_led = balance.is_led;
+    if (!balance.is_led)
+        own->led_since = time;
     own->terms = terms;
+    own->overrun = balance.overrun;
+    if (self->now >= self->fairness->stall_ended)
+        own->stall_seen = self->fairness->stall_ended;
+    keep_catch_up(self, mover, &balance);
+    if (balance.received)
+        watch_for_stalls(self, mover, &balance);
     own->odometer = (odometer){
         .time = time,
-        .extent = is_free ? 0 : polyline_length_xz(path_of(mover)),
-        .reserve = fmin(unspent, pace_credit(&own->pace, &self->movement, time)),
+        .extent = is_free ? 0 : polyline_walk_length(path_of(mover)),
+        .reserve = fmin(balance.unspent, pace_credit(&own->pace, &self->movement, time)),
         .asked_speed = terms.asked_speed,
     };
 }
 
 void fairness_note_repair(const room *self, agent *mover, double dropped) {
     odometer *meter = advance_odometer(self, mover);
-    meter->extent = fmax(0, fmin(meter->extent - dropped, polyline_length_xz(path_of(mover))));
+    meter->extent = fmax(0, fmin(meter->extent - dropped, polyline_walk_length(path_of(mover))));
     meter->progress = fmax(0, fmin(meter->progress - dropped, meter->extent));
 }
 
-void fairness_excuse(const room *self, agent *mover) {
-    mover->fairness->excused_until = self->now + client_lag_limit(self);
-}
-
 void fairness_note_correction(agent *mover) {
-    mover->fairness->excused_until = 0;
+    mover->fairness->excuse.until = 0;
 }
 
 double fairness_pace_since(const room *self, const agent *mover, uint64_t time) {
     return pace_distance(&mover->fairness->pace, &self->movement, (int64_t)time,
                          (int64_t)self->now);
+}
+
+double fairness_credit(const room *self, const agent *mover) {
+    return pace_within(self, mover, self->movement.lag_credit_ms);
 }
 
 bool fairness_credit_is_falling(const room *self, const agent *mover) {
@@ -91,11 +171,11 @@ static void drop_past_map(room_fairness *own, uint32_t index) {
     memmove(maps + index, maps + index + 1, (--own->past_maps.count - index) * sizeof *maps);
 }
 
-void fairness_remember_map(room *self, const map_generation *map) {
+void fairness_remember_map(room *self, const map_generation *map, uint64_t told) {
     room_fairness *own = self->fairness;
     if (own->past_maps.count == PAST_MAP_LIMIT)
         drop_past_map(own, PAST_MAP_LIMIT / 2);
-    array_push(&own->past_maps, {map, self->now + client_lag_limit(self)});
+    array_push(&own->past_maps, {map, self->now, told + client_lag_limit(self)});
 }
 
 void fairness_forget_maps(room *self, uint64_t time) {
@@ -109,8 +189,7 @@ uint64_t fairness_next_forgetting(const room *self) {
     return own->past_maps.count ? own->past_maps.items[0].until : ROOM_NEVER;
 }
 
-const nav_view *fairness_past_view(const room *self, const agent *mover, uint32_t index) {
+const map_generation *fairness_past_map(const room *self, uint32_t index) {
     const room_fairness *own = self->fairness;
-    return index < own->past_maps.count ? map_view(own->past_maps.items[index].map, mover->profile)
-                                        : NULL;
+    return index < own->past_maps.count ? own->past_maps.items[index].map : NULL;
 }

@@ -90,9 +90,8 @@ const grant_input *grant_for(const agent *holder, const move_intent *intent, uin
 
 void grant_missed(room *self, agent *holder, const move_intent *intent, uint64_t arrived) {
     const grant *given = find_grant(holder, intent->grant_id);
-    if (!given || is_live(given, arrived))
+    if (!given || is_live(given, arrived) || arrived > given->lapses + client_lag_limit(self))
         return;
-    if (self->now <= given->lapses + client_lag_limit(self))
-        fairness_excuse(self, holder);
+    excuse_owner(self, holder, intent->source, given->terms.range);
     grant_spend(holder, intent->grant_id);
 }

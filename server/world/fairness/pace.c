@@ -4,10 +4,13 @@
 
 // Past this many changes in one window, the oldest two count as the faster of them.
 #define PACE_STEP_LIMIT 128
+// Beyond those windows, for a stalled connection.
+#define PACE_MEMORY_MS 2000
 
 void pace_set(pace *self, const movement_settings *rules, uint64_t now, uint32_t speed,
               bool rooted) {
-    int64_t horizon = (int64_t)now - 2 * ((int64_t)rules->slow_grace_ms + rules->lag_credit_ms);
+    int64_t horizon =
+        (int64_t)now - 2 * ((int64_t)rules->slow_grace_ms + rules->lag_credit_ms) - PACE_MEMORY_MS;
     uint32_t stale = 0;
     while (stale + 1 < self->count && self->items[stale + 1].since <= horizon)
         stale++;
@@ -86,6 +89,7 @@ void odometer_advance(odometer *self, const pace *speeds, const movement_setting
         double unused = make_progress(self, reading, (double)(end - self->time) / 1000);
         if (unused > 0) {
             double refilled = fmin(self->reserve + unused, pace_credit(speeds, rules, end));
+            self->wasted += unused - fmax(0, refilled - self->reserve);
             self->reserve = fmax(self->reserve, refilled);
         }
         self->time = end;

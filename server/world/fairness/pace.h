@@ -29,8 +29,9 @@ double pace_credit(const pace *self, const movement_settings *rules, uint64_t ti
 // How far an agent may have walked since its last believed source.
 typedef struct odometer {
     uint64_t time;
-    double progress, extent; // Along the announced move in XZ: so far at pace, and in all.
+    double progress, extent; // Along the announced move: so far at pace, and in all.
     double reserve;
+    double wasted; // Pace that neither the move nor the reserve had room for.
     // How far an owner who heard of speed changes late may be from the announced position.
     double ahead, behind;
     uint32_t asked_speed; // 0: none.

@@ -77,15 +77,38 @@ static bool could_have_walked(const ground_change *change, nav_spot from, nav_sp
     return nav_reaches(change->before, from.polygon, before.polygon);
 }
 
-nav_spot ground_nearest_refuge(const ground_change *change, nav_spot from, vec3 point) {
+// Whether any ground that the spot led to is left. Only the base's regions keep their numbers, so
+// one of a patch is taken to be such ground.
+static bool bar_unreached(const ground_change *change, nav_spot from, nav_view *rest) {
+    const nav_surface *surface = rest->surface;
+    uint32_t same_regions =
+        change->same_polygons ? (surface->base ? surface->base : surface)->regions.count : 0;
+    bool *reached = nav_islands_reached(change->before, from.polygon), is_any_left = false;
+    bool is_patched = change->before->surface->regions.count > same_regions;
+    for (uint32_t i = 0; i < surface->regions.count; i++) {
+        uint32_t before = i < same_regions ? change->before->islands[i] : NAV_NONE;
+        if (i < same_regions && (before == NAV_NONE ? !is_patched : !reached[before]))
+            rest->islands[i] = NAV_NONE;
+        is_any_left |= rest->islands[i] != NAV_NONE;
+    }
+    free(reached);
+    return is_any_left;
+}
+
+nav_spot ground_nearest_refuge(room *self, const ground_change *change, nav_spot from, vec3 point) {
     nav_spot nearest;
+    charge(self, WORK_TO_FIND_NEAREST);
     if (!nav_nearest(change->after, point, NAV_NONE, &nearest))
         return (nav_spot){point, NAV_NONE};
-    if (!nav_is_open(change->before, from.polygon))
+    if (!nav_is_open(change->before, from.polygon) || could_have_walked(change, from, nearest))
         return nearest;
     nav_view rest = editable_copy(change->after);
-    nav_spot candidate = nearest;
-    for (int tried = 0; tried < REFUGE_ISLAND_LIMIT; tried++) {
+    nav_spot candidate;
+    bool has_more = bar_unreached(change, from, &rest);
+    for (int tried = 0; has_more && tried < REFUGE_ISLAND_LIMIT; tried++) {
+        charge(self, WORK_TO_FIND_NEAREST + rest.surface->regions.count / SCANNED_PER_UNIT);
+        if (!nav_nearest(&rest, point, NAV_NONE, &candidate))
+            break;
         if (could_have_walked(change, from, candidate)) {
             nearest = candidate;
             break;
@@ -94,8 +117,6 @@ nav_spot ground_nearest_refuge(const ground_change *change, nav_spot from, vec3 
         for (uint32_t i = 0; i < rest.surface->regions.count; i++)
             if (rest.islands[i] == island)
                 rest.islands[i] = NAV_NONE;
-        if (!nav_nearest(&rest, point, NAV_NONE, &candidate))
-            break;
     }
     free(rest.islands);
     return nearest;

@@ -1,7 +1,7 @@
 // Finding an agent's footing again when the ground changes under it.
 #pragma once
 
-#include "nav/view.h"
+#include "world/core/work.h"
 
 typedef struct ground_change {
     const nav_view *before, *after;
@@ -23,4 +23,4 @@ nav_spot ground_find_again(const ground_change *change, nav_spot spot, bool carr
 nav_spot ground_clear_of_split(const ground_change *change, nav_spot before, nav_spot after);
 // The nearest ground that could have been walked to from the spot, or else the nearest of all.
 // With no ground at all, the point itself with a polygon of NAV_NONE.
-nav_spot ground_nearest_refuge(const ground_change *change, nav_spot from, vec3 point);
+nav_spot ground_nearest_refuge(room *self, const ground_change *change, nav_spot from, vec3 point);

@@ -12,3 +12,7 @@ void ground_place_part(room *self, const room_input *input);
 void ground_change_map(room *self, const room_input *input);
 // Another profile is other ground, for that agent alone.
 refusal ground_change_profile(room *self, agent *mover, uint32_t profile);
+
+// When a RoomMap that was held back is due, or ROOM_NEVER; and its sending.
+uint64_t ground_map_due(const room *self);
+void ground_send_map(room *self);

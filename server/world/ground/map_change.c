@@ -1,6 +1,7 @@
 // Moving a room to another map, with the settings that it was loaded with.
 #include <string.h>
 
+#include "world/crowd/following.h"
 #include "world/fairness/fairness.h"
 #include "world/ground/private.h"
 
@@ -22,38 +23,49 @@ static void check_loaded_maps(const room *self) {
             player_check_map(self, self->players_by_id.slots[i].value);
 }
 
-static void swap_map(room *self, const map_field *next, const uint32_t *numbers) {
-    const map_generation *before = map_retain(self->map);
-    agent_profile *old_profiles = self->profiles;
+// By the old number of each profile.
+typedef struct profile_change {
+    uint32_t number;
+    bool is_lifted; // Its base_offset differs.
+} profile_change;
+
+static void repair_on_new_map(room *self, agent *mover, ground_change change, void *context,
+                              repaired_list *unpublished) {
+    profile_change profile = ((const profile_change *)context)[mover->profile];
+    mover->profile = profile.number;
+    change.after = view_of(self, mover);
+    moves_outdate_search(mover);
+    repair_agent(self, mover, &change, profile.is_lifted, unpublished);
+    follow_retry_if_blocked(self, mover);
+}
+
+static void swap_map(room *self, const room_input *input, const uint32_t *numbers) {
+    const map_field *next = &input->change_map.map;
+    profile_change *changes = repair_agents(self, map_retain(self->map), input, repair_on_new_map,
+                                            self->profile_count * sizeof *changes);
     bool same_numbers = self->profile_count == next->settings.profile_count;
-    for (uint32_t i = 0; i < self->profile_count; i++)
+    for (uint32_t i = 0; i < self->profile_count; i++) {
         same_numbers &= numbers[i] == i;
+        changes[i].number = numbers[i];
+        changes[i].is_lifted =
+            numbers[i] != NAV_NONE &&
+            self->profiles[i].base_offset != next->settings.profiles[numbers[i]].base_offset;
+    }
+    free(self->profiles);
     self->profile_count = next->settings.profile_count;
     self->profiles =
-        memory_copy(next->settings.profiles, self->profile_count, sizeof *old_profiles);
+        memory_copy(next->settings.profiles, self->profile_count, sizeof *self->profiles);
     self->movement = next->settings.movement;
     adopt_map(self, map_retain(next->generation));
     if (!same_numbers)
         fairness_forget_maps(self, ROOM_NEVER);
     check_loaded_maps(self);
-    repaired_list unpublished = {0};
-    for (uint32_t i = 0; i < self->agents.count; i++) {
-        agent *mover = self->agents.items[i];
-        uint32_t old_profile = mover->profile;
-        mover->profile = numbers[old_profile];
-        ground_change change = change_for(self, mover, before, old_profile);
-        bool lifted = old_profiles[old_profile].base_offset != profile_of(self, mover)->base_offset;
-        repair_agent(self, mover, &change, lifted, &unpublished);
-        follow_retry_if_blocked(self, mover);
-    }
-    repair_publish(self, &unpublished);
-    free(old_profiles);
-    map_release(before);
 }
 
 void ground_change_map(room *self, const room_input *input) {
     uint32_t *numbers = renumber_profiles(self, &input->change_map.map.settings);
     const agent *stranded = NULL;
+    charge(self, self->agents.count + self->profile_count * self->profile_count / SCANNED_PER_UNIT);
     for (uint32_t i = 0; i < self->agents.count && !stranded; i++)
         if (numbers[self->agents.items[i]->profile] == NAV_NONE)
             stranded = self->agents.items[i];
@@ -64,8 +76,7 @@ void ground_change_map(room *self, const room_input *input) {
                                    "give it another first",
                                    stranded->id, profile_of(self, stranded)->name));
     } else {
-        swap_map(self, &input->change_map.map, numbers);
-        reply_with_map(self, input);
+        swap_map(self, input, numbers);
     }
     free(numbers);
 }

@@ -2,14 +2,30 @@
 #pragma once
 
 #include "world/core/emit.h"
-#include "world/crowd/following.h"
 #include "world/ground/ground.h"
 #include "world/ground/repair.h"
 #include "world/space/trajectory.h"
 
+typedef struct xz_box {
+    nav_xz min, max;
+} xz_box;
+
+#define EMPTY_BOX ((xz_box){{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}})
+
+static inline void box_include(xz_box *box, vec3 point) {
+    box->min = (nav_xz){SMALLER(box->min.x, point.x), SMALLER(box->min.z, point.z)};
+    box->max = (nav_xz){LARGER(box->max.x, point.x), LARGER(box->max.z, point.z)};
+}
+
+// False only if the segment is clear of it.
+static inline bool box_may_meet(xz_box box, vec3 a, vec3 b) {
+    return LARGER(a.x, b.x) >= box.min.x && SMALLER(a.x, b.x) <= box.max.x &&
+           LARGER(a.z, b.z) >= box.min.z && SMALLER(a.z, b.z) <= box.max.z;
+}
+
 typedef struct door_outline {
     bool known;
-    nav_xz min, max;
+    xz_box box;
     uint32_t first_polygon, polygon_count; // In `door_polygons`.
 } door_outline;
 
@@ -17,11 +33,20 @@ typedef struct room_ground {
     bool is_placing;
     door_outline *door_outlines; // By door, each measured when it first closes.
     index_array door_polygons;
+    bool map_is_unsent;
+    uint64_t map_quiet_until; // No RoomMap is sent before this, unless a move needs it.
 } room_ground;
 
 // Takes over the reference to `map`. The one before it stays alive, for fairness.
 void adopt_map(room *self, const map_generation *map);
 void reply_with_map(room *self, const room_input *input);
-// From the generation before the room's present one, with no part moved.
-ground_change change_for(const room *self, const agent *mover, const map_generation *before,
-                         uint32_t profile_before);
+
+// Says whether the room's last change touches an agent, and if so repairs it. `change` comes filled
+// in for the agent's profile, with no part moved and nothing known to be the same.
+typedef void agent_repairer(room *self, agent *mover, ground_change change, void *context,
+                            repaired_list *unpublished);
+
+// After adopt_map, as a task: repairs every agent, publishes their moves and answers the request.
+// Takes over a reference to `before`. Gives the repairer's context: zeros, of that size.
+void *repair_agents(room *self, const map_generation *before, const room_input *request,
+                    agent_repairer *repairer, size_t context_size);

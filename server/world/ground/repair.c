@@ -4,6 +4,8 @@
 
 #include "nav/locate.h"
 #include "nav/trace.h"
+#include "world/core/work.h"
+#include "world/space/recheck.h"
 #include "world/space/trajectory.h"
 
 #define ON_GROUND_MM 10
@@ -20,13 +22,9 @@ typedef struct path_repair {
 
 static bool link_holds(const path_repair *repair, uint32_t link) {
     const ground_change *change = repair->change;
-    if (!nav_link_is_open(change->after, link) || link >= change->before->surface->links.count)
-        return false;
-    const nav_link *before = &change->before->surface->links.items[link];
-    const nav_link *after = &change->after->surface->links.items[link];
-    return change->same_links || repair->carried ||
-           (vec3_equal(before->ends[0], after->ends[0]) &&
-            vec3_equal(before->ends[1], after->ends[1]));
+    if (change->same_links || repair->carried)
+        return nav_link_is_open(change->after, link) && link < change->before->surface->links.count;
+    return link_survives(change->before, change->after, link);
 }
 
 static bool segment_holds(const path_repair *repair, uint32_t segment) {
@@ -139,12 +137,8 @@ static void carry_goals(const ground_change *change, agent *mover) {
             *goals[i] = ground_carry(change, *goals[i]);
 }
 
-void repair_publish(room *self, repaired_list *unpublished) {
-    for (uint32_t i = 0; i < unpublished->count; i++) {
-        repaired_agent *next = &unpublished->items[i];
-        moves_carry_on(self, next->mover, next->reroutes ? &next->reroute : NULL);
-    }
-    array_free(unpublished);
+void repair_publish(room *self, repaired_agent *repaired) {
+    moves_carry_on(self, repaired->mover, repaired->reroutes ? &repaired->reroute : NULL);
 }
 
 void repair_agent(room *self, agent *mover, const ground_change *change, bool announce,
@@ -156,13 +150,14 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
     nav_spot footing = repair.at.airborne ? route.corners[repair.at.segment + 1].spot : here;
     vec3 point = repair.at.airborne ? repair.at.point : here.position;
     repair.carried = ground_is_on_moved_part(change, footing);
+    charge(self, (uint64_t)WORK_TO_TRACE * (route.count + 1));
     map_corners(&repair, route, here);
     repair.first = repair.at.segment;
     repair.last = repair.first + (repair.at.fraction > 0);
     bool is_lost = repair.after->items[repair.last].spot.polygon == NAV_NONE;
     nav_spot refuge = here;
     if (is_lost)
-        refuge = ground_nearest_refuge(change, here,
+        refuge = ground_nearest_refuge(self, change, here,
                                        repair.carried ? ground_carry(change, point) : point);
     else
         find_stretch(&repair);

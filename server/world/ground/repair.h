@@ -18,5 +18,5 @@ typedef ARRAY(repaired_agent) repaired_list;
 // again on a new epoch even if it is the same.
 void repair_agent(room *self, agent *mover, const ground_change *change, bool announce,
                   repaired_list *unpublished);
-// Once every agent is on the new ground. Frees the list.
-void repair_publish(room *self, repaired_list *unpublished);
+// Once every agent is on the new ground.
+void repair_publish(room *self, repaired_agent *repaired);

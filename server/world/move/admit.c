@@ -9,18 +9,25 @@
 
 #define SNAP_NOTICE_MM 10
 
-void request_refuse(room *self, const agent *mover, const move_request *request, refusal why) {
+void request_reject(room *self, const agent *mover, const move_request *request,
+                    move_rejected rejected) {
     const sender *from = &request->sender;
     if (from->kind == SENDER_CONTROL) {
-        reply_plainly(self, &(room_input){.kind = INPUT_MOVE_AGENT, .tag = from->tag}, why);
+        reply_plainly(self, &(room_input){.kind = INPUT_MOVE_AGENT, .tag = from->tag},
+                      rejected.refusal);
     } else if (from->kind == SENDER_PLAYER) {
-        move_rejected rejected = {request->intent.agent_id, request->intent.sequence, why, NULL};
+        rejected.agent_id = request->intent.agent_id;
+        rejected.sequence = request->intent.sequence;
         if (mover && mover->owner == from->player_id)
             rejected.current = published_move(mover);
         count_answer(self);
         emit_to_player(self, from->gone ? NULL : find_player(self, from->player_id),
                        (room_output){.kind = OUTPUT_REJECTED, .rejected = &rejected});
     }
+}
+
+void request_refuse(room *self, const agent *mover, const move_request *request, refusal why) {
+    request_reject(self, mover, request, (move_rejected){.refusal = why});
 }
 
 static bool takes_no_time(uint32_t strategy) {
@@ -75,7 +82,7 @@ static refusal check_mobility(const room *self, const agent *mover, const move_r
         return refused_as(REASON_IMMOBILE, "the agent is rooted or dead");
     if (request->sender.kind != SENDER_PLAYER)
         return not_refused();
-    if (mover->moves->goal.knocked_back && is_moving(self, mover))
+    if ((mover->moves->goal.knocked_back && is_moving(self, mover)) || queue_has_knockback(mover))
         return refused_as(REASON_IMMOBILE, "the agent is being knocked back");
     if (request->intent.source.is_set && request->intent.epoch != mover->moves->epoch)
         return refused_as(REASON_STALE_EPOCH, "it was sent before a correction had arrived");
@@ -154,6 +161,20 @@ static refusal check_owner(const room *self, const agent *mover, const sender *f
     return refused_as(REASON_UNAUTHORIZED, "the player does not own the agent");
 }
 
+// The owner and the battle server each repeat only their own.
+static last_request *last_of(agent *mover, const move_request *request) {
+    return request->sender.kind == SENDER_PLAYER ? &mover->moves->owners_last
+                                                 : &mover->moves->servers_last;
+}
+
+// A leap or a push is made once, so it leaves nothing to repeat.
+static last_request to_repeat(const move_intent *intent) {
+    if (is_grantable(intent->strategy) || intent->strategy == STRATEGY_KNOCKBACK)
+        return (last_request){0};
+    return (last_request){intent->strategy, intent->target, intent->face, intent->relative,
+                          intent->target_agent};
+}
+
 static void repeat_last(const last_request *last, move_intent *intent) {
     if (intent->strategy == STRATEGY_UNSPECIFIED)
         intent->strategy = last->strategy;
@@ -162,13 +183,14 @@ static void repeat_last(const last_request *last, move_intent *intent) {
     if (!intent->target.is_set && !intent->target_agent) {
         intent->target = last->target;
         intent->relative = last->relative;
+        intent->target_agent = is_routed(intent->strategy) ? last->target_agent : 0;
     }
 }
 
 static refusal complete_request(room *self, agent *mover, move_request *request) {
     move_intent *intent = &request->intent;
-    if (intent->sync == SYNC_UPDATE)
-        repeat_last(&mover->moves->last, intent);
+    if (intent->sync == SYNC_UPDATE && !intent->repeats_nothing)
+        repeat_last(last_of(mover, request), intent);
     refusal why = check_form(self, request);
     if (why.reason)
         return why;
@@ -186,24 +208,27 @@ static refusal complete_request(room *self, agent *mover, move_request *request)
 }
 
 void move_agent(room *self, const room_input *input) {
-    bool is_players = input->kind == INPUT_CLIENT_MOVE;
-    move_request request = {.intent = is_players ? input->move : input->move_agent.intent,
-                            .arrived = self->now};
-    request.sender = is_players ? (sender){.kind = SENDER_PLAYER, .player_id = input->player_id}
-                                : (sender){.kind = SENDER_CONTROL, .tag = input->tag};
+    move_request request = {.intent = input->move_agent.intent, .arrived = self->now};
+    request.sender = (sender){.kind = SENDER_CONTROL, .tag = input->tag};
+    if (input->kind == INPUT_CLIENT_MOVE) {
+        request.intent = input->move;
+        request.sender = (sender){.kind = SENDER_PLAYER, .player_id = input->player_id};
+        request.arrived = fairness_arrival_time(self);
+        request.received = self->now;
+    }
     agent *mover = find_agent(self, request.intent.agent_id);
+    uint64_t excuses = claim_excuse_count(self);
     refusal why = check_owner(self, mover, &request.sender);
+    if (why.reason)
+        mover = NULL;
+    else if (mover)
+        why = complete_request(self, mover, &request);
     if (why.reason || !mover) {
-        request_refuse(self, NULL, &request, why);
+        request_reject(self, mover, &request,
+                       (move_rejected){.refusal = why,
+                                       .changed_nothing = excuses == claim_excuse_count(self)});
         return;
     }
-    why = complete_request(self, mover, &request);
-    if (why.reason) {
-        request_refuse(self, mover, &request, why);
-        return;
-    }
-    const move_intent *intent = &request.intent;
-    mover->moves->last =
-        (last_request){intent->strategy, intent->target, intent->face, intent->relative};
+    *last_of(mover, &request) = to_repeat(&request.intent);
     queue_submit(self, mover, &request);
 }

@@ -1,6 +1,7 @@
 // The last steps of a move: through the version gate, and out to its viewers.
 #include "nav/polygon.h"
 #include "world/core/alarms.h"
+#include "world/fairness/claim.h"
 #include "world/move/private.h"
 #include "world/vision/visibility.h"
 
@@ -9,7 +10,8 @@ static bool corners_are_on_their_polygons(const nav_view *view, polyline path) {
     for (uint32_t i = 0; i < path.count; i++) {
         nav_spot spot = path.corners[i].spot;
         if (nav_is_open(view, spot.polygon) &&
-            !nav_polygon_holds(nav_polygon_at(view->surface, spot.polygon), nav_xz_of(spot.position)))
+            !nav_polygon_holds(nav_polygon_at(view->surface, spot.polygon),
+                               nav_xz_of(spot.position)))
             return false;
     }
     return true;
@@ -42,12 +44,13 @@ gate_result commit_move(room *self, agent *mover, const new_move *next) {
     move.epoch = own->epoch;
     move.generation = self->generation;
     trajectory_start(self, mover, path, next->path ? polyline_start(path) : start, &move);
+    charge(self, path.count);
     own->unpublished = true;
     alarm_set(self, mover, ALARM_ARRIVAL,
               is_standing(move.strategy) ? ROOM_NEVER : motion_of(mover)->end_time);
     if (next->path) {
         own->goal = next->goal;
-        fairness_note_move(self, mover, next->goal.terms, next->unspent);
+        fairness_note_move(self, mover, next->goal.terms, next->balance);
     }
     return GATE_PASSED;
 }
@@ -69,7 +72,10 @@ void commit_remainder(room *self, agent *mover, uint32_t speed, uint32_t correct
     commit_move(self, mover, &next);
 }
 
-void commit_standing(room *self, agent *mover, nav_spot spot, double unspent) {
+void commit_standing(room *self, agent *mover, nav_spot spot) {
+    // A new agent has nothing in reserve.
+    claim_balance balance =
+        path_of(mover).count ? claim_balance_in_place(self, mover) : (claim_balance){0};
     optional_vec3 face = is_moving(self, mover) ? (optional_vec3){0} : published_move(mover)->face;
     new_move next = {
         .token = gate_begin(&mover->moves->gate, self->generation),
@@ -77,7 +83,7 @@ void commit_standing(room *self, agent *mover, nav_spot spot, double unspent) {
         .complete = true,
         .fields = {.strategy = STRATEGY_STOP, .face = face, .start_time = self->now},
         .goal = {.point = spot.position},
-        .unspent = unspent,
+        .balance = balance,
     };
     commit_move(self, mover, &next);
 }
@@ -99,6 +105,7 @@ void moves_repair_path(room *self, agent *mover, const nav_path *stretch, path_p
 
 void raise_epoch(agent *mover) {
     mover->moves->epoch++;
+    mover->moves->is_delayed = false;
 }
 
 void publish_move(room *self, agent *mover, uint32_t sequence) {

@@ -1,4 +1,5 @@
 // The path that each strategy makes, where no search is needed.
+#include "nav/doors.h"
 #include "nav/locate.h"
 #include "nav/trace.h"
 #include "world/move/private.h"
@@ -57,16 +58,37 @@ static nav_spot last_ground_in_range(const nav_view *view, nav_spot from, vec3 t
     return from;
 }
 
-static void fly_straight(const nav_view *view, const grant_input *given, pending_move *started,
-                         nav_path *path) {
+// How far along the line, from 0 to 1, the first shut door is; above 1 if there is none.
+static double first_shut_door(const map_generation *map, const nav_view *view, vec3 from, vec3 to) {
+    if (!view->has_closed_door)
+        return INFINITY;
+    const nav_surface *surface = view->surface;
+    bool *is_shut = NEW(bool, surface->regions.count);
+    for (uint32_t door = 0; door < surface->doors.count; door++)
+        for (uint32_t i = 0;
+             map_door_is_closed(map, door) && i < surface->doors.items[door].regions.count; i++)
+            is_shut[surface->doors.items[door].regions.items[i]] = true;
+    double fraction = nav_first_shut_door(view, is_shut, from, to);
+    free(is_shut);
+    return fraction;
+}
+
+static void fly_straight(const map_generation *map, const nav_view *view, const grant_input *given,
+                         pending_move *started, nav_path *path) {
     nav_spot from = started->source, to = reachable_side(view, from, started->request.target);
     double asked = vec3_distance(from.position, to.position);
     double range = fmax(0, asked - started->request.intent.stopping_distance);
     uint32_t reachable_from = given && !given->land_anywhere ? from.polygon : NAV_NONE;
-    bool too_far = given && range > given->range;
+    double most = given ? (double)given->range : INFINITY;
+    if (reachable_from != NAV_NONE) {
+        double door = first_shut_door(map, view, from.position, to.position);
+        started->met_door = door <= 1 && door * asked < fmin(most, range);
+        most = started->met_door ? door * asked : most;
+    }
+    bool too_far = range > most;
     bool cut_off = reachable_from != NAV_NONE && !nav_reaches(view, from.polygon, to.polygon);
     if (too_far)
-        range = given->range;
+        range = most;
     if (too_far || cut_off)
         started->request.corrections |= CORRECTION_CUT_SHORT;
     if (range < asked || cut_off)
@@ -74,26 +96,30 @@ static void fly_straight(const nav_view *view, const grant_input *given, pending
     two_corners(path, from, to);
 }
 
-static void direct_path_on(const nav_view *view, const agent *mover, pending_move *started,
+static void direct_path_on(const map_generation *map, const agent *mover, pending_move *started,
                            nav_path *path) {
+    const nav_view *view = map_view(map, mover->profile);
     const grant_input *given = request_grant(mover, &started->request);
     if (is_standing(started->request.intent.strategy))
         two_corners(path, started->source, started->source);
     else if (is_flight(started->request.intent.strategy))
-        fly_straight(view, given, started, path);
+        fly_straight(map, view, given, started, path);
     else
         walk_straight(view, given, started, path);
 }
 
-void direct_path(const room *self, const agent *mover, pending_move *started, nav_path *path) {
-    direct_path_on(view_of(self, mover), mover, started, path);
+void direct_path(room *self, const agent *mover, pending_move *started, nav_path *path) {
+    direct_path_on(self->map, mover, started, path);
+    charge(self, (uint64_t)WORK_TO_TRACE * path->count);
 }
 
 bool direct_path_surprises_owner(room *self, const agent *mover, const pending_move *started,
                                  vec3 end) {
     const agent_profile *profile = profile_of(self, mover);
-    const nav_view *view;
-    for (uint32_t i = 0; (view = fairness_past_view(self, mover, i)); i++) {
+    const map_generation *map;
+    for (uint32_t i = 0; (map = fairness_past_map(self, i)); i++) {
+        const nav_view *view = map_view(map, mover->profile);
+        charge(self, WORK_TO_TRACE);
         pending_move predicted = *started;
         if (!nav_sample(view, started->source.position, 0, profile->sample_height,
                         &predicted.source))
@@ -101,7 +127,7 @@ bool direct_path_surprises_owner(room *self, const agent *mover, const pending_m
         if (is_flight(started->request.intent.strategy) &&
             !nav_sample(view, started->goal, 0, profile->sample_height, &predicted.request.target))
             continue;
-        direct_path_on(view, mover, &predicted, &self->other_path);
+        direct_path_on(map, mover, &predicted, &self->other_path);
         if (vec3_distance(array_last(&self->other_path)->spot.position, end) > SURPRISE_MM)
             return true;
     }
@@ -132,19 +158,4 @@ void path_stop_short(const nav_view *view, nav_path *path, uint32_t distance) {
             spot_seen_from_start(view, &path->items[stop.segment], stop.fraction);
     path->count = stop.segment + (stop.fraction > 0 ? 2 : 1);
     array_last(path)->link = NAV_NONE;
-}
-
-nav_spot landing_spot(const room *self, const agent *mover) {
-    polyline route = path_of(mover);
-    const nav_view *view = view_of(self, mover);
-    path_point at = path_point_of(self, mover);
-    if (!at.airborne)
-        return polyline_spot(route, view, at);
-    // A flight may be of any length, so it comes down where it is instead of at its end.
-    nav_spot below;
-    if (published_move(mover)->strategy == STRATEGY_FLY &&
-        (nav_last_ground(view, route.corners[0].spot.position, at.point, NAV_NONE, &below) ||
-         nav_nearest(view, at.point, NAV_NONE, &below)))
-        return below;
-    return route.corners[at.segment + 1].spot;
 }

@@ -1,7 +1,6 @@
 // What the rest of the room does to an agent's moves.
 #include <string.h>
 
-#include "world/fairness/claim.h"
 #include "world/move/private.h"
 
 void moves_open(room *self, move_observer observer) {
@@ -17,7 +16,7 @@ void moves_add_agent(room *self, agent *mover, nav_spot spot, optional_vec3 face
     mover->moves = NEW(agent_moves, 1);
     *mover->moves = (agent_moves){.gate = {.life = ++self->moves->lives}, .epoch = epoch};
     mover->trajectory->published.face = face;
-    commit_standing(self, mover, spot, 0);
+    commit_standing(self, mover, spot);
     mover->moves->unpublished = false;
 }
 
@@ -38,23 +37,46 @@ bool moves_are_waiting(const agent *mover) {
     return mover->moves->pending || mover->moves->waiting.count;
 }
 
-void moves_arrive(const room *self, const agent *mover) {
+void moves_arrive(room *self, const agent *mover) {
     const agent_move *move = published_move(mover);
     arrived_event arrived = {mover->id, move->version, move->corners[move->corner_count - 1]};
     emit(self, &(room_output){.kind = OUTPUT_ARRIVED, .arrived = arrived});
 }
 
-// A knockback runs on, since it moves the rooted and the dead too.
+// Ends the path at the far side of the link or leap that the agent is on.
+static void finish_crossing(room *self, agent *mover) {
+    polyline route = path_of(mover);
+    path_point at = path_point_of(self, mover);
+    self->path.count = 0;
+    for (uint32_t i = 0; i <= at.segment + 1; i++)
+        array_push(&self->path, route.corners[i]);
+    array_last(&self->path)->link = NAV_NONE;
+    bool is_cut = self->path.count < route.count;
+    mover->moves->goal.point = array_last(&self->path)->spot.position;
+    mover->moves->goal.stopping_distance = 0;
+    trajectory_remember(self, mover, view_id_of(self, mover));
+    moves_repair_path(self, mover, &self->path, at, false);
+    commit_remainder(self, mover, motion_of(mover)->speed, is_cut ? CORRECTION_CUT_SHORT : 0);
+}
+
+static bool is_unforced(const move_request *request) {
+    return !is_forced(request);
+}
+
+// A knockback runs on, or goes on waiting, since it moves the rooted and the dead too.
 void moves_halt(room *self, agent *mover) {
+    nav_spot landing;
     raise_epoch(mover);
     if (mover->moves->goal.knocked_back && is_moving(self, mover))
         commit_remainder(self, mover, motion_of(mover)->speed, 0);
+    else if (find_landing(self, mover, &landing))
+        commit_standing(self, mover, landing);
     else
-        commit_standing(self, mover, landing_spot(self, mover),
-                        claim_unspent_in_place(self, mover));
+        finish_crossing(self, mover);
     publish_move(self, mover, 0);
     void_pending(self, mover, refused_as(REASON_STALE_VERSION, "the agent was stopped"));
-    queue_refuse_all(self, mover, refused_as(REASON_IMMOBILE, "the agent was stopped"));
+    queue_refuse(self, mover, is_unforced, refused_as(REASON_IMMOBILE, "the agent was stopped"));
+    moves_serve_queue(self, mover);
 }
 
 void moves_retime(room *self, agent *mover) {
@@ -75,7 +97,7 @@ void moves_retime(room *self, agent *mover) {
 
 void moves_refuse_all(room *self, agent *mover, refusal why) {
     void_pending(self, mover, why);
-    queue_refuse_all(self, mover, why);
+    queue_refuse(self, mover, NULL, why);
 }
 
 void moves_shut_down(room *self, agent *mover, refusal why) {
@@ -83,11 +105,15 @@ void moves_shut_down(room *self, agent *mover, refusal why) {
     mover->moves->job = NULL;
 }
 
+static bool is_owners(const move_request *request) {
+    return request->sender.kind == SENDER_PLAYER;
+}
+
 void moves_refuse_owner(room *self, agent *mover, refusal why) {
     const pending_move *pending = mover->moves->pending;
     if (pending && pending->request.sender.kind == SENDER_PLAYER)
         void_pending(self, mover, why);
-    queue_refuse_owner(self, mover, why);
+    queue_refuse(self, mover, is_owners, why);
 }
 
 void moves_forget_connection(agent *mover) {
@@ -99,7 +125,7 @@ void moves_forget_connection(agent *mover) {
 }
 
 void moves_forget_requests(agent *mover) {
-    mover->moves->last = (last_request){0};
+    mover->moves->owners_last = (last_request){0};
 }
 
 void moves_outdate_search(agent *mover) {
@@ -121,7 +147,7 @@ void moves_displace(room *self, agent *mover, uint32_t corrections) {
 
 void moves_displace_to(room *self, agent *mover, nav_spot spot) {
     void_claims(mover);
-    commit_standing(self, mover, spot, claim_unspent_in_place(self, mover));
+    commit_standing(self, mover, spot);
 }
 
 uint32_t moves_goals(agent *mover, vec3 *goals[2]) {

@@ -27,7 +27,7 @@ void moves_submit(room *self, agent *mover, move_request *request);
 // Whether a request is waiting or being routed.
 bool moves_are_waiting(const agent *mover);
 // On ALARM_ARRIVAL, and on ALARM_QUEUE.
-void moves_arrive(const room *self, const agent *mover);
+void moves_arrive(room *self, const agent *mover);
 void moves_serve_queue(room *self, agent *mover);
 
 // Stops it, for a root or death.
@@ -49,8 +49,8 @@ void moves_restart_search(room *self, agent *mover);
 
 // The rest is for ground that has changed under a move. Nobody is told until moves_carry_on.
 
-// Replaces the path with a stretch of it, on which the agent is at `start`. With `end_time`, it
-// arrives then.
+// Replaces the path with a stretch of it, on which the agent is at `start`. With `keeps_end_time`,
+// it arrives when it would have.
 void moves_repair_path(room *self, agent *mover, const nav_path *stretch, path_point start,
                        bool keeps_end_time);
 // On a new epoch, commit what is left of the path; or a stand at another spot.

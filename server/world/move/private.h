@@ -13,10 +13,11 @@ typedef struct pending_move {
     version_token token;
     uint64_t start_time;
     nav_spot source;
-    bool believed;  // The source is the client's.
-    double unspent; // Of the odometer's allowance.
+    bool believed; // The source is the client's.
+    claim_balance balance;
     vec3 goal;
     optional_vec3 wall_normal;
+    bool met_door; // A leap that a shut door cut short.
     uint32_t restarts;
 } pending_move;
 
@@ -27,6 +28,7 @@ typedef struct active_goal {
     uint32_t stopping_distance;
     move_terms terms;
     bool knocked_back;
+    bool lands_anywhere; // A leap or flight that need not end where it could have walked.
 } active_goal;
 
 // What a SYNC_UPDATE repeats.
@@ -34,6 +36,7 @@ typedef struct last_request {
     uint32_t strategy;
     optional_vec3 target, face;
     bool relative;
+    uint32_t target_agent;
 } last_request;
 
 typedef struct agent_moves {
@@ -43,8 +46,9 @@ typedef struct agent_moves {
     active_goal goal;
     // Its owner's requests so far are paid for at rate_base + rate_debt / moves_per_second.
     uint64_t rate_base, rate_debt;
-    last_request last;
+    last_request owners_last, servers_last;
     ARRAY(move_request) waiting;
+    bool is_delayed;       // Its owner's claims come early, and are being played out in order.
     pending_move *pending; // It needs a worker.
     room_job *job;         // At a worker, perhaps for an earlier pending move.
 } agent_moves;
@@ -66,13 +70,17 @@ uint32_t request_speed(const agent *mover, const move_request *request);
 const grant_input *request_grant(const agent *mover, const move_request *request);
 // `mover` is NULL if the sender is not to learn of it.
 void request_refuse(room *self, const agent *mover, const move_request *request, refusal why);
+// The same with more to say; `rejected` brings the refusal.
+void request_reject(room *self, const agent *mover, const move_request *request,
+                    move_rejected rejected);
 
 // queue.c
 
 refusal queue_has_room(const agent *mover, const move_request *request);
 void queue_submit(room *self, agent *mover, move_request *request);
-void queue_refuse_all(room *self, agent *mover, refusal why);
-void queue_refuse_owner(room *self, agent *mover, refusal why);
+// Refuses those that `picks`; all, if it is NULL.
+void queue_refuse(room *self, agent *mover, bool (*picks)(const move_request *), refusal why);
+bool queue_has_knockback(const agent *mover);
 // The ground moved the agent: what waits will start from wherever the server has it.
 void queue_drop_claims(agent *mover);
 
@@ -98,14 +106,18 @@ void void_pending(room *self, agent *mover, refusal why);
 
 // For strategies that need no search. Replaces `path`, and notes in `started` what cut it short.
 // One corner means no movement.
-void direct_path(const room *self, const agent *mover, pending_move *started, nav_path *path);
+void direct_path(room *self, const agent *mover, pending_move *started, nav_path *path);
 // Whether its owner, on ground that it may think is still there, would have it end elsewhere.
 bool direct_path_surprises_owner(room *self, const agent *mover, const pending_move *started,
                                  vec3 end);
 // Ends a route `distance` short, or just past the link that this falls on.
 void path_stop_short(const nav_view *view, nav_path *path, uint32_t distance);
-// Where an agent comes down if it is stopped now. On the ground, where it is.
-nav_spot landing_spot(const room *self, const agent *mover);
+
+// landing.c
+
+// Where an agent comes down if it is stopped now; on the ground, where it is. False, with the spot
+// that it left, if there is no ground under it that it may stand on.
+bool find_landing(const room *self, const agent *mover, nav_spot *out);
 
 // commit.c
 
@@ -116,14 +128,14 @@ typedef struct new_move {
     bool complete;
     agent_move fields; // Those that the path and the agent do not give.
     active_goal goal;  // These two only with a path.
-    double unspent;
+    claim_balance balance;
 } new_move;
 
 // The one way to a new move. Viewers are not told yet.
 gate_result commit_move(room *self, agent *mover, const new_move *next);
 // These commit, as a new version: what is left of the move, and a stand.
 void commit_remainder(room *self, agent *mover, uint32_t speed, uint32_t corrections);
-void commit_standing(room *self, agent *mover, nav_spot spot, double unspent);
+void commit_standing(room *self, agent *mover, nav_spot spot);
 // The one way to a new epoch. A move must be committed and published on it.
 void raise_epoch(agent *mover);
 // `sequence` is that of the client's request that it answers, or 0.

@@ -11,6 +11,9 @@
 // Long enough for the rest of a stalled connection's backlog to arrive.
 #define BACKLOG_WAIT_MS 5
 #define ON_GROUND_MM 50
+// Waiting claims replace each other only within this share of a credit.
+#define REPLACING_SHARE 0.5
+#define EARLY_RETRY_MS 20
 
 static uint64_t rate_limited_until(const room *self, const agent *mover) {
     uint64_t paid =
@@ -78,32 +81,50 @@ static uint32_t landing_awaited(room *self, const agent *mover, path_point at,
     return is_excused && !claim_judge(self, mover, claimed).broken_rule ? NAV_NONE : landing;
 }
 
+static uint64_t time_of_landing(const room *self, const agent *mover, uint32_t corner) {
+    return LARGER(motion_time_at(motion_of(mover), path_of(mover), corner), self->now + 1);
+}
+
 static uint64_t busy_until(room *self, const agent *mover, move_request *request) {
-    if (!is_moving(self, mover) || is_forced(request))
+    if (!is_moving(self, mover))
         return 0;
+    nav_spot below;
+    if (interrupts(request))
+        return request->intent.strategy == STRATEGY_TELEPORT || find_landing(self, mover, &below)
+                   ? 0
+                   : time_of_landing(self, mover, path_point_of(self, mover).segment + 1);
     if (mover->moves->goal.terms.runs_to_end)
         return motion_of(mover)->end_time;
     if (!published_move(mover)->link_segment_count)
         return 0;
     uint32_t landing = landing_awaited(self, mover, path_point_of(self, mover), request);
-    if (landing == NAV_NONE)
-        return 0;
-    uint64_t lands = motion_time_at(motion_of(mover), path_of(mover), landing);
-    return lands > self->now ? lands : self->now + 1;
+    return landing == NAV_NONE ? 0 : time_of_landing(self, mover, landing);
 }
 
-static uint64_t start_time_of(room *self, const agent *mover, move_request *request) {
-    uint64_t due = busy_until(self, mover, request);
+// An owner who set out while its connection was stalled is further on than the agent can be. To
+// believe that would give any cheat a blink, and to correct it would pull the owner back. So its
+// claims wait until the agent could have walked there, as if the connection had stayed slow.
+static bool is_early(room *self, const agent *mover, const move_request *request) {
+    return request->intent.source.is_set && request->intent.epoch == mover->moves->epoch &&
+           claim_is_early(self, mover, claim_of(self, mover, request), request->received);
+}
+
+static uint64_t start_time_of(room *self, agent *mover, move_request *request) {
     if (request->sender.kind != SENDER_PLAYER)
+        return busy_until(self, mover, request);
+    uint64_t due = LARGER(rate_limited_until(self, mover), request->not_before);
+    if (due <= self->now)
+        due = busy_until(self, mover, request);
+    if (due > self->now || !is_early(self, mover, request))
         return due;
-    uint64_t limited = rate_limited_until(self, mover);
-    due = limited > due ? limited : due;
-    return request->not_before > due ? request->not_before : due;
+    mover->moves->is_delayed = true;
+    return self->now + EARLY_RETRY_MS;
 }
 
 static void start_now(room *self, agent *mover, const move_request *request) {
     if (request->sender.kind == SENDER_PLAYER)
         pay_for_request(self, mover);
+
     start_move(self, mover, request);
 }
 
@@ -122,24 +143,70 @@ refusal queue_has_room(const agent *mover, const move_request *request) {
                : refused_as(REASON_OVERLOADED, "too many granted moves are waiting");
 }
 
+static optional_vec3 first_claim_of(const move_request *request) {
+    return request->has_replaced ? request->first_replaced : request->intent.source;
+}
+
+static void replace_last(room *self, agent *mover, move_request *request, refusal why) {
+    move_request *older = &mover->moves->waiting.items[--mover->moves->waiting.count];
+    if (older->not_before)
+        request->not_before = older->not_before;
+    request->first_replaced = first_claim_of(older);
+    request->has_replaced = true;
+    bool waits_alike = older->sender.kind == SENDER_PLAYER &&
+                       request->not_before == older->not_before &&
+                       (mover->moves->waiting.count ||
+                        start_time_of(self, mover, request) == mover->alarms[ALARM_QUEUE]);
+    request_reject(
+        self, mover, older,
+        (move_rejected){.refusal = why, .successor = waits_alike ? &request->intent : NULL});
+}
+
+static bool is_replaceable(const move_request *request) {
+    return !needs_grant(request) && !is_forced(request);
+}
+
+// The way that a backlog went is kept in steps that the odometer can follow, as far as there is
+// room.
+static bool is_next_step(const room *self, const agent *mover, const move_request *request) {
+    const agent_moves *own = mover->moves;
+    optional_vec3 first = first_claim_of(array_last(&own->waiting));
+    if (!first.is_set || !request->intent.source.is_set ||
+        own->waiting.count + 1 >= AGENT_WAITING_LIMIT)
+        return false;
+    return (own->is_delayed && own->waiting.count == 1) ||
+           vec3_distance(first.value, request->intent.source.value) >
+               fairness_credit(self, mover) * REPLACING_SHARE;
+}
+
+static void make_way(room *self, agent *mover, move_request *request, refusal why) {
+    const agent_moves *own = mover->moves;
+    if (!own->waiting.count)
+        return;
+    if (interrupts(request))
+        queue_refuse(self, mover, NULL, why);
+    else if (request->sender.kind != SENDER_PLAYER)
+        queue_refuse(self, mover, is_replaceable, why);
+    else if (is_replaceable(array_last(&own->waiting)) && !is_next_step(self, mover, request))
+        replace_last(self, mover, request, why);
+}
+
 void queue_submit(room *self, agent *mover, move_request *request) {
     const refusal replaced = refused_as(REASON_STALE_VERSION, "a newer request replaced it");
+    agent_moves *own = mover->moves;
     // A claim cuts the reserve down to the credit. While that falls, the first claim of a backlog
     // would throw away what the rest need, so it waits a moment for the newest to replace it.
     if (request->intent.source.is_set && fairness_credit_is_falling(self, mover))
         request->not_before = self->now + BACKLOG_WAIT_MS;
-    if (is_forced(request)) {
-        queue_refuse_all(self, mover, replaced);
-    } else if (mover->moves->waiting.count && !needs_grant(array_last(&mover->moves->waiting))) {
-        const move_request *older = &mover->moves->waiting.items[--mover->moves->waiting.count];
-        if (older->not_before)
-            request->not_before = older->not_before;
-        request_refuse(self, mover, older, replaced);
-    }
-    if (!mover->moves->waiting.count && start_time_of(self, mover, request) <= self->now)
+
+    make_way(self, mover, request, replaced);
+    if (!own->waiting.count && start_time_of(self, mover, request) <= self->now) {
         start_now(self, mover, request);
-    else
-        array_push(&mover->moves->waiting, *request);
+    } else {
+        if (interrupts(request))
+            void_pending(self, mover, replaced);
+        array_push(&own->waiting, *request);
+    }
     moves_serve_queue(self, mover);
 }
 
@@ -162,21 +229,21 @@ void moves_serve_queue(room *self, agent *mover) {
     alarm_set(self, mover, ALARM_QUEUE, ROOM_NEVER);
 }
 
-void queue_refuse_all(room *self, agent *mover, refusal why) {
-    for (uint32_t i = 0; i < mover->moves->waiting.count; i++)
-        request_refuse(self, mover, &mover->moves->waiting.items[i], why);
-    mover->moves->waiting.count = 0;
-    alarm_set(self, mover, ALARM_QUEUE, ROOM_NEVER);
+void queue_refuse(room *self, agent *mover, bool (*picks)(const move_request *), refusal why) {
+    agent_moves *own = mover->moves;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < own->waiting.count; i++)
+        if (!picks || picks(&own->waiting.items[i]))
+            request_refuse(self, mover, &own->waiting.items[i], why);
+        else
+            own->waiting.items[kept++] = own->waiting.items[i];
+    own->waiting.count = kept;
+    if (!kept)
+        alarm_set(self, mover, ALARM_QUEUE, ROOM_NEVER);
 }
 
-void queue_refuse_owner(room *self, agent *mover, refusal why) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < mover->moves->waiting.count; i++)
-        if (mover->moves->waiting.items[i].sender.kind == SENDER_PLAYER)
-            request_refuse(self, mover, &mover->moves->waiting.items[i], why);
-        else
-            mover->moves->waiting.items[kept++] = mover->moves->waiting.items[i];
-    mover->moves->waiting.count = kept;
+bool queue_has_knockback(const agent *mover) {
+    return mover->moves->waiting.count && is_forced(&mover->moves->waiting.items[0]);
 }
 
 void queue_drop_claims(agent *mover) {

@@ -22,8 +22,11 @@ typedef struct move_request {
     move_intent intent; // Its `extra` is below.
     uint8_t extra[MOVE_EXTRA_LIMIT];
     uint64_t arrived, not_before;
-    bool fixed_speed; // The agent's full speed neither limits nor re-times it.
-    nav_spot target;  // Once sampled.
+    uint64_t received; // When the daemon read it, which a stall may have made later.
+    bool has_replaced;
+    optional_vec3 first_replaced; // The claim of the first of those that it has replaced.
+    bool fixed_speed;             // The agent's full speed neither limits nor re-times it.
+    nav_spot target;              // Once sampled.
     uint32_t corrections;
 } move_request;
 
@@ -31,9 +34,15 @@ static inline bool needs_grant(const move_request *request) {
     return request->sender.kind == SENDER_PLAYER && is_grantable(request->intent.strategy);
 }
 
-// A warp or a knockback, which nothing delays or refuses.
+// A warp or a knockback, which nothing refuses.
 static inline bool is_forced(const move_request *request) {
     uint32_t strategy = request->intent.strategy;
     return request->sender.kind == SENDER_CONTROL &&
            (strategy == STRATEGY_TELEPORT || strategy == STRATEGY_KNOCKBACK);
+}
+
+// It does not wait for the end of a dash or a leap.
+static inline bool interrupts(const move_request *request) {
+    return is_forced(request) ||
+           (request->sender.kind == SENDER_CONTROL && request->intent.strategy == STRATEGY_STOP);
 }

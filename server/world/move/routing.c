@@ -3,10 +3,12 @@
 #include "world/core/jobs.h"
 #include "world/fairness/claim.h"
 #include "world/move/private.h"
+#include "world/space/recheck.h"
 #include "world/space/sides.h"
 
 // How often the ground may change under one search before its request is refused.
 #define RESTART_LIMIT 16
+#define SAME_HEIGHT_MM 10
 
 typedef struct route_job {
     room_job job;
@@ -63,6 +65,28 @@ static void send_to_worker(room *self, agent *mover) {
     job_send(self, &own->job);
 }
 
+// A search is made again only for a change of ground that touches what it found.
+static void bring_up_to_date(room *self, agent *mover, route_job *found) {
+    pending_move *pending = mover->moves->pending;
+    bool is_only_older =
+        gate_check(&mover->moves->gate, found->token, self->generation) == GATE_OLD_GENERATION &&
+        pending->token.generation == found->token.generation && found->profile == mover->profile;
+    if (!is_only_older || !found->job.done ||
+        (found->outcome != NAV_COMPLETE && found->outcome != NAV_PARTIAL))
+        return;
+    charge(self, (uint64_t)WORK_TO_TRACE * found->path.count);
+    if (!path_survives(found->job.map, self->map, mover->profile, &found->path))
+        return;
+    const nav_view *view = view_of(self, mover);
+    nav_spot source = found->path.items[0].spot, target;
+    if (found->outcome == NAV_PARTIAL &&
+        (!nav_sample(view, pending->goal, 0, SAME_HEIGHT_MM, &target) ||
+         nav_reaches(view, source.polygon, target.polygon)))
+        return;
+    pending->source = source;
+    pending->token.generation = found->token.generation = self->generation;
+}
+
 static void finish_job(room *self, room_job *job) {
     route_job *found = (route_job *)job;
     agent *mover = find_agent(self, found->agent_id);
@@ -73,6 +97,7 @@ static void finish_job(room *self, room_job *job) {
     own->job = NULL;
     if (!pending)
         return;
+    bring_up_to_date(self, mover, found);
     if (gate_check(&own->gate, found->token, self->generation) == GATE_PASSED) {
         own->pending = NULL;
         finish_route(self, mover, pending, job->done ? found->outcome : NAV_OUT_OF_BUDGET,
@@ -91,7 +116,7 @@ void route_move(room *self, agent *mover, pending_move *started) {
     ASSERT(!mover->moves->pending);
     started->request.target = reachable_side(view, started->source, started->request.target);
     nav_request request = search_for(self, mover, started, NAV_BUDGET_QUICK);
-    nav_outcome outcome = nav_route(view, self->scratch, &request, &self->path);
+    nav_outcome outcome = charged_route(self, view, &request, &self->path);
     if (outcome != NAV_OUT_OF_BUDGET) {
         finish_route(self, mover, started, outcome, &self->path);
         return;
@@ -131,7 +156,7 @@ static void carry_source_over(room *self, agent *mover, pending_move *started) {
         started->believed = false;
     }
     if (started->believed)
-        started->unspent += fairness_pace_since(self, mover, started->start_time);
+        started->balance.unspent += fairness_pace_since(self, mover, started->start_time);
     else
         replace_source(self, mover, started);
 }

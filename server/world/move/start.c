@@ -3,9 +3,6 @@
 #include "world/fairness/grants.h"
 #include "world/move/private.h"
 
-// With nothing in reserve, rounding alone can fail a claim. So near, it means the server's
-// position.
-#define SAME_PLACE_MM 20
 // An owner's move that leaves the ground goes at no less than this part of the full speed.
 #define SLOWEST_CROSSING_DIVISOR 10
 
@@ -38,9 +35,10 @@ static agent_move describe_move(const agent *mover, const pending_move *started,
     return move;
 }
 
-static active_goal describe_goal(const pending_move *started) {
+static active_goal describe_goal(const agent *mover, const pending_move *started) {
     const move_request *request = &started->request;
     const move_intent *intent = &request->intent;
+    const grant_input *given = request_grant(mover, request);
     bool knocked_back = intent->strategy == STRATEGY_KNOCKBACK && is_forced(request);
     return (active_goal){
         .point = started->goal,
@@ -51,6 +49,7 @@ static active_goal describe_goal(const pending_move *started) {
         .terms.runs_to_end =
             knocked_back || intent->strategy == STRATEGY_DASH || is_flight(intent->strategy),
         .knocked_back = knocked_back,
+        .lands_anywhere = is_flight(intent->strategy) && (!given || given->land_anywhere),
     };
 }
 
@@ -60,7 +59,7 @@ static bool is_unpredictable(room *self, const agent *mover, const pending_move 
     if (request->sender.kind == SENDER_CONTROL)
         return mover->owner || is_forced(request);
     return needs_grant(request) && published_move(mover)->epoch == mover->moves->epoch &&
-           direct_path_surprises_owner(self, mover, started, end);
+           (started->met_door || direct_path_surprises_owner(self, mover, started, end));
 }
 
 static void answer(room *self, agent *mover, const move_request *request) {
@@ -112,14 +111,13 @@ void finish_move(room *self, agent *mover, pending_move *started, bool complete,
         return;
     speed_up_crossing(mover, request, path);
     const nav_path stand = {&(nav_corner){started->source, NAV_NONE}, 1, 1};
-    // A step of following is forced on the owner, who is still behind it: the reserve refills.
-    double unspent = is_rooms && request->intent.target_agent ? INFINITY : started->unspent;
+    started->balance.is_led = is_rooms && !mover->moves->unpublished;
     new_move next = {started->token,
                      stands ? &stand : path,
                      complete,
                      describe_move(mover, started, stands),
-                     describe_goal(started),
-                     unspent};
+                     describe_goal(mover, started),
+                     started->balance};
     if (complete && is_unpredictable(self, mover, started, array_last(next.path)->spot.position))
         raise_epoch(mover);
     gate_result result = commit_move(self, mover, &next);
@@ -135,9 +133,11 @@ void finish_move(room *self, agent *mover, pending_move *started, bool complete,
 }
 
 void replace_source(const room *self, const agent *mover, pending_move *started) {
-    started->source = landing_spot(self, mover);
+    find_landing(self, mover, &started->source);
     started->believed = false;
-    started->unspent = claim_unspent_in_place(self, mover);
+    started->balance = path_point_of(self, mover).airborne
+                           ? claim_balance_in_place(self, mover)
+                           : claim_start_in_place(self, mover, &started->source);
 }
 
 void correct_owner(agent *mover, pending_move *started) {
@@ -146,7 +146,7 @@ void correct_owner(agent *mover, pending_move *started) {
     started->request.corrections |= CORRECTION_SOURCE_REPLACED;
 }
 
-static void report_violation(const room *self, const agent *mover, vec3 claimed, const char *rule) {
+static void report_violation(room *self, const agent *mover, vec3 claimed, const char *rule) {
     vec3 expected = to_wire(profile_of(self, mover), agent_position(self, mover));
     emit(self, &(room_output){.kind = OUTPUT_VIOLATION,
                               .violation = {mover->owner, mover->id, claimed, expected, rule}});
@@ -167,7 +167,9 @@ static void check_source(room *self, agent *mover, pending_move *started) {
         if (!ruling.broken_rule || (!self->movement.enforce && ruling.on_ground)) {
             started->source = ruling.spot;
             started->believed = true;
-            started->unspent = ruling.unspent;
+            started->balance = ruling.balance;
+            mover->moves->is_delayed &= mover->moves->waiting.count > 0;
+            started->balance.received = started->request.received;
             return;
         }
         correct_owner(mover, started);
@@ -202,6 +204,7 @@ static refusal find_goal(const room *self, const agent *mover, pending_move *sta
 
 void start_move(room *self, agent *mover, const move_request *request) {
     void_pending(self, mover, refused_as(REASON_STALE_VERSION, "a newer intent came first"));
+    charge(self, WORK_TO_START_MOVE);
     pending_move started = {.request = *request, .start_time = self->now};
     started.token = gate_begin(&mover->moves->gate, self->generation);
     check_source(self, mover, &started);

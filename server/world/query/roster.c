@@ -3,38 +3,53 @@
 #include "world/query/queries.h"
 #include "world/space/trajectory.h"
 
+typedef struct listing {
+    request_tag tag;
+    index_array ids;
+    ARRAY(agent_state) agents;
+} listing;
+
 static int compare_presence(const void *a, const void *b) {
     return ORDER(((const presence_event *)a)->player_id, ((const presence_event *)b)->player_id);
 }
 
-// In rising order of id. The caller frees it.
-static presence_event *list_players(const room *self) {
-    presence_event *list = NEW(presence_event, self->players_by_id.count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < self->players_by_id.capacity; i++) {
-        const player *member = self->players_by_id.slots[i].value;
-        if (member)
-            list[count++] = (presence_event){member->id, member->connected};
-    }
-    qsort(list, count, sizeof *list, compare_presence);
-    return list;
+static void reply_with_room(room *self, const listing *listed) {
+    ARRAY(presence_event) players = {0};
+    for (uint32_t i = 0; i < self->seats.count; i++)
+        if (self->seats.items[i])
+            array_push(&players, {self->seats.items[i]->id, self->seats.items[i]->connected});
+    array_sort(&players, compare_presence);
+    room_listing all = {room_current_map(self), players.items, listed->agents.items, players.count,
+                        listed->agents.count};
+    charge(self, WORK_TO_EMIT * (players.count + listed->agents.count));
+    reply_to(self, &(room_input){.kind = INPUT_GET_ROOM, .tag = listed->tag},
+             (room_reply){.room = all});
+    array_free(&players);
 }
 
-static int compare_agents(const void *a, const void *b) {
-    return ORDER(((const agent_state *)a)->agent_id, ((const agent_state *)b)->agent_id);
+static bool describe_next(room *self, void *state) {
+    listing *listed = state;
+    if (listed->agents.count < listed->ids.count) {
+        array_push(&listed->agents,
+                   agent_describe(self, find_agent(self, listed->ids.items[listed->agents.count])));
+        charge(self, WORK_TO_WAKE);
+        return false;
+    }
+    reply_with_room(self, listed);
+    array_free(&listed->ids);
+    array_free(&listed->agents);
+    return true;
 }
 
 void query_room(room *self, const room_input *input) {
-    presence_event *players = list_players(self);
-    agent_state *agents = NEW(agent_state, self->agents.count);
-    for (uint32_t i = 0; i < self->agents.count; i++)
-        agents[i] = agent_describe(self, self->agents.items[i]);
-    qsort(agents, self->agents.count, sizeof *agents, compare_agents);
-    room_listing listing = {room_current_map(self), players, agents, self->players_by_id.count,
-                            self->agents.count};
-    reply_to(self, input, (room_reply){.room = listing});
-    free(players);
-    free(agents);
+    listing *listed = task_start(self, describe_next, sizeof *listed);
+    listed->tag = input->tag;
+    for (uint32_t i = 0; i < self->agents_by_id.capacity; i++)
+        if (self->agents_by_id.slots[i].value)
+            array_push(&listed->ids, (uint32_t)self->agents_by_id.slots[i].key);
+    indices_sort_unique(&listed->ids);
+    array_reserve(&listed->agents, listed->ids.count);
+    charge(self, listed->ids.count);
 }
 
 void query_agent(room *self, const room_input *input) {
@@ -45,33 +60,55 @@ void query_agent(room *self, const room_input *input) {
     reply_to(self, input, (room_reply){.agent = &state});
 }
 
+typedef struct position_survey {
+    request_tag tag;
+    uint64_t time;
+    uint32_t *asked_ids; // NULL: all.
+    uint32_t next, wanted;
+    index_array ids;
+    ARRAY(vec3) positions;
+} position_survey;
+
+static bool locate_next(room *self, void *state) {
+    position_survey *survey = state;
+    if (survey->next < survey->wanted) {
+        uint32_t i = survey->next++;
+        const agent *mover =
+            survey->asked_ids ? find_agent(self, survey->asked_ids[i]) : self->agents.items[i];
+        if (mover && survey->time >= mover->trajectory->spawned) {
+            array_push(&survey->ids, mover->id);
+            array_push(&survey->positions, to_wire(profile_of(self, mover),
+                                                   agent_position_at(self, mover, survey->time)));
+        }
+        charge(self, WORK_TO_WAKE);
+        return false;
+    }
+    positions_answer answer = {survey->time, survey->ids.items, survey->positions.items,
+                               survey->ids.count};
+    reply_to(self, &(room_input){.kind = INPUT_GET_POSITIONS, .tag = survey->tag},
+             (room_reply){.positions = answer});
+    charge(self, answer.count);
+    free(survey->asked_ids);
+    array_free(&survey->ids);
+    array_free(&survey->positions);
+    return true;
+}
+
 void query_positions(room *self, const room_input *input) {
     const get_positions_input *asked = &input->get_positions;
-    if (asked->agent_ids.count > ROOM_AGENT_LIMIT) {
+    size_t count = asked->agent_ids.count;
+    if (count > ROOM_AGENT_LIMIT) {
         reply_plainly(self, input,
                       refused_with(self, REASON_LIMIT_EXCEEDED,
                                    "more than %d agent_ids; send none to get all",
                                    ROOM_AGENT_LIMIT));
         return;
     }
-    uint64_t time = asked->time && asked->time < self->now ? asked->time : self->now;
-    if (time + ROOM_HISTORY_MS < self->now)
-        time = self->now - ROOM_HISTORY_MS;
-    uint32_t wanted =
-        asked->agent_ids.count ? (uint32_t)asked->agent_ids.count : self->agents.count;
-    uint32_t *ids = NEW(uint32_t, wanted);
-    vec3 *positions = NEW(vec3, wanted);
-    positions_answer answer = {time, ids, positions, 0};
-    for (uint32_t i = 0; i < wanted; i++) {
-        const agent *mover = asked->agent_ids.count ? find_agent(self, asked->agent_ids.items[i])
-                                                    : self->agents.items[i];
-        if (!mover || time < mover->trajectory->spawned)
-            continue;
-        ids[answer.count] = mover->id;
-        positions[answer.count++] =
-            to_wire(profile_of(self, mover), agent_position_at(self, mover, time));
-    }
-    reply_to(self, input, (room_reply){.positions = answer});
-    free(ids);
-    free(positions);
+    position_survey *survey = task_start(self, locate_next, sizeof *survey);
+    survey->tag = input->tag;
+    survey->time = asked->time && asked->time < self->now ? asked->time : self->now;
+    if (survey->time + ROOM_HISTORY_MS < self->now)
+        survey->time = self->now - ROOM_HISTORY_MS;
+    survey->wanted = count ? (uint32_t)count : self->agents.count;
+    survey->asked_ids = count ? memory_copy(asked->agent_ids.items, count, sizeof(uint32_t)) : NULL;
 }

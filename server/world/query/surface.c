@@ -51,10 +51,10 @@ void queries_close(room *self) {
 
 // A point comes back as a path of one corner, and no point as NAV_UNREACHABLE. Any thread.
 static nav_outcome query_run(const query *asked, const nav_view *view, nav_scratch *scratch,
-                             uint32_t budget, nav_path *path) {
+                             nav_path *path) {
     if (asked->kind == INPUT_FIND_PATH) {
         nav_request request = asked->route;
-        request.budget = budget;
+        request.budget = NAV_BUDGET_FULL;
         return nav_route(view, scratch, &request, path);
     }
     nav_spot spot;
@@ -114,8 +114,7 @@ static void reply_with_result(room *self, const room_input *input, const query *
 
 static void run_job(room_job *job, nav_scratch *scratch) {
     query_job *own = (query_job *)job;
-    own->outcome = query_run(&own->asked, map_view(job->map, own->profile), scratch,
-                             NAV_BUDGET_FULL, &own->path);
+    own->outcome = query_run(&own->asked, map_view(job->map, own->profile), scratch, &own->path);
 }
 
 static void finish_job(room *self, room_job *job) {
@@ -167,7 +166,7 @@ static refusal sample_position(room *self, const room_input *input, uint32_t pro
     if (asked.sample.radius > QUICK_SAMPLE_RADIUS_MM)
         return send_to_worker(self, input, profile, &asked);
     const nav_view *view = map_view(self->map, profile);
-    if (query_run(&asked, view, self->scratch, 0, &self->path) != NAV_COMPLETE)
+    if (query_run(&asked, view, self->scratch, &self->path) != NAV_COMPLETE)
         return refused_off_mesh(rules, view, asked.sample.point,
                                 "the profile has no ground in that range");
     reply_with_result(self, input, &asked, NAV_COMPLETE, &self->path);
@@ -192,7 +191,8 @@ static refusal find_path(room *self, const room_input *input, uint32_t profile) 
     }
     const nav_view *view = map_view(self->map, profile);
     asked.route.to = reachable_side(view, asked.route.from, asked.route.to);
-    nav_outcome outcome = query_run(&asked, view, self->scratch, NAV_BUDGET_QUICK, &self->path);
+    asked.route.budget = NAV_BUDGET_QUICK;
+    nav_outcome outcome = charged_route(self, view, &asked.route, &self->path);
     if (outcome == NAV_OUT_OF_BUDGET)
         return send_to_worker(self, input, profile, &asked);
     reply_with_result(self, input, &asked, outcome, &self->path);
@@ -253,6 +253,7 @@ static refusal random_point(room *self, const room_input *input, uint32_t profil
 static void ask(room *self, const room_input *input, const char *profile_name,
                 refusal (*answer)(room *, const room_input *, uint32_t profile)) {
     uint32_t profile;
+    charge(self, 2 * WORK_TO_TRACE);
     refusal why = find_profile(self, profile_name, &profile);
     if (!why.reason)
         why = answer(self, input, profile);

@@ -71,14 +71,15 @@ static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profi
     agent *mover = NEW(agent, 1);
     *mover = (agent){
         .id = asked->agent_id,
-        .owner = asked->owner,
-        .player = find_player(self, asked->owner),
+
         .profile = profile,
         .speed = asked->speed,
         .condition = asked->condition,
         .slot = self->agents.count,
     };
     alarms_clear(self, mover);
+    agent_set_owner(self, mover, asked->owner);
+    charge(self, 2 * WORK_TO_START_MOVE);
     array_push(&self->agents, mover);
     id_map_put(&self->agents_by_id, mover->id, mover);
     trajectory_add_agent(self, mover);
@@ -94,6 +95,22 @@ static void free_agent(room *self, agent *mover) {
     fairness_free_agent(mover);
     trajectory_free_agent(mover);
     free(mover);
+}
+
+static bool shut_down_next(room *self, void *why) {
+    if (!self->agents.count)
+        return true;
+    agent *mover = self->agents.items[--self->agents.count];
+    moves_shut_down(self, mover, *(refusal *)why);
+    alarms_clear(self, mover);
+    id_map_remove(&self->agents_by_id, mover->id);
+    free_agent(self, mover);
+    charge(self, WORK_TO_WAKE);
+    return false;
+}
+
+void agents_shut_down(room *self, refusal why) {
+    *(refusal *)task_start(self, shut_down_next, sizeof why) = why;
 }
 
 void agents_open(room *self) {
@@ -146,6 +163,7 @@ void agents_despawn(room *self, const room_input *input) {
     visibility_remove_agent(self, mover);
     if (mover->player && mover->player->connected)
         note_departure(self, mover);
+    agent_set_owner(self, mover, 0);
     id_map_remove(&self->agents_by_id, mover->id);
     agent *last = self->agents.items[--self->agents.count];
     self->agents.items[mover->slot] = last;
@@ -251,4 +269,6 @@ void agent_wake(room *self, agent *mover) {
         moves_serve_queue(self, mover);
     if (alarm_rings(self, mover, ALARM_FOLLOW))
         follow_check(self, mover);
+    if (alarm_rings(self, mover, ALARM_SLICE))
+        visibility_send_slice(self, mover);
 }

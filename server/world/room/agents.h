@@ -6,6 +6,8 @@
 void agents_open(room *self);
 // Says nothing.
 void agents_close(room *self);
+// As a task: refuses what they have waiting, and frees them.
+void agents_shut_down(room *self, refusal why);
 
 void agents_spawn(room *self, const room_input *input);
 void agents_despawn(room *self, const room_input *input);

@@ -6,13 +6,7 @@
 #include "world/move/moves.h"
 #include "world/vision/visibility.h"
 
-static void list_everyone(room *self) {
-    audience_clear(&self->everyone);
-    for (uint32_t i = 0; i < self->connected.count; i++)
-        audience_add(&self->everyone, self->connected.items[i]);
-}
-
-static void tell_presence(const room *self, const player *member) {
+static void emit_presence(room *self, const player *member) {
     emit(self,
          &(room_output){.kind = OUTPUT_PRESENCE, .presence = {member->id, member->connected}});
 }
@@ -23,7 +17,28 @@ void room_set_player_handle(room *self, uint32_t player_id, void *handle) {
         return;
     member->handle = handle;
     if (member->connected)
-        list_everyone(self);
+        self->everyone.handles.items[member->connected_slot] = handle;
+}
+
+// Its agents may have been spawned before it was admitted.
+static void give_to_owner(room *self, agent *mover, void *state) {
+    if (mover->owner != *(uint32_t *)state)
+        return;
+    agent_set_owner(self, mover, mover->owner);
+    visibility_restate(self, mover);
+}
+
+static void add_player(room *self, uint32_t id, uint32_t team) {
+    player *member = NEW(player, 1);
+    *member = (player){.id = id, .team = team};
+    while (member->seat < self->seats.count && self->seats.items[member->seat])
+        member->seat++;
+    if (member->seat == self->seats.count)
+        array_push(&self->seats, NULL);
+    self->seats.items[member->seat] = member;
+    id_map_put(&self->players_by_id, id, member);
+    charge(self, member->seat / SCANNED_PER_UNIT);
+    *(uint32_t *)sweep_start(self, give_to_owner, NULL, sizeof id) = id;
 }
 
 static refusal admit(room *self, uint32_t id, uint32_t team) {
@@ -32,37 +47,14 @@ static refusal admit(room *self, uint32_t id, uint32_t team) {
     if (team >= ROOM_TEAM_COUNT)
         return refused_with(self, REASON_MALFORMED, "team must be 0 to %d", ROOM_TEAM_COUNT - 1);
     player *member = find_player(self, id);
-    if (member) {
-        visibility_set_team(self, member, team);
-        return not_refused();
-    }
-    if (self->players_by_id.count == ROOM_PLAYER_LIMIT)
+    if (!member && self->players_by_id.count == ROOM_PLAYER_LIMIT)
         return refused_with(self, REASON_LIMIT_EXCEEDED,
                             "the room has %d players; remove some that have left",
                             ROOM_PLAYER_LIMIT);
-    member = NEW(player, 1);
-    member->id = id;
-    member->team = team;
-    id_map_put(&self->players_by_id, id, member);
-    for (uint32_t i = 0; i < self->agents.count; i++)
-        if (self->agents.items[i]->owner == id)
-            self->agents.items[i]->player = member;
-    return not_refused();
-}
-
-static refusal remove_player(room *self, uint32_t id) {
-    player *member = find_player(self, id);
-    if (!member)
-        return refused_with(self, REASON_NOT_FOUND, "player %u is not in the room", id);
-    players_disconnect(self, id);
-    for (uint32_t i = 0; i < self->agents.count; i++)
-        if (self->agents.items[i]->player == member) {
-            moves_refuse_owner(self, self->agents.items[i],
-                               refused_as(REASON_REMOVED, "the player was removed"));
-            self->agents.items[i]->player = NULL;
-        }
-    id_map_remove(&self->players_by_id, id);
-    free(member);
+    if (member)
+        visibility_set_team(self, member, team);
+    else
+        add_player(self, id, team);
     return not_refused();
 }
 
@@ -72,16 +64,51 @@ void players_admit(room *self, const room_input *input) {
     reply_to(self, input, (room_reply){.player_id = id, .refusal = why});
 }
 
-void players_remove(room *self, const room_input *input) {
-    uint32_t id = input->remove_player.player_id;
-    reply_to(self, input, (room_reply){.player_id = id, .refusal = remove_player(self, id)});
+static void free_player(player *member) {
+    array_free(&member->agents);
+    free(member);
 }
 
-static void forget_connection(room *self, const player *member) {
+typedef struct removal {
+    player *member;
+    request_tag tag;
+} removal;
+
+static bool give_up_agent(room *self, void *state) {
+    const removal *removing = state;
+    player *member = removing->member;
+    if (member->agents.count) {
+        agent *mover = member->agents.items[--member->agents.count];
+        moves_refuse_owner(self, mover, refused_as(REASON_REMOVED, "the player was removed"));
+        mover->player = NULL;
+        visibility_restate(self, mover);
+        return false;
+    }
+    id_map_remove(&self->players_by_id, member->id);
+    self->seats.items[member->seat] = NULL;
+    reply_to(self, &(room_input){.kind = INPUT_REMOVE_PLAYER, .tag = removing->tag},
+             (room_reply){.player_id = member->id});
+    free_player(member);
+    return true;
+}
+
+void players_remove(room *self, const room_input *input) {
+    uint32_t id = input->remove_player.player_id;
+    player *member = find_player(self, id);
+    if (!member) {
+        reply_plainly(self, input,
+                      refused_with(self, REASON_NOT_FOUND, "player %u is not in the room", id));
+        return;
+    }
+    players_disconnect(self, id);
+    *(removal *)task_start(self, give_up_agent, sizeof(removal)) = (removal){member, input->tag};
+}
+
+static void forget_connection(room *self, player *member) {
     visibility_remove_player(self, member);
-    for (uint32_t i = 0; i < self->agents.count; i++)
-        if (self->agents.items[i]->player == member)
-            moves_forget_connection(self->agents.items[i]);
+    for (uint32_t i = 0; i < member->agents.count; i++)
+        moves_forget_connection(member->agents.items[i]);
+    charge(self, member->agents.count);
 }
 
 void players_connect(room *self, uint32_t id) {
@@ -92,27 +119,29 @@ void players_connect(room *self, uint32_t id) {
         forget_connection(self, member);
     } else {
         member->connected = true;
+        member->connected_slot = self->connected.count;
         array_push(&self->connected, member);
         audience_add(&self->everyone, member);
     }
     players_load_map(self, id, map_version(self->map));
     visibility_add_player(self, member);
-    tell_presence(self, member);
+    emit_presence(self, member);
 }
 
 void players_disconnect(room *self, uint32_t id) {
     player *member = find_player(self, id);
     if (!member || !member->connected)
         return;
+    player *last = self->connected.items[--self->connected.count];
+    uint32_t slot = last->connected_slot = member->connected_slot;
+    self->connected.items[slot] = last;
+    self->everyone.ids.items[slot] = last->id;
+    self->everyone.handles.items[slot] = last->handle;
+    self->everyone.ids.count = self->everyone.handles.count = self->connected.count;
     member->connected = false;
     member->handle = NULL;
-    uint32_t slot = 0;
-    while (self->connected.items[slot] != member)
-        slot++;
-    self->connected.items[slot] = self->connected.items[--self->connected.count];
-    list_everyone(self);
     forget_connection(self, member);
-    tell_presence(self, member);
+    emit_presence(self, member);
 }
 
 void players_load_map(room *self, uint32_t id, const char *version) {
@@ -125,8 +154,10 @@ void players_load_map(room *self, uint32_t id, const char *version) {
 }
 
 void players_close(room *self) {
-    for (uint32_t i = 0; i < self->players_by_id.capacity; i++)
-        free(self->players_by_id.slots[i].value);
+    for (uint32_t i = 0; i < self->seats.count; i++)
+        if (self->seats.items[i])
+            free_player(self->seats.items[i]);
+    array_free(&self->seats);
     id_map_free(&self->players_by_id);
     array_free(&self->connected);
     audience_free(&self->everyone);

@@ -41,6 +41,7 @@ room *room_new(const room_setup *setup, uint64_t now) {
 void room_free(room *self) {
     if (!self)
         return;
+    ASSERT(!self->first_task);
     jobs_abandon(self, NULL);
     agents_close(self);
     players_close(self);
@@ -58,28 +59,49 @@ void room_free(room *self) {
     free(self);
 }
 
+static uint64_t next_due(const room *self) {
+    uint64_t alarm = alarms_next(self), map = ground_map_due(self);
+    return SMALLER(alarm, map);
+}
+
 // Each alarm rings at its own time, however late the room is woken.
-static void advance(room *self, uint64_t now) {
-    for (uint64_t due; (due = alarms_next(self)) <= now;) {
-        self->now = LARGER(due, self->now);
-        fairness_forget_maps(self, self->now);
+static void ring_next(room *self) {
+    uint64_t due = next_due(self);
+    self->now = LARGER(due, self->now);
+    fairness_forget_maps(self, self->now);
+    charge(self, WORK_TO_WAKE);
+    if (ground_map_due(self) == due)
+        ground_send_map(self);
+    else
         agent_wake(self, alarms_first_agent(self));
+}
+
+bool room_catch_up(room *self, uint64_t now, uint64_t budget) {
+    uint64_t work_before = self->work;
+    now = LARGER(SMALLER(now, TIME_LIMIT), self->now);
+    while (self->first_task || next_due(self) <= now) {
+        if (self->work - work_before >= budget)
+            return false;
+        if (!tasks_step(self))
+            ring_next(self);
     }
     self->now = now;
     fairness_forget_maps(self, now);
+    return true;
 }
 
-static void close_down(room *self) {
-    const refusal closed = refused_as(REASON_REMOVED, "the room was closed");
-    for (uint32_t i = 0; i < self->agents.count; i++) {
-        moves_shut_down(self, self->agents.items[i], closed);
-        alarms_clear(self, self->agents.items[i]);
-    }
+static const refusal closed = {.reason = REASON_REMOVED, .detail = "the room was closed"};
+
+static bool finish_closing(room *self, void *unused) {
+    (void)unused;
     jobs_abandon(self, &closed);
     ASSERT(self->unanswered == 0);
+    return true;
 }
 
-static void dispatch(room *self, const room_input *input) {
+void room_take(room *self, const room_input *input) {
+    ASSERT(!self->first_task);
+    charge(self, WORK_TO_TAKE_INPUT);
     switch (input->kind) {
     case INPUT_ADVANCE:
         break;
@@ -99,8 +121,12 @@ static void dispatch(room *self, const room_input *input) {
         self->unanswered++;
         move_agent(self, input);
         break;
+    case INPUT_DAEMON_STALLED:
+        fairness_note_stall(self, input->stall_length);
+        break;
     case INPUT_CLOSE:
-        close_down(self);
+        agents_shut_down(self, closed);
+        task_start(self, finish_closing, 0);
         break;
 #define DISPATCH(KIND, name, handler, ...)                                                         \
     case INPUT_##KIND:                                                                             \
@@ -114,14 +140,22 @@ static void dispatch(room *self, const room_input *input) {
 }
 
 void room_apply(room *self, uint64_t now, const room_input *input) {
-    advance(self, LARGER(SMALLER(now, TIME_LIMIT), self->now));
-    dispatch(self, input);
-    advance(self, self->now);
+    room_catch_up(self, now, UINT64_MAX);
+    room_take(self, input);
+    room_catch_up(self, now, UINT64_MAX);
+}
+
+uint64_t room_work(const room *self) {
+    return self->work;
+}
+
+void room_skip_until(room *self, uint64_t wall_clock) {
+    self->wall_clock = SMALLER(wall_clock, TIME_LIMIT);
 }
 
 uint64_t room_next_wake(const room *self) {
-    uint64_t alarm = alarms_next(self), forgetting = fairness_next_forgetting(self);
-    return SMALLER(alarm, forgetting);
+    uint64_t due = next_due(self), forgetting = fairness_next_forgetting(self);
+    return SMALLER(due, forgetting);
 }
 
 room_map room_current_map(const room *self) {

@@ -52,17 +52,20 @@ nav_spot polyline_spot(polyline route, const nav_view *view, path_point at) {
     return nav_along(view, from->spot, from[1].spot, at.fraction);
 }
 
+double polyline_segment_walk(polyline route, uint32_t segment) {
+    vec3 from = corner_at(route, segment), to = corner_at(route, segment + 1);
+    return route.corners[segment].link == NAV_NONE ? vec3_distance_xz(from, to)
+                                                   : vec3_distance(from, to);
+}
+
 double polyline_walked(polyline route, path_point at) {
-    double walked = 0;
+    double walked = at.fraction > 0 ? at.fraction * polyline_segment_walk(route, at.segment) : 0;
     for (uint32_t i = 0; i < at.segment; i++)
-        walked += vec3_distance_xz(corner_at(route, i), corner_at(route, i + 1));
-    if (at.fraction > 0)
-        walked += at.fraction *
-                  vec3_distance_xz(corner_at(route, at.segment), corner_at(route, at.segment + 1));
+        walked += polyline_segment_walk(route, i);
     return walked;
 }
 
-double polyline_length_xz(polyline route) {
+double polyline_walk_length(polyline route) {
     return polyline_walked(route, (path_point){.segment = route.count - 1});
 }
 

@@ -31,9 +31,10 @@ path_point polyline_point(polyline route, uint32_t segment, double fraction, boo
 path_point polyline_before(polyline route, path_point from, double distance);
 // On the ground; in the air, the spot that it took off from.
 nav_spot polyline_spot(polyline route, const nav_view *view, path_point at);
-// In XZ, from the path's start.
+// As the odometer counts: ground in XZ, and links in 3D. The second is from the path's start.
+double polyline_segment_walk(polyline route, uint32_t segment);
 double polyline_walked(polyline route, path_point at);
-double polyline_length_xz(polyline route);
+double polyline_walk_length(polyline route);
 // In 3D, from a point to a later corner.
 double polyline_distance(polyline route, path_point from, uint32_t corner);
 

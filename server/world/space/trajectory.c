@@ -35,7 +35,8 @@ void trajectory_start(const room *self, agent *mover, polyline path, path_point 
                       const agent_move *move) {
     trajectory *own = mover->trajectory;
     agent_move *published = &own->published;
-    ASSERT(move->version > published->version && move->epoch >= published->epoch);
+    uint64_t version = move->version + own->versions_beside_gate;
+    ASSERT(version > own->latest_version && move->epoch >= published->epoch);
     own->path = path;
     own->motion =
         motion_start(path, start, move->start_time, move->speed, is_flight(move->strategy));
@@ -43,6 +44,7 @@ void trajectory_start(const room *self, agent *mover, polyline path, path_point 
     if (move->extra_size)
         memmove(own->extra, move->extra, move->extra_size);
     *published = *move;
+    published->version = own->latest_version = version;
     published->extra = own->extra;
     published->corners = own->corners.items;
     published->corner_count = own->corners.count;
@@ -50,6 +52,11 @@ void trajectory_start(const room *self, agent *mover, polyline path, path_point 
     published->link_segment_count = own->links.count;
     published->distance = saturate(polyline_distance(path, start, path.count - 1));
     published->duration = saturate((double)(own->motion.end_time - move->start_time));
+}
+
+uint64_t trajectory_next_version(agent *mover) {
+    mover->trajectory->versions_beside_gate++;
+    return ++mover->trajectory->latest_version;
 }
 
 vec3 agent_position_at(const room *self, const agent *mover, uint64_t time) {

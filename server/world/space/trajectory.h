@@ -13,6 +13,8 @@ typedef struct trajectory {
     ARRAY(vec3) corners;
     index_array links;
     uint8_t extra[MOVE_EXTRA_LIMIT];
+    // Slices take versions too, which the gate does not count: they void no search.
+    uint64_t latest_version, versions_beside_gate;
     uint64_t spawned;
     history history;
 } trajectory;
@@ -22,13 +24,16 @@ void trajectory_free_agent(agent *mover);
 // Call it before the path or the motion changes. `on_view` is the view_id that the path is for.
 void trajectory_remember(const room *self, agent *mover, uint64_t on_view);
 // Starts the path at a point on it, and publishes `move` with the corners, distance and duration
-// that this gives. `move` brings everything else.
+// that this gives. `move` brings everything else, with the gate's version.
 void trajectory_start(const room *self, agent *mover, polyline path, path_point start,
                       const agent_move *move);
 
+// For the same move, sent again to some of its viewers.
+uint64_t trajectory_next_version(agent *mover);
+
 // On the ground, or in the air.
 vec3 agent_position(const room *self, const agent *mover);
-// The same, up to ROOM_HISTORY_MS ago.
+// The same, from ROOM_HISTORY_MS ago on.
 vec3 agent_position_at(const room *self, const agent *mover, uint64_t time);
 // On the ground; in the air, where it will land.
 vec3 agent_footing(const room *self, const agent *mover);

@@ -5,65 +5,62 @@ typedef struct cell_index {
 } cell_index;
 
 // Shifted so that every index, and each of its neighbours', is positive.
-static cell_index index_of(const room *self, nav_xz position) {
-    int64_t size = leaving_radius(self);
-    return (cell_index){((int64_t)position.x + COORDINATE_LIMIT_MM) / size + 1,
-                        ((int64_t)position.z + COORDINATE_LIMIT_MM) / size + 1};
+static cell_index index_of(const agent_grid *self, nav_xz position) {
+    return (cell_index){((int64_t)position.x + COORDINATE_LIMIT_MM) / self->cell_size + 1,
+                        ((int64_t)position.z + COORDINATE_LIMIT_MM) / self->cell_size + 1};
 }
 
 static uint64_t key_of(cell_index index) {
     return (uint64_t)index.column << 32 | (uint64_t)index.row;
 }
 
-void grid_remove(room *self, agent *subject) {
-    grid_cell *cell = subject->visibility->cell;
+void grid_remove(agent_grid *self, grid_place *place) {
+    grid_cell *cell = place->cell;
     if (!cell)
         return;
     grid_entry last = cell->entries.items[--cell->entries.count];
-    cell->entries.items[subject->visibility->slot] = last;
-    last.agent->visibility->slot = subject->visibility->slot;
-    subject->visibility->cell = NULL;
+    cell->entries.items[place->slot] = last;
+    last.place->slot = place->slot;
+    place->cell = NULL;
+    self->count--;
     if (cell->entries.count)
         return;
-    id_map_remove(&self->visibility->cells, cell->key);
+    id_map_remove(&self->cells, cell->key);
     array_free(&cell->entries);
     free(cell);
 }
 
-void grid_put(room *self, agent *subject, nav_xz position) {
+void grid_put(agent_grid *self, grid_place *place, agent *subject, nav_xz position) {
     uint64_t key = key_of(index_of(self, position));
-    grid_cell *cell = subject->visibility->cell;
-    subject->visibility->position = position;
-    if (cell && cell->key == key) {
-        cell->entries.items[subject->visibility->slot].position = position;
+    if (place->cell && place->cell->key == key) {
+        place->cell->entries.items[place->slot].position = position;
         return;
     }
-    grid_remove(self, subject);
-    cell = id_map_get(&self->visibility->cells, key);
+    grid_remove(self, place);
+    grid_cell *cell = id_map_get(&self->cells, key);
     if (!cell) {
         cell = NEW(grid_cell, 1);
         cell->key = key;
-        id_map_put(&self->visibility->cells, key, cell);
+        id_map_put(&self->cells, key, cell);
     }
-    subject->visibility->cell = cell;
-    subject->visibility->slot = cell->entries.count;
-    array_push(&cell->entries, {position, subject});
+    *place = (grid_place){cell, cell->entries.count};
+    array_push(&cell->entries, {position, subject, subject->player, place});
+    self->count++;
 }
 
-static void add_block(const room *self, cell_index centre, const cell_index *done,
+static void add_block(const agent_grid *self, cell_index centre, const cell_index *done,
                       grid_area *area) {
     for (int64_t column = centre.column - 1; column <= centre.column + 1; column++)
         for (int64_t row = centre.row - 1; row <= centre.row + 1; row++) {
             if (done && llabs(column - done->column) <= 1 && llabs(row - done->row) <= 1)
                 continue;
-            const grid_cell *cell =
-                id_map_get(&self->visibility->cells, key_of((cell_index){column, row}));
+            const grid_cell *cell = id_map_get(&self->cells, key_of((cell_index){column, row}));
             if (cell)
                 area->cells[area->count++] = cell;
         }
 }
 
-void grid_around(const room *self, const nav_xz *a, const nav_xz *b, grid_area *area) {
+void grid_around(const agent_grid *self, const nav_xz *a, const nav_xz *b, grid_area *area) {
     area->count = 0;
     cell_index first = {0};
     if (a) {

@@ -1,11 +1,19 @@
-// Agents by square cell, in a room with a view radius. Only cells that hold an agent exist.
+// Agents by square cell. Only cells that hold an agent exist. Millimetres. The loop's thread.
 #pragma once
 
-#include "world/vision/private.h"
+#include "world/core/room_state.h"
+
+// Where an agent is in one grid. All zeros: it is not. It must not move meanwhile.
+typedef struct grid_place {
+    struct grid_cell *cell;
+    uint32_t slot;
+} grid_place;
 
 typedef struct grid_entry {
     nav_xz position;
     agent *agent;
+    player *owner;
+    grid_place *place;
 } grid_entry;
 
 typedef struct grid_cell {
@@ -13,19 +21,21 @@ typedef struct grid_cell {
     ARRAY(grid_entry) entries;
 } grid_cell;
 
-// Cells that hold everything within leaving_radius of one or two points, each listed once.
+// Set `cell_size` and zero the rest. Free `cells` once it is empty.
+typedef struct agent_grid {
+    int64_t cell_size;
+    id_map cells;
+    uint32_t count;
+} agent_grid;
+
+// Cells that hold everything within a cell's size of one or two points, each listed once.
 typedef struct grid_area {
     const grid_cell *cells[18];
     uint32_t count;
 } grid_area;
 
-// Wider than the view radius, so that an agent on the edge does not flicker.
-static inline int64_t leaving_radius(const room *self) {
-    return (int64_t)self->visibility->view_radius + self->visibility->view_radius / 10 + 1;
-}
-
 // Adds the agent, or moves it.
-void grid_put(room *self, agent *subject, nav_xz position);
-void grid_remove(room *self, agent *subject);
+void grid_put(agent_grid *self, grid_place *place, agent *subject, nav_xz position);
+void grid_remove(agent_grid *self, grid_place *place);
 // Either point may be NULL.
-void grid_around(const room *self, const nav_xz *a, const nav_xz *b, grid_area *area);
+void grid_around(const agent_grid *self, const nav_xz *a, const nav_xz *b, grid_area *area);

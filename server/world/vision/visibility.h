@@ -11,7 +11,11 @@ bool visibility_shows(const room *self, const player *viewer, const agent *subje
 // Tell all who may see it: of the move just committed, which answers `sequence` unless that is 0;
 // or that its profile, speed or condition changed.
 void visibility_publish_move(room *self, agent *subject, uint32_t sequence);
-void visibility_publish_state(room *self, const agent *subject);
+void visibility_publish_state(room *self, agent *subject);
+// After its owner has come, gone or changed teams: those who may now know its route whole get it.
+void visibility_restate(room *self, agent *subject);
+// On ALARM_SLICE.
+void visibility_send_slice(room *self, agent *subject);
 
 // Once it has a move.
 void visibility_add_agent(room *self, agent *subject, uint32_t hidden_from);
@@ -24,8 +28,8 @@ void visibility_hide(room *self, agent *subject, uint32_t hidden_from);
 // Those who go on seeing it are told too.
 void visibility_set_owner(room *self, agent *subject, uint32_t owner);
 
-// For a connected player that knows nothing yet.
+// These three start tasks. The first is for a connected player that knows nothing yet.
 void visibility_add_player(room *self, player *viewer);
 // Says nothing.
-void visibility_remove_player(room *self, const player *viewer);
+void visibility_remove_player(room *self, player *viewer);
 void visibility_set_team(room *self, player *viewer, uint32_t team);

@@ -135,6 +135,13 @@ cJSON *match_json(const replayed_match *match) {
     cJSON_AddNumberToObject(json, "verdict_count", (double)match->result->verdict_count);
     cJSON_AddNumberToObject(json, "move_count", (double)match->result->move_count);
     cJSON_AddNumberToObject(json, "violation_count", (double)match->result->violation_count);
+    cJSON *unstored = cJSON_AddArrayToObject(json, "unstored");
+    for (uint32_t i = 0; i < match->result->unstored.count; i++) {
+        cJSON *item = cJSON_CreateObject();
+        cJSON_AddNumberToObject(item, "player", match->result->unstored.items[i].player_id);
+        cJSON_AddNumberToObject(item, "count", (double)match->result->unstored.items[i].count);
+        cJSON_AddItemToArray(unstored, item);
+    }
     cJSON_AddNumberToObject(json, "change_count", (double)match->result->compared.change_count);
     return json;
 }

@@ -78,6 +78,9 @@ static void print_summary(const replayed_match *match) {
         }
     }
     printf("%s\nViolations  %" PRIu64 "\n", *separator ? "" : "0", result->violation_count);
+    for (uint32_t i = 0; i < result->unstored.count; i++)
+        printf("Not stored  %" PRIu64 " requests of player %u that changed nothing\n",
+               result->unstored.items[i].count, result->unstored.items[i].player_id);
 }
 
 static void print_change(const finding *found, bool is_trial) {

@@ -1,0 +1,116 @@
+// What an agent's viewers are sent: its route whole if they are on its team, and else in slices.
+#include "world/core/alarms.h"
+#include "world/vision/private.h"
+
+// An agent of no team has something to hide only where there is fog.
+static bool gets_slices(const room *self, const player *viewer, const agent *subject) {
+    if (!self->movement.route_horizon_ms)
+        return false;
+    if (subject->player)
+        return viewer->team != subject->player->team;
+    return self->visibility->view_radius || subject->visibility->was_hidden;
+}
+
+void receivers_clear(room *self) {
+    audience_clear(&self->visibility->whole);
+    audience_clear(&self->visibility->sliced);
+}
+
+void receivers_add(room *self, const player *viewer, const agent *subject) {
+    room_visibility *own = self->visibility;
+    audience_add(gets_slices(self, viewer, subject) ? &own->sliced : &own->whole, viewer);
+}
+
+// The one place where an agent's viewers are chosen.
+void receivers_of(room *self, const agent *subject) {
+    const agent_visibility *own = subject->visibility;
+    receivers_clear(self);
+    for (uint32_t i = 0; !self->visibility->view_radius && i < self->connected.count; i++)
+        if (may_see(self->connected.items[i], subject))
+            receivers_add(self, self->connected.items[i], subject);
+    for (uint32_t word = 0; word < own->viewers.count; word++)
+        for (uint64_t bits = own->viewers.items[word]; bits; bits &= bits - 1)
+            receivers_add(self, self->seats.items[word * 64 + (uint32_t)__builtin_ctzll(bits)],
+                          subject);
+    charge(self, self->connected.count / SCANNED_PER_UNIT);
+}
+
+static void await_next_slice(room *self, agent *subject, const agent_move *slice) {
+    if (slice->continues && subject->alarms[ALARM_SLICE] == ROOM_NEVER)
+        alarm_set(self, subject, ALARM_SLICE, next_period(self, self->now + slice_interval(self)));
+}
+
+void send_agent(room *self, agent *subject, bool restates) {
+    const room_visibility *own = self->visibility;
+    if (!own->whole.ids.count && !own->sliced.ids.count)
+        return;
+    agent_state state = agent_describe(self, subject);
+    charge(self, WORK_TO_EMIT);
+    if (restates && subject->alarms[ALARM_SLICE] != ROOM_NEVER)
+        state.move.version = trajectory_next_version(subject);
+    emit_to(self, &own->whole, (room_output){.kind = OUTPUT_AGENT, .agent = &state});
+    if (!own->sliced.ids.count)
+        return;
+    state.move = slice_of(self, subject);
+    await_next_slice(self, subject, &state.move);
+    emit_to(self, &own->sliced, (room_output){.kind = OUTPUT_AGENT, .agent = &state});
+}
+
+void send_gone(room *self, const agent *subject) {
+    const room_output gone = {.kind = OUTPUT_AGENT_GONE, .agent_id = subject->id};
+    emit_to(self, &self->visibility->whole, gone);
+    emit_to(self, &self->visibility->sliced, gone);
+}
+
+static bool is_whole_for_everyone(const room *self, const agent *subject) {
+    const room_visibility *own = self->visibility;
+    if (own->view_radius || subject->visibility->hidden_from)
+        return false;
+    if (subject->player ? own->connected_by_team[subject->player->team] == self->connected.count
+                        : !subject->visibility->was_hidden)
+        return true;
+    return !self->movement.route_horizon_ms || move_fits_slice(self, subject);
+}
+
+void visibility_publish_move(room *self, agent *subject, uint32_t sequence) {
+    const room_visibility *own = self->visibility;
+    alarm_set(self, subject, ALARM_SLICE, ROOM_NEVER);
+    subject->visibility->sliced_at = self->now;
+    visibility_update(self, subject);
+    agent_move move = *published_move(subject);
+    move.sequence = sequence;
+    if (is_whole_for_everyone(self, subject)) {
+        emit_to(self, &self->everyone, (room_output){.kind = OUTPUT_MOVE, .move = &move});
+        return;
+    }
+    receivers_of(self, subject);
+    emit_to(self, &own->whole, (room_output){.kind = OUTPUT_MOVE, .move = &move});
+    if (!own->sliced.ids.count)
+        return;
+    move = slice_of(self, subject);
+    move.sequence = sequence;
+    await_next_slice(self, subject, &move);
+    emit_to(self, &own->sliced, (room_output){.kind = OUTPUT_SLICE, .move = &move});
+}
+
+void visibility_send_slice(room *self, agent *subject) {
+    receivers_of(self, subject);
+    if (!self->visibility->sliced.ids.count)
+        return;
+    agent_move slice = slice_of(self, subject);
+    await_next_slice(self, subject, &slice);
+    emit_to(self, &self->visibility->sliced, (room_output){.kind = OUTPUT_SLICE, .move = &slice});
+}
+
+void visibility_publish_state(room *self, agent *subject) {
+    receivers_of(self, subject);
+    send_agent(self, subject, false);
+}
+
+void visibility_restate(room *self, agent *subject) {
+    if (subject->alarms[ALARM_SLICE] == ROOM_NEVER)
+        return;
+    receivers_of(self, subject);
+    audience_clear(&self->visibility->sliced);
+    send_agent(self, subject, true);
+}

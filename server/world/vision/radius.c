@@ -1,0 +1,226 @@
+// With a view radius, each agent knows its viewers, as judged from where every agent was last
+// looked at. An agent comes into view at the radius, and leaves it at a cell's size, a little more.
+#include "world/core/alarms.h"
+#include "world/vision/private.h"
+
+// A walking agent is looked at again each time it has gone this part of the view radius.
+#define LOOKS_PER_RADIUS 40.0
+#define SHORTEST_LOOK_MS 10
+// More than this many wait for a task.
+#define DOUBTS_SETTLED_AT_ONCE 64
+// A player with no more eyes than this has them tried one by one, and not through the grid.
+#define FEW_EYES 16
+
+static bool is_within(const nav_xz *a, nav_xz b, int64_t radius) {
+    if (!a)
+        return false;
+    double x = a->x - b.x, z = a->z - b.z;
+    return x * x + z * z <= (double)radius * (double)radius;
+}
+
+static int64_t leaving_radius(const room *self) {
+    return self->visibility->eyes.cell_size;
+}
+
+static void flip_viewer(agent *subject, uint32_t seat) {
+    agent_visibility *own = subject->visibility;
+    while (own->viewers.count <= seat / 64)
+        array_push(&own->viewers, 0);
+    own->viewers.items[seat / 64] ^= UINT64_C(1) << seat % 64;
+}
+
+void radius_forget_viewer(const player *viewer, agent *subject) {
+    if (is_in_view(viewer, subject))
+        flip_viewer(subject, viewer->seat);
+}
+
+static void mark_viewers(room *self, const agent *subject, uint64_t *seats) {
+    const room_visibility *own = self->visibility;
+    const nav_xz *position = &subject->visibility->position;
+    grid_area area;
+    grid_around(&own->eyes, position, NULL, &area);
+    for (uint32_t c = 0; c < area.count; c++) {
+        const grid_entry *eye = area.cells[c]->entries.items,
+                         *end = eye + area.cells[c]->entries.count;
+        charge(self, 1 + 2 * area.cells[c]->entries.count / SCANNED_PER_UNIT);
+        for (; eye < end; eye++)
+            if (is_within(position, eye->position, leaving_radius(self)) &&
+                may_see(eye->owner, subject) &&
+                (is_within(position, eye->position, own->view_radius) ||
+                 is_in_view(eye->owner, subject)))
+                seats[eye->owner->seat / 64] |= UINT64_C(1) << eye->owner->seat % 64;
+    }
+}
+
+// Makes the receivers those whom `seats` adds to the viewers, or else those whom it takes away.
+static void change_viewers(room *self, agent *subject, const uint64_t *seats, bool adds) {
+    const agent_visibility *own = subject->visibility;
+    receivers_clear(self);
+    for (uint32_t word = 0; word * 64 < self->seats.count; word++) {
+        uint64_t before = word < own->viewers.count ? own->viewers.items[word] : 0;
+        for (uint64_t bits = adds ? seats[word] & ~before : before & ~seats[word]; bits;
+             bits &= bits - 1) {
+            uint32_t seat = word * 64 + (uint32_t)__builtin_ctzll(bits);
+            flip_viewer(subject, seat);
+            receivers_add(self, self->seats.items[seat], subject);
+        }
+    }
+}
+
+void radius_review(room *self, agent *subject) {
+    uint64_t seats[SEAT_WORDS];
+    memset(seats, 0, (self->seats.count + 63) / 64 * sizeof *seats);
+    mark_viewers(self, subject, seats);
+    change_viewers(self, subject, seats, true);
+    send_agent(self, subject, false);
+    change_viewers(self, subject, seats, false);
+    send_gone(self, subject);
+}
+
+static bool has_eye_within(room *self, const player *viewer, nav_xz position, int64_t radius) {
+    if (viewer->agents.count <= FEW_EYES) {
+        for (uint32_t i = 0; i < viewer->agents.count; i++) {
+            const agent_visibility *eye = viewer->agents.items[i]->visibility;
+            if (eye->as_eye.cell && is_within(&position, eye->position, radius))
+                return true;
+        }
+        return false;
+    }
+    grid_area area;
+    grid_around(&self->visibility->eyes, &position, NULL, &area);
+    for (uint32_t c = 0; c < area.count; c++) {
+        const grid_entry *eye = area.cells[c]->entries.items,
+                         *end = eye + area.cells[c]->entries.count;
+        charge(self, 1 + area.cells[c]->entries.count / SCANNED_PER_UNIT);
+        for (; eye < end; eye++)
+            if (eye->owner == viewer && is_within(&position, eye->position, radius))
+                return true;
+    }
+    return false;
+}
+
+void radius_review_pair(room *self, player *viewer, agent *subject) {
+    bool saw = is_in_view(viewer, subject);
+    int64_t radius = saw ? leaving_radius(self) : self->visibility->view_radius;
+    charge(self, WORK_TO_VISIT);
+    if (saw == (may_see(viewer, subject) &&
+                has_eye_within(self, viewer, subject->visibility->position, radius)))
+        return;
+    flip_viewer(subject, viewer->seat);
+    receivers_clear(self);
+    receivers_add(self, viewer, subject);
+    if (saw)
+        send_gone(self, subject);
+    else
+        send_agent(self, subject, false);
+}
+
+static bool settle_doubt(room *self, void *state) {
+    uint32_t *next = state;
+    room_visibility *own = self->visibility;
+    doubtful_pair pair = own->doubts.items[(*next)++];
+    radius_review_pair(self, pair.viewer, pair.subject);
+    if (*next < own->doubts.count)
+        return false;
+    array_free(&own->doubts);
+    return true;
+}
+
+static void doubt(room *self, player *viewer, agent *subject, uint32_t count_before) {
+    room_visibility *own = self->visibility;
+    if (count_before < DOUBTS_SETTLED_AT_ONCE) {
+        radius_review_pair(self, viewer, subject);
+        return;
+    }
+    if (!own->doubts.count)
+        task_start(self, settle_doubt, sizeof(uint32_t));
+    array_push(&own->doubts, {viewer, subject});
+}
+
+// One of the viewer's eyes went between two points; NULL is nowhere. Only agents that this carries
+// over an edge of its view are touched.
+static void move_eye(room *self, player *viewer, const nav_xz *from, const nav_xz *to) {
+    int64_t entering = self->visibility->view_radius, leaving = leaving_radius(self);
+    uint32_t count = 0;
+    grid_area area;
+    grid_around(&self->visibility->subjects, from, to, &area);
+    for (uint32_t c = 0; c < area.count; c++) {
+        const grid_entry *each = area.cells[c]->entries.items,
+                         *end = each + area.cells[c]->entries.count;
+        charge(self, 1 + area.cells[c]->entries.count / SCANNED_PER_UNIT);
+        for (; each < end; each++)
+            if (is_within(to, each->position, entering)
+                    ? !is_within(from, each->position, entering)
+                    : is_within(from, each->position, leaving) &&
+                          !is_within(to, each->position, leaving))
+                doubt(self, viewer, each->agent, count++);
+    }
+}
+
+// Until it is looked at again, no eye may find it where it once was.
+static void forget_position(room *self, agent *subject, void *unused) {
+    (void)unused;
+    grid_remove(&self->visibility->subjects, &subject->visibility->as_subject);
+}
+
+static void stop_looking(room *self) {
+    if (self->visibility->is_looking)
+        sweep_start(self, forget_position, NULL, 0);
+    self->visibility->is_looking = false;
+}
+
+void radius_look(room *self, agent *subject) {
+    room_visibility *all = self->visibility;
+    agent_visibility *own = subject->visibility;
+    if (!all->eyes.count) {
+        stop_looking(self);
+        return;
+    }
+    nav_xz from = own->position, to = nav_xz_of(path_point_of(self, subject).point);
+    bool moving = is_moving(self, subject);
+    double step = all->view_radius / LOOKS_PER_RADIUS;
+    double drift = vec3_distance_xz((vec3){from.x, 0, from.z}, (vec3){to.x, 0, to.z});
+    if (!own->as_subject.cell || drift > (moving ? step * 0.75 : 0)) {
+        own->position = to;
+        grid_put(&all->subjects, &own->as_subject, subject, to);
+        if (own->as_eye.cell)
+            grid_put(&all->eyes, &own->as_eye, subject, to);
+        radius_review(self, subject);
+        if (own->as_eye.cell)
+            move_eye(self, subject->player, &from, &to);
+        drift = 0;
+    }
+    uint64_t due = ROOM_NEVER;
+    if (moving) {
+        double wait = fmax((step - drift) * 1000 / motion_of(subject)->speed, SHORTEST_LOOK_MS);
+        due = SMALLER(next_period(self, self->now + (uint64_t)wait), motion_of(subject)->end_time);
+    }
+    alarm_set(self, subject, ALARM_VISIBILITY, due);
+}
+
+static void start_looking(room *self, agent *subject, void *unused) {
+    (void)unused;
+    radius_look(self, subject);
+}
+
+void radius_open_eye(room *self, agent *subject, bool reviews) {
+    room_visibility *all = self->visibility;
+    agent_visibility *own = subject->visibility;
+    if (!all->is_looking)
+        sweep_start(self, start_looking, NULL, 0);
+    all->is_looking = true;
+    if (!own->as_subject.cell)
+        own->position = nav_xz_of(path_point_of(self, subject).point);
+    grid_put(&all->eyes, &own->as_eye, subject, own->position);
+    if (reviews)
+        move_eye(self, subject->player, NULL, &own->position);
+}
+
+void radius_close_eye(room *self, agent *subject, bool reviews) {
+    agent_visibility *own = subject->visibility;
+    if (!own->as_eye.cell)
+        return;
+    grid_remove(&self->visibility->eyes, &own->as_eye);
+    if (reviews)
+        move_eye(self, subject->player, &own->position, NULL);
+}
