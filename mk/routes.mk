@@ -19,6 +19,7 @@ bench-sample-routes: $(BENCH_ROUTES)
 	@$(BENCH_ROUTES) $(NAVMESHES)/benchmarks/aurora.obj
 
 $(BENCH_ROUTES): $(call objects_of,tools/bench/routes.c tests/support/route_site.c \
+		tests/support/route_dense.c \
 		tests/support/detour_baseline.cpp tests/support/detour_reference.cpp) $(CORE)
 	@$(LINK) $(LIBS)
 

@@ -2,6 +2,9 @@
 
 #include "nav/route.h"
 
+// Profiles that differ from an earlier one only in costs, and get landmarks of their own.
+#define COST_TABLES_LIMIT 16
+
 // What a profile can meet on a map, wherever its parts are placed.
 typedef struct map_traits {
     uint64_t areas;
@@ -55,22 +58,30 @@ profile_set profile_set_of(const map_plan *plan, const nav_profile *profiles, ui
     return set;
 }
 
+// Tables that an earlier profile owns and that serve this one too, or NULL.
+static nav_tables *earlier_tables(const profile_set *set, const distinct_profile *own,
+                                  const nav_surface *surface) {
+    for (const distinct_profile *other = set->distinct.items; other < own; other++)
+        if (other->owns_tables && nav_tables_serve_both(surface, &other->profile, &own->profile))
+            return other->tables;
+    return NULL;
+}
+
 void profile_set_build_tables(profile_set *set, const nav_surface *surface) {
+    uint32_t cost_tables_left = COST_TABLES_LIMIT;
     for (uint32_t i = 0; i < set->distinct.count; i++) {
         distinct_profile *own = &set->distinct.items[i];
-        for (const distinct_profile *other = set->distinct.items; other < own && !own->tables;
-             other++)
-            if (other->owns_tables &&
-                nav_tables_serve_both(surface, &other->profile, &own->profile))
-                own->tables = other->tables;
-        own->owns_tables = !own->tables;
-        if (own->owns_tables)
-            own->tables = nav_tables_build(surface, &own->profile);
+        nav_tables *shared = earlier_tables(set, own, surface);
+        own->owns_tables = !shared || cost_tables_left;
+        cost_tables_left -= shared && cost_tables_left;
+        own->tables = !own->owns_tables ? shared
+                      : shared          ? nav_tables_for_costs(shared, &own->profile)
+                                        : nav_tables_build(surface, &own->profile);
     }
 }
 
 void profile_set_free(profile_set *set) {
-    for (uint32_t i = 0; i < set->distinct.count; i++)
+    for (uint32_t i = set->distinct.count; i--;)
         if (set->distinct.items[i].owns_tables)
             nav_tables_free(set->distinct.items[i].tables);
     array_free(&set->distinct);

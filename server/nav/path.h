@@ -26,3 +26,12 @@ static inline double nav_path_length_xz(const nav_path *path) {
         length += vec3_distance_xz(path->items[i - 1].spot.position, path->items[i].spot.position);
     return length;
 }
+
+// As a claim is charged: the ground in XZ, and links in 3D.
+static inline double nav_path_walk_length(const nav_path *path) {
+    double length = 0;
+    for (const nav_corner *c = path->items; path->count && c + 1 < path->items + path->count; c++)
+        length += c->link == NAV_NONE ? vec3_distance_xz(c[0].spot.position, c[1].spot.position)
+                                      : vec3_distance(c[0].spot.position, c[1].spot.position);
+    return length;
+}

@@ -18,7 +18,10 @@ uint32_t nav_scratch_work(const nav_scratch *scratch);
 // May take seconds. The caller owns them, and they must outlive the views that use them. They hold
 // a reference to the surface.
 nav_tables *nav_tables_build(const nav_surface *surface, const nav_profile *profile);
-// Whether tables built for one profile serve the other too.
+// For a profile that `shared` serves, at other costs. They borrow its index, so it must outlive
+// them, and have landmarks of their own, which make routes over mixed costs quicker.
+nav_tables *nav_tables_for_costs(const nav_tables *shared, const nav_profile *profile);
+// Whether tables built for one profile serve the other too: both may use the same ground.
 bool nav_tables_serve_both(const nav_surface *surface, const nav_profile *a, const nav_profile *b);
 // Accepts NULL.
 void nav_tables_free(nav_tables *tables);
@@ -33,9 +36,11 @@ bool nav_tables_have_index(const nav_tables *tables);
 typedef struct nav_request {
     nav_spot from, to; // Both open in the view.
     uint32_t budget;
-    bool approach;       // If `to` is unreachable, go to the reachable point nearest to it.
-    bool ignore_costs;   // The shortest walk, not the cheapest.
-    uint32_t max_length; // Unless 0: give up once the walk is known to be longer. Ignores costs.
+    bool approach;     // If `to` is unreachable, go to the reachable point nearest to it.
+    bool ignore_costs; // The shortest walk, not the cheapest.
+    // Unless 0: give up once the walk is known to be longer. The walk is then exactly the shortest
+    // by nav_path_walk_length, ignoring costs.
+    uint32_t max_length;
 } nav_request;
 
 typedef enum nav_outcome {

@@ -2,6 +2,7 @@
 
 #include "base/sets.h"
 #include "nav/cut/storage.h"
+#include "nav/route/tables.h"
 
 #define BARRED (-1.0f)
 
@@ -183,6 +184,7 @@ nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
     widen_cost_range(view->link_costs, surface->links.count, range);
     view->least_cost = range[0] < INFINITY ? range[0] : 1;
     view->uniform_costs = range[0] >= range[1];
+    view->landmark_fit = tables ? landmarks_fit(&tables->landmarks, view) : NULL;
     return view;
 }
 
@@ -198,6 +200,7 @@ nav_view *nav_view_after(const nav_view *previous, const nav_surface *surface,
 
 static void free_arrays(nav_view *view) {
     free(view->sharers);
+    free(view->landmark_fit);
     free(view->islands);
     free(view->region_costs);
     free(view->link_costs);

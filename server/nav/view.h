@@ -41,11 +41,13 @@ typedef struct nav_door_set {
 
 // Tables that speed routes up; see nav/route.h.
 typedef struct nav_tables nav_tables;
+typedef struct landmark_fit landmark_fit;
 
 typedef struct nav_view {
     const nav_surface *surface;
-    const nav_tables *tables; // Borrowed; may be NULL.
-    atomic_uint *sharers;     // How many views have the arrays below.
+    landmark_fit *landmark_fit; // NULL if there are no landmarks.
+    const nav_tables *tables;   // Borrowed; may be NULL.
+    atomic_uint *sharers;       // How many views have the arrays below.
     // Per section: its island, or NAV_NONE where barred. Two-way links merge islands.
     uint32_t *islands;
     float *region_costs;

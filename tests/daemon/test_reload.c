@@ -108,7 +108,7 @@ TEST(reloads_asked_for_together_are_all_answered) {
     navgated_stop(daemon);
 }
 
-static const int widths[] = {40, 60};
+static const int widths[] = {60, 80};
 
 // Every turn of a route is at one end of the rows or the other, so its corners tell the map.
 static int width_walked(const int32_t *corners, size_t count) {
@@ -126,7 +126,7 @@ static int width_walked(const int32_t *corners, size_t count) {
 
 TEST(each_answer_belongs_to_one_map_while_it_changes_100_times_under_searches) {
     navgated *daemon = navgated_start(
-        "'maps': {'yard': '%s'}, 'limits': {'search_wait_seconds': 600}", winding_map("rows", 40));
+        "'maps': {'yard': '%s'}, 'limits': {'search_wait_seconds': 600}", winding_map("rows", 60));
     peer *control = peer_control(daemon);
     uint32_t first = MUST(control, "r", create_room, .map = "yard")->room_map->generation;
     NavgateVec3 *start = NAVGATE_VEC3(500, 0, 500);

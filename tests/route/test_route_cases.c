@@ -5,6 +5,7 @@
 #include "nav/locate.h"
 #include "nav/route/tables.h"
 #include "nav/trace.h"
+#include "support/route_dense.h"
 #include "support/route_reference.h"
 #include "support/route_yard.h"
 #include "support/testing.h"
@@ -167,6 +168,30 @@ TEST(a_length_limit_is_exact) {
     yard_free(&y);
 }
 
+TEST(a_length_limit_counts_the_height_of_a_link) {
+    for (int width = 0; width <= 1; width++) {
+        yard y = {0};
+        yard_add(&y, FLAT(0, 0, 10, 10));
+        yard_add(&y, FLAT(0, 0, 10, 10, .y0 = 12, .y1 = 12));
+        yard_add(&y, FLAT(12, 0, 14, 10, .y0 = 6, .y1 = 6));
+        yard_add_link(&y, AT(1, 0, 5), AT(1, 12, 5))->width = width;
+        yard_add_link(&y, AT(9, 0, 5), AT(13, 6, 5));
+        yard_add_link(&y, AT(1, 12, 5), AT(13, 6, 5));
+        yard_build(&y, NULL);
+        nav_request claim = between(&y, AT(1, 0, 5), AT(1, 12, 5));
+        claim.max_length = 11999;
+        assert_int_equal(yard_ask(&y, claim), NAV_TOO_LONG);
+        claim.max_length = 12001;
+        assert_int_equal(yard_ask(&y, claim), NAV_COMPLETE);
+        // Seen from above, the way by the ladder is as short.
+        claim = between(&y, AT(1, 0, 5), AT(13, 6, 5));
+        claim.max_length = 30000;
+        assert_int_equal(yard_ask(&y, claim), NAV_COMPLETE);
+        assert_near(nav_path_walk_length(&y.path), 1000 * (8 + hypot(4, 6)), 1);
+        yard_free(&y);
+    }
+}
+
 TEST(a_long_link_is_used) {
     yard y = {0};
     yard_add_tiles(&y, FLAT(0, 0, 10, 10), 2);
@@ -311,23 +336,47 @@ TEST(a_route_skirts_ground_that_costs_a_thousand) {
     yard_free(&y);
 }
 
-// Each vertex of a wall that a route hugs is a bend, which later steps walk back over.
-TEST(walking_back_along_a_wall_of_many_vertices_is_within_the_budget) {
+TEST(a_route_along_a_wall_of_many_vertices_takes_work_in_proportion) {
     yard y = {0};
     yard_add_tiles(&y, FLAT(0, 0, 1000, 1), 1);
     yard_add(&y, FLAT(999, 1, 1000, 5, .area = 1));
     nav_profile profile = nav_profile_open();
     profile.costs[1] = 3;
     yard_build(&y, &profile);
-    nav_request request = {.to = yard_spot(&y, AT(999, 0, 4)), .budget = 20000};
-    request.from = yard_spot(&y, AT(0, 0, 0.5));
-    assert_int_equal(yard_ask(&y, request), NAV_COMPLETE);
     for (int wall = 0; wall < 2; wall++) {
-        request.from = yard_spot(&y, AT(0, 0, wall));
-        assert_int_equal(yard_ask(&y, request), NAV_OUT_OF_BUDGET);
         assert_near(yard_length(&y, AT(0, 0, wall), AT(999, 0, 4)), 1002000, 2);
+        assert_in_range(nav_scratch_work(y.scratch), 100, 2000);
     }
     yard_free(&y);
+}
+
+TEST(a_straight_walk_spends_the_budget_too) {
+    yard y = {0};
+    yard_add_tiles(&y, FLAT(0, 0, 10000, 1), 1);
+    yard_build(&y, NULL);
+    nav_request request = between(&y, AT(0, 0, 0.5), AT(10000, 0, 0.5));
+    assert_int_equal(yard_ask(&y, request), NAV_COMPLETE);
+    request.budget = NAV_BUDGET_QUICK;
+    assert_int_equal(yard_ask(&y, request), NAV_OUT_OF_BUDGET);
+    yard_free(&y);
+}
+
+// The cheapest way leaves at the critical angle, runs along the border and comes back the same way.
+TEST(a_route_within_dear_ground_leaves_it_however_it_is_divided) {
+    static const double tile_sizes[] = {100, 50, 20, 5};
+    for (size_t i = 0; i < COUNT_OF(tile_sizes); i++) {
+        yard y = {0};
+        yard_add_tiles(&y, FLAT(0, 0, 100, 100, .area = 1), tile_sizes[i]);
+        yard_add_tiles(&y, FLAT(0, -100, 100, 0), tile_sizes[i]);
+        nav_profile profile = nav_profile_open();
+        profile.costs[1] = 10;
+        yard_build(&y, &profile);
+        yard_length(&y, AT(7, 0, 1), AT(91, 0, 2));
+        assert_near(path_cost(y.views[0], &y.path), 84000 + 3000 * sqrt(99), 100);
+        yard_length(&y, AT(7, 0, 6), AT(13, 0, 6));
+        assert_int_equal(y.path.count, 2);
+        yard_free(&y);
+    }
 }
 
 TEST(polygons_with_no_area_end_no_search) {
@@ -354,17 +403,17 @@ TEST(routes_hold_at_the_limit_of_coordinates) {
 }
 
 TEST(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in) {
-    for (int by_links = 0; by_links < 2; by_links++) {
-        yard y = {0};
-        yard_add(&y, FLAT(0, 0, 2000, 10));
-        yard_add_tiles(&y, FLAT(0, 10, by_links ? 200 : 2000, 11), 1);
-        for (int i = 0; by_links && i < 2000; i++)
-            yard_add_link(&y, AT(i + 0.5, 0, 1), AT(i + 0.5, 0, 2));
-        yard_build(&y, NULL);
-        assert_null(y.tables->landmarks.rows);
-        assert_near(yard_length(&y, AT(0, 0, 11), AT(4, 0, 8)), 5000, 1);
-        yard_free(&y);
-    }
+    yard y = {0};
+    yard_add(&y, FLAT(0, 0, 4000, 10));
+    yard_add_tiles(&y, FLAT(0, 10, 4000, 11), 1);
+    for (int i = 0; i < 2000; i++)
+        yard_add_link(&y, AT(2 * i + 0.5, 0, 10.5), AT(2 * i + 0.5, 0, 2))->cost = 1;
+    nav_profile profile = nav_profile_open();
+    profile.costs[0] = 10;
+    yard_build(&y, &profile);
+    assert_null(y.tables->landmarks.rows);
+    assert_near(yard_length(&y, AT(0, 0, 11), AT(1, 0, 11)), 1000, 1);
+    yard_free(&y);
 }
 
 TEST(the_index_is_given_up_where_one_node_sees_too_much) {
@@ -467,6 +516,7 @@ int main(void) {
         cmocka_unit_test(an_unreachable_target_is_refused_with_no_search),
         cmocka_unit_test(approach_ends_at_the_nearest_ground_and_stays_there),
         cmocka_unit_test(a_length_limit_is_exact),
+        cmocka_unit_test(a_length_limit_counts_the_height_of_a_link),
         cmocka_unit_test(a_long_link_is_used),
         cmocka_unit_test(a_hundred_links_leave_a_seam_walkable),
         cmocka_unit_test(a_drop_leads_down_and_never_up),
@@ -477,7 +527,9 @@ int main(void) {
         cmocka_unit_test(a_costly_link_is_shunned_unless_costs_are_ignored),
         cmocka_unit_test(a_route_refracts_into_costly_ground),
         cmocka_unit_test(a_route_skirts_ground_that_costs_a_thousand),
-        cmocka_unit_test(walking_back_along_a_wall_of_many_vertices_is_within_the_budget),
+        cmocka_unit_test(a_route_along_a_wall_of_many_vertices_takes_work_in_proportion),
+        cmocka_unit_test(a_straight_walk_spends_the_budget_too),
+        cmocka_unit_test(a_route_within_dear_ground_leaves_it_however_it_is_divided),
         cmocka_unit_test(polygons_with_no_area_end_no_search),
         cmocka_unit_test(routes_hold_at_the_limit_of_coordinates),
         cmocka_unit_test(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in),

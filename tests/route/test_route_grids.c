@@ -3,7 +3,10 @@
 #include <pthread.h>
 
 #include "base/random.h"
+#include "nav/cut.h"
 #include "nav/locate.h"
+#include "nav/polygon.h"
+#include "support/route_dense.h"
 #include "support/route_reference.h"
 #include "support/route_yard.h"
 #include "support/testing.h"
@@ -47,7 +50,9 @@ static nav_spot random_spot(const yard *y, random_state *random) {
     const nav_polygon *polygon = nav_polygon_at(view->surface, number);
     nav_xz a = polygon->edges[random_below(random, polygon->edge_count)].from;
     nav_xz b = polygon->edges[random_below(random, polygon->edge_count)].from;
-    return nav_spot_at(view->surface, number, (nav_xz){(a.x + b.x) / 2, (a.z + b.z) / 2});
+    // Rounding may take it off a piece that an obstacle left.
+    nav_xz middle = {(a.x + b.x) / 2, (a.z + b.z) / 2};
+    return nav_spot_at(view->surface, number, nav_polygon_holds(polygon, middle) ? middle : a);
 }
 
 // Returns false if there is no route.
@@ -141,35 +146,79 @@ TEST(routes_on_a_patched_surface_are_the_shortest) {
     }
 }
 
-// Our routes' cost over the reference's, which is itself a little above the least.
-static double cost_ratio(grid_recipe recipe, const nav_profile *profile) {
-    random_state random = {5};
-    double ours = 0, references = 0;
-    for (int i = 0; i < 6; i++) {
-        yard y = grid_of(recipe, &random);
-        yard_build(&y, profile);
-        for (int pair = 0; pair < 12; pair++) {
-            nav_request request = {.from = random_spot(&y, &random)};
-            request.to = random_spot(&y, &random);
-            if (!route(&y, y.views[0], request))
-                continue;
-            ours += walked_cost(y.views[0], &y.path);
-            references += reference_cost(y.views[0], request.from, request.to);
+TEST(routes_among_obstacles_are_the_shortest) {
+    random_state random = {7};
+    for (int i = 0; i < 20; i++) {
+        yard y = grid_of((grid_recipe){14, 10, 1, 3, 0}, &random);
+        yard_build(&y, NULL);
+        nav_cutting *cutting = nav_cutting_begin(y.surface, UINT64_MAX);
+        nav_shape shapes[20];
+        for (int k = 0; k <= i; k++) {
+            shapes[k] = (nav_shape){
+                random_spot(&y, &random).position, {k, 3}, .width = 1500, .length = 300};
+            problem why;
+            require(
+                nav_cutting_add(cutting, (nav_obstacle){&shapes[k], .serial = (uint64_t)k}, &why));
         }
+        const nav_surface *cut = nav_cutting_finish(cutting);
+        yard_look(&y, cut, NULL);
+        nav_surface_release(cut);
+        check_shortest(&y, &random, false);
         yard_free(&y);
     }
-    return ours / references;
+}
+
+// Our routes' cost over the dense search's, which is itself a little above the least.
+typedef struct cost_ratios {
+    double overall, worst;
+} cost_ratios;
+
+static cost_ratios compare_with_dense_search(grid_recipe recipe, const nav_profile *profile) {
+    random_state random = {5};
+    double ours = 0, references = 0, worst = 0;
+    for (int i = 0; i < 12; i++) {
+        yard y = grid_of(recipe, &random);
+        if (recipe.areas > 3)
+            array_push(&y.doors, (nav_door_plan){.kind = NAV_DOOR_AREA, .index = 3});
+        yard_build(&y, profile);
+        yard_look(&y, y.surface, &(nav_door_set){.words = {1}});
+        dense_search *dense = dense_search_new(y.views[0], 13);
+        nav_request request = {0};
+        for (int pair = 0; pair < 90; pair++) {
+            if (pair % 30 == 0)
+                request.from = random_spot(&y, &random);
+            request.to = random_spot(&y, &random);
+            double reference = dense_search_cost(dense, request.from, request.to);
+            assert_int_equal(route(&y, y.views[pair % 2], request), isfinite(reference));
+            if (isinf(reference))
+                continue;
+            double cost = path_cost(y.views[0], &y.path);
+            ours += cost;
+            references += reference;
+            worst = fmax(worst, cost / (reference + 5));
+        }
+        dense_search_free(dense);
+        yard_free(&y);
+    }
+    return (cost_ratios){ours / references, worst};
 }
 
 TEST(routes_over_mixed_costs_are_near_the_cheapest) {
     nav_profile profile = nav_profile_open();
     profile.costs[1] = 1.5f;
     profile.costs[2] = 4;
-    assert_near(cost_ratio((grid_recipe){8, 15, 3, 2, 0}, &profile), 1, 0.02);
+    static const grid_recipe recipes[] = {{8, 15, 3, 2, 0}, {16, 10, 5, 6, 0}, {16, 0, 3, 4, 2}};
+    for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+        cost_ratios ratios = compare_with_dense_search(recipes[i], &profile);
+        assert_near(ratios.overall, 1, 0.002);
+        assert_true(ratios.worst < 1.03);
+    }
 }
 
 TEST(routes_over_wide_links_are_near_the_shortest) {
-    assert_near(cost_ratio((grid_recipe){9, 40, 1, 8, 2.5}, NULL), 1, 0.005);
+    cost_ratios ratios = compare_with_dense_search((grid_recipe){9, 40, 1, 8, 2.5}, NULL);
+    assert_near(ratios.overall, 1, 0.002);
+    assert_true(ratios.worst < 1.03);
 }
 
 #define SHARED_REQUESTS 200
@@ -233,6 +282,7 @@ int main(void) {
         cmocka_unit_test(routes_over_links_are_the_shortest),
         cmocka_unit_test(routes_round_closed_doors_are_the_shortest),
         cmocka_unit_test(routes_on_a_patched_surface_are_the_shortest),
+        cmocka_unit_test(routes_among_obstacles_are_the_shortest),
         cmocka_unit_test(routes_over_mixed_costs_are_near_the_cheapest),
         cmocka_unit_test(routes_over_wide_links_are_near_the_shortest),
         cmocka_unit_test(answers_do_not_depend_on_the_worker_or_what_it_did_before),

@@ -27,7 +27,8 @@ struct side {
 struct soup {
     std::vector<point> vertices;
     std::vector<std::vector<uint16_t>> pieces;
-    std::vector<side> sides; // Per corner of the mesh: where the edge that starts there went.
+    std::vector<uint32_t> sources; // Per piece: its polygon in the mesh.
+    std::vector<side> sides;       // Per corner of the mesh: where the edge that starts there went.
     std::vector<std::array<side, 2>> joins;
     point min = {FLT_MAX, FLT_MAX, FLT_MAX}, max = {-FLT_MAX, -FLT_MAX, -FLT_MAX};
 };
@@ -97,6 +98,7 @@ soup soup_of(const mesh &source, const transform *placement) {
         if (!p->disabled)
             add_polygon(out, ring, p->first_corner,
                         (std::abs(area) > 1e-6 ? area : whole_area) < 0);
+        out.sources.resize(out.pieces.size(), uint32_t(p - polygons));
     }
     for (const mesh_join *j = source.joins.items; j < source.joins.items + source.joins.count;
          j++) {
@@ -217,5 +219,7 @@ detour_reference *detour_baseline_of(const mesh *source, const transform *placem
         add_link(s, tile, navmesh->getPolyRefBase(tile), a, b);
         add_link(s, tile, navmesh->getPolyRefBase(tile), b, a);
     }
-    return detour_reference_adopt(navmesh);
+    detour_reference *reference = detour_reference_adopt(navmesh);
+    detour_reference_set_sources(reference, s.sources.data(), s.sources.size());
+    return reference;
 }

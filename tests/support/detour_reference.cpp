@@ -18,6 +18,7 @@ struct detour_reference {
     std::unique_ptr<dtNavMesh, void (*)(dtNavMesh *)> navmesh{nullptr, dtFreeNavMesh};
     dtNavMeshQuery query;
     dtQueryFilter filter;
+    std::vector<uint32_t> sources;
     // Longer than any corridor that the nodes allow, so that nothing is cut short.
     std::vector<dtPolyRef> corridor = std::vector<dtPolyRef>(DETOUR_REFERENCE_NODES + 1);
     std::vector<float> corners = std::vector<float>(3 * (DETOUR_REFERENCE_NODES + 3));
@@ -211,6 +212,31 @@ detour_route detour_reference_route(detour_reference *reference, point3 from, po
         route.outcome =
             dtStatusDetail(status, DT_OUT_OF_NODES) ? DETOUR_OUT_OF_NODES : DETOUR_UNREACHABLE;
     return route;
+}
+
+void detour_reference_set_sources(detour_reference *reference, const uint32_t *sources,
+                                  size_t count) {
+    reference->sources.assign(sources, sources + count);
+}
+
+void detour_reference_set_costs(detour_reference *reference, const float *costs) {
+    const dtNavMesh &navmesh = *reference->navmesh;
+    std::vector<float> area_costs = {1};
+    uint32_t number = 0;
+    for (int i = 0; i < navmesh.getMaxTiles() && navmesh.getTile(i)->header; i++) {
+        const dtMeshTile *t = navmesh.getTile(i);
+        for (dtPoly *p = t->polys; p < t->polys + t->header->offMeshBase; p++, number++) {
+            const float cost =
+                costs[reference->sources.empty() ? number : reference->sources[number]];
+            const auto area =
+                size_t(std::find(area_costs.begin(), area_costs.end(), cost) - area_costs.begin());
+            if (area == area_costs.size())
+                area_costs.push_back(cost);
+            p->flags = cost > 0;
+            p->setArea(uint8_t(area));
+            reference->filter.setAreaCost(int(area), cost);
+        }
+    }
 }
 
 double detour_route_length_xz(const detour_route *route) {

@@ -35,6 +35,8 @@ void detour_reference_free(detour_reference *reference);
 // findNearestPoly twice, findPath and findStraightPath. Allocates nothing.
 detour_route detour_reference_route(detour_reference *reference, point3 from, point3 to,
                                     point3 extents);
+// Gives each polygon of the file a cost, or shuts it if that is 0. At most 64 costs may differ.
+void detour_reference_set_costs(detour_reference *reference, const float *costs);
 double detour_route_length_xz(const detour_route *route);
 // Calls `visit` for each way that Detour links two ground polygons, numbered in the order of their
 // tiles, as the Detour reader numbers them. `edge` belongs to `from`.
@@ -49,5 +51,8 @@ void detour_reference_each_link(const detour_reference *reference,
 // Takes over a navmesh from dtAllocNavMesh. `node_limit` is 4 to DETOUR_REFERENCE_NODES.
 detour_reference *detour_reference_adopt(dtNavMesh *navmesh,
                                          int node_limit = DETOUR_REFERENCE_NODES);
+// Says which polygon of the file each of its own came from, where the two are not numbered alike.
+void detour_reference_set_sources(detour_reference *reference, const uint32_t *sources,
+                                  size_t count);
 const dtNavMesh *detour_reference_navmesh(const detour_reference *reference);
 #endif

@@ -4,14 +4,10 @@
 #include "nav/trace.h"
 #include "support/testing.h"
 
-#define POINTS_PER_SEGMENT 7
-#define COST_STEPS 400
-
 typedef struct stop {
     double x, z;
     nav_spot spot;
     uint32_t landing; // Or NAV_NONE.
-    uint32_t twin;    // The polygon across its edge, or NAV_NONE.
     double cost, rest;
     bool done;
 } stop;
@@ -19,7 +15,7 @@ typedef struct stop {
 typedef ARRAY(stop) stop_array;
 
 static stop stop_at(nav_spot spot, uint32_t landing) {
-    return (stop){spot.position.x, spot.position.z, spot, landing, NAV_NONE, INFINITY, 0, false};
+    return (stop){spot.position.x, spot.position.z, spot, landing, INFINITY, 0, false};
 }
 
 static double gap(const stop *a, const stop *b) {
@@ -87,86 +83,6 @@ double reference_length(const nav_view *view, nav_spot from, nav_spot to, double
     double length = stops.items[1].cost;
     array_free(&stops);
     return length;
-}
-
-static void add_even_stops(stop_array *stops, stop first, nav_xz last) {
-    for (int i = 0; i < POINTS_PER_SEGMENT; i++) {
-        stop added = first;
-        added.x += (last.x - first.x) * i / (POINTS_PER_SEGMENT - 1);
-        added.z += (last.z - first.z) * i / (POINTS_PER_SEGMENT - 1);
-        add_if_near(stops, added, INFINITY);
-    }
-}
-
-static void add_edge_stops(const nav_view *view, stop_array *stops, uint32_t number) {
-    const nav_polygon *polygon = nav_polygon_at(view->surface, number);
-    for (const nav_edge *edge = polygon->edges; edge < polygon->edges + polygon->edge_count;
-         edge++) {
-        stop first = stop_at((nav_spot){{edge->from.x, 0, edge->from.z}, number}, NAV_NONE);
-        first.twin = nav_cross(view, edge).polygon;
-        if (first.twin != NAV_NONE && first.twin > number)
-            add_even_stops(stops, first, edge[1].from);
-    }
-}
-
-static double ground_cost(const nav_view *view, uint32_t polygon) {
-    return view->region_costs[nav_polygon_at(view->surface, polygon)->region];
-}
-
-static double cost_between(const nav_view *view, const stop *a, const stop *b) {
-    uint32_t link = link_between(view, a, b), sides[] = {a->spot.polygon, a->twin};
-    double cost = link == NAV_NONE ? INFINITY : view->link_costs[link];
-    for (int i = 0; i < 2; i++)
-        if (sides[i] != NAV_NONE && (sides[i] == b->spot.polygon || sides[i] == b->twin))
-            cost = fmin(cost, ground_cost(view, sides[i]));
-    return isinf(cost) ? cost : cost * gap(a, b);
-}
-
-double reference_cost(const nav_view *view, nav_spot from, nav_spot to) {
-    stop_array stops = {0};
-    array_push(&stops, stop_at(from, NAV_NONE));
-    array_push(&stops, stop_at(to, NAV_NONE));
-    for (uint32_t i = 0; i < view->surface->polygon_count; i++)
-        if (nav_is_open(view, i))
-            add_edge_stops(view, &stops, i);
-    for (uint32_t i = 0; i < view->surface->landings.count; i++) {
-        const nav_landing *landing = &view->surface->landings.items[i];
-        if (landing_is_open(view, landing))
-            add_even_stops(&stops, stop_at(landing->spots[0], i),
-                           nav_xz_of(landing->spots[1].position));
-    }
-    stops.items[0].cost = 0;
-    for (stop *at; (at = next_stop(&stops)) && at != &stops.items[1];)
-        for (stop *s = stops.items; s < stops.items + stops.count; s++) {
-            double cost = s->done ? INFINITY : at->cost + cost_between(view, at, s);
-            s->cost = cost < s->cost ? cost : s->cost;
-        }
-    double cost = stops.items[1].cost;
-    array_free(&stops);
-    return cost;
-}
-
-// Along the border of two costs, a walk pays the lower.
-static double cost_near(const nav_view *view, nav_spot spot) {
-    double cost = ground_cost(view, spot.polygon);
-    for (int i = 0; i < 4; i++) {
-        nav_xz beside = {spot.position.x + (i & 1 ? 2 : -2), spot.position.z + (i & 2 ? 2 : -2)};
-        cost = fmin(cost, ground_cost(view, nav_trace(view, spot, beside).spot.polygon));
-    }
-    return cost;
-}
-
-double walked_cost(const nav_view *view, const nav_path *path) {
-    double cost = 0;
-    for (const nav_corner *c = path->items; c + 1 < path->items + path->count; c++) {
-        double length = vec3_distance_xz(c[0].spot.position, c[1].spot.position);
-        if (c->link != NAV_NONE)
-            cost += length * view->link_costs[c->link];
-        for (int i = 0; i < COST_STEPS && c->link == NAV_NONE; i++)
-            cost += length / COST_STEPS *
-                    cost_near(view, nav_along(view, c[0].spot, c[1].spot, (i + 0.5) / COST_STEPS));
-    }
-    return cost;
 }
 
 static bool is_on_link_end(const nav_view *view, uint32_t number, int end, vec3 point) {

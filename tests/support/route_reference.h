@@ -7,12 +7,6 @@
 // The length of the shortest route, by trying a straight walk between every two wall vertices or
 // link ends; infinite if it exceeds `limit`. Wide links are crossed only at their landings' ends.
 double reference_length(const nav_view *view, nav_spot from, nav_spot to, double limit);
-// The cost of the cheapest route that turns only at a few even points along each edge and landing.
-// The true cheapest costs a little less.
-double reference_cost(const nav_view *view, nav_spot from, nav_spot to);
-
-// The path's cost, from short steps along it.
-double walked_cost(const nav_view *view, const nav_path *path);
 // Fails the test unless the path joins the two spots, by walks that pass our raycast and by open
 // links taken in a direction that they allow.
 void assert_walkable(const nav_view *view, const nav_path *path, nav_spot from, nav_spot to);

@@ -8,6 +8,8 @@
 #include "nav/route/tables.h"
 #include "support/detour_baseline.h"
 
+#define COST_SQUARE_MM 20000
+
 static void insist(bool ok, const problem *why) {
     if (ok)
         return;
@@ -25,17 +27,15 @@ static void build_surface(route_site *site) {
     insist(site->surface, &why);
 }
 
-static void make_views(route_site *site, float cost, const nav_door_set *closed) {
-    nav_profile profile = nav_profile_open();
-    profile.costs[ROUTE_SITE_AREA] = cost;
+static void make_views(route_site *site, const nav_door_set *closed) {
     nav_view_free(site->view);
     nav_view_free(site->bare_view);
-    site->view = nav_view_new(site->surface, &profile, closed, site->tables);
-    site->bare_view = nav_view_new(site->surface, &profile, closed, NULL);
+    site->view = nav_view_new(site->surface, &site->profile, closed, site->tables);
+    site->bare_view = nav_view_new(site->surface, &site->profile, closed, NULL);
 }
 
 route_site route_site_open(const char *path, point3 offset) {
-    route_site site = {.scratch = nav_scratch_new()};
+    route_site site = {.profile = nav_profile_open(), .scratch = nav_scratch_new()};
     problem why;
     insist(mesh_read_file(path, NULL, &site.source, &why), &why);
     site.placement = transform_of(site.source.position, site.source.rotation, false);
@@ -45,7 +45,7 @@ route_site route_site_open(const char *path, point3 offset) {
     site.placement.offset.y += offset.y;
     site.placement.offset.z += offset.z;
     build_surface(&site);
-    make_views(&site, 1, NULL);
+    make_views(&site, NULL);
     return site;
 }
 
@@ -59,25 +59,47 @@ detour_reference *route_site_detour(const route_site *site, const char *path) {
 }
 
 void route_site_build_tables(route_site *site) {
-    nav_profile profile = nav_profile_open();
     nav_tables_free(site->tables);
-    site->tables = nav_tables_build(site->surface, &profile);
-    make_views(site, 1, NULL);
+    site->tables = nav_tables_build(site->surface, &site->profile);
+    make_views(site, NULL);
 }
 
 void route_site_obstruct(route_site *site, uint32_t stride, float cost) {
     mesh_polygon *polygons = site->source.polygons.items;
-    for (uint32_t i = stride / 2; i < site->source.polygons.count; i += stride)
+    for (uint32_t i = stride / 2; stride && i < site->source.polygons.count; i += stride)
         polygons[i].areas = (uint64_t)1 << ROUTE_SITE_AREA;
+    site->profile.costs[ROUTE_SITE_AREA] = cost > 0 ? cost : 1;
     build_surface(site);
     route_site_build_tables(site);
-    if (cost > 0) {
-        make_views(site, cost, NULL);
-        return;
+    if (cost <= 0)
+        make_views(site, &(nav_door_set){.words = {1}});
+}
+
+void route_site_mix_costs(route_site *site, uint32_t stride) {
+    static const float costs[] = {1, 1, 2, 4};
+    for (uint32_t i = 0; i < site->surface->polygon_count; i++) {
+        vec3 centre = nav_centre(site->surface, i).position;
+        uint64_t column = (uint64_t)(centre.x + COORDINATE_LIMIT_MM) / COST_SQUARE_MM;
+        uint64_t row = (uint64_t)(centre.z + COORDINATE_LIMIT_MM) / COST_SQUARE_MM;
+        uint64_t area = hash_u64(column << 32 | row) % COUNT_OF(costs);
+        site->profile.costs[area] = costs[area];
+        site->source.polygons.items[nav_polygon_at(site->surface, i)->source].areas =
+            (uint64_t)1 << (area == 1 ? 0 : area);
     }
-    make_views(site, 1, &(nav_door_set){.words = {1}});
-    for (uint32_t i = stride / 2; i < site->source.polygons.count; i += stride)
-        polygons[i].disabled = true;
+    route_site_obstruct(site, stride, 0);
+}
+
+void route_site_tell_detour(const route_site *site, detour_reference *detour) {
+    float *costs = NEW(float, site->source.polygons.count);
+    for (uint32_t i = 0; i < site->source.polygons.count; i++) {
+        const mesh_polygon *polygon = &site->source.polygons.items[i];
+        int area = polygon->areas ? __builtin_ctzll(polygon->areas) : 0;
+        bool is_shut =
+            polygon->disabled || (area == ROUTE_SITE_AREA && site->view->has_closed_door);
+        costs[i] = is_shut ? 0 : site->profile.costs[area];
+    }
+    detour_reference_set_costs(detour, costs);
+    free(costs);
 }
 
 void route_site_drop_index(route_site *site) {
@@ -110,9 +132,8 @@ void route_site_long_pair(const route_site *site, random_state *random, nav_spot
     } while (!nav_reaches(site->view, ends[0].polygon, ends[1].polygon));
 }
 
-bool route_site_near_pair(const route_site *site, random_state *random, route_range range,
-                          nav_spot ends[2]) {
-    ends[0] = route_site_centre(site, random);
+bool route_site_near(const route_site *site, random_state *random, route_range range,
+                     nav_spot ends[2]) {
     uint32_t band = (range.max - range.min) / 35;
     uint32_t distance = range.min + random_below(random, range.max - band - range.min);
     nav_ring ring = {.centre = ends[0].position,

@@ -10,6 +10,7 @@ typedef struct route_site {
     mesh source;
     transform placement;
     const nav_surface *surface;
+    nav_profile profile;
     nav_tables *tables;
     nav_view *view;      // With the tables, once there are any.
     nav_view *bare_view; // With none.
@@ -31,21 +32,25 @@ detour_reference *route_site_detour(const route_site *site, const char *path);
 void route_site_build_tables(route_site *site);
 // Leaves the tables as they are on a surface too large for an index.
 void route_site_drop_index(route_site *site);
-// Makes the site again with every `stride`th polygon of the file in ROUTE_SITE_AREA, which is then
-// a closed door, or ground of that cost if `cost` is above 0. It has tables, and Detour lacks the
-// polygons of a door.
+// Makes the site again, with tables, and with every `stride`th polygon of the file in
+// ROUTE_SITE_AREA, which is then a closed door, or ground of that cost if `cost` is above 0.
 #define ROUTE_SITE_AREA 63
 void route_site_obstruct(route_site *site, uint32_t stride, float cost);
+// Makes the site again, with tables. Of its 20 m squares, a quarter cost 2 and a quarter cost 4.
+// Unless `stride` is 0, every `stride`th polygon is a closed door.
+void route_site_mix_costs(route_site *site, uint32_t stride);
+// Gives Detour the costs and doors of the site's view.
+void route_site_tell_detour(const route_site *site, detour_reference *detour);
 void route_site_close(route_site *site);
 
 // The centre of an open polygon.
 nav_spot route_site_centre(const route_site *site, random_state *random);
 // Two centres, the second reachable from the first.
 void route_site_long_pair(const route_site *site, random_state *random, nav_spot ends[2]);
-// A centre, and a point reachable from it at a distance within the range. False if there is none
-// round that one.
-bool route_site_near_pair(const route_site *site, random_state *random, route_range range,
-                          nav_spot ends[2]);
+// Sets the second end to a point reachable from the first, at a distance within the range. False
+// if there is none.
+bool route_site_near(const route_site *site, random_state *random, route_range range,
+                     nav_spot ends[2]);
 
 typedef struct published_route {
     vec3 ends[2];

@@ -19,10 +19,10 @@ const char *winding_map(const char *name, int width) {
         }
     }
     fclose(file);
-    // A link with a cost of its own keeps routes off the index.
+    // A short cut that costs too much keeps routes off the index.
     const char *manifest = keep_until_exit(memory_format(
         "{\"parts\": [{\"name\": \"rows\", \"file\": \"%s\"}], \"links\": [{\"name\": \"toll\", "
-        "\"start\": [2.5, 0, 0.5], \"end\": [4.5, 0, 0.5], \"cost\": 9}]}",
+        "\"start\": [2.5, 0, 0.5], \"end\": [2.5, 0, 2.5], \"cost\": 999}]}",
         mesh));
     return scratch_file(keep_until_exit(memory_format("%s.json", name)), manifest);
 }

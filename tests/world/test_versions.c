@@ -26,7 +26,7 @@ static const char *winding(int width) {
 
 // Its result is ready before anything else happens, so that no cancelling can hide it.
 static uint32_t start_slow_route(void) {
-    scene_open(winding(20));
+    scene_open(winding(60));
     spawn(1, START);
     uint32_t slow = walk(NOWHERE, FAR);
     require(scene.jobs.count == 1);
@@ -112,7 +112,7 @@ TEST(a_reused_agent_id_inherits_nothing) {
 
 TEST(a_room_made_again_inherits_nothing) {
     start_slow_route();
-    scene_open(winding(20));
+    scene_open(winding(60));
     spawn(1, START);
     uint32_t fresh = walk(NOWHERE, ALSO_FAR);
     assert_int_equal(room_job_id(scene.jobs.items[0]), room_job_id(scene.jobs.items[1]));
@@ -142,7 +142,7 @@ TEST(a_route_that_the_changes_since_do_not_touch_commits) {
 }
 
 TEST(a_slow_begins_an_intent_in_flight_again) {
-    scene_open(winding(20));
+    scene_open(winding(60));
     spawn(1, START);
     walk(NOWHERE, NEAR);
     uint32_t slow = walk(NOWHERE, FAR);
@@ -156,7 +156,7 @@ TEST(a_slow_begins_an_intent_in_flight_again) {
 }
 
 TEST(a_job_that_found_no_worker_is_overloaded_and_the_old_move_goes_on) {
-    scene_open(winding(20));
+    scene_open(winding(60));
     spawn(1, START);
     walk(NOWHERE, NEAR);
     uint32_t slow = walk(NOWHERE, FAR);
@@ -185,7 +185,7 @@ TEST(each_answer_belongs_to_one_generation_while_the_map_keeps_changing) {
     scene.movement.slow_grace_ms = scene.movement.lag_credit_ms = 0;
     uint32_t lengths[2];
     for (int wide = 1; wide >= 0; wide--) {
-        scene_open(winding(20 + wide));
+        scene_open(winding(60 + wide));
         spawn(1, START);
         uint32_t sequence = walk(NOWHERE, FAR);
         scene_finish_all();
@@ -193,7 +193,7 @@ TEST(each_answer_belongs_to_one_generation_while_the_map_keeps_changing) {
     }
     assert_true(lengths[1] > lengths[0] + 10000);
     for (int change = 1; change <= 100; change++) {
-        const map_generation *next = scene_load(winding(20 + change % 2));
+        const map_generation *next = scene_load(winding(60 + change % 2));
         scene_wait(20);
         lead(1, STRATEGY_TELEPORT, START);
         uint32_t sequence = walk(NOWHERE, FAR);
@@ -211,7 +211,7 @@ TEST(each_answer_belongs_to_one_generation_while_the_map_keeps_changing) {
 }
 
 TEST(slices_do_not_void_a_search_in_flight) {
-    scene_open(winding(20));
+    scene_open(winding(60));
     spawn(1, START);
     set_speed(1, 500);
     walk(NOWHERE, NEAR);

@@ -1,17 +1,24 @@
 // Times our routes beside Detour's, on the same pairs and polygons, locating the ends included.
-// Usage: bench-routes MESH [PUBLISHED.tsv]. Prints one row of a table for each kind of work.
+// Usage: bench-routes MESH [PUBLISHED.tsv]. Prints one row of a table for each kind of work, or
+// only those whose names hold the text in the environment variable ROWS.
 
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 #include "nav/locate.h"
+#include "nav/polygon.h"
+#include "support/route_dense.h"
 #include "support/route_site.h"
 
 #define LONG_PAIR_COUNT 1000
 #define PAIR_COUNT 2000
 #define ROUNDS 5
-#define LEAST_SECONDS 0.1
+#define LEAST_SECONDS 0.05
+// The dense search is slow, so the long routes that it checks share a few starts.
+#define CHECKED_PAIR_COUNT 600
+#define CHECKED_LONG_PAIRS_PER_START 100
+#define DENSE_POINTS_PER_EDGE 16
 #define CLAIM_LIMIT_MM 10000
 #define DOOR_STRIDE 100
 #define SAMPLE_RADIUS_MM 300
@@ -27,6 +34,7 @@ typedef struct bench {
     route_site site;
     detour_reference *detour;
     uint32_t budget, max_length;
+    double *area_before; // Per polygon, and one more: the open ground in those before it.
 } bench;
 
 // Returns the route's length in millimetres if asked to, and a negative number if there is none.
@@ -101,8 +109,8 @@ static double p99_of(bench *b, router *route, const pair_array *pairs) {
     return p99;
 }
 
-static void print_quality(bench *b, const pair_array *pairs) {
-    double ours = 0, detours = 0;
+static void print_agreement(bench *b, const pair_array *pairs) {
+    double ours = 0, detours = 0, work = 0;
     uint32_t quick = 0, disputed = 0;
     for (const pair *p = pairs->items; p < pairs->items + pairs->count; p++) {
         double our = route_ours(b, p, true), their = route_detour(b, p, true);
@@ -111,96 +119,186 @@ static void print_quality(bench *b, const pair_array *pairs) {
             ours += our;
             detours += their;
         }
-        b->budget = NAV_BUDGET_QUICK;
-        quick += route_ours(b, p, true) == our;
-        b->budget = NAV_BUDGET_FULL;
+        work += nav_scratch_work(b->site.scratch);
+        quick += nav_scratch_work(b->site.scratch) <= NAV_BUDGET_QUICK;
     }
-    if (detours > 0)
-        printf(" %7.4f", ours / detours);
-    else
-        printf(" %7s", "-");
-    printf(" %6.1f%% %8u\n", 100.0 * quick / pairs->count, disputed);
+    printf(" %7.4f %6.1f %5.1f%% %8u", detours > 0 ? ours / detours : 1, work / pairs->count,
+           100.0 * quick / pairs->count, disputed);
 }
 
-static void measure(bench *b, const char *work, const pair_array *pairs) {
+// With uniform costs, the exact search gives the best; it is asked with a length limit.
+static double best_cost(bench *b, dense_search *dense, nav_request request, double found) {
+    const nav_view *view = b->site.view;
+    if (!view->uniform_costs)
+        return fmin(found, dense_search_cost(dense, request.from, request.to));
+    request.max_length = (uint32_t)(found / view->least_cost) + 1;
+    bool is_found = nav_route(view, b->site.scratch, &request, &b->site.path) == NAV_COMPLETE;
+    return is_found ? fmin(found, nav_path_length_xz(&b->site.path) * view->least_cost) : found;
+}
+
+static void print_excess(bench *b, const pair_array *pairs, bool shares_starts) {
+    const nav_view *view = b->site.view;
+    dense_search *dense = dense_search_new(view, DENSE_POINTS_PER_EDGE);
+    double excesses[CHECKED_PAIR_COUNT] = {0}, sum = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < pairs->count && count < CHECKED_PAIR_COUNT; i++) {
+        uint32_t start = i - (shares_starts ? i % CHECKED_LONG_PAIRS_PER_START : 0);
+        nav_request request = {.budget = NAV_BUDGET_FULL};
+        if (!nav_sample(view, pairs->items[start].ends[0], SAMPLE_RADIUS_MM, SAMPLE_HEIGHT_MM,
+                        &request.from) ||
+            !nav_sample(view, pairs->items[i].ends[1], SAMPLE_RADIUS_MM, SAMPLE_HEIGHT_MM,
+                        &request.to) ||
+            nav_route(view, b->site.scratch, &request, &b->site.path) != NAV_COMPLETE)
+            continue;
+        double found = view->uniform_costs ? nav_path_length_xz(&b->site.path) * view->least_cost
+                                           : path_cost(view, &b->site.path);
+        sum += excesses[count++] =
+            found > 0 ? 100 * (found / best_cost(b, dense, request, found) - 1) : 0;
+    }
+    if (count)
+        printf(" %6.3f%% %6.2f%%", sum / count, quantile(excesses, count, 0.99));
+    dense_search_free(dense);
+}
+
+static void print_speed(bench *b, const pair_array *pairs) {
     double ours[ROUNDS], detours[ROUNDS], ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         detours[round] = time_routes(b, route_detour, pairs);
         ours[round] = time_routes(b, route_ours, pairs);
         ratios[round] = detours[round] / ours[round];
     }
-    printf("  %-18s %7.1fx %8.2f %8.2f %9.1f", work, quantile(ratios, ROUNDS, 0.5),
-           quantile(ours, ROUNDS, 0.5), time_routes(b, locate_ours, pairs),
-           quantile(detours, ROUNDS, 0.5));
-    printf(" %8.1f %10.0f", p99_of(b, route_ours, pairs), p99_of(b, route_detour, pairs));
-    print_quality(b, pairs);
-    (void)fflush(stdout);
+    printf(" %6.1fx %7.2f %8.2f %9.1f", quantile(ratios, ROUNDS, 0.5), quantile(ours, ROUNDS, 0.5),
+           time_routes(b, locate_ours, pairs), quantile(detours, ROUNDS, 0.5));
+    printf(" %7.1f %10.1f", p99_of(b, route_ours, pairs), p99_of(b, route_detour, pairs));
+}
+
+static bool is_wanted(const char *work, const char *state) {
+    const char *wanted = getenv("ROWS");
+    char *name = memory_format("%s, %s", work, state);
+    bool matches = !wanted || strstr(name, wanted);
+    free(name);
+    return matches;
 }
 
 // Takes the pairs over.
-static void run(bench *b, const char *work, pair_array pairs) {
-    if (pairs.count)
-        measure(b, work, &pairs);
+static void run(bench *b, const char *work, const char *state, pair_array pairs) {
+    if (pairs.count && is_wanted(work, state)) {
+        printf("  %-11s %-6s", work, state);
+        print_speed(b, &pairs);
+        print_agreement(b, &pairs);
+        if (!b->max_length)
+            print_excess(b, &pairs, !b->site.view->uniform_costs && strcmp(work, "long") == 0);
+        putchar('\n');
+        (void)fflush(stdout);
+    }
     array_free(&pairs);
 }
 
-static void add_pair(pair_array *pairs, const nav_spot ends[2]) {
-    array_push(pairs, (pair){{ends[0].position, ends[1].position}});
+static double fan_area(const nav_polygon *polygon, uint32_t last) {
+    return (double)nav_turn(polygon->edges[0].from, polygon->edges[last - 1].from,
+                            polygon->edges[last].from);
 }
 
-static pair_array long_pairs(const route_site *site, const char *published_path) {
-    pair_array pairs = {0};
-    if (published_path) {
-        published_routes published = published_routes_read(published_path);
-        for (uint32_t i = 0; i < published.count; i++)
-            array_push(&pairs, (pair){{published.items[i].ends[0], published.items[i].ends[1]}});
-        array_free(&published);
-        return pairs;
+static void measure_areas(bench *b) {
+    const nav_surface *surface = b->site.surface;
+    free(b->area_before);
+    b->area_before = NEW(double, surface->polygon_count + 1);
+    for (uint32_t i = 0; i < surface->polygon_count; i++) {
+        const nav_polygon *polygon = nav_polygon_at(surface, i);
+        b->area_before[i + 1] = b->area_before[i];
+        for (uint32_t k = 2; k < polygon->edge_count && nav_is_open(b->site.view, i); k++)
+            b->area_before[i + 1] += fan_area(polygon, k);
     }
-    random_state random = {1};
-    for (nav_spot ends[2]; pairs.count < LONG_PAIR_COUNT; add_pair(&pairs, ends))
-        route_site_long_pair(site, &random, ends);
+}
+
+// Any open ground is as likely as any other.
+static nav_spot random_spot(const bench *b, random_state *random) {
+    uint32_t low = 0, high = b->site.surface->polygon_count;
+    double area = random_unit(random) * b->area_before[high];
+    while (high - low > 1)
+        *(b->area_before[(low + high) / 2] <= area ? &low : &high) = (low + high) / 2;
+    const nav_polygon *polygon = nav_polygon_at(b->site.surface, low);
+    uint32_t last = 2;
+    for (area -= b->area_before[low];
+         last + 1 < polygon->edge_count && area >= fan_area(polygon, last); last++)
+        area -= fan_area(polygon, last);
+    nav_point far = nav_point_between(nav_point_of(polygon->edges[last - 1].from),
+                                      nav_point_of(polygon->edges[last].from), random_unit(random));
+    nav_point point =
+        nav_point_between(nav_point_of(polygon->edges[0].from), far, sqrt(random_unit(random)));
+    return nav_spot_at(b->site.surface, low, nav_polygon_nearest(polygon, point));
+}
+
+static pair_array published_pairs(const char *path) {
+    pair_array pairs = {0};
+    published_routes published = published_routes_read(path);
+    for (uint32_t i = 0; i < published.count; i++)
+        array_push(&pairs, (pair){{published.items[i].ends[0], published.items[i].ends[1]}});
+    array_free(&published);
     return pairs;
 }
 
-static pair_array near_pairs(const route_site *site, route_range range) {
+static pair_array far_pairs(const bench *b, bool reachable) {
+    pair_array pairs = {0};
+    random_state random = {1};
+    uint32_t count = reachable ? LONG_PAIR_COUNT : LONG_PAIR_COUNT / 10;
+    for (uint32_t tries = 0; tries < 100 * count && pairs.count < count; tries++) {
+        nav_spot from = random_spot(b, &random), to = random_spot(b, &random);
+        if (nav_reaches(b->site.view, from.polygon, to.polygon) == reachable)
+            array_push(&pairs, (pair){{from.position, to.position}});
+    }
+    return pairs;
+}
+
+static pair_array near_pairs(const bench *b, route_range range) {
     pair_array pairs = {0};
     random_state random = {2};
-    nav_spot ends[2];
-    for (int tries = 0; tries < 100 * PAIR_COUNT && pairs.count < PAIR_COUNT; tries++)
-        if (route_site_near_pair(site, &random, range, ends))
-            add_pair(&pairs, ends);
+    for (int tries = 0; tries < 100 * PAIR_COUNT && pairs.count < PAIR_COUNT; tries++) {
+        nav_spot ends[2] = {random_spot(b, &random)};
+        if (route_site_near(&b->site, &random, range, ends))
+            array_push(&pairs, (pair){{ends[0].position, ends[1].position}});
+    }
     return pairs;
 }
 
-static pair_array unreachable_pairs(const route_site *site) {
-    pair_array pairs = {0};
-    random_state random = {3};
-    for (int tries = 0; tries < 100 * PAIR_COUNT && pairs.count < PAIR_COUNT / 10; tries++) {
-        nav_spot ends[] = {route_site_centre(site, &random), route_site_centre(site, &random)};
-        if (!nav_reaches(site->view, ends[0].polygon, ends[1].polygon))
-            add_pair(&pairs, ends);
-    }
-    return pairs;
+static void run_state(bench *b, const char *state) {
+    route_site_tell_detour(&b->site, b->detour);
+    measure_areas(b);
+    run(b, "long", state, far_pairs(b, true));
+    run(b, "clicks", state, near_pairs(b, ROUTE_CLICK));
+}
+
+static bool wants_state(const char *state) {
+    return is_wanted("long", state) || is_wanted("clicks", state);
 }
 
 static void run_all(bench *b, const char *path, const char *published_path) {
-    printf("  %-18s %8s %8s %8s %9s %8s %10s %7s %7s %8s\n", "work", "speed", "ours us", "locating",
-           "Detour us", "our p99", "Detour p99", "length", "quick", "disputed");
-    run(b, published_path ? "published routes" : "long routes",
-        long_pairs(&b->site, published_path));
-    run(b, "clicks", near_pairs(&b->site, ROUTE_CLICK));
+    printf("  %-11s %-6s %7s %7s %8s %9s %7s %10s %7s %6s %6s %8s %7s %7s\n", "work", "ground",
+           "speed", "ours us", "locating", "Detour us", "our p99", "Detour p99", "length", "budget",
+           "quick", "disputed", "excess", "its p99");
+    if (published_path)
+        run(b, "published", "open", published_pairs(published_path));
+    run_state(b, "open");
     b->max_length = CLAIM_LIMIT_MM;
-    run(b, "claims", near_pairs(&b->site, ROUTE_CLAIM));
+    run(b, "claims", "open", near_pairs(b, ROUTE_CLAIM));
     b->max_length = 0;
-    run(b, "unreachable", unreachable_pairs(&b->site));
-    if (!published_path)
-        return;
-    route_site_obstruct(&b->site, DOOR_STRIDE, 0);
-    detour_reference_free(b->detour);
-    b->detour = route_site_detour(&b->site, path);
-    run(b, "long, doors shut", long_pairs(&b->site, NULL));
-    run(b, "clicks, doors shut", near_pairs(&b->site, ROUTE_CLICK));
+    run(b, "unreachable", "open", far_pairs(b, false));
+    static const struct {
+        const char *name;
+        uint32_t door_stride;
+        bool mixes_costs;
+    } states[] = {{"doors", DOOR_STRIDE, false}, {"costs", 0, true}, {"both", DOOR_STRIDE, true}};
+    for (size_t i = 0; i < COUNT_OF(states); i++) {
+        if (!wants_state(states[i].name))
+            continue;
+        route_site_close(&b->site);
+        b->site = route_site_open(path, (point3){0});
+        if (states[i].mixes_costs)
+            route_site_mix_costs(&b->site, states[i].door_stride);
+        else
+            route_site_obstruct(&b->site, states[i].door_stride, 0);
+        run_state(b, states[i].name);
+    }
 }
 
 int main(int argc, char **argv) {
@@ -220,6 +318,7 @@ int main(int argc, char **argv) {
            (double)nav_tables_bytes(b.site.tables) / 1e6);
     b.detour = route_site_detour(&b.site, argv[1]);
     run_all(&b, argv[1], argc == 3 ? argv[2] : NULL);
+    free(b.area_before);
     detour_reference_free(b.detour);
     route_site_close(&b.site);
     return 0;

@@ -1,29 +1,26 @@
 #include "nav/route/cones.h"
 
-#include "nav/route/compass.h"
 #include "nav/route/crossing.h"
 #include "nav/route/fan.h"
 #include "nav/route/marks.h"
 
 // Polygons that a cone may cross between two estimates.
 #define SLIP_LIMIT 8
-#define NOTHING_HELD UINT64_MAX
 
 typedef struct cone_search {
     route_query *query;
     const nav_view *view;
     nav_scratch *scratch;
     nav_xz target;
-    double weight, limit;
-    route_compass compass;
-    uint64_t held; // One item stays out of the heap, since the newest is often the next.
+    double limit;
+    uint64_t held;
     bool met_wide_link;
 } cone_search;
 
 // What the source of a cone is, while the cone is followed.
 typedef struct viewpoint {
     nav_xz at;
-    double cost;
+    double length;
     uint32_t bend;
 } viewpoint;
 
@@ -31,29 +28,12 @@ static inline void offer(cone_search *s, route_cone cone, outlook way) {
     if (way.spent + way.rest > s->limit)
         return;
     array_push(&s->scratch->cones, cone);
-    uint64_t item = route_heap_item(way.spent + s->weight * way.rest, s->scratch->cones.count - 1);
-    if (s->held != NOTHING_HELD)
-        route_heap_insert(&s->scratch->heap, LARGER(item, s->held));
-    s->held = SMALLER(item, s->held);
-}
-
-static route_cone take_best(cone_search *s) {
-    route_heap *heap = &s->scratch->heap;
-    if (heap->count && heap->items[0] < s->held)
-        return s->scratch->cones.items[route_heap_pop(heap)];
-    uint32_t number = route_heap_number(s->held);
-    s->held = NOTHING_HELD;
-    return s->scratch->cones.items[number];
+    uint64_t item = route_heap_item(way.spent + way.rest, s->scratch->cones.count - 1);
+    route_heap_offer(&s->scratch->heap, &s->held, item);
 }
 
 static inline bool cone_holds(const route_cone *cone, nav_xz step) {
     return (xz_cross(cone->right, step) | xz_cross(step, cone->left)) >= 0;
-}
-
-static inline double rest_from_corner(const cone_search *s, viewpoint eye,
-                                      const nav_polygon *polygon, uint32_t vertex) {
-    return greater(xz_distance(polygon->edges[vertex].from, s->target),
-                   compass_rest(&s->compass, polygon, vertex, eye.at, eye.cost));
 }
 
 // How far along the edge from `start` to `end` a ray meets it, as a fraction.
@@ -83,21 +63,15 @@ static void cross_edge(cone_search *s, viewpoint eye, const route_cone *cone,
                        choose(xz_cross(end, cone->left) < 0, cone->left, end)};
     xz_segment gate = xz_segment_of_edge(edge);
     double width = xz_distance(gate.ends[0], gate.ends[1]);
-    edge_offset target =
-        s->compass.landmarks
-            ? offset_by_distances(rest_from_corner(s, eye, polygon, number),
-                                  rest_from_corner(s, eye, polygon, next_vertex(polygon, number)),
-                                  width)
-            : offset_of(s->target, gate);
+    edge_offset target = offset_of(s->target, gate);
     outlook way =
         outlook_across(offset_of(eye.at, gate), target, width, ray_fraction(next.right, start, end),
                        ray_fraction(next.left, start, end));
-    way.spent += eye.cost;
+    way.spent += eye.length;
     offer(s, next, way);
     const nav_polygon *beyond = nav_polygon_at(s->view->surface, far.polygon);
     __builtin_prefetch(beyond->edges);
     __builtin_prefetch(beyond->edges + beyond->edge_count);
-    compass_fetch(&s->compass, beyond);
 }
 
 // The cone's side grazes the vertex. Whether a wall stands there is found out if its turn comes.
@@ -107,8 +81,8 @@ static void graze(cone_search *s, viewpoint eye, const route_cone *cone, uint32_
     offer(s,
           (route_cone){leftwards ? CONE_ROUND_LEFT : CONE_ROUND_RIGHT, eye.bend, cone->polygon,
                        .part = vertex},
-          (outlook){eye.cost + xz_distance(eye.at, polygon->edges[vertex].from),
-                    rest_from_corner(s, eye, polygon, vertex)});
+          (outlook){eye.length + xz_distance(eye.at, polygon->edges[vertex].from),
+                    xz_distance(polygon->edges[vertex].from, s->target)});
 }
 
 static void look_at_edges(cone_search *s, viewpoint eye, const route_cone *cone) {
@@ -137,7 +111,14 @@ static void look_at_edges(cone_search *s, viewpoint eye, const route_cone *cone)
 
 static uint32_t bend_to(cone_search *s, uint32_t parent, nav_xz at, uint32_t polygon,
                         uint32_t link) {
-    return tree_add(&s->scratch->tree, (route_bend){at, parent, polygon, link, 0}, 1);
+    const route_bend *before = &s->scratch->bends.items[parent];
+    double length = xz_distance(before->at, at);
+    if (link != NAV_NONE && s->query->counts_link_height)
+        length = vec3_distance(nav_spot_at(s->view->surface, before->polygon, before->at).position,
+                               nav_spot_at(s->view->surface, polygon, at).position);
+    array_push(&s->scratch->bends,
+               (route_bend){at, parent, polygon, link, before->length + length});
+    return s->scratch->bends.count - 1;
 }
 
 static void cross_link(cone_search *s, viewpoint eye, const nav_landing *departure) {
@@ -149,7 +130,7 @@ static void cross_link(cone_search *s, viewpoint eye, const nav_landing *departu
     uint32_t bend = bend_to(s, eye.bend, nav_xz_of(near.position), near.polygon, NAV_NONE);
     bend = bend_to(s, bend, nav_xz_of(far.position), far.polygon, departure->link);
     offer(s, (route_cone){CONE_FROM_LANDING, bend, far.polygon, .part = number},
-          (outlook){s->scratch->tree.items[bend].cost,
+          (outlook){s->scratch->bends.items[bend].length,
                     xz_distance(nav_xz_of(far.position), s->target)});
 }
 
@@ -196,12 +177,12 @@ static inline bool slip_through(cone_search *s, viewpoint eye, route_cone *cone)
 }
 
 static void follow(cone_search *s, route_cone cone) {
-    const route_bend *source = &s->scratch->tree.items[cone.source];
-    viewpoint eye = {source->at, source->cost, cone.source};
+    const route_bend *source = &s->scratch->bends.items[cone.source];
+    viewpoint eye = {source->at, source->length, cone.source};
     for (int slips = 1;; slips++) {
         if (cone.polygon == s->query->to.polygon && cone_holds(&cone, xz_step(eye.at, s->target)))
             offer(s, (route_cone){CONE_ARRIVED, .source = eye.bend},
-                  (outlook){eye.cost + xz_distance(eye.at, s->target), 0});
+                  (outlook){eye.length + xz_distance(eye.at, s->target), 0});
         if (nav_may_have_landing(s->view->surface, cone.polygon))
             look_at_links(s, eye, &cone);
         if (slips == SLIP_LIMIT || !slip_through(s, eye, &cone))
@@ -215,19 +196,19 @@ static route_cone whole_polygon(uint32_t source, uint32_t polygon) {
 }
 
 static void look_all_round(cone_search *s, uint32_t bend) {
-    const route_bend *source = &s->scratch->tree.items[bend];
+    const route_bend *source = &s->scratch->bends.items[bend];
     index_array *fan = &s->scratch->fan;
     fan_around(s->view, source->polygon, source->at, fan);
     for (uint32_t i = 0; i < fan->count; i++)
         follow(s, whole_polygon(bend, fan->items[i]));
 }
 
-// Whether no way has come to this corner or landing as cheaply.
-static bool is_cheapest(cone_search *s, uint32_t key, double cost) {
+// Whether no way to this corner or landing has been as short.
+static bool is_shortest(cone_search *s, uint32_t key, double length) {
     route_mark *mark = marks_get(s->scratch, key);
-    if (cost >= mark->costs[0] - COST_TIE)
+    if (length >= mark->length - LENGTH_TIE)
         return false;
-    mark->costs[0] = cost;
+    mark->length = length;
     return true;
 }
 
@@ -235,11 +216,11 @@ static bool is_cheapest(cone_search *s, uint32_t key, double cost) {
 static void turn_corner(cone_search *s, route_cone grazing, bool leftwards) {
     fan_blade blade = {grazing.polygon, grazing.part};
     nav_xz at = nav_polygon_at(s->view->surface, blade.polygon)->edges[blade.vertex].from;
-    const route_bend *source = &s->scratch->tree.items[grazing.source];
+    const route_bend *source = &s->scratch->bends.items[grazing.source];
     uint32_t wall = fan_wall(s->view, blade, leftwards);
     query_spend(s->query, 1);
     if (wall == NAV_NONE ||
-        !is_cheapest(s, 2 * wall + leftwards, source->cost + xz_distance(source->at, at)))
+        !is_shortest(s, 2 * wall + leftwards, source->length + xz_distance(source->at, at)))
         return;
     nav_xz onward = xz_step(source->at, at);
     route_cone first =
@@ -250,24 +231,41 @@ static void turn_corner(cone_search *s, route_cone grazing, bool leftwards) {
         follow(s, whole_polygon(first.source, blade.polygon));
 }
 
-search_result cones_search(route_query *query, search_effort effort, uint32_t *last) {
+static void write_path(const route_query *query, uint32_t last, nav_path *path) {
+    const route_bend *bends = query->scratch->bends.items;
+    uint32_t count = 0, link = NAV_NONE;
+    for (uint32_t bend = last; bend != NAV_NONE; bend = bends[bend].parent)
+        count++;
+    array_reserve(path, count);
+    path->count = count;
+    for (uint32_t bend = last; bend != NAV_NONE; bend = bends[bend].parent) {
+        nav_spot spot =
+            bend == last ? query->to
+            : bend == 0  ? query->from
+                         : nav_spot_at(query->view->surface, bends[bend].polygon, bends[bend].at);
+        path->items[--count] = (nav_corner){spot, link};
+        link = bends[bend].link;
+    }
+}
+
+search_result cones_search(route_query *query, uint32_t allowance, nav_path *path) {
     nav_scratch *scratch = query->scratch;
     cone_search s = {.query = query,
                      .view = query->view,
                      .scratch = scratch,
                      .target = nav_xz_of(query->to.position),
-                     .weight = effort.weight,
                      .held = NOTHING_HELD,
-                     .limit = query->max_length + 1,
-                     .compass = compass_of(query, effort)};
-    int64_t budget_floor = query_budget_floor(query, effort);
-    scratch->cones.count = scratch->heap.count = 0;
+                     .limit = query->max_length + 1};
+    int64_t budget_floor = LARGER(query->budget - allowance, 0);
+    scratch->cones.count = scratch->heap.count = scratch->bends.count = 0;
     marks_restart(scratch);
-    look_all_round(&s, tree_restart(&scratch->tree, query->from));
+    array_push(&scratch->bends, (route_bend){nav_xz_of(query->from.position), NAV_NONE,
+                                             query->from.polygon, NAV_NONE, 0});
+    look_all_round(&s, 0);
     while (query->budget >= budget_floor && !s.met_wide_link) {
         if (!scratch->heap.count && s.held == NOTHING_HELD)
             return SEARCH_NOTHING;
-        route_cone cone = take_best(&s);
+        route_cone cone = scratch->cones.items[route_heap_take(&scratch->heap, &s.held)];
         switch (cone.kind) {
         case CONE_THROUGH_EDGE:
             follow(&s, cone);
@@ -277,11 +275,12 @@ search_result cones_search(route_query *query, search_effort effort, uint32_t *l
             turn_corner(&s, cone, cone.kind == CONE_ROUND_LEFT);
             break;
         case CONE_FROM_LANDING:
-            if (is_cheapest(&s, LANDING_KEYS + cone.part, scratch->tree.items[cone.source].cost))
+            if (is_shortest(&s, LANDING_KEYS + cone.part, scratch->bends.items[cone.source].length))
                 look_all_round(&s, cone.source);
             break;
         case CONE_ARRIVED:
-            *last = bend_to(&s, cone.source, s.target, query->to.polygon, NAV_NONE);
+            write_path(query, bend_to(&s, cone.source, s.target, query->to.polygon, NAV_NONE),
+                       path);
             return SEARCH_FOUND;
         }
     }

@@ -14,14 +14,6 @@ typedef struct edge_offset {
     double along, off;
 } edge_offset;
 
-// The point at these distances from the start and the end of the edge.
-static inline edge_offset offset_by_distances(double to_start, double to_end, double width) {
-    double along = ((to_start - to_end) * (to_start + to_end) + width * width) / 2;
-    double reach = to_start * width;
-    along = greater(-reach, lesser(along, reach));
-    return (edge_offset){along, sqrt(reach * reach - along * along)};
-}
-
 static inline edge_offset offset_of(nav_xz point, xz_segment edge) {
     nav_xz span = xz_step(edge.ends[0], edge.ends[1]), out = xz_step(edge.ends[0], point);
     return (edge_offset){(double)xz_dot(span, out), fabs((double)xz_cross(span, out))};

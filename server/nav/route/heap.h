@@ -32,16 +32,47 @@ static inline void route_heap_push(route_heap *heap, double key, uint32_t number
     route_heap_insert(heap, route_heap_item(key, number));
 }
 
-static inline uint32_t route_heap_pop(route_heap *heap) {
+// Which child is lower cannot be foreseen, so the gap sinks to the bottom with no branch on that.
+static inline void route_heap_replace_top(route_heap *heap, uint64_t item) {
     uint64_t *items = heap->items;
-    uint32_t count = --heap->count, at = 0;
-    uint64_t top = items[0], last = items[count];
-    for (uint32_t child = 1; child < count; at = child, child = 2 * at + 1) {
+    size_t count = heap->count, at = 0, child = 1;
+    for (; child + 1 < count; at = child, child = 2 * at + 1) {
         child += items[child + 1] < items[child];
-        if (items[child] >= last)
-            break;
         items[at] = items[child];
     }
-    items[at] = last;
+    if (child < count) {
+        items[at] = items[child];
+        at = child;
+    }
+    for (; at && items[(at - 1) / 2] > item; at = (at - 1) / 2)
+        items[at] = items[(at - 1) / 2];
+    items[at] = item;
+}
+
+static inline uint32_t route_heap_pop(route_heap *heap) {
+    uint64_t top = heap->items[0];
+    route_heap_replace_top(heap, heap->items[--heap->count]);
+    return route_heap_number(top);
+}
+
+// A search's newest item is often its next, so it holds the lowest of its latest items back.
+#define NOTHING_HELD UINT64_MAX
+
+static inline void route_heap_offer(route_heap *heap, uint64_t *held, uint64_t item) {
+    if (*held != NOTHING_HELD)
+        route_heap_insert(heap, LARGER(item, *held));
+    *held = SMALLER(item, *held);
+}
+
+// The heap has an item, or one is held.
+static inline uint32_t route_heap_take(route_heap *heap, uint64_t *held) {
+    uint64_t item = *held;
+    *held = NOTHING_HELD;
+    if (item == NOTHING_HELD)
+        return route_heap_pop(heap);
+    if (!heap->count || item < heap->items[0])
+        return route_heap_number(item);
+    uint64_t top = heap->items[0];
+    route_heap_replace_top(heap, item);
     return route_heap_number(top);
 }

@@ -2,7 +2,7 @@
 
 #include "nav/polygon.h"
 
-#define SETTLE_ROUND_LIMIT 24
+#define REFRACTION_ROUND_LIMIT 32
 #define LINK_ROUNDS 4
 // Nearer than this to a segment's end, a point would only add a second corner beside it.
 #define END_SNAP_MM 3
@@ -12,23 +12,28 @@ typedef struct slide {
     double cost;
 } slide;
 
-// Snell's law, by bisection: where the cost of the walk from a to b by way of the line is least.
-static double refraction_point(slide a, slide b) {
+// Snell's law: where the cost of the walk from a to b by way of the line is least. Newton's method
+// from `guess`, bisecting where it would overshoot.
+static double refraction_point(slide a, slide b, double guess) {
     if (a.cost == b.cost)
         return a.off + b.off > 0 ? a.along + (b.along - a.along) * a.off / (a.off + b.off)
                                  : (a.along + b.along) / 2;
-    double near_a = a.along, near_b = b.along;
-    while (fabs(near_a - near_b) > 0.5) {
-        double middle = (near_a + near_b) / 2;
-        double run_a = (middle - a.along) * (middle - a.along);
-        double run_b = (middle - b.along) * (middle - b.along);
-        if (a.cost * a.cost * run_a * (run_b + b.off * b.off) <
-            b.cost * b.cost * run_b * (run_a + a.off * a.off))
-            near_a = middle;
-        else
-            near_b = middle;
+    double low = lesser(a.along, b.along), high = greater(a.along, b.along);
+    double at = greater(low, lesser(guess, high));
+    for (int round = 0; round < REFRACTION_ROUND_LIMIT && high - low > 1; round++) {
+        double run_a = at - a.along, run_b = at - b.along;
+        double over_a = 1 / sqrt(run_a * run_a + a.off * a.off + 1e-3);
+        double over_b = 1 / sqrt(run_b * run_b + b.off * b.off + 1e-3);
+        double slope = a.cost * run_a * over_a + b.cost * run_b * over_b;
+        double curve = a.cost * (a.off * a.off + 1e-3) * over_a * over_a * over_a +
+                       b.cost * (b.off * b.off + 1e-3) * over_b * over_b * over_b;
+        double step = slope / curve;
+        if (fabs(step) * greater(over_a, over_b) < 0.01)
+            return at - step;
+        *(slope > 0 ? &high : &low) = at;
+        at = at - step > low && at - step < high ? at - step : (low + high) / 2;
     }
-    return (near_a + near_b) / 2;
+    return at;
 }
 
 // A whole-millimetre point of the polygon, next to the one `along` the gate. Beside a sliver's
@@ -57,166 +62,68 @@ static slide slide_of(xz_segment gate, nav_xz point, double cost) {
                    cost};
 }
 
+void joint_set(const route_query *query, route_passage *passage, int end, double along) {
+    int side = passage->link == NAV_NONE ? passage_cheaper_side(passage) : end;
+    passage->points[end] = point_on_gate(
+        nav_polygon_at(query->view->surface, passage->polygons[side]), passage->gates[end], along);
+}
+
 static void place_end(const route_query *query, route_passage *passage, int end, nav_xz before,
                       double before_cost, nav_xz after, double after_cost) {
     xz_segment gate = passage->gates[end];
-    if (xz_segment_is_point(gate)) {
-        passage->points[end] = gate.ends[0];
-        return;
-    }
-    double along =
-        refraction_point(slide_of(gate, before, before_cost), slide_of(gate, after, after_cost));
-    passage->points[end] =
-        point_on_gate(nav_polygon_at(query->view->surface, passage->polygons[end]), gate, along);
+    if (!xz_segment_is_point(gate))
+        joint_set(query, passage, end,
+                  refraction_point(slide_of(gate, before, before_cost),
+                                   slide_of(gate, after, after_cost),
+                                   xz_distance(gate.ends[0], passage->points[end])));
 }
 
-void joint_place(const route_query *query, route_passage *passage, nav_xz before, nav_xz after,
-                 double after_cost) {
-    double before_cost = query_ground_cost(query, passage->polygons[0]);
-    place_end(query, passage, 0, before, before_cost, after, after_cost);
-    if (passage->link == NAV_NONE) {
-        passage->points[1] = passage->points[0];
+// Sets the passage's points to the cheapest for a walk from `before` to `after`.
+static void place(const route_query *query, route_passage *passage, nav_xz before, nav_xz after) {
+    place_end(query, passage, 0, before, passage->costs[0], after, passage->costs[1]);
+    if (passage->link == NAV_NONE)
         return;
-    }
     double link_cost = query_link_cost(query, passage->link);
     for (int round = 0; round < LINK_ROUNDS; round++) {
         nav_xz departure = passage->points[0];
-        place_end(query, passage, 1, departure, link_cost, after, after_cost);
+        place_end(query, passage, 1, departure, link_cost, after, passage->costs[1]);
         // Across a hinge the two points are all but one, and each would hold the other in place.
         if (xz_distance(departure, passage->points[1]) < END_SNAP_MM)
             return;
-        place_end(query, passage, 0, before, before_cost, passage->points[1], link_cost);
+        place_end(query, passage, 0, before, passage->costs[0], passage->points[1], link_cost);
         if (nav_xz_equal(departure, passage->points[0]))
             return;
     }
 }
 
-route_passage passage_by_edge(uint32_t polygon, xz_segment edge, uint32_t far) {
-    return (route_passage){.polygons = {polygon, far}, .gates = {edge, edge}, .link = NAV_NONE};
-}
-
-route_passage passage_by_link(const nav_landing *departure, const nav_landing *arrival) {
-    return (route_passage){
-        .polygons = {departure->spots[0].polygon, arrival->spots[0].polygon},
-        .gates = {xz_segment_of_landing(departure), xz_segment_of_landing(arrival)},
-        .link = departure->link,
-    };
-}
-
-static route_passage passage_into(const route_query *query, const route_step *step) {
-    const nav_surface *surface = query->view->surface;
-    if (step->departure != NAV_NONE)
-        return passage_by_link(&surface->landings.items[step->departure],
-                               &surface->landings.items[step->entry]);
-    const nav_edge *entry = &nav_polygon_at(surface, step->polygon)->edges[step->entry];
-    return passage_by_edge(query->scratch->steps.items[step->previous].polygon,
-                           (xz_segment){{entry[1].from, entry[0].from}}, step->polygon);
-}
-
-// Lists the passages, last first. False if none of them can slide.
-static bool list_passages(route_query *query, uint32_t arrived) {
+bool joints_slide(route_query *query) {
     nav_scratch *scratch = query->scratch;
-    const route_step *steps = scratch->steps.items;
-    bool slides = false;
-    scratch->passages.count = 0;
-    for (const route_step *step = &steps[steps[arrived].previous]; step->previous != NAV_NONE;
-         step = &steps[step->previous]) {
-        route_passage passage = passage_into(query, step);
-        if (step->joint != NAV_NONE) {
-            const route_bend *bend = &scratch->tree.items[step->joint];
-            passage.is_joint = true;
-            passage.points[1] = bend->at;
-            passage.points[0] =
-                passage.link == NAV_NONE ? bend->at : scratch->tree.items[bend->parent].at;
-            slides |=
-                !xz_segment_is_point(passage.gates[0]) || !xz_segment_is_point(passage.gates[1]);
-        }
-        array_push(&scratch->passages, passage);
-    }
-    return slides;
-}
-
-// Pulls the route tight between its joints, and returns the bend at the target.
-static uint32_t pull(route_query *query) {
-    nav_scratch *scratch = query->scratch;
-    route_tree *tree = &scratch->tree;
-    route_funnel funnel = funnel_at(tree_restart(tree, query->from));
-    double cost = query_ground_cost(query, query->from.polygon);
-    for (uint32_t i = scratch->passages.count; i--;) {
-        route_passage *passage = &scratch->passages.items[i];
-        if (passage->is_joint) {
-            passage->bend =
-                funnel_reach(tree, funnel, passage->points[0], passage->polygons[0], cost);
-            if (passage->link != NAV_NONE)
-                passage->bend = tree_add(tree,
-                                         (route_bend){passage->points[1], passage->bend,
-                                                      passage->polygons[1], passage->link, 0},
-                                         query_link_cost(query, passage->link));
-            funnel = funnel_at(passage->bend);
-            cost = query_ground_cost(query, passage->polygons[1]);
-        }
-        if (passage->link == NAV_NONE)
-            funnel = funnel_through(tree, funnel, passage->gates[0], passage->polygons[0], cost);
-    }
-    query_spend(query, scratch->passages.count / 2);
-    query_pay_for_tree(query);
-    return funnel_reach(tree, funnel, nav_xz_of(query->to.position), query->to.polygon, cost);
-}
-
-// Moves each joint to its best place between the corners on either side, from the target back.
-static void slide_joints(route_query *query, uint32_t last) {
-    nav_scratch *scratch = query->scratch;
-    route_bend *bends = scratch->tree.items;
-    for (uint32_t i = 0; i < scratch->passages.count; i++) {
-        route_passage *passage = &scratch->passages.items[i];
-        if (!passage->is_joint)
+    route_turn *turns = scratch->turns.items;
+    bool moved = false;
+    for (uint32_t i = 1, slid = 0; i + 1 < scratch->turns.count; i++) {
+        if (turns[i].kind != TURN_JOINT)
             continue;
-        while (bends[last].parent != passage->bend)
-            last = bends[last].parent;
-        uint32_t first = passage->link == NAV_NONE ? passage->bend : bends[passage->bend].parent;
+        route_passage *passage = &scratch->passages.items[turns[i].passage];
+        bool is_link = passage->link != NAV_NONE;
         memcpy(passage->kept, passage->points, sizeof passage->kept);
-        joint_place(query, passage, bends[bends[first].parent].at, bends[last].at,
-                    query_ground_cost(query, passage->polygons[1]));
-        bends[first].at = passage->points[0];
-        last = first;
-        query_spend(query, 2);
+        place(query, passage, turns[i - 1 - is_link].at, turns[i + 1].at);
+        turns[i].at = passage->points[is_link];
+        moved |= memcmp(passage->kept, passage->points, sizeof passage->kept) != 0;
+        query_spend(query, ++slid % 3 == 0);
     }
+    return moved;
 }
 
-// Takes each joint half of the way back to where it was, or all of it.
-static void retreat_joints(route_query *query, bool halfway) {
+void joints_retreat(route_query *query, bool halfway) {
     for (uint32_t i = 0; i < query->scratch->passages.count; i++) {
         route_passage *passage = &query->scratch->passages.items[i];
-        for (int end = 0; passage->is_joint && end < 2; end++) {
+        for (int end = 0; passage->is_joint && end <= (passage->link != NAV_NONE); end++) {
             nav_xz moved = xz_step(passage->kept[end], passage->points[end]);
             nav_xz middle = {passage->kept[end].x + moved.x / 2,
                              passage->kept[end].z + moved.z / 2};
-            xz_segment gate = passage->gates[end];
-            uint32_t polygon = passage->polygons[passage->link == NAV_NONE ? 0 : end];
-            passage->points[end] =
-                halfway ? point_on_gate(nav_polygon_at(query->view->surface, polygon), gate,
-                                        xz_distance(gate.ends[0], middle))
-                        : passage->kept[end];
+            passage->points[end] = passage->kept[end];
+            if (halfway)
+                joint_set(query, passage, end, xz_distance(passage->gates[end].ends[0], middle));
         }
     }
-}
-
-uint32_t joints_settle(route_query *query, uint32_t arrived) {
-    nav_scratch *scratch = query->scratch;
-    if (!list_passages(query, arrived))
-        return scratch->steps.items[arrived].funnel.apex;
-    uint32_t last = pull(query);
-    for (int round = 0; round < SETTLE_ROUND_LIMIT && query->budget >= 0; round++) {
-        double before = scratch->tree.items[last].cost;
-        slide_joints(query, last);
-        last = pull(query);
-        // A long slide may catch the route on a corner that it cleared before.
-        for (int retreat = 0; retreat < 4 && scratch->tree.items[last].cost > before; retreat++) {
-            retreat_joints(query, retreat < 3);
-            last = pull(query);
-        }
-        if (before - scratch->tree.items[last].cost < 0.1)
-            break;
-    }
-    return last;
 }

@@ -4,15 +4,10 @@
 
 #include "nav/route/query.h"
 
-// Sets the passage's points to the cheapest for a walk from `before` to `after`, with nothing in
-// the way and `after_cost` a millimetre beyond the passage. Each point lies in its polygon.
-void joint_place(const route_query *query, route_passage *passage, nav_xz before, nav_xz after,
-                 double after_cost);
-
-// The passage through an edge of `polygon` into `far`.
-route_passage passage_by_edge(uint32_t polygon, xz_segment edge, uint32_t far);
-route_passage passage_by_link(const nav_landing *departure, const nav_landing *arrival);
-
-// Slides the joints of the corridor that ends at `arrived`, a step, until it gets no cheaper.
-// Returns the bend at the target. May replace the scratch's tree, and spend the budget.
-uint32_t joints_settle(route_query *query, uint32_t arrived);
+// Puts one of the passage's points `along` its gate. At an edge, there is only end 0.
+void joint_set(const route_query *query, route_passage *passage, int end, double along);
+// Moves each joint to its best place between the turns on either side. False if none moved. The
+// turns are then out of date.
+bool joints_slide(route_query *query);
+// Takes each joint half of the way back to where it was before the last slide, or all of it.
+void joints_retreat(route_query *query, bool halfway);

@@ -2,6 +2,8 @@
 
 // Labels and arcs read: some seconds' worth.
 #define WORK_LIMIT 4000000000u
+// On real maps, the first of every so many hubs make a fifth to a third of the labels.
+#define EARLY_HUB_DIVISOR 64
 // Stored lengths are floats. A way is dropped only if it is longer by more than their error.
 #define TIE_FACTOR (1 - 5e-7)
 
@@ -123,7 +125,9 @@ static bool add_hubs(labeller *l, size_t label_limit) {
         if (rank == chosen.count)
             labeller_choose_hubs(l, 16 + rank, &chosen);
         add_hub(l, chosen.items[rank], rank);
-        rank++;
+        // The first hubs take a known share of the room, so most failures can be foreseen.
+        if (++rank == count / EARLY_HUB_DIVISOR && l->label_count > label_limit / 3)
+            break;
     }
     array_free(&chosen);
     return rank == count && l->label_count <= label_limit;

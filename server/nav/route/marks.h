@@ -5,8 +5,8 @@
 
 // A landing's key is its number and this.
 #define LANDING_KEYS 0x80000000u
-// Costs that differ by less are the same.
-#define COST_TIE 1e-6
+// Lengths that differ by less are the same.
+#define LENGTH_TIE 1e-6
 
 // Forgets every mark.
 void marks_restart(nav_scratch *scratch);
@@ -26,7 +26,7 @@ static inline route_mark *marks_get(nav_scratch *scratch, uint32_t key) {
         marks_grow(scratch);
     route_mark *mark = marks_slot(scratch, key);
     if (mark->search != scratch->search) {
-        *mark = (route_mark){key, scratch->search, 0, {INFINITY, INFINITY}};
+        *mark = (route_mark){key, scratch->search, INFINITY};
         scratch->mark_count++;
     }
     return mark;

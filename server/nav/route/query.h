@@ -3,18 +3,18 @@
 #pragma once
 
 #include "nav/route.h"
-#include "nav/route/funnel.h"
 #include "nav/route/heap.h"
+#include "nav/route/portal.h"
+#include "nav/route/portal_graph.h"
 
-// A corridor, by its last polygon.
-typedef struct route_step {
-    route_funnel funnel;
-    uint32_t previous;
-    uint32_t polygon;   // NAV_NONE once it has arrived; the funnel is then at the target.
-    uint32_t entry;     // The polygon's edge that it came by; after a link, the landing.
-    uint32_t departure; // After a link, the landing that it left from; otherwise NAV_NONE.
-    uint32_t joint;     // The bend at which it changed cost or left a link, or NAV_NONE.
-} route_step;
+// A point that the cone search has come to, and the last straight piece of the way to it.
+typedef struct route_bend {
+    nav_xz at;
+    uint32_t parent;
+    uint32_t polygon;
+    uint32_t link; // Crossed from the parent, or NAV_NONE.
+    double length;
+} route_bend;
 
 typedef enum cone_kind {
     CONE_THROUGH_EDGE,
@@ -34,23 +34,46 @@ typedef struct route_cone {
     nav_xz right, left; // Steps along its sides; zero where it has no bound.
 } route_cone;
 
-// What a search knows of an edge, a landing or a corner.
+// The shortest way that the cone search knows to a landing or a corner.
 typedef struct route_mark {
     uint32_t key, search;
-    uint32_t visits;
-    double costs[2];
+    double length;
 } route_mark;
 
 // A place where a route passes from one polygon to the next.
 typedef struct route_passage {
     uint32_t polygons[2];
-    xz_segment gates[2]; // The two landings, or the edge twice.
+    xz_segment gates[2];  // The two landings; or only the edge, from its right end to its left.
+    uint32_t vertices[2]; // The edge's, in the portal graph; or NAV_NONE.
+    float costs[2];
     uint32_t link;
     bool is_joint;    // A link, or a change of cost: the route is tied to `points`.
-    nav_xz points[2]; // Where it leaves the first polygon, and where it goes on from.
+    nav_xz points[2]; // One on each gate.
     nav_xz kept[2];
-    uint32_t bend; // At points[1].
 } route_passage;
+
+typedef ARRAY(route_passage) route_passages;
+
+// A joint on an edge stands in this polygon, so that a walk along the edge keeps to it.
+static inline int passage_cheaper_side(const route_passage *passage) {
+    return passage->costs[1] < passage->costs[0];
+}
+
+typedef enum turn_kind {
+    TURN_RIGHT, // Round that end of a gate.
+    TURN_LEFT,
+    TURN_DEPARTURE, // Onto a link.
+    TURN_JOINT,     // Off a link, or into other costs.
+    TURN_END,
+} turn_kind;
+
+// A corner of the walk through a corridor.
+typedef struct route_turn {
+    nav_xz at;
+    uint32_t polygon;
+    uint32_t passage; // The first that has the point.
+    turn_kind kind;
+} route_turn;
 
 // A node of the index that one end of the route sees.
 typedef struct route_lead {
@@ -62,14 +85,17 @@ typedef struct route_lead {
 typedef ARRAY(route_lead) route_leads;
 
 struct nav_scratch {
-    route_tree tree;
-    ARRAY(route_step) steps;
+    ARRAY(route_bend) bends;
     ARRAY(route_cone) cones;
     route_heap heap;
     route_mark *marks; // A hash table; those of earlier searches count as empty.
     uint32_t mark_count, slot_count, mark_capacity, search;
-    ARRAY(route_passage) passages;
-    index_array fan, corner_bends;
+    ARRAY(route_portal) portals;
+    uint32_t *portal_numbers, key_capacity; // Per edge, then per landing.
+    portal_edges changed_edges;
+    route_passages passages, rebuilt, detour;
+    ARRAY(route_turn) turns, chains;
+    index_array fan;
     route_leads leads[2];
     ARRAY(uint64_t) hubs;
     uint64_t hub_epoch;
@@ -78,20 +104,16 @@ struct nav_scratch {
 
 typedef struct route_query {
     const nav_view *view;
+    const portal_graph *graph; // NULL if the view has no tables.
     nav_scratch *scratch;
     nav_spot from, to;
     int64_t budget; // What is left; spent once negative.
     bool weighted;
     double least_cost;
-    double max_length; // Infinite if there is none.
-    // No route is shorter than this if it uses ground or a link that a patch brought.
-    double patch_floor;
+    double max_length;       // Infinite if there is none.
+    bool is_reversed;        // The ends are swapped, and one-way links lead the other way.
+    bool counts_link_height; // A link is as long as it is in 3D.
 } route_query;
-
-typedef struct search_effort {
-    uint32_t allowance; // Of work.
-    double weight;      // Multiplies the estimate of the rest of the way; 1 or more.
-} search_effort;
 
 typedef enum search_result {
     SEARCH_FOUND,
@@ -99,26 +121,27 @@ typedef enum search_result {
     SEARCH_GAVE_UP,
 } search_result;
 
-// A search gives up when the budget falls below this.
-static inline int64_t query_budget_floor(const route_query *query, search_effort effort) {
-    return LARGER(query->budget - effort.allowance, 0);
-}
-
 // False once the budget is spent.
 static inline bool query_spend(route_query *query, uint32_t work) {
     return (query->budget -= work) >= 0;
 }
 
-static inline void query_pay_for_tree(route_query *query) {
-    query_spend(query, query->scratch->tree.unpaid_work);
-    query->scratch->tree.unpaid_work = 0;
+// NULL if the graph does not have it.
+static inline const portal_vertex *query_vertex(const route_query *query, const route_turn *turn) {
+    if (turn->kind > TURN_LEFT)
+        return NULL;
+    uint32_t number = query->scratch->passages.items[turn->passage].vertices[turn->kind];
+    return number == NAV_NONE ? NULL : &query->graph->vertices.items[number];
 }
 
-static inline double query_ground_cost(const route_query *query, uint32_t polygon) {
-    const nav_view *view = query->view;
-    return query->weighted ? view->region_costs[nav_polygon_at(view->surface, polygon)->region] : 1;
+static inline float query_region_cost(const route_query *query, uint32_t region) {
+    return query->weighted ? query->view->region_costs[region] : 1;
 }
 
-static inline double query_link_cost(const route_query *query, uint32_t link) {
+static inline float query_ground_cost(const route_query *query, uint32_t polygon) {
+    return query_region_cost(query, nav_polygon_at(query->view->surface, polygon)->region);
+}
+
+static inline float query_link_cost(const route_query *query, uint32_t link) {
     return query->weighted ? query->view->link_costs[link] : 1;
 }

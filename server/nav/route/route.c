@@ -2,17 +2,13 @@
 
 #include "nav/locate.h"
 #include "nav/route/cones.h"
-#include "nav/route/corridors.h"
+#include "nav/route/corridor.h"
+#include "nav/route/estimate.h"
+#include "nav/route/portal_search.h"
 #include "nav/route/shortcut.h"
 #include "nav/route/tables.h"
 #include "nav/trace.h"
 
-// The work that a careful search gets before weighted A* takes over, and how far it usually comes
-// with that. A walk with a length limit judges a player's claim, so it never uses
-// weighted A*.
-#define CAREFUL_ALLOWANCE 300
-#define CAREFUL_RANGE_IN_EDGES 12
-#define ASTAR_WEIGHT 1.03
 #define LEAST_CONE_ALLOWANCE 20000
 // Finding the nearest ground may take a pass over every polygon's box.
 #define POLYGONS_SCANNED_PER_WORK 32
@@ -25,14 +21,19 @@ nav_scratch *nav_scratch_new(void) {
 void nav_scratch_free(nav_scratch *scratch) {
     if (!scratch)
         return;
-    array_free(&scratch->tree);
-    array_free(&scratch->steps);
+    array_free(&scratch->bends);
     array_free(&scratch->cones);
     array_free(&scratch->heap);
     free(scratch->marks);
     array_free(&scratch->passages);
     array_free(&scratch->fan);
-    array_free(&scratch->corner_bends);
+    array_free(&scratch->rebuilt);
+    array_free(&scratch->detour);
+    array_free(&scratch->turns);
+    array_free(&scratch->chains);
+    array_free(&scratch->portals);
+    array_free(&scratch->changed_edges);
+    free(scratch->portal_numbers);
     array_free(&scratch->leads[0]);
     array_free(&scratch->leads[1]);
     array_free(&scratch->hubs);
@@ -90,12 +91,10 @@ static double floor_over_patch(route_query *query) {
 static bool costs_least(route_query *query, const nav_path *path) {
     for (uint32_t i = 0; i + 1 < path->count; i++) {
         const nav_corner *corner = &path->items[i], *next = corner + 1;
-        if (!nav_is_open(query->view, next->spot.polygon) || !query_spend(query, 2))
+        if (!nav_is_open(query->view, next->spot.polygon) || !query_spend(query, i % 4 == 3))
             return false;
         if (corner->link == NAV_NONE) {
-            double length = vec3_distance_xz(corner->spot.position, next->spot.position);
-            if (shortcut_cost(query, corner->spot, next->spot) >
-                (length + 1e-3) * query->least_cost)
+            if (!shortcut_is_cheapest(query, corner->spot, next->spot))
                 return false;
         } else if (!nav_link_is_open(query->view, corner->link) ||
                    query_link_cost(query, corner->link) > query->least_cost) {
@@ -120,20 +119,43 @@ static bool crosses_changed_link(const nav_surface *surface, const nav_path *pat
     return false;
 }
 
+static bool crosses_link(const nav_path *path) {
+    for (uint32_t i = 0; i < path->count; i++)
+        if (path->items[i].link != NAV_NONE)
+            return true;
+    return false;
+}
+
+static bool index_goes_straight(const route_index *index, route_query *query) {
+    route_query plain = *query;
+    plain.view = index->view;
+    plain.least_cost = INFINITY;
+    bool sees = shortcut_is_cheapest(&plain, query->from, query->to);
+    query->budget = plain.budget;
+    return sees;
+}
+
 // The index knows the base surface with every door open, no costs and no wide links. Its route
 // stands if the view allows it and nothing that the index lacks could make a cheaper one.
 static bool route_by_index(route_query *query, nav_path *path) {
     const nav_view *view = query->view;
     const route_index *index = view->tables ? view->tables->index : NULL;
-    if (!index || query->patch_floor == 0 || view->surface->cut)
+    uint32_t first_piece = view->surface->first_piece;
+    if (!index || query->from.polygon >= first_piece || query->to.polygon >= first_piece)
         return false;
-    bool differs = view->surface->base || view->has_closed_door || query->weighted;
+    double patch_floor = floor_over_patch(query);
+    if (patch_floor == 0 || query_ground_cost(query, query->from.polygon) > query->least_cost ||
+        query_ground_cost(query, query->to.polygon) > query->least_cost)
+        return false;
+    bool differs =
+        view->surface != index->view->surface || view->has_closed_door || query->weighted;
     // Where the index would go straight, the view has already been found not to.
-    if ((differs && nav_sees(index->view, query->from, query->to)) ||
-        !index_route(index, query, path))
+    if ((differs && index_goes_straight(index, query)) || !index_route(index, query, path))
+        return false;
+    if (query->counts_link_height && crosses_link(path))
         return false;
     if (view->surface->base || index->wide_links.count) {
-        double floor = lesser(query->patch_floor, floor_over_links(query, &index->wide_links));
+        double floor = lesser(patch_floor, floor_over_links(query, &index->wide_links));
         if (floor < nav_path_length_xz(path))
             return false;
     }
@@ -145,63 +167,77 @@ static bool route_by_index(route_query *query, nav_path *path) {
     return true;
 }
 
-static void write_path(const route_query *query, uint32_t last, nav_path *path) {
-    const route_bend *bends = query->scratch->tree.items;
-    uint32_t count = 0, link = NAV_NONE;
-    for (uint32_t bend = last; bend != NAV_NONE; bend = bends[bend].parent)
-        count++;
-    array_reserve(path, count);
-    path->count = count;
-    for (uint32_t bend = last; bend != NAV_NONE; bend = bends[bend].parent) {
-        nav_spot spot =
-            bend == last ? query->to
-            : bend == 0  ? query->from
-                         : nav_spot_at(query->view->surface, bends[bend].polygon, bends[bend].at);
-        path->items[--count] = (nav_corner){spot, link};
-        link = bends[bend].link;
+static void write_turns(route_query *query, nav_path *path) {
+    const nav_scratch *scratch = query->scratch;
+    array_reserve(path, scratch->turns.count);
+    path->count = scratch->turns.count;
+    path->items[0] = (nav_corner){query->from, NAV_NONE};
+    *array_last(path) = (nav_corner){query->to, NAV_NONE};
+    for (uint32_t i = 1; i + 1 < path->count && query_spend(query, i % 8 == 0); i++) {
+        const route_turn *turn = &scratch->turns.items[i];
+        const portal_vertex *vertex = query_vertex(query, turn);
+        bool is_known =
+            vertex && vertex->has_height && turn->polygon < query->graph->surface->polygon_count;
+        path->items[i] = (nav_corner){
+            is_known ? (nav_spot){{turn->at.x, vertex->height, turn->at.z}, turn->polygon}
+                     : nav_spot_at(query->view->surface, turn->polygon, turn->at),
+            turn->kind == TURN_DEPARTURE ? scratch->passages.items[turn->passage].link : NAV_NONE};
     }
 }
 
-// Careful searches that cannot finish only waste their allowance.
-static bool is_worth_care(const route_query *query) {
-    const nav_tables *tables = query->view->tables;
-    return !tables || !tables->landmarks.rows ||
-           vec3_distance_xz(query->from.position, query->to.position) <
-               CAREFUL_RANGE_IN_EDGES * tables->landmarks.mean_edge_length;
+static search_result search_one_way(route_query *query, nav_path *path) {
+    search_result result = portals_search(query);
+    if (result != SEARCH_FOUND)
+        return result;
+    if (!corridor_trace(query))
+        return SEARCH_GAVE_UP;
+    corridor_straighten(query);
+    write_turns(query, path);
+    return SEARCH_FOUND;
 }
 
-typedef search_result search_method(route_query *query, search_effort effort, uint32_t *last);
-
-static search_result search_by(search_method *method, route_query *query, uint32_t allowance,
-                               uint32_t *last) {
-    if (isfinite(query->max_length))
-        return method(query, (search_effort){allowance, 1}, last);
-    search_result result = SEARCH_GAVE_UP;
-    if (is_worth_care(query))
-        result = method(query, (search_effort){CAREFUL_ALLOWANCE, 1}, last);
-    return result == SEARCH_FOUND ? result
-                                  : method(query, (search_effort){allowance, ASTAR_WEIGHT}, last);
+static void reverse_query(route_query *query) {
+    nav_spot from = query->from;
+    query->from = query->to;
+    query->to = from;
+    query->is_reversed = !query->is_reversed;
 }
 
+static void reverse_path(nav_path *path) {
+    for (uint32_t a = 0, b = path->count - 1; a < b; a++, b--) {
+        nav_corner corner = path->items[a];
+        path->items[a] = path->items[b];
+        path->items[b] = corner;
+    }
+    for (uint32_t i = 0; i < path->count; i++)
+        path->items[i].link = i + 1 < path->count ? path->items[i + 1].link : NAV_NONE;
+}
+
+// Searches towards the end that the landmarks know better.
+static search_result search_portals(route_query *query, nav_path *path) {
+    if (estimate_doubt(query, query->to) <= estimate_doubt(query, query->from))
+        return search_one_way(query, path);
+    reverse_query(query);
+    search_result result = search_one_way(query, path);
+    reverse_query(query);
+    if (result == SEARCH_FOUND)
+        reverse_path(path);
+    return result;
+}
+
+// A walk with a length limit judges a player's claim, so it must be exact.
 static nav_outcome route_by_search(route_query *query, nav_path *path) {
     bool limited = isfinite(query->max_length);
-    uint32_t last = 0;
-    // Cones multiply where a search floods open ground, and corridors do not.
+    // Cones multiply where a search floods open ground, and portals do not.
     uint32_t cone_allowance = LEAST_CONE_ALLOWANCE + query->view->surface->edge_count;
-    search_result result =
-        query->weighted ? SEARCH_GAVE_UP : search_by(cones_search, query, cone_allowance, &last);
-    bool is_taut = result == SEARCH_FOUND;
-    if (result == SEARCH_GAVE_UP || (result == SEARCH_NOTHING && !limited))
-        result = search_by(corridors_search, query, UINT32_MAX, &last);
+    search_result result = limited ? cones_search(query, cone_allowance, path) : SEARCH_GAVE_UP;
+    if (result == SEARCH_GAVE_UP)
+        result = search_portals(query, path);
     if (result == SEARCH_GAVE_UP)
         return NAV_OUT_OF_BUDGET;
     if (result == SEARCH_NOTHING)
         return limited ? NAV_TOO_LONG : NAV_UNREACHABLE;
-    write_path(query, last, path);
-    if (is_taut)
-        shortcut_straights(query, path);
-    else
-        shortcut_corners(query, path);
+    shortcut_straights(query, path);
     return NAV_COMPLETE;
 }
 
@@ -209,20 +245,19 @@ static nav_outcome find_route(route_query *query, nav_path *path) {
     double distance = vec3_distance_xz(query->from.position, query->to.position);
     if (distance > query->max_length)
         return NAV_TOO_LONG;
-    if (shortcut_cost(query, query->from, query->to) <= (distance + 1e-3) * query->least_cost) {
+    if (shortcut_is_cheapest(query, query->from, query->to)) {
         array_reserve(path, 2);
         path->items[0] = (nav_corner){query->from, NAV_NONE};
         path->items[1] = (nav_corner){query->to, NAV_NONE};
         path->count = 2;
         return NAV_COMPLETE;
     }
-    query->patch_floor = floor_over_patch(query);
     nav_outcome outcome = route_by_index(query, path) ? NAV_COMPLETE : route_by_search(query, path);
     // A route finished on a spent budget would differ from the one that a larger budget gives.
     if (query->budget < 0 || (outcome == NAV_COMPLETE && path->count > NAV_PATH_CORNER_LIMIT))
         return NAV_OUT_OF_BUDGET;
     if (outcome == NAV_COMPLETE && isfinite(query->max_length) &&
-        nav_path_length_xz(path) > query->max_length)
+        nav_path_walk_length(path) > query->max_length)
         return NAV_TOO_LONG;
     return outcome;
 }
@@ -246,11 +281,13 @@ nav_outcome nav_route(const nav_view *view, nav_scratch *scratch, const nav_requ
                       nav_path *path) {
     bool weighted = !view->uniform_costs && !request->ignore_costs && !request->max_length;
     route_query query = {.view = view,
+                         .graph = view->tables ? view->tables->graph : NULL,
                          .scratch = scratch,
                          .from = request->from,
                          .to = request->to,
                          .budget = request->budget,
                          .weighted = weighted,
+                         .counts_link_height = request->max_length != 0,
                          .least_cost = weighted ? view->least_cost : 1,
                          .max_length =
                              request->max_length ? (double)request->max_length : INFINITY};

@@ -1,81 +1,79 @@
 #include "nav/route/shortcut.h"
 
+#include "nav/polygon.h"
 #include "nav/route/fan.h"
 #include "nav/trace.h"
 
-// A line of sight that passes this many dropped corners is a unit of work.
-#define CORNERS_PER_WORK 8
+#define POLYGONS_PER_WORK 16
 
-// The next point at which a line meets a polygon's outline.
-typedef struct line_stop {
-    double fraction; // Of the line; infinite if it meets no more of the polygon.
-    uint32_t polygon, edge;
-    bool at_vertex; // At the start of the edge, not within it.
-} line_stop;
+// Where a line leaves a polygon that it meets: across an edge, or at the vertex where one starts.
+typedef struct line_exit {
+    uint32_t edge;
+    bool at_vertex;
+} line_exit;
 
-static line_stop next_stop(const nav_view *view, uint32_t polygon, nav_xz from, nav_xz step,
-                           double after) {
-    const nav_polygon *shape = nav_polygon_at(view->surface, polygon);
-    line_stop stop = {INFINITY, polygon, 0, false};
-    for (uint32_t i = 0; i < shape->edge_count; i++) {
-        nav_xz a = xz_step(from, shape->edges[i].from), b = xz_step(from, shape->edges[i + 1].from);
-        int64_t side_a = xz_cross(step, a), side_b = xz_cross(step, b);
-        double fraction = -1;
-        if (side_a == 0)
-            fraction = (double)xz_dot(step, a) / (double)xz_dot(step, step);
-        else if (side_a < 0 && side_b > 0)
-            fraction = (double)xz_cross(a, b) / (double)(side_b - side_a);
-        if (fraction > after && fraction < stop.fraction)
-            stop = (line_stop){fraction, polygon, i, side_a == 0};
+static inline line_exit exit_of(const nav_polygon *polygon, nav_xz from, nav_xz to) {
+    int64_t side = nav_turn(from, to, polygon->edges[0].from), farthest = INT64_MIN;
+    line_exit exit = {0, true};
+    for (uint32_t i = 0; i < polygon->edge_count; i++) {
+        int64_t next = nav_turn(from, to, polygon->edges[i + 1].from);
+        if (side < 0 && next > 0)
+            return (line_exit){i, false};
+        if (side == 0 && nav_dot(from, to, from, polygon->edges[i].from) > farthest) {
+            farthest = nav_dot(from, to, from, polygon->edges[i].from);
+            exit.edge = i;
+        }
+        side = next;
     }
-    return stop;
+    return exit;
 }
 
-// The stop in the cheapest of the polygons at `point` that the line goes on into.
-static line_stop next_stop_around(route_query *query, uint32_t polygon, nav_xz point, nav_xz from,
-                                  nav_xz step, double after) {
+static bool is_cheapest(const route_query *query, uint32_t polygon) {
+    return query_ground_cost(query, polygon) <= query->least_cost;
+}
+
+static bool leads_on(const nav_polygon *polygon, nav_xz point, nav_xz to) {
+    for (const nav_edge *edge = polygon->edges; edge < polygon->edges + polygon->edge_count; edge++)
+        if (nav_turn(edge[0].from, edge[1].from, point) == 0 &&
+            nav_turn(edge[0].from, edge[1].from, to) < 0)
+            return false;
+    return true;
+}
+
+// The cheapest ground that a walk goes on into from a point on a polygon's outline, or NAV_NONE.
+static uint32_t polygon_onward(route_query *query, uint32_t polygon, nav_xz point, nav_xz to) {
     index_array *fan = &query->scratch->fan;
     fan_around(query->view, polygon, point, fan);
-    line_stop best = {INFINITY, polygon, 0, false};
-    for (uint32_t i = 0; i < fan->count; i++) {
-        line_stop stop = next_stop(query->view, fan->items[i], from, step, after);
-        if (isfinite(stop.fraction) &&
-            (isinf(best.fraction) ||
-             query_ground_cost(query, stop.polygon) < query_ground_cost(query, best.polygon)))
-            best = stop;
-    }
-    return best;
+    query_spend(query, fan->count / 4);
+    for (uint32_t i = 0; i < fan->count; i++)
+        if (is_cheapest(query, fan->items[i]) &&
+            leads_on(nav_polygon_at(query->view->surface, fan->items[i]), point, to))
+            return fan->items[i];
+    return NAV_NONE;
 }
 
-// The mean cost of the ground under a straight walk.
-static double mean_cost(route_query *query, nav_spot start, nav_xz to) {
-    nav_xz from = nav_xz_of(start.position), step = xz_step(from, to);
-    line_stop stop = next_stop_around(query, start.polygon, from, from, step, 0);
-    double cost = 0, done = 0;
-    while (isfinite(stop.fraction) && query_spend(query, 1)) {
-        cost += (lesser(stop.fraction, 1) - done) * query_ground_cost(query, stop.polygon);
-        if (stop.fraction >= 1 - 1e-12)
-            return cost;
-        done = stop.fraction;
-        const nav_edge *edge =
-            &nav_polygon_at(query->view->surface, stop.polygon)->edges[stop.edge];
-        uint32_t far = nav_cross(query->view, edge).polygon;
-        if (stop.at_vertex)
-            stop = next_stop_around(query, stop.polygon, edge->from, from, step, done);
-        else if (far != NAV_NONE)
-            stop = next_stop(query->view, far, from, step, done - 1e-12);
-        else
-            break;
+bool shortcut_is_cheapest(route_query *query, nav_spot start, nav_spot end) {
+    nav_xz from = nav_xz_of(start.position), to = nav_xz_of(end.position);
+    if (nav_xz_equal(from, to))
+        return nav_same_place(query->view, start, end);
+    uint32_t at = start.polygon;
+    if (!is_cheapest(query, at))
+        at = polygon_onward(query, at, from, to);
+    for (uint32_t steps = 1; at != NAV_NONE && is_cheapest(query, at); steps++) {
+        if (at == end.polygon)
+            return true;
+        const nav_polygon *polygon = nav_polygon_at(query->view->surface, at);
+        if (!query_spend(query, (steps % POLYGONS_PER_WORK == 0) + polygon->edge_count / 128))
+            return false;
+        line_exit exit = exit_of(polygon, from, to);
+        const nav_edge *edge = &polygon->edges[exit.edge];
+        if (exit.at_vertex ? nav_dot(from, to, edge->from, to) <= 0
+                           : nav_turn(edge[0].from, edge[1].from, to) >= 0)
+            return nav_same_place(query->view, (nav_spot){end.position, at}, end);
+        at = exit.at_vertex ? polygon_onward(query, at, edge->from, to)
+                            : nav_cross(query->view, edge).polygon;
     }
-    return INFINITY;
-}
-
-double shortcut_cost(route_query *query, nav_spot from, nav_spot to) {
-    if (!nav_sees(query->view, from, to))
-        return INFINITY;
-    double length = vec3_distance_xz(from.position, to.position);
-    return query->weighted && length > 0 ? length * mean_cost(query, from, nav_xz_of(to.position))
-                                         : length;
+    return false;
 }
 
 static bool goes_straight(const nav_corner *before, const nav_corner *corner,
@@ -87,19 +85,15 @@ static bool goes_straight(const nav_corner *before, const nav_corner *corner,
 }
 
 static bool is_needless(route_query *query, const nav_corner *before, const nav_corner *corner,
-                        const nav_corner *after, bool may_cut) {
-    if (before->link != NAV_NONE || corner->link != NAV_NONE)
+                        const nav_corner *after) {
+    if (before->link != NAV_NONE || corner->link != NAV_NONE ||
+        !goes_straight(before, corner, after))
         return false;
-    if (goes_straight(before, corner, after))
-        return nav_sees(query->view, before->spot, after->spot);
-    if (!may_cut || !query_spend(query, 4))
-        return false;
-    double direct = shortcut_cost(query, before->spot, after->spot);
-    if (!query->weighted || isinf(direct))
-        return isfinite(direct);
-    // A joint stands up to a millimetre off its edge, and is not worth a corner for less.
-    return direct <= shortcut_cost(query, before->spot, corner->spot) +
-                         shortcut_cost(query, corner->spot, after->spot) + query->least_cost;
+    route_query any_ground = *query;
+    any_ground.least_cost = INFINITY;
+    bool sees = shortcut_is_cheapest(&any_ground, before->spot, after->spot);
+    query->budget = any_ground.budget;
+    return sees;
 }
 
 // A walk of no length to or from a link adds only a corner.
@@ -119,27 +113,15 @@ static bool merge_with_link(const route_query *query, nav_path *path, uint32_t k
     return true;
 }
 
-static void drop_corners(route_query *query, nav_path *path, bool may_cut) {
-    uint32_t kept = 1, dropped_in_a_row = 0;
-    for (uint32_t i = 1; i < path->count; i++) {
-        if (!query_spend(query, dropped_in_a_row / CORNERS_PER_WORK))
-            return;
+void shortcut_straights(route_query *query, nav_path *path) {
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < path->count && query->budget >= 0; i++) {
         nav_corner corner = path->items[i];
-        uint32_t kept_before = kept;
         while (kept > 1 &&
-               is_needless(query, &path->items[kept - 2], &path->items[kept - 1], &corner, may_cut))
+               is_needless(query, &path->items[kept - 2], &path->items[kept - 1], &corner))
             kept--;
-        dropped_in_a_row = kept < kept_before ? dropped_in_a_row + 1 : 0;
         if (!merge_with_link(query, path, kept, corner))
             path->items[kept++] = corner;
     }
     path->count = kept;
-}
-
-void shortcut_straights(route_query *query, nav_path *path) {
-    drop_corners(query, path, false);
-}
-
-void shortcut_corners(route_query *query, nav_path *path) {
-    drop_corners(query, path, true);
 }

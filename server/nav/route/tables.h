@@ -7,6 +7,7 @@
 struct nav_tables {
     nav_view *view;     // With every door open.
     route_index *index; // NULL where it would not fit.
+    portal_graph *graph;
+    bool borrows; // Those three are other tables'.
     route_landmarks landmarks;
-    size_t bytes;
 };

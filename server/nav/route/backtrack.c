@@ -1,0 +1,149 @@
+// Follows a search's costs down from the target to the start.
+
+#include "base/assert.h"
+#include "nav/route/corridor.h"
+#include "nav/route/joints.h"
+#include "nav/route/portal_search.h"
+#include "nav/route/processor.h"
+
+#define PORTALS_PER_WORK 8
+// Costs between samples are not exact, so the best legs may lead in a circle.
+#define VISIT_LIMIT 6
+
+// A point of the way, between samples `stretch` and the next of a portal.
+typedef struct waypoint {
+    uint32_t portal;
+    int stretch;
+    float along;
+} waypoint;
+
+// The way to a waypoint from the one before.
+typedef struct leg {
+    waypoint from;
+    uint32_t side; // Of the later waypoint's portal.
+    float spent;
+} leg;
+
+static int cheaper_sample(const route_portal *portal, int stretch) {
+    return stretch < LANE_COUNT - 1 && portal->spent[stretch + 1] < portal->spent[stretch]
+               ? stretch + 1
+               : stretch;
+}
+
+// The leg that runs along a portal to one of its samples.
+static leg leg_along(const route_portal *portal, uint32_t number, int sample, uint32_t side) {
+    lanes run = portal->along - portal->along[sample];
+    lanes spent = portal->spent + portal->costs[side] * lanes_max(run, -run);
+    int from = lanes_least_lane(
+        lanes_choose(portal->spent < portal->spent[sample], spent, lanes_of(INFINITY)));
+    return (leg){{number, from, portal->along[from]}, side, spent[from]};
+}
+
+// The cheapest leg to a point of a portal from the parent of one of its samples.
+static leg leg_by(const route_query *query, uint32_t number, float along, int sample) {
+    const route_portal *portals = query->scratch->portals.items, *portal = &portals[number];
+    uint32_t parent = (uint32_t)portal->parents[sample] / 2;
+    uint32_t side = (uint32_t)portal->parents[sample] % 2;
+    if (parent == number) {
+        leg found = leg_along(portal, number, sample, side);
+        found.spent = portal->spent[found.from.stretch] +
+                      portal->costs[side] * fabsf(along - found.from.along);
+        return found;
+    }
+    bool by_link = portal->polygons[side] == NAV_NONE;
+    portal_front front = front_of(&portals[parent], portal->costs[side]);
+    portal_offsets to = front_offsets(&front, portal, lanes_of(along),
+                                      by_link ? portals_rise(query, &portals[parent], portal) : 0);
+    lanes leaves, spent = front_reach_one(&front, to.along[0], to.off[0], &leaves);
+    spent[LANE_COUNT - 1] = INFINITY;
+    int stretch = lanes_least_lane(spent);
+    return (leg){{parent, stretch, leaves[stretch]}, side, spent[stretch]};
+}
+
+// The leg that set the cheaper of the samples beside the waypoint. It leads to a cheaper one still.
+static leg sure_leg_to(const route_query *query, waypoint at) {
+    const route_portal *portal = &query->scratch->portals.items[at.portal];
+    int cheaper = cheaper_sample(portal, at.stretch);
+    return leg_by(query, at.portal, portal->along[cheaper], cheaper);
+}
+
+static leg best_leg_to(const route_query *query, waypoint at) {
+    const route_portal *portal = &query->scratch->portals.items[at.portal];
+    int first = at.stretch, second = SMALLER(first + 1, LANE_COUNT - 1);
+    if (at.along == portal->along[first])
+        second = first;
+    else if (at.along == portal->along[second])
+        first = second;
+    leg best = leg_by(query, at.portal, at.along, first);
+    if (portal->parents[first] == portal->parents[second] && best.from.portal != at.portal)
+        return best;
+    leg rival = leg_by(query, at.portal, at.along, second);
+    return rival.spent < best.spent ? rival : best;
+}
+
+static void add_edge_passage(route_query *query, waypoint at, uint32_t side) {
+    const route_portal *portal = &query->scratch->portals.items[at.portal];
+    route_passage passage = {
+        .polygons = {portal->polygons[side], portal->polygons[!side]},
+        .gates = {{{portal->ends.ends[side], portal->ends.ends[!side]}}},
+        .vertices = {portal->vertices[side], portal->vertices[!side]},
+        .costs = {portal->costs[side], portal->costs[!side]},
+        .link = NAV_NONE,
+        .is_joint = portal->costs[0] != portal->costs[1],
+    };
+    if (passage.is_joint)
+        joint_set(query, &passage, 0, side ? portal->along[3] - at.along : at.along);
+    // Stepping into ground that is no cheaper, and straight back, gains nothing.
+    route_passages *passages = &query->scratch->passages;
+    const route_passage *last = passages->count ? array_last(passages) : NULL;
+    if (last && last->link == NAV_NONE && last->polygons[1] == passage.polygons[0] &&
+        passage.costs[1] >= passage.costs[0])
+        passages->count--;
+    else
+        array_push(passages, passage);
+}
+
+static void add_link_passage(route_query *query, waypoint departure, waypoint arrival) {
+    const route_portal *portals = query->scratch->portals.items;
+    const route_portal *from = &portals[departure.portal], *to = &portals[arrival.portal];
+    route_passage passage = {
+        .polygons = {from->polygons[0], to->polygons[0]},
+        .gates = {from->ends, to->ends},
+        .vertices = {NAV_NONE, NAV_NONE},
+        .costs = {from->costs[0], to->costs[0]},
+        .link = portal_landing(query, from)->link,
+        .is_joint = true,
+    };
+    joint_set(query, &passage, 0, departure.along);
+    joint_set(query, &passage, 1, arrival.along);
+    array_push(&query->scratch->passages, passage);
+}
+
+HOT_LOOP bool corridor_trace(route_query *query) {
+    route_passages *passages = &query->scratch->passages;
+    passages->count = 0;
+    bool circles = false;
+    waypoint at = {TARGET_PORTAL, 0, 0};
+    uint32_t onward = query->to.polygon; // What the way goes on into, or NAV_NONE for a link.
+    for (uint32_t steps = 1; at.portal != START_PORTAL; steps++) {
+        if (!query_spend(query, steps % PORTALS_PER_WORK == 0))
+            return false;
+        route_portal *portal = &query->scratch->portals.items[at.portal];
+        circles |= ++portal->visits > VISIT_LIMIT;
+        leg before = circles ? sure_leg_to(query, at) : best_leg_to(query, at);
+        uint32_t crossed = portal->polygons[before.side];
+        if (crossed == NAV_NONE)
+            add_link_passage(query, before.from, at);
+        else if (portal_is_edge(portal) && crossed != onward)
+            add_edge_passage(query, at, before.side);
+        onward = crossed;
+        at = before.from;
+    }
+    ASSERT(onward == query->from.polygon);
+    for (uint32_t a = 0, b = passages->count; a + 1 < b; a++) {
+        route_passage kept = passages->items[a];
+        passages->items[a] = passages->items[--b];
+        passages->items[b] = kept;
+    }
+    return true;
+}

@@ -1,0 +1,64 @@
+// Four floats at a time. Every operation is exactly rounded, so all machines agree. Any thread.
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+#define LANE_COUNT 4
+
+typedef float lanes __attribute__((vector_size(16)));
+typedef int32_t lane_ints __attribute__((vector_size(16))); // As a mask, 0 or -1 in each.
+
+static inline lanes lanes_of(float value) {
+    return (lanes){value, value, value, value};
+}
+
+static inline lane_ints lane_ints_choose(lane_ints mask, lane_ints set, lane_ints clear) {
+    return (set & mask) | (clear & ~mask);
+}
+
+static inline lanes lanes_choose(lane_ints mask, lanes set, lanes clear) {
+    return (lanes)lane_ints_choose(mask, (lane_ints)set, (lane_ints)clear);
+}
+
+#ifdef __SSE__
+#define lanes_min __builtin_ia32_minps
+#define lanes_max __builtin_ia32_maxps
+#define lanes_sqrt __builtin_ia32_sqrtps
+
+// Bit n: lane n is set.
+static inline int lanes_bits(lane_ints mask) {
+    return __builtin_ia32_movmskps((lanes)mask);
+}
+#else
+static inline lanes lanes_min(lanes a, lanes b) {
+    return lanes_choose(a < b, a, b);
+}
+
+static inline lanes lanes_max(lanes a, lanes b) {
+    return lanes_choose(a > b, a, b);
+}
+
+static inline lanes lanes_sqrt(lanes a) {
+    return (lanes){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
+}
+
+static inline int lanes_bits(lane_ints mask) {
+    return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
+}
+#endif
+
+// Each lane takes the next one's value, and the last keeps its own.
+static inline lanes lanes_next(lanes a) {
+    return __builtin_shufflevector(a, a, 1, 2, 3, 3);
+}
+
+static inline float lanes_least(lanes a) {
+    a = lanes_min(a, __builtin_shufflevector(a, a, 2, 3, 0, 1));
+    return lanes_min(a, __builtin_shufflevector(a, a, 1, 0, 3, 2))[0];
+}
+
+// The first lane that holds the least value.
+static inline int lanes_least_lane(lanes a) {
+    return __builtin_ctz((unsigned)lanes_bits(a == lanes_of(lanes_least(a))));
+}
