@@ -12,6 +12,7 @@ lint: $(TIDY_TARGETS)
 	@$(if $(C_FAMILY),clang-format --dry-run --Werror $(C_FAMILY))
 	@$(if $(SCRIPTS),shellcheck $(SCRIPTS))
 	@tests/layers.sh
+	@tests/simulator/mutants.sh --check
 
 format:
 	@clang-format -i $(C_FAMILY)

@@ -21,7 +21,8 @@ simulate-worse-lines: $(SIMULATOR)
 	@$(WITH_NAVMESHES) $< --worse-lines --claims 100000
 
 SCENE := $(call objects_of,tests/world/scene.c)
-DIRECTED_TESTS := $(call objects_of,$(patsubst %,tests/world/test_%.c,claims terrain versions))
+DIRECTED_TESTS := $(call objects_of,$(patsubst %,tests/world/test_%.c,\
+	claims gains stalls interruptions slices loopholes terrain versions))
 simulate-mutants: CLAIMS := 60000
 simulate-mutants: $(SIMULATOR) $(DIRECTED_TESTS) $(SCENE)
 	@$(WITH_NAVMESHES) ONLY="$(ONLY)" CLAIMS=$(CLAIMS) SIMULATOR=$< \

@@ -22,6 +22,7 @@ typedef struct hosted_room {
     host *host;
     room *room;
     journal *journal;
+    byte_array listing_pages; // For the next reply.
     uint32_t welcomed_player; // Whose snapshot is being sent, or 0.
     uint64_t welcomed_join;
     inbox waiting;                    // Inputs that came while it was behind.

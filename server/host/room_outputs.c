@@ -62,7 +62,6 @@ static void hear_reply(hosted_room *hosted, const room_reply *reply, wire_bytes 
     host *self = hosted->host;
     const refusal *refused = &reply->refusal;
     host_peer *sender = id_map_get(&self->controls, reply->tag.connection);
-    wire_bytes ticket = {0};
     problem why;
     if (refused->reason) {
         metric_add(&self->setup.metrics->refusals[PORT_CONTROL][refused->reason], 1);
@@ -71,18 +70,24 @@ static void hear_reply(hosted_room *hosted, const room_reply *reply, wire_bytes 
             log_point(refused->point.is_set ? "point" : NULL, refused->point.value),
             log_text("detail", explained(refused, &why)));
     } else if (reply->request == INPUT_ADMIT_PLAYER) {
-        ticket = hosted_admit(hosted, reply->player_id);
+        frame =
+            encode_ticket(&self->encoder, reply->tag.id, hosted_admit(hosted, reply->player_id));
+    } else if (reply->body == REPLY_ROOM) {
+        frame =
+            encode_listing(&self->encoder, reply,
+                           (wire_bytes){hosted->listing_pages.items, hosted->listing_pages.count});
+        array_free(&hosted->listing_pages);
     } else if (reply->request == INPUT_REMOVE_PLAYER) {
         hosted_remove(hosted, reply->player_id);
     }
     if (sender)
-        host_answer(sender,
-                    ticket.size ? encode_ticket(&self->encoder, reply->tag.id, ticket) : frame);
+        host_answer(sender, frame);
 }
 
 // Whether anything will read its frame.
 static bool is_heard(const hosted_room *hosted, const room_output *output) {
-    if (output->player_count || output->kind == OUTPUT_REPLY || hosted->journal)
+    if (output->player_count || output->kind == OUTPUT_REPLY ||
+        output->kind == OUTPUT_LISTING_PAGE || hosted->journal)
         return true;
     return hosted->watchers.count && output->kind != OUTPUT_MOVE;
 }
@@ -117,6 +122,9 @@ void hosted_hear(void *context, const room_output *output) {
     case OUTPUT_ARRIVED:
     case OUTPUT_PRESENCE:
         tell_watchers(hosted, frame);
+        break;
+    case OUTPUT_LISTING_PAGE:
+        bytes_append(&hosted->listing_pages, frame.data, frame.size);
         break;
     case OUTPUT_REPLY:
         hear_reply(hosted, output->reply, frame);

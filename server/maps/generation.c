@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "base/assert.h"
 #include "maps/faults.h"
 #include "maps/profile_set.h"
 #include "maps/version.h"
@@ -43,7 +44,9 @@ struct map_generation {
 static atomic_uint generations_alive;
 
 static bool was_last_reference(atomic_uint *references) {
-    return atomic_fetch_sub(references, 1) == 1;
+    unsigned before = atomic_fetch_sub(references, 1);
+    ASSERT(before > 0);
+    return before == 1;
 }
 
 static void source_release(map_source *source) {
@@ -244,6 +247,7 @@ bool map_is_sound(const map_generation *map, problem *why) {
 }
 
 const map_generation *map_retain(const map_generation *map) {
+    ASSERT(map->references > 0);
     atomic_fetch_add(&((map_generation *)map)->references, 1);
     return map;
 }

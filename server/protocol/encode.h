@@ -14,7 +14,8 @@ typedef struct encoder {
 
 void encoder_free(encoder *self);
 
-// A ServerMessage if it is for players, and else a ControlMessage. A job has no frame.
+// A ServerMessage if it is for players, and else a ControlMessage. A job has no frame, and
+// a listing's page gives bytes for encode_listing.
 wire_bytes encode_output(encoder *self, const char *room_name, const room_output *output);
 
 // ServerMessages.
@@ -29,6 +30,8 @@ wire_bytes encode_goodbye(encoder *self, reason_code reason, const char *detail)
 wire_bytes encode_move_event(encoder *self, const char *room_name, const agent_move *move);
 wire_bytes encode_room_closed(encoder *self, const char *room_name);
 wire_bytes encode_reply(encoder *self, const room_reply *reply);
+// The reply to get_room, with all its pages joined.
+wire_bytes encode_listing(encoder *self, const room_reply *reply, wire_bytes pages);
 // A Reply with no body.
 wire_bytes encode_outcome(encoder *self, uint64_t id, reason_code reason, const char *detail);
 wire_bytes encode_authenticated(encoder *self, uint64_t id, uint64_t boot_id, uint64_t now);

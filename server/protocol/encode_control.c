@@ -1,8 +1,6 @@
 #include "navgate/v1/control.pb-c.h"
 #include "protocol/parts.h"
 
-#define ROOM_AGENTS_FIELD 3
-
 // Sets one member of a message's `body`: SET_BODY(&reply, REPLY, POINT, point, value).
 #define SET_BODY(message, TYPE, NAME, name, value)                                                 \
     ((message)->body_case = NAVGATE__V1__##TYPE##__BODY_##NAME, (message)->name = (value))
@@ -61,6 +59,8 @@ wire_bytes encode_output(encoder *self, const char *room_name, const room_output
         return encode_agent_gone(self, output->agent_id);
     case OUTPUT_ROOM_MAP:
         return encode_room_map(self, output->map);
+    case OUTPUT_LISTING_PAGE:
+        return encode_listing_page(self, output->page);
     case OUTPUT_REPLY:
         return encode_reply(self, output->reply);
     case OUTPUT_JOB:
@@ -97,7 +97,6 @@ static Navgate__V1__Room *wire_room(encoder *self, const room_listing *listing) 
     out->players = TAKE(self, Navgate__V1__Presence *, listing->player_count);
     for (uint32_t i = 0; i < listing->player_count; i++)
         out->players[i] = wire_presence(self, &listing->players[i]);
-    wire_attach_agents(self, &out->base, ROOM_AGENTS_FIELD, listing->agents, listing->agent_count);
     return out;
 }
 
@@ -155,10 +154,9 @@ wire_bytes encode_reply(encoder *self, const room_reply *reply) {
         SET_BODY(&out, REPLY, ROOM_MAP, room_map, wire_room_map(self, reply->map));
         break;
     case REPLY_ROOM:
-        SET_BODY(&out, REPLY, ROOM, room, wire_room(self, &reply->room));
-        break;
+        return encode_listing(self, reply, (wire_bytes){0});
     case REPLY_AGENT:
-        wire_attach_agents(self, &out.base, NAVGATE__V1__REPLY__BODY_AGENT, reply->agent, 1);
+        wire_attach_agent(self, &out.base, NAVGATE__V1__REPLY__BODY_AGENT, reply->agent);
         break;
     case REPLY_MOVE:
         wire_attach_move(self, &out.base, NAVGATE__V1__REPLY__BODY_MOVE, reply->move);
@@ -179,6 +177,13 @@ wire_bytes encode_reply(encoder *self, const room_reply *reply) {
         set_number(&out, reply);
         break;
     }
+    return finish_reply(self, reply->tag.id, &out);
+}
+
+wire_bytes encode_listing(encoder *self, const room_reply *reply, wire_bytes pages) {
+    Navgate__V1__Reply out = NAVGATE__V1__REPLY__INIT;
+    SET_BODY(&out, REPLY, ROOM, room, wire_room(self, &reply->room));
+    wire_attach_pages(self, out.room, pages);
     return finish_reply(self, reply->tag.id, &out);
 }
 

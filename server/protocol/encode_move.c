@@ -4,6 +4,8 @@
 #include "navgate/v1/client.pb-c.h"
 #include "protocol/parts.h"
 
+#define ROOM_AGENTS_FIELD 3
+
 #define FIXED_FIELDS_BYTES 448 // Of an Agent at most, with every tag and length.
 #define VARINT32_BYTES 5
 
@@ -151,17 +153,27 @@ void wire_attach_move(encoder *self, ProtobufCMessage *message, uint32_t field,
     attach(self, message, field, bytes, close_field(bytes + 1, put_move(bytes + 1, move)));
 }
 
-void wire_attach_agents(encoder *self, ProtobufCMessage *message, uint32_t field,
-                        const agent_state *agents, uint32_t count) {
+void wire_attach_agent(encoder *self, ProtobufCMessage *message, uint32_t field,
+                       const agent_state *agent) {
+    uint8_t *bytes = TAKE(self, uint8_t, most_bytes(&agent->move));
+    attach(self, message, field, bytes, close_field(bytes + 1, put_agent(bytes + 1, agent)));
+}
+
+wire_bytes encode_listing_page(encoder *self, listing_page page) {
     size_t size = 0;
-    for (uint32_t i = 0; i < count; i++)
-        size += most_bytes(&agents[i].move);
-    if (!size)
-        return;
-    uint8_t *bytes = TAKE(self, uint8_t, size), *at = bytes;
-    for (uint32_t i = 0; i < count; i++) {
-        uint8_t *content = i ? open_field(at, field) : at + 1;
-        at = close_field(content, put_agent(content, &agents[i]));
+    for (uint32_t i = 0; i < page.count; i++)
+        size += most_bytes(&page.agents[i].move);
+    array_reserve(&self->frame, (uint32_t)size);
+    uint8_t *at = self->frame.items;
+    for (uint32_t i = 0; i < page.count; i++) {
+        uint8_t *content = open_field(at, ROOM_AGENTS_FIELD);
+        at = close_field(content, put_agent(content, &page.agents[i]));
     }
-    attach(self, message, field, bytes, at);
+    return (wire_bytes){self->frame.items, (size_t)(at - self->frame.items)};
+}
+
+void wire_attach_pages(encoder *self, Navgate__V1__Room *listing, wire_bytes pages) {
+    if (pages.size)
+        attach(self, &listing->base, ROOM_AGENTS_FIELD, (uint8_t *)pages.data + 1,
+               pages.data + pages.size);
 }

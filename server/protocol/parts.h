@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "navgate/v1/control.pb-c.h"
 #include "navgate/v1/move.pb-c.h"
 #include "protocol/encode.h"
 
@@ -32,12 +33,14 @@ Navgate__V1__RoomMap *wire_room_map(encoder *self, room_map current);
 // number, in the form of a field that protobuf-c does not know.
 void wire_attach_move(encoder *self, ProtobufCMessage *message, uint32_t field,
                       const agent_move *move);
-void wire_attach_agents(encoder *self, ProtobufCMessage *message, uint32_t field,
-                        const agent_state *agents, uint32_t count);
+void wire_attach_agent(encoder *self, ProtobufCMessage *message, uint32_t field,
+                       const agent_state *agent);
+void wire_attach_pages(encoder *self, Navgate__V1__Room *listing, wire_bytes pages);
 
 // The frames of encode_output.
 wire_bytes encode_move(encoder *self, const agent_move *move);
 wire_bytes encode_agent(encoder *self, const agent_state *agent);
+wire_bytes encode_listing_page(encoder *self, listing_page page);
 wire_bytes encode_rejection(encoder *self, const move_rejected *rejected);
 wire_bytes encode_agent_gone(encoder *self, uint32_t agent_id);
 wire_bytes encode_room_map(encoder *self, room_map map);

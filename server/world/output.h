@@ -17,7 +17,8 @@ typedef enum output_kind {
     OUTPUT_PRESENCE,  // .presence
     OUTPUT_VIOLATION, // .violation
     // To the sender of a control request.
-    OUTPUT_REPLY, // .reply
+    OUTPUT_LISTING_PAGE, // .page, for the next reply.
+    OUTPUT_REPLY,        // .reply
     // To a worker.
     OUTPUT_JOB, // .job
 } output_kind;
@@ -72,10 +73,15 @@ typedef struct violation_event {
 
 typedef struct room_listing {
     room_map map;
-    const presence_event *players; // Both in rising order of id.
-    const agent_state *agents;
-    uint32_t player_count, agent_count;
+    const presence_event *players; // In rising order of id.
+    uint32_t player_count;
 } room_listing;
+
+// The agents of a listing come before it, a page at a time, in rising order of id.
+typedef struct listing_page {
+    const agent_state *agents;
+    uint32_t count;
+} listing_page;
 
 typedef enum path_status {
     PATH_INVALID,
@@ -149,6 +155,7 @@ typedef struct room_output {
         arrived_event arrived;
         presence_event presence;
         violation_event violation;
+        listing_page page;
         const room_reply *reply;
         room_job *job; // Now the host's.
     };

@@ -12,6 +12,7 @@
 
 #define FIXTURE (JOURNAL_FIXTURES "match.journal")
 #define FIRST_FORMAT (JOURNAL_FIXTURES "format-1.journal")
+#define SECOND_FORMAT (JOURNAL_FIXTURES "format-2.journal")
 
 static const char *scripted(void) {
     static const char *path;
@@ -70,13 +71,18 @@ TEST(the_kept_journal_reaches_the_same_verdicts) {
     assert_contains(run.out, "claimed 12,0,3, expected 4,0,3");
 }
 
-TEST(the_first_format_still_opens) {
-    const cJSON *json = json_of(NAVGATE("replay", FIRST_FORMAT, "--map", YARD_MAP, "--json"));
+static void assert_opens_whole(const char *path) {
+    const cJSON *json = json_of(NAVGATE("replay", path, "--map", YARD_MAP, "--json"));
     assert_string_equal(member(json, "room")->valuestring, MARKUP_ROOM);
     assert_near(member(json, "seconds")->valuedouble, 12, 0);
     assert_true(cJSON_IsNull(member(json, "cut_short")));
     const cJSON *first = member(cJSON_GetArrayItem(member(json, "violations"), 0), "recorded");
     assert_near(cJSON_GetArrayItem(member(first, "claimed"), 0)->valuedouble, 12, 0);
+}
+
+TEST(every_format_still_opens) {
+    assert_opens_whole(FIRST_FORMAT);
+    assert_opens_whole(SECOND_FORMAT);
 }
 
 TEST(an_agents_history_explains_its_refusals) {
@@ -321,7 +327,7 @@ int main(void) {
     log_set_level(LEVEL_ERROR);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_kept_journal_reaches_the_same_verdicts),
-        cmocka_unit_test(the_first_format_still_opens),
+        cmocka_unit_test(every_format_still_opens),
         cmocka_unit_test(an_agents_history_explains_its_refusals),
         cmocka_unit_test(times_are_taken_as_the_report_prints_them),
         cmocka_unit_test(a_config_that_lacks_a_profile_is_told_so),

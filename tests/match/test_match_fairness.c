@@ -1,7 +1,9 @@
-// Stalls and fog, through real sockets.
+// Stalls, fog and busy rooms, through real sockets.
 #include <signal.h>
 
+#include "support/map_files.h"
 #include "support/match.h"
+#include "support/probes.h"
 
 // A claim every 50 ms at RUN_SPEED, of which `held` are sent at once when the last is due.
 static void run(peer *player, int32_t *x, int count, int held) {
@@ -65,11 +67,46 @@ TEST(a_viewer_learns_neither_end_of_an_enemys_route) {
     assert_int_equal(peer_count(match.battle, NAVGATE_EVENT(MOVE), 2), 1);
 }
 
+TEST(a_room_that_is_behind_is_reported_and_loses_nothing_while_another_plays) {
+    enum {
+        HORDE = 3000,
+        LISTINGS = 12
+    };
+    peer *player = enter(0), *other = peer_control(match.daemon);
+    MUST(other, "horde", create_room, .map = "flat");
+    for (uint32_t id = 1; id <= HORDE; id++)
+        peer_post(other, NAVGATE_REQUEST("horde", spawn_agent, .agent_id = id, .speed = CRAWL,
+                                         .position = M(id % 100, 0, id / 100.0)));
+    for (uint32_t id = 2; id <= HORDE; id++)
+        peer_post(other, NAVGATE_REQUEST("horde", move_agent, .agent_id = id, AS(NAV_MOVE),
+                                         .target_agent = 1));
+    peer_post(other, NAVGATE_REQUEST("horde", move_agent, .agent_id = 1, AS(TELEPORT),
+                                     .target = M(90, 0, 90)));
+    const peer_answer *listed = NULL;
+    for (int i = 0; i < LISTINGS; i++)
+        listed = peer_post(other, NAVGATE_REQUEST("horde", get_room));
+    MOVED(player, .agent_id = 1, AS(STOP));
+    assert_int_equal(ANSWERED(NONE, listed)->reply->room->n_agents, HORDE);
+    assert_string_equal(text_at(navgated_await_log(match.daemon, "room_late"), "room"), "horde");
+    navgated_skip_ms(match.daemon, 1000);
+    const Navgate__V1__Room *room = MUST(other, "horde", get_room)->room;
+    for (uint32_t id = 2; id <= HORDE; id++) {
+        assert_int_equal(room->agents[id - 1]->agent_id, id);
+        assert_ends_at(room->agents[id - 1]->move, M(90, 0, 90));
+    }
+    MUST(other, "horde", despawn_agent, .agent_id = 1);
+    MUST(other, "horde", close_room);
+    await_metric(match.daemon, "navgate_rooms_late", 0, 0);
+    assert_true(metric_of(match.daemon, "navgate_rooms_fell_behind_total") >= 1);
+    peer_close(other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_connection_that_stalls_is_not_corrected),
         cmocka_unit_test(a_player_who_sets_out_while_the_daemon_is_stopped_is_not_corrected),
         cmocka_unit_test(a_viewer_learns_neither_end_of_an_enemys_route),
+        cmocka_unit_test(a_room_that_is_behind_is_reported_and_loses_nothing_while_another_plays),
     };
     return cmocka_run_group_tests(tests, match_set_up, match_tear_down);
 }

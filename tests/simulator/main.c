@@ -9,7 +9,8 @@
 #define SEARCH_ROUNDS 25
 
 static const char usage[] =
-    "usage: simulate [--claims N] [--seed N] [--level NAME] [--line ROUND_TRIP,JITTER,STALL]\n"
+    "usage: simulate [--claims N] [--seed N] [--level NAME] [--connection "
+    "ROUND_TRIP,JITTER,STALL]\n"
     "                [--search] [--worse-lines] [--first-fault] [--trace]\n"
     "Plays matches, from --seed up, until --claims honest claims are made; one match by default.\n";
 
@@ -42,7 +43,7 @@ static bool read_arguments(int count, char **arguments, run *asked) {
         {"claims", required_argument, NULL, 'c'},
         {"seed", required_argument, NULL, 's'},
         {"level", required_argument, NULL, 'l'},
-        {"line", required_argument, NULL, 'q'},
+        {"connection", required_argument, NULL, 'q'},
         {"search", no_argument, NULL, 'g'},
         {"worse-lines", no_argument, NULL, 'w'},
         {"first-fault", no_argument, NULL, 'f'},
@@ -93,7 +94,7 @@ static void print_tally(const tally *total) {
     print_count("Changes of ground", total->ground_changes);
     print_count("Entries into view", total->sightings);
     printf("| Most walked beyond pace | %.3f m |\n", total->gain / 1000);
-    printf("| Farthest believed from where shown | %.1f m |\n", total->stray / 1000);
+    printf("| Farthest believed from where announced | %.1f m |\n", total->stray / 1000);
     for (int kind = 0; kind < FAULT_COUNT; kind++)
         printf("| Faults: %s | %" PRIu64 " |\n", fault_names[kind], total->faults[kind]);
 }

@@ -2,11 +2,13 @@
 # Takes one rule at a time out of a copy of its source file, and checks that the simulator notices.
 # A rule that it does not need in CLAIMS claims must be held by one of the directed tests instead.
 # Run by `make simulate-mutants`, which sets its variables. ONLY=text picks the rules with that text.
+# With --check it only fails if the text of a rule is no longer found.
 set -euo pipefail
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 missed=0
+only_checks=${1:-}
 
 # shellcheck disable=SC2086 # These are lists of words.
 link_mutant() {
@@ -25,8 +27,13 @@ first_failing_test() {
 without() {
     local rule=$1 source kind level seed
     [[ $rule == *"${ONLY:-}"* ]] || return 0
-    source=$(<"server/world/rules/$2")
-    [[ $source == *"$3"* ]] || { echo "$2 no longer has: $3" >&2; exit 1; }
+    source=$(<"server/world/$2")
+    if [[ $source != *"$3"* ]]; then
+        echo "$0: for the rule \"$rule\", server/world/$2 no longer has: $3" >&2
+        missed=1
+        return 0
+    fi
+    [ -z "$only_checks" ] || return 0
     echo "${source/"$3"/"$4"}" >"$work/mutant.c"
     $COMPILE -c "$work/mutant.c" -o "$work/mutant.o"
     link_mutant "$SIMULATOR_OBJECTS"
@@ -44,58 +51,68 @@ without() {
     fi
 }
 
-echo "| Rule taken out | Caught by the simulator | Fault, or failing test |"
-echo "|---|---|---|"
+[ -n "$only_checks" ] ||
+    printf '| Rule taken out | Caught by the simulator | Fault, or failing test |\n|---|---|---|\n'
 
-without "The odometer" claim.c 'spent > hearing->allowance' 'false'
-without "A claim spends its distance" claim.c 'verdict.unspent -= spent;' ';'
-without "The reserve is cut to a credit at a claim" claim.c \
-    'fmin(unspent, pace_credit(&mover->pace, &self->movement, time))' 'unspent'
-without "The reserve refills only to a credit" pace.c \
+without "The odometer" fairness/claim.c 'if (unspent < 0)' 'if (false)'
+without "A claim spends its distance" fairness/claim.c 'ruling.balance.unspent = unspent;' ';'
+without "The reserve is cut to a credit at a claim" fairness/fairness.c \
+    'fmin(balance.unspent, pace_credit(&own->pace, &self->movement, time))' 'balance.unspent'
+without "The reserve refills only to a credit" fairness/pace.c \
     'fmin(self->reserve + unused, pace_credit(speeds, rules, end))' 'self->reserve + unused'
-without "The reserve refills" pace.c 'unused > 0' 'false'
-without "A falling credit does not shrink the reserve" pace.c 'fmax(self->reserve, refilled)' 'refilled'
-without "Progress counts no faster than the speed asked for" pace.c \
+without "The reserve refills" fairness/pace.c 'unused > 0' 'false'
+without "A step of following refills nothing" move/start.c 'started->balance.is_led = is_rooms' \
+    'started->balance.unspent += is_rooms * 1e9; started->balance.is_led = is_rooms'
+without "An owner may lag behind the steps of following" fairness/claim.c '!check->mover->fairness->is_led' 'true'
+without "Rounding gains nothing" fairness/claim.c 'balance.overrun >= 1' 'false'
+without "A falling credit does not shrink the reserve" fairness/pace.c 'fmax(self->reserve, refilled)' 'refilled'
+without "Progress counts no faster than the speed asked for" fairness/pace.c \
     'within_asked(self, reading.highest)' 'reading.highest'
-without "Pace outlasts a slow" pace.c 'forgotten <= time' 'true'
-without "Pace is 0 while rooted" pace.c 'if (self->items[step].rooted)' 'if (false)'
-without "Distances are walked, not straight" claim.c 'nav_sees(hearing->view, from, to) ?' 'true ?'
-without "The leash" claim.c '!from_shown && !is_on_leash(hearing, verdict.spot)' 'false'
-without "The leash lengthens when speeds change" claim.c 'fmax(reading.ahead, reading.behind)' '0'
-without "The leash covers a line's whole delay" claim.c \
-    'LARGER(self->movement.lag_credit_ms, self->movement.slow_grace_ms)' 'self->movement.lag_credit_ms'
-without "A late owner may be above a one-way link" claim.c \
-    'walk(hearing, claimed, hearing->shown, hearing->leash) > hearing->leash' 'true'
-without "A granted move's end is the last believed source" claim.c \
-    'hearing.believed = track_end(route);' 'hearing.believed = route.corners[0].spot;'
-without "A backlog waits for its newest claim" turns.c '&& credit_is_falling(self, mover)' '&& false'
-without "An owner ahead by a slow does not wait for a link" turns.c 'claim_lead_from_slows(self, mover)' '0'
-without "An owner may turn aside before a link" turns.c 'claim_is_before_link(self, mover, claimed))' 'false)'
-without "Input waits for a dash" turns.c 'return mover->motion.end_time;' 'return 0;'
-without "A waiting grant is never replaced" turns.c '&& !needs_grant(array_last(&mover->waiting))' ''
-without "A replaced request is answered" turns.c 'order_refuse(self, mover, older, replaced);' ''
-without "Requests are paced" turns.c 'mover->turn_debt += 1000;' ''
-without "An intent in flight is begun again" agents.c '    begin_pending_again(self, mover);
-    turns_serve' '    begin_void_pending(self, mover, refused_as(REASON_STALE_VERSION, ""));
-    turns_serve'
-without "Old epochs are refused" admit.c 'request->intent.epoch != mover->epoch' 'false'
-without "A root raises the epoch" agents.c 'mover->epoch++;' ''
-without "A warp or knockback raises the epoch" begin.c 'return mover->owner || is_forced(request);' 'return false;'
-without "The rooted do not move" admit.c 'mover->condition != CONDITION_FREE' 'false'
-without "Speed is clamped" admit.c '(request->fixed_speed || asked < mover->speed)' 'true'
-without "The profile's list of strategies" admit.c \
+without "Pace outlasts a slow" fairness/pace.c 'forgotten <= time' 'true'
+without "Pace is 0 while rooted" fairness/pace.c 'if (self->items[step].rooted)' 'if (false)'
+without "Distances are walked, not straight" fairness/claim.c 'nav_sees(check->view, from, to) ?' 'true ?'
+without "The leash" fairness/claim.c '!from_published && !is_on_leash(check, ruling.spot)' 'false'
+without "The leash lengthens when speeds change" fairness/leash.c 'fmax(reading.ahead, reading.behind)' '0'
+without "The leash at most doubles" fairness/leash.c 'fmin(base, drift + catching_up)' 'drift + catching_up'
+without "A claim may be 2 s behind on its route" fairness/leash.c 'distance_behind(check, claimed) > 0' 'false'
+without "A backlog may catch up" fairness/claim.c 'distance = own->distance;' ';'
+without "An early claim waits" move/queue.c '|| !is_early(self, mover, request)' '|| true'
+without "The daemon's stall counts against nobody" fairness/fairness.c '? own->stall_length : 0' '? 0 : 0'
+without "A late owner may be above a one-way link" fairness/leash.c 'is_above_link(check, claimed);' 'false;'
+without "A backlog waits for its newest claim" move/queue.c '&& fairness_credit_is_falling(self, mover)' '&& false'
+without "A granted move's end is the last believed source" fairness/claim.c \
+    'check.believed = polyline_end(route);' 'check.believed = route.corners[0].spot;'
+without "An owner ahead by a slow does not wait for a link" move/queue.c 'claim_lead_from_slows(self, mover)' '0'
+without "An owner may turn aside before a link" move/queue.c 'claim_is_before_link(self, mover, claimed))' 'false)'
+without "Input waits for a dash" move/queue.c 'return motion_of(mover)->end_time;' 'return 0;'
+without "A waiting grant is never replaced" move/queue.c '!needs_grant(request) && !is_forced' '!is_forced'
+without "Requests are paced" move/queue.c 'rate_debt += 1000;' 'rate_debt += 0;'
+without "Old epochs are refused" move/admit.c 'request->intent.epoch != mover->moves->epoch' 'false'
+without "A root raises the epoch" move/moves.c 'nav_spot landing;
+    raise_epoch(mover);' 'nav_spot landing;'
+without "A warp or knockback raises the epoch" move/start.c 'return mover->owner || is_forced(request);' 'return false;'
+without "The rooted do not move" move/admit.c 'mover->condition != CONDITION_FREE' 'false'
+without "Speed is clamped" move/admit.c '(request->fixed_speed || asked < mover->speed)' 'true'
+without "The profile's list of strategies" move/admit.c \
     '!(profile_of(self, mover)->strategies & STRATEGY_BIT(intent->strategy))' 'false'
-without "A grant is used once" begin.c 'grant_spend(mover, request->intent.grant_id);' ';'
-without "A grant's range" shape.c 'given && length > given->terms.range' 'false'
-without "A leap lands on reachable ground" shape.c '!given->terms.land_anywhere' 'false'
-without "A grant's lifetime" grants.c '&& time < given->lapses' ''
-without "Routes are fitted to a shut door" terrain.c 'bounds box = closed ?' 'closed = false; bounds box = closed ?'
-without "Agents are fitted to a moved part" terrain.c 'change.moved_part = carries ? part : NAV_NONE;' \
-    'change.same_links = true; change.same_polygons = NAV_NONE;'
-without "An old generation never commits" gate.c 'ticket.generation == generation' 'true'
-without "No blame for ground not yet heard of" claim.c 'i < self->past_maps.count' 'false'
-without "hidden_from" sight.c '!(subject->hidden_from >> viewer->team & 1)' 'true'
-without "A refusal hides an unseen agent" admit.c '|| !sight_shows(self, viewer, mover)' ''
-without "Agents leave view as they walk" sight.c 'alarm_set(self, subject, ALARM_SIGHT, due);' ''
+without "An update repeats no leap" move/admit.c \
+    'is_grantable(intent->strategy) || intent->strategy == STRATEGY_KNOCKBACK' 'false'
+without "A grant is used once" move/start.c 'grant_spend(mover, request->intent.grant_id);' ';'
+without "A grant's range" move/direct_path.c 'given && length > given->range' 'false'
+without "A leap lands on reachable ground" move/direct_path.c '!given->land_anywhere' 'false'
+without "A leap stops at a shut door" move/direct_path.c '!view->has_closed_door' 'true'
+without "A stopped leaper comes down where it is" move/landing.c '*out = below;' '*out = end;'
+without "A grant's lifetime" fairness/grants.c '&& time < given->lapses' ''
+without "Routes are repaired when a door shuts" ground/doors.c 'if (input->set_door.closed)' 'if (false)'
+without "Agents are carried by a moved part" ground/parts.c 'change.moved_part = moved->carrier;' ';'
+without "An old generation never commits" move/gate.c 'token.generation == generation' 'true'
+without "No blame for ground not yet heard of" fairness/excuses.c 'i < self->fairness->past_maps.count' 'false'
+without "An excuse covers only what it explains" fairness/excuses.c \
+    'double reach = own->reach +' 'double reach = 1e9 +'
+without "hidden_from" vision/publish.c 'may_see(self->connected.items[i], subject)' 'true'
+without "A refusal hides an unseen agent" move/admit.c '|| !visibility_shows(self, viewer, mover)' ''
+without "Agents leave view as they walk" vision/radius.c 'alarm_set(self, subject, ALARM_VISIBILITY, due);' ''
+without "Other teams get slices" vision/publish.c 'return viewer->team != subject->player->team;' 'return false;'
+without "The next slice comes in time" vision/slices.c 'return horizon - SLICE_OVERLAP_MS;' 'return horizon;'
 
 exit "$missed"

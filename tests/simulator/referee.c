@@ -100,7 +100,8 @@ static void check_rights(sim_match *self, const told_move *move, const seen_requ
         match_fault(self, FAULT_PRIVILEGE, id, "a move while rooted");
     if (request->intent.source.is_set && request->intent.epoch < request->epoch)
         match_fault(self, FAULT_PRIVILEGE, id, "a claim on an old epoch");
-    if (told_move_runs_to_end(&notes->move) &&
+    // A change of ground may end a leap early, and then what waited starts at once.
+    if (told_move_runs_to_end(&notes->move) && notes->surprised != self->now &&
         move->fields.start_time < notes->move.fields.start_time + notes->move.fields.duration)
         match_fault(self, FAULT_PRIVILEGE, id, "a leap was cut short by input");
     double turn = 1000.0 / self->settings.movement.moves_per_second;
@@ -165,6 +166,9 @@ static bool had_cause(sim_match *self, uint32_t id, const seen_request *request,
     case REASON_STALE_EPOCH:
         return request->intent.epoch != notes->move.fields.epoch;
     case REASON_IMMOBILE:
+        // Unlike a root, a speed of 0 raises no epoch to stop a client that has just set out.
+        if (!notes->pace.speed)
+            notes->surprised = self->now;
         return notes->pace.rooted || !notes->pace.speed || notes->interrupted >= request->arrived ||
                notes->move.fields.strategy == STRATEGY_KNOCKBACK ||
                notes->awaited[INPUT_MOVE_AGENT];

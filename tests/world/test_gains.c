@@ -103,6 +103,18 @@ TEST(a_lapsed_grant_excuses_no_more_than_its_range) {
     }
 }
 
+TEST(a_speed_of_0_excuses_no_more_than_setting_out_before_hearing_of_it) {
+    for (int far = 0; far < 2; far++) {
+        open_field();
+        set_speed(1, 0);
+        walk(AT(50, 0, 5), EAST);
+        scene_wait(600);
+        ask((move_intent){.strategy = STRATEGY_STOP, .source = AT(far ? 58 : 53, 0, 5)});
+        assert_at(position_of(1), 50, 0, 5);
+        assert_int_equal(count_said(OUTPUT_VIOLATION, 1), far);
+    }
+}
+
 TEST(a_target_that_was_just_cut_off_excuses_no_more_than_setting_out_for_it) {
     for (int far = 0; far < 2; far++) {
         scene_open(SLABS("], \"doors\": [{\"name\": \"gate\", \"box\": {\"min\": [100, -1, 0], "
@@ -127,6 +139,7 @@ int main(void) {
         SCENE_TEST(a_ladder_is_charged_its_height),
         SCENE_TEST(the_leash_at_most_doubles_and_reaches_two_seconds_behind_on_the_route),
         SCENE_TEST(a_lapsed_grant_excuses_no_more_than_its_range),
+        SCENE_TEST(a_speed_of_0_excuses_no_more_than_setting_out_before_hearing_of_it),
         SCENE_TEST(a_target_that_was_just_cut_off_excuses_no_more_than_setting_out_for_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

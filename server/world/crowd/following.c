@@ -9,12 +9,15 @@
 #define STRAY_MM 500
 #define STRAY_SHARE 0.25
 #define SETTLED_STRAY_MM 10
+// More followers than this are told of their leader's move by a task.
+#define FEW_FOLLOWERS 64
 
 // An agent has one once it has followed or been followed.
 typedef struct following {
     agent *leader;
     agent *next, *previous; // Among the leader's followers.
     agent *first_follower;
+    uint32_t follower_count;
     move_request request; // Routes to the leader again.
     vec3 aimed_at;
     bool fell_short, must_route;
@@ -39,6 +42,11 @@ static void check_soon(room *self, agent *mover) {
         alarm_set(self, mover, ALARM_FOLLOW, next_period(self, LARGER(due, self->now)));
 }
 
+static void forget_leader(following *own) {
+    *own =
+        (following){.first_follower = own->first_follower, .follower_count = own->follower_count};
+}
+
 void follow_stop(room *self, agent *mover) {
     if (!is_following(mover))
         return;
@@ -49,7 +57,8 @@ void follow_stop(room *self, agent *mover) {
         own->leader->following->first_follower = own->next;
     if (own->next)
         own->next->following->previous = own->previous;
-    *own = (following){.first_follower = own->first_follower};
+    own->leader->following->follower_count--;
+    forget_leader(own);
     alarm_set(self, mover, ALARM_FOLLOW, ROOM_NEVER);
 }
 
@@ -61,6 +70,7 @@ static void start(const room *self, agent *mover, agent *leader, const move_requ
     if (own->next)
         own->next->following->previous = mover;
     leader->following->first_follower = mover;
+    leader->following->follower_count++;
     own->request = *request;
     own->request.sender = (sender){.kind = SENDER_ROOM};
     own->request.intent.sync = SYNC_UPDATE;
@@ -83,24 +93,52 @@ static void on_committed(room *self, agent *mover, const move_request *request, 
     check_soon(self, mover);
 }
 
+typedef struct horde_call {
+    uint32_t leader_id; // 0 once it has begun.
+    agent *next;
+} horde_call;
+
+static bool call_next_follower(room *self, void *state) {
+    horde_call *call = state;
+    const agent *leader = call->leader_id ? find_agent(self, call->leader_id) : NULL;
+    call->leader_id = 0;
+    if (leader)
+        call->next = leader->following->first_follower;
+    if (!call->next)
+        return true;
+    check_soon(self, call->next);
+    call->next = call->next->following->next;
+    return false;
+}
+
 static void on_published(room *self, const agent *leader) {
     if (!leader->following)
         return;
+    if (leader->following->follower_count > FEW_FOLLOWERS) {
+        ((horde_call *)task_start(self, call_next_follower, sizeof(horde_call)))->leader_id =
+            leader->id;
+        return;
+    }
     for (agent *mover = leader->following->first_follower; mover; mover = mover->following->next)
         check_soon(self, mover);
 }
 
 const move_observer following_observer = {on_committed, on_published};
 
+static bool dismiss_next_follower(room *self, void *state) {
+    agent **next = state, *follower = *next;
+    *next = follower->following->next;
+    forget_leader(follower->following);
+    alarm_set(self, follower, ALARM_FOLLOW, ROOM_NEVER);
+    charge(self, WORK_TO_VISIT);
+    return !*next;
+}
+
 void follow_remove_agent(room *self, agent *mover) {
     follow_stop(self, mover);
-    // Their alarms are left to ring for nothing, since a horde's would take long to clear.
-    for (agent *follower = mover->following ? mover->following->first_follower : NULL; follower;) {
-        following *own = follower->following;
-        follower = own->next;
-        *own = (following){.first_follower = own->first_follower};
-        charge(self, WORK_TO_VISIT);
-    }
+    if (mover->following && mover->following->first_follower)
+        *(agent **)task_start(self, dismiss_next_follower, sizeof(agent *)) =
+            mover->following->first_follower;
 }
 
 void follow_free_agent(agent *mover) {

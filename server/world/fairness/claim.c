@@ -3,7 +3,8 @@
 #include "nav/trace.h"
 #include "world/fairness/private.h"
 
-// Each search is also bounded by the length allowed, which is seldom more than a few metres.
+// For all the searches of one check. Each is also bounded by the length allowed, which is seldom
+// more than a few metres.
 #define CLAIM_BUDGET 20000u
 // A claim this near the height of the ground that a straight walk ends on means that ground.
 #define SAME_FLOOR_MM 200
@@ -53,15 +54,20 @@ claim_balance claim_start_in_place(const room *self, const agent *mover, nav_spo
 }
 
 static double searched_walk(const claim_check *check, nav_spot from, nav_spot to, double limit) {
+    uint32_t *steps_left = &check->room->fairness->search_steps_left;
+    if (!*steps_left)
+        return INFINITY;
     nav_request request = {
         .from = from,
         .to = to,
-        .budget = CLAIM_BUDGET,
+        .budget = *steps_left,
         .ignore_costs = true,
         .max_length = (uint32_t)fmin(limit + 1, UINT32_MAX),
     };
     nav_path *path = &check->room->other_path;
-    if (charged_route(check->room, check->view, &request, path) != NAV_COMPLETE)
+    nav_outcome outcome = charged_route(check->room, check->view, &request, path);
+    *steps_left -= SMALLER(*steps_left, nav_scratch_work(check->room->scratch));
+    if (outcome != NAV_COMPLETE)
         return INFINITY;
     double length = polyline_walk_length((polyline){path->items, path->count});
     return length <= limit ? length : INFINITY;
@@ -105,6 +111,7 @@ claim_check open_check(room *self, const agent *mover, vec3 claimed) {
     polyline route = path_of(mover);
     odometer reading = odometer_now(self, mover);
     claim_check check = {.room = self, .mover = mover, .view = view_of(self, mover)};
+    self->fairness->search_steps_left = CLAIM_BUDGET;
     check.at = path_point_of(self, mover);
     check.published = polyline_spot(route, check.view, check.at);
     check.credit = pace_credit(&mover->fairness->pace, &self->movement, self->now);

@@ -38,6 +38,12 @@ void claim_excuse_old_profile(room *self, agent *mover) {
     mover->fairness->excuse.old_profile = mover->profile;
 }
 
+void claim_excuse_if_just_slowed(room *self, agent *mover, const move_intent *intent) {
+    if (!mover->speed &&
+        pace_read(&mover->fairness->pace, &self->movement, (int64_t)self->now).highest > 0)
+        excuse_owner(self, mover, intent->source, 0);
+}
+
 static bool sample_on(const nav_view *view, const agent_profile *profile, vec3 point,
                       nav_spot *out) {
     return nav_sample(view, point, profile->sample_radius, profile->sample_height, out);

@@ -56,6 +56,7 @@ typedef struct room_fairness {
     uint64_t stall_ended; // When the daemon last began to read again, and how long it had not.
     uint32_t stall_length;
     uint64_t excuse_count;
+    uint32_t search_steps_left; // For the claim that is being checked.
 } room_fairness;
 
 // What one claim is judged by.

@@ -93,8 +93,11 @@ refusal admit_request(room *self, agent *mover, move_request *request) {
     const move_intent *intent = &request->intent;
     refusal why =
         request->sender.kind == SENDER_PLAYER ? check_rights(self, mover, request) : not_refused();
-    if (!why.reason)
-        why = check_mobility(self, mover, request);
+    if (why.reason)
+        return why;
+    why = check_mobility(self, mover, request);
+    if (why.reason == REASON_IMMOBILE && request->sender.kind == SENDER_PLAYER)
+        claim_excuse_if_just_slowed(self, mover, intent);
     if (why.reason)
         return why;
     if (intent->target_agent) {

@@ -3,10 +3,12 @@
 #include "world/query/queries.h"
 #include "world/space/trajectory.h"
 
+#define AGENTS_PER_PAGE 64
+
 typedef struct listing {
     request_tag tag;
     index_array ids;
-    ARRAY(agent_state) agents;
+    uint32_t next;
 } listing;
 
 static int compare_presence(const void *a, const void *b) {
@@ -19,36 +21,36 @@ static void reply_with_room(room *self, const listing *listed) {
         if (self->seats.items[i])
             array_push(&players, {self->seats.items[i]->id, self->seats.items[i]->connected});
     array_sort(&players, compare_presence);
-    room_listing all = {room_current_map(self), players.items, listed->agents.items, players.count,
-                        listed->agents.count};
-    charge(self, WORK_TO_EMIT * (players.count + listed->agents.count));
+    room_listing all = {room_current_map(self), players.items, players.count};
+    charge(self, (uint64_t)WORK_TO_EMIT * players.count + listed->ids.count);
     reply_to(self, &(room_input){.kind = INPUT_GET_ROOM, .tag = listed->tag},
              (room_reply){.room = all});
     array_free(&players);
 }
 
-static bool describe_next(room *self, void *state) {
+static bool list_next_page(room *self, void *state) {
     listing *listed = state;
-    if (listed->agents.count < listed->ids.count) {
-        array_push(&listed->agents,
-                   agent_describe(self, find_agent(self, listed->ids.items[listed->agents.count])));
-        charge(self, WORK_TO_WAKE);
+    agent_state agents[AGENTS_PER_PAGE];
+    uint32_t count = 0;
+    while (count < AGENTS_PER_PAGE && listed->next < listed->ids.count)
+        agents[count++] = agent_describe(self, find_agent(self, listed->ids.items[listed->next++]));
+    if (count) {
+        charge(self, (uint64_t)(WORK_TO_WAKE + WORK_TO_EMIT) * count);
+        emit(self, &(room_output){.kind = OUTPUT_LISTING_PAGE, .page = {agents, count}});
         return false;
     }
     reply_with_room(self, listed);
     array_free(&listed->ids);
-    array_free(&listed->agents);
     return true;
 }
 
 void query_room(room *self, const room_input *input) {
-    listing *listed = task_start(self, describe_next, sizeof *listed);
+    listing *listed = task_start(self, list_next_page, sizeof *listed);
     listed->tag = input->tag;
     for (uint32_t i = 0; i < self->agents_by_id.capacity; i++)
         if (self->agents_by_id.slots[i].value)
             array_push(&listed->ids, (uint32_t)self->agents_by_id.slots[i].key);
     indices_sort_unique(&listed->ids);
-    array_reserve(&listed->agents, listed->ids.count);
     charge(self, listed->ids.count);
 }
 
