@@ -66,6 +66,7 @@ const char *navgate_reason_name(NavgateReason reason);
 
 // A move's corners as absolute points. `index` is below n_corners / 3.
 NavgateVec3 navgate_move_corner(const NavgateMove *move, size_t index);
+// The last of them. If the move `continues`, that ends only this slice, and the agent goes on.
 NavgateVec3 navgate_move_end(const NavgateMove *move);
 // Where the move has its agent at a time on the server's clock. Between corners the height is that
 // of the straight line, not of the ground.

@@ -23,6 +23,11 @@ namespace Navgate
             return wire;
         }
 
+        /// <summary>In seconds on the server's clock.</summary>
+        internal static double Starts(this Move move) => move.StartTime / 1000.0;
+
+        internal static double Ends(this Move move) => (move.StartTime + move.Duration) / 1000.0;
+
         internal static int Millimetres(float metres) => (int)Math.Round(metres * 1000.0);
 
         internal static Vector3 Checked(Vector3 point, string name)

@@ -88,11 +88,15 @@ namespace Navgate.Tests
             Room.EndFrame();
         }
 
-        public void Run(double seconds, Action? eachFrame = null, float frameTime = FrameTime)
+        public void Run(double seconds, Action? eachFrame = null, float frameTime = FrameTime, Func<ServerMessage?>? arriving = null)
         {
             for (int frame = 0; frame < Math.Round(seconds / frameTime); frame++)
             {
                 Room.BeginFrame(Now += frameTime);
+                while (arriving?.Invoke() is ServerMessage message)
+                {
+                    Room.Receive(message, Now, Now);
+                }
                 Room.EndFrame();
                 TopSpeed = Room.Agents.Select(agent => agent.Velocity.Flat().Length()).Append(TopSpeed).Max();
                 eachFrame?.Invoke();

@@ -33,7 +33,7 @@ namespace Navgate.V1 {
             "Eg0KBXNwZWVkGAcgASgNEg0KBWVwb2NoGAggASgNEhkKEXN0b3BwaW5nX2Rp",
             "c3RhbmNlGAkgASgNEh4KBGZhY2UYCiABKAsyEC5uYXZnYXRlLnYxLlZlYzMS",
             "EAoIZ3JhbnRfaWQYCyABKA0SDQoFZXh0cmEYDCABKAwSEAoIcmVsYXRpdmUY",
-            "DSABKAgSFAoMdGFyZ2V0X2FnZW50GA4gASgNIpYDCgRNb3ZlEhAKCGFnZW50",
+            "DSABKAgSFAoMdGFyZ2V0X2FnZW50GA4gASgNIqkDCgRNb3ZlEhAKCGFnZW50",
             "X2lkGAEgASgNEg8KB3ZlcnNpb24YAiABKAQSEAoIc2VxdWVuY2UYAyABKA0S",
             "DQoFZXBvY2gYBCABKA0SEgoKZ2VuZXJhdGlvbhgFIAEoDRImCghzdHJhdGVn",
             "eRgGIAEoDjIULm5hdmdhdGUudjEuU3RyYXRlZ3kSIgoEc3luYxgHIAEoDjIU",
@@ -42,48 +42,48 @@ namespace Navgate.V1 {
             "Y2UYCyABKA0SEAoIZHVyYXRpb24YDCABKA0SDQoFc3BlZWQYDSABKA0SHgoE",
             "ZmFjZRgOIAEoCzIQLm5hdmdhdGUudjEuVmVjMxITCgtjb3JyZWN0aW9ucxgP",
             "IAEoDRINCgVleHRyYRgQIAEoDBIQCghncmFudF9pZBgRIAEoDRIlCgt3YWxs",
-            "X25vcm1hbBgSIAEoCzIQLm5hdmdhdGUudjEuVmVjMyLOAQoFQWdlbnQSEAoI",
-            "YWdlbnRfaWQYASABKA0SDQoFb3duZXIYAiABKA0SDwoHcHJvZmlsZRgDIAEo",
-            "CRINCgVzcGVlZBgEIAEoDRIoCgljb25kaXRpb24YBSABKA4yFS5uYXZnYXRl",
-            "LnYxLkNvbmRpdGlvbhIeCgRtb3ZlGAYgASgLMhAubmF2Z2F0ZS52MS5Nb3Zl",
-            "EiIKCHBvc2l0aW9uGAcgASgLMhAubmF2Z2F0ZS52MS5WZWMzEhYKDmNvbmRp",
-            "dGlvbl9lbmRzGAggASgEIjgKClF1YXRlcm5pb24SCQoBeBgBIAEoAhIJCgF5",
-            "GAIgASgCEgkKAXoYAyABKAISCQoBdxgEIAEoAiJ4CglQbGFjZW1lbnQSDAoE",
-            "cGFydBgBIAEoCRIPCgdyZW1vdmVkGAIgASgIEiIKCHBvc2l0aW9uGAMgASgL",
-            "MhAubmF2Z2F0ZS52MS5WZWMzEigKCHJvdGF0aW9uGAQgASgLMhYubmF2Z2F0",
-            "ZS52MS5RdWF0ZXJuaW9uIoABCgdSb29tTWFwEgsKA21hcBgBIAEoCRITCgtt",
-            "YXBfdmVyc2lvbhgCIAEoCRISCgpnZW5lcmF0aW9uGAMgASgNEhQKDGNsb3Nl",
-            "ZF9kb29ycxgEIAMoCRIpCgpwbGFjZW1lbnRzGAUgAygLMhUubmF2Z2F0ZS52",
-            "MS5QbGFjZW1lbnQqlAIKCFN0cmF0ZWd5EhgKFFNUUkFURUdZX1VOU1BFQ0lG",
-            "SUVEEAASFQoRU1RSQVRFR1lfTkFWX01PVkUQARIfChtTVFJBVEVHWV9DSEFS",
-            "QUNURVJfTkFWX01PVkUQAhIRCg1TVFJBVEVHWV9MSU5FEAMSEQoNU1RSQVRF",
-            "R1lfU1RPUBAEEhUKEVNUUkFURUdZX1JPVEFUSU9OEAUSEQoNU1RSQVRFR1lf",
-            "REFTSBAGEhEKDVNUUkFURUdZX0pVTVAQBxIVChFTVFJBVEVHWV9URUxFUE9S",
-            "VBAIEhYKElNUUkFURUdZX0tOT0NLQkFDSxAJEhIKDlNUUkFURUdZX1NMSURF",
-            "EAoSEAoMU1RSQVRFR1lfRkxZEAsqVgoIU3luY0tpbmQSEwoPU1lOQ19LSU5E",
-            "X0JFR0lOEAASHwobU1lOQ19LSU5EX0JFR0lOX0FGVEVSX1NUQVRFEAESFAoQ",
-            "U1lOQ19LSU5EX1VQREFURRACKpgBCgpDb3JyZWN0aW9uEhMKD0NPUlJFQ1RJ",
-            "T05fTk9ORRAAEh4KGkNPUlJFQ1RJT05fU09VUkNFX1JFUExBQ0VEEAESHQoZ",
-            "Q09SUkVDVElPTl9UQVJHRVRfU05BUFBFRBACEhwKGENPUlJFQ1RJT05fU1BF",
-            "RURfQ0xBTVBFRBAEEhgKFENPUlJFQ1RJT05fQ1VUX1NIT1JUEAgqtAMKBlJl",
-            "YXNvbhIPCgtSRUFTT05fTk9ORRAAEhQKEFJFQVNPTl9NQUxGT1JNRUQQARIX",
-            "ChNSRUFTT05fVU5BVVRIT1JJWkVEEAISFAoQUkVBU09OX05PVF9GT1VORBAD",
-            "EhkKFVJFQVNPTl9BTFJFQURZX0VYSVNUUxAEEhkKFVJFQVNPTl9MSU1JVF9F",
-            "WENFRURFRBAFEhcKE1JFQVNPTl9NQVBfTUlTTUFUQ0gQBhIYChRSRUFTT05f",
-            "U1RBTEVfVkVSU0lPThAHEhYKElJFQVNPTl9TVEFMRV9FUE9DSBAIEh0KGVJF",
-            "QVNPTl9TVFJBVEVHWV9GT1JCSURERU4QCRITCg9SRUFTT05fSU1NT0JJTEUQ",
-            "ChITCg9SRUFTT05fT0ZGX01FU0gQCxIaChZSRUFTT05fSU5DT01QTEVURV9Q",
-            "QVRIEAwSFQoRUkVBU09OX09WRVJMT0FERUQQDRIUChBSRUFTT05fVElNRURf",
-            "T1VUEA4SEwoPUkVBU09OX1JFUExBQ0VEEA8SEgoOUkVBU09OX1JFTU9WRUQQ",
-            "EBIYChRSRUFTT05fU0hVVFRJTkdfRE9XThARKkkKCUNvbmRpdGlvbhISCg5D",
-            "T05ESVRJT05fRlJFRRAAEhQKEENPTkRJVElPTl9ST09URUQQARISCg5DT05E",
-            "SVRJT05fREVBRBACYgZwcm90bzM="));
+            "X25vcm1hbBgSIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIRCgljb250aW51ZXMY",
+            "EyABKAgizgEKBUFnZW50EhAKCGFnZW50X2lkGAEgASgNEg0KBW93bmVyGAIg",
+            "ASgNEg8KB3Byb2ZpbGUYAyABKAkSDQoFc3BlZWQYBCABKA0SKAoJY29uZGl0",
+            "aW9uGAUgASgOMhUubmF2Z2F0ZS52MS5Db25kaXRpb24SHgoEbW92ZRgGIAEo",
+            "CzIQLm5hdmdhdGUudjEuTW92ZRIiCghwb3NpdGlvbhgHIAEoCzIQLm5hdmdh",
+            "dGUudjEuVmVjMxIWCg5jb25kaXRpb25fZW5kcxgIIAEoBCI4CgpRdWF0ZXJu",
+            "aW9uEgkKAXgYASABKAISCQoBeRgCIAEoAhIJCgF6GAMgASgCEgkKAXcYBCAB",
+            "KAIieAoJUGxhY2VtZW50EgwKBHBhcnQYASABKAkSDwoHcmVtb3ZlZBgCIAEo",
+            "CBIiCghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIoCghyb3Rh",
+            "dGlvbhgEIAEoCzIWLm5hdmdhdGUudjEuUXVhdGVybmlvbiKAAQoHUm9vbU1h",
+            "cBILCgNtYXAYASABKAkSEwoLbWFwX3ZlcnNpb24YAiABKAkSEgoKZ2VuZXJh",
+            "dGlvbhgDIAEoDRIUCgxjbG9zZWRfZG9vcnMYBCADKAkSKQoKcGxhY2VtZW50",
+            "cxgFIAMoCzIVLm5hdmdhdGUudjEuUGxhY2VtZW50KpQCCghTdHJhdGVneRIY",
+            "ChRTVFJBVEVHWV9VTlNQRUNJRklFRBAAEhUKEVNUUkFURUdZX05BVl9NT1ZF",
+            "EAESHwobU1RSQVRFR1lfQ0hBUkFDVEVSX05BVl9NT1ZFEAISEQoNU1RSQVRF",
+            "R1lfTElORRADEhEKDVNUUkFURUdZX1NUT1AQBBIVChFTVFJBVEVHWV9ST1RB",
+            "VElPThAFEhEKDVNUUkFURUdZX0RBU0gQBhIRCg1TVFJBVEVHWV9KVU1QEAcS",
+            "FQoRU1RSQVRFR1lfVEVMRVBPUlQQCBIWChJTVFJBVEVHWV9LTk9DS0JBQ0sQ",
+            "CRISCg5TVFJBVEVHWV9TTElERRAKEhAKDFNUUkFURUdZX0ZMWRALKlYKCFN5",
+            "bmNLaW5kEhMKD1NZTkNfS0lORF9CRUdJThAAEh8KG1NZTkNfS0lORF9CRUdJ",
+            "Tl9BRlRFUl9TVEFURRABEhQKEFNZTkNfS0lORF9VUERBVEUQAiqYAQoKQ29y",
+            "cmVjdGlvbhITCg9DT1JSRUNUSU9OX05PTkUQABIeChpDT1JSRUNUSU9OX1NP",
+            "VVJDRV9SRVBMQUNFRBABEh0KGUNPUlJFQ1RJT05fVEFSR0VUX1NOQVBQRUQQ",
+            "AhIcChhDT1JSRUNUSU9OX1NQRUVEX0NMQU1QRUQQBBIYChRDT1JSRUNUSU9O",
+            "X0NVVF9TSE9SVBAIKrQDCgZSZWFzb24SDwoLUkVBU09OX05PTkUQABIUChBS",
+            "RUFTT05fTUFMRk9STUVEEAESFwoTUkVBU09OX1VOQVVUSE9SSVpFRBACEhQK",
+            "EFJFQVNPTl9OT1RfRk9VTkQQAxIZChVSRUFTT05fQUxSRUFEWV9FWElTVFMQ",
+            "BBIZChVSRUFTT05fTElNSVRfRVhDRUVERUQQBRIXChNSRUFTT05fTUFQX01J",
+            "U01BVENIEAYSGAoUUkVBU09OX1NUQUxFX1ZFUlNJT04QBxIWChJSRUFTT05f",
+            "U1RBTEVfRVBPQ0gQCBIdChlSRUFTT05fU1RSQVRFR1lfRk9SQklEREVOEAkS",
+            "EwoPUkVBU09OX0lNTU9CSUxFEAoSEwoPUkVBU09OX09GRl9NRVNIEAsSGgoW",
+            "UkVBU09OX0lOQ09NUExFVEVfUEFUSBAMEhUKEVJFQVNPTl9PVkVSTE9BREVE",
+            "EA0SFAoQUkVBU09OX1RJTUVEX09VVBAOEhMKD1JFQVNPTl9SRVBMQUNFRBAP",
+            "EhIKDlJFQVNPTl9SRU1PVkVEEBASGAoUUkVBU09OX1NIVVRUSU5HX0RPV04Q",
+            "ESpJCglDb25kaXRpb24SEgoOQ09ORElUSU9OX0ZSRUUQABIUChBDT05ESVRJ",
+            "T05fUk9PVEVEEAESEgoOQ09ORElUSU9OX0RFQUQQAmIGcHJvdG8z"));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Navgate.V1.Strategy), typeof(global::Navgate.V1.SyncKind), typeof(global::Navgate.V1.Correction), typeof(global::Navgate.V1.Reason), typeof(global::Navgate.V1.Condition), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Vec3), global::Navgate.V1.Vec3.Parser, new[]{ "X", "Y", "Z" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.MoveBegin), global::Navgate.V1.MoveBegin.Parser, new[]{ "AgentId", "Sequence", "Strategy", "Sync", "Source", "Target", "Speed", "Epoch", "StoppingDistance", "Face", "GrantId", "Extra", "Relative", "TargetAgent" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Move), global::Navgate.V1.Move.Parser, new[]{ "AgentId", "Version", "Sequence", "Epoch", "Generation", "Strategy", "Sync", "StartTime", "Corners", "LinkSegments", "Distance", "Duration", "Speed", "Face", "Corrections", "Extra", "GrantId", "WallNormal" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Move), global::Navgate.V1.Move.Parser, new[]{ "AgentId", "Version", "Sequence", "Epoch", "Generation", "Strategy", "Sync", "StartTime", "Corners", "LinkSegments", "Distance", "Duration", "Speed", "Face", "Corrections", "Extra", "GrantId", "WallNormal", "Continues" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Agent), global::Navgate.V1.Agent.Parser, new[]{ "AgentId", "Owner", "Profile", "Speed", "Condition", "Move", "Position", "ConditionEnds" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Quaternion), global::Navgate.V1.Quaternion.Parser, new[]{ "X", "Y", "Z", "W" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Placement), global::Navgate.V1.Placement.Parser, new[]{ "Part", "Removed", "Position", "Rotation" }, null, null, null, null),
@@ -1288,6 +1288,7 @@ namespace Navgate.V1 {
       extra_ = other.extra_;
       grantId_ = other.grantId_;
       wallNormal_ = other.wallNormal_ != null ? other.wallNormal_.Clone() : null;
+      continues_ = other.continues_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1556,6 +1557,22 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "continues" field.</summary>
+    public const int ContinuesFieldNumber = 19;
+    private bool continues_;
+    /// <summary>
+    /// This is a slice of a route that the receiver may not know whole. The next, with
+    /// a higher version, comes before it ends. Times and distance are the slice's.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Continues {
+      get { return continues_; }
+      set {
+        continues_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1589,6 +1606,7 @@ namespace Navgate.V1 {
       if (Extra != other.Extra) return false;
       if (GrantId != other.GrantId) return false;
       if (!object.Equals(WallNormal, other.WallNormal)) return false;
+      if (Continues != other.Continues) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1614,6 +1632,7 @@ namespace Navgate.V1 {
       if (Extra.Length != 0) hash ^= Extra.GetHashCode();
       if (GrantId != 0) hash ^= GrantId.GetHashCode();
       if (wallNormal_ != null) hash ^= WallNormal.GetHashCode();
+      if (Continues != false) hash ^= Continues.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1698,6 +1717,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(146, 1);
         output.WriteMessage(WallNormal);
       }
+      if (Continues != false) {
+        output.WriteRawTag(152, 1);
+        output.WriteBool(Continues);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1774,6 +1797,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(146, 1);
         output.WriteMessage(WallNormal);
       }
+      if (Continues != false) {
+        output.WriteRawTag(152, 1);
+        output.WriteBool(Continues);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1833,6 +1860,9 @@ namespace Navgate.V1 {
       }
       if (wallNormal_ != null) {
         size += 2 + pb::CodedOutputStream.ComputeMessageSize(WallNormal);
+      }
+      if (Continues != false) {
+        size += 2 + 1;
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1901,6 +1931,9 @@ namespace Navgate.V1 {
           WallNormal = new global::Navgate.V1.Vec3();
         }
         WallNormal.MergeFrom(other.WallNormal);
+      }
+      if (other.Continues != false) {
+        Continues = other.Continues;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -1997,6 +2030,10 @@ namespace Navgate.V1 {
             input.ReadMessage(WallNormal);
             break;
           }
+          case 152: {
+            Continues = input.ReadBool();
+            break;
+          }
         }
       }
     #endif
@@ -2090,6 +2127,10 @@ namespace Navgate.V1 {
               WallNormal = new global::Navgate.V1.Vec3();
             }
             input.ReadMessage(WallNormal);
+            break;
+          }
+          case 152: {
+            Continues = input.ReadBool();
             break;
           }
         }

@@ -16,6 +16,7 @@ namespace Navgate
     {
         // Lets a rooted or crawling agent catch up too.
         private const float LeastCatchUpSpeed = 1;
+        private const float SameLinkTolerance = 0.05f;
 
         private IGround? _ground;
         private Footing _serverFooting;
@@ -41,10 +42,10 @@ namespace Navgate
         /// </summary>
         public event Action<GameAgent, Move>? StateRequested;
 
-        /// <summary>The server committed a newer move.</summary>
+        /// <summary>The server committed a newer move. Not raised for the later slices of a route.</summary>
         public event Action<GameAgent, Move>? MoveStarted;
 
-        /// <summary>It begins to cross a link, from the first point to the second.</summary>
+        /// <summary>It begins to cross a link, from the first point to the second, or as far as its slice goes.</summary>
         public event Action<GameAgent, Vector3, Vector3>? LinkEntered;
 
         public event Action<GameAgent>? LinkLeft;
@@ -60,7 +61,7 @@ namespace Navgate
         /// <summary>Owner, profile, speed and condition. Its move and position are those of when it was sent.</summary>
         public Agent Description { get; private set; }
 
-        /// <summary>The move with the highest version so far.</summary>
+        /// <summary>The move with the highest version so far. If it <c>Continues</c>, its end is not the route's.</summary>
         public Move Move { get; private set; }
 
         /// <summary>Full speed.</summary>
@@ -82,6 +83,9 @@ namespace Navgate
         public bool IsHitFair { get; private set; } = true;
 
         public bool IsOnLink { get; private set; }
+
+        /// <summary>False once it has arrived and stands.</summary>
+        public abstract bool IsMoving { get; }
 
         /// <summary>This agent's ground, where agents differ in it. By default the room's.</summary>
         public IGround? Ground
@@ -118,13 +122,21 @@ namespace Navgate
             {
                 return;
             }
+            bool isNextSlice = TryJoin(move);
             (Move previous, Vector3 previousEnd) = (Move, ServerRoute.End);
             Move = move;
             ServerRoute.Load(move);
             _serverFooting.IsSet = false;
-            TakeIn(previous, previousEnd);
+            if (isNextSlice)
+            {
+                CarryLinksOver();
+            }
+            else
+            {
+                TakeIn(previous, previousEnd);
+            }
             IsConfirmed = true;
-            if (isRepeat)
+            if (isRepeat || isNextSlice)
             {
                 return;
             }
@@ -153,7 +165,10 @@ namespace Navgate
         {
         }
 
-        /// <summary><see cref="Move"/> has just been replaced.</summary>
+        /// <summary>True if the move that is about to replace <see cref="Move"/> is the next slice of the same route.</summary>
+        private protected virtual bool TryJoin(Move next) => false;
+
+        /// <summary><see cref="Move"/> has just been replaced by another.</summary>
         private protected abstract void TakeIn(Move previous, Vector3 previousEnd);
 
         /// <summary>Sets <see cref="Position"/> for this frame, and calls <see cref="PlaceOnServerRoute"/>.</summary>
@@ -165,7 +180,7 @@ namespace Navgate
         private protected static Vector3 FacingOn(Route route, int segment, Vec3? face) =>
             segment + 1 < route.Count ? route.Corner(segment + 1) - route.Corner(segment) : face?.ToMetres() ?? Vector3.Zero;
 
-        private protected float ServerProgress(double serverSeconds) => ServerRoute.ProgressOf(Move, serverSeconds - (Move.StartTime / 1000.0));
+        private protected float ServerProgress(double serverSeconds) => ServerRoute.ProgressOf(Move, serverSeconds - Move.Starts());
 
         private protected void PlaceOnServerRoute(double serverSeconds) =>
             ServerRoute.Place(ServerProgress(serverSeconds), Ground, Settings.OffMeshDistance, ref _serverFooting);
@@ -197,6 +212,20 @@ namespace Navgate
                 {
                     (IsOnLink, _linkEnd) = (true, route.Corner(i + 1));
                     LinkEntered?.Invoke(this, route.Corner(i), _linkEnd);
+                }
+            }
+        }
+
+        /// <summary>A new slice may repeat the link that was last reported, and tell more of it.</summary>
+        private void CarryLinksOver()
+        {
+            int reached = ServerRoute.SegmentAt(ServerProgress(Room.Clock.Seconds - Room.FrameTime) + (IsOnLink ? SameLinkTolerance : 0));
+            _nextLinkSegment = 0;
+            for (int i = 0; i <= reached; i++)
+            {
+                if (ServerRoute.IsLink(i) && ServerRoute.GapTo(i, _linkEnd) <= SameLinkTolerance)
+                {
+                    (_nextLinkSegment, _linkEnd) = (i + 1, ServerRoute.Corner(i + 1));
                 }
             }
         }

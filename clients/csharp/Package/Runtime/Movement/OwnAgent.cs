@@ -89,7 +89,7 @@ namespace Navgate
         public Vector3 PredictedPosition => _prediction.Position;
 
         /// <summary>False once it stands with no input waiting.</summary>
-        public bool IsMoving => _prediction.IsMoving || _joystick.Held != Vector3.Zero || _waiting.Exists || _waitingGrant.Exists
+        public override bool IsMoving => _prediction.IsMoving || _joystick.Held != Vector3.Zero || _waiting.Exists || _waitingGrant.Exists
             || (_openSequence != 0 && _mode is Mode.Following or Mode.Leaping or Mode.Asking);
 
         /// <summary>How many requests have claimed a position.</summary>
@@ -100,7 +100,7 @@ namespace Navgate
 
         private INavMesh? Mesh => Ground as INavMesh;
 
-        private double ServerElapsed => Room.Clock.Seconds - (Move.StartTime / 1000.0);
+        private double ServerElapsed => Room.Clock.Seconds - Move.Starts();
 
         /// <summary>Input must wait, since no position could be claimed that the server is sure to believe.</summary>
         private bool IsBusy => _mode switch

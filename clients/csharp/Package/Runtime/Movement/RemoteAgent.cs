@@ -13,6 +13,7 @@ namespace Navgate
         private const float NegligibleError = 0.002f;
 
         private readonly Shortcut _shortcut;
+        private readonly Seam _seam = new Seam();
         private Footing _shortcutFooting;
         private double _shortcutStart;
         private double _shortcutEnd;
@@ -30,13 +31,30 @@ namespace Navgate
 
         public bool IsCatchingUp { get; private set; }
 
+        /// <summary>It stays true at the end of a slice, while the next is awaited.</summary>
+        public override bool IsMoving => IsCatchingUp || Move.Continues || _shownAt < Move.Ends();
+
+        private protected override bool TryJoin(Move next)
+        {
+            if (!_seam.Fits(Move, ServerRoute, next))
+            {
+                return false;
+            }
+            double changeover = Math.Max(_shownAt, next.Starts());
+            if (changeover > Move.Ends() || (IsCatchingUp && _shortcutEnd > Move.Ends()))
+            {
+                AskForPlan(Move);
+            }
+            else if (!_needsPlan)
+            {
+                _seam.Open(changeover, Move, ServerRoute, next, Ground, Settings.OffMeshDistance);
+            }
+            return true;
+        }
+
         private protected override void TakeIn(Move previous, Vector3 previousEnd)
         {
-            if (!_hasNewMove)
-            {
-                _shortcut.Remember(previous, _shownAt);
-            }
-            _needsPlan = _hasNewMove = true;
+            AskForPlan(previous);
             RestartLinks(IsConfirmed);
             if (Move.Strategy == Strategy.Teleport && Move.Version != previous.Version)
             {
@@ -61,12 +79,22 @@ namespace Navgate
             }
             else
             {
-                Position = ServerPosition;
+                Position = ServerPosition + _seam.OffsetAt(now);
             }
             ReportLinks(ServerRoute, ServerFooting.Segment);
         }
 
         private protected override Vector3 WantedFacing() => FacingOn(ServerRoute, ServerFooting.Segment, Move.Face);
+
+        private void AskForPlan(Move shown)
+        {
+            if (!_hasNewMove)
+            {
+                _shortcut.Remember(shown, _shownAt);
+            }
+            _needsPlan = _hasNewMove = true;
+            _seam.Close();
+        }
 
         private bool TryPlan(double time)
         {
@@ -96,7 +124,7 @@ namespace Navgate
             if (now >= _shortcutEnd)
             {
                 _needsPlan = IsCatchingUp = _shortcutArrivesLate;
-                Position = _shortcutArrivesLate ? _shortcut.Route.End : ServerPosition;
+                Position = _shortcutArrivesLate ? _shortcut.Route.End : ServerPosition + _seam.OffsetAt(now);
                 return;
             }
             Route route = _shortcut.Route;

@@ -109,6 +109,13 @@ namespace Navgate
             footing = new Footing { Point = point, Segment = segment, IsSet = true, IsOnGround = onGround };
         }
 
+        /// <summary>How far a point is from a segment.</summary>
+        public float GapTo(int segment, Vector3 point)
+        {
+            (Vector3 edge, Vector3 offset) = (Corner(segment + 1) - Corner(segment), point - Corner(segment));
+            return Vector3.Distance(offset, edge * Math.Clamp(Vector3.Dot(offset, edge) / Math.Max(edge.LengthSquared(), 1e-12f), 0, 1));
+        }
+
         /// <summary>The distance, between two limits, at which the route passes nearest to a point in XZ.</summary>
         public float Project(Vector3 point, float least, float most, out float aside)
         {

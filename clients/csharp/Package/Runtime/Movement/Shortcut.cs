@@ -28,7 +28,7 @@ namespace Navgate
         public void Remember(Move move, double shownAt)
         {
             _oldMove.Load(move);
-            _oldProgress = _oldMove.ProgressOf(move, shownAt - (move.StartTime / 1000.0));
+            _oldProgress = _oldMove.ProgressOf(move, shownAt - move.Starts());
         }
 
         /// <summary>Lays <see cref="Route"/> to the distance <paramref name="meeting"/> along the move.</summary>
