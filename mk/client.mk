@@ -10,7 +10,7 @@ CLIENT_PC_TEMPLATE := clients/c/navgate.pc.in
 CLIENT_EXAMPLE := $(BUILD)/examples/battle_server
 
 CLIENT_SOURCES := $(call sources_in,clients/c/src server/wire) $(CLIENT_PROTO_HEADERS:.h=.c) \
-	$(addprefix server/base/,array.c id_map.c memory.c problem.c)
+	$(addprefix server/base/,array.c geometry.c id_map.c memory.c problem.c)
 CLIENT_OBJECTS := $(CLIENT_SOURCES:%=$(BUILD)/obj/pic/%.o)
 CLIENT_LIBS := -lprotobuf-c -lssl -lcrypto -lm
 

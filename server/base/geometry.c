@@ -66,9 +66,12 @@ static int32_t in_range(double millimetres) {
     return round_to_int(fmax(-COORDINATE_LIMIT_MM, fmin(COORDINATE_LIMIT_MM, millimetres)));
 }
 
+vec3 point3_to_mm_in_range(point3 p) {
+    return (vec3){in_range(p.x * 1000), in_range(p.y * 1000), in_range(p.z * 1000)};
+}
+
 vec3 transform_point(const transform *t, vec3 point) {
-    point3 moved = transform_apply(t, vec3_to_metres(point));
-    return (vec3){in_range(moved.x * 1000), in_range(moved.y * 1000), in_range(moved.z * 1000)};
+    return point3_to_mm_in_range(transform_apply(t, vec3_to_metres(point)));
 }
 
 vec3 transform_direction(const transform *t, vec3 direction) {

@@ -67,6 +67,15 @@ static inline vec3 point3_to_mm(point3 p) {
     return v;
 }
 
+static inline point3 point3_between(point3 from, point3 to, double fraction) {
+    point3 p = {from.x + (to.x - from.x) * fraction, from.y + (to.y - from.y) * fraction,
+                from.z + (to.z - from.z) * fraction};
+    return p;
+}
+
+// A point that is out of range stops at the limit.
+vec3 point3_to_mm_in_range(point3 p);
+
 static inline point3 vec3_to_metres(vec3 v) {
     point3 p = {v.x / 1000.0, v.y / 1000.0, v.z / 1000.0};
     return p;

@@ -49,7 +49,15 @@ static void count_agents(hosted_room *hosted, uint32_t count) {
     hosted->agent_count = count;
 }
 
+static void count_glides(hosted_room *hosted, uint32_t count) {
+    if (count != hosted->glide_count)
+        metric_add(&hosted->host->setup.metrics->gliding_parts,
+                   (int64_t)count - hosted->glide_count);
+    hosted->glide_count = count;
+}
+
 void hosted_note_progress(hosted_room *hosted) {
+    count_glides(hosted, room_current_map(hosted->room).glide_count);
     count_agents(hosted, room_agent_count(hosted->room));
     set_deadline(hosted);
 }
@@ -136,6 +144,7 @@ void hosted_finish_closing(hosted_room *hosted) {
     LOG(LEVEL_INFO, "room_closed", log_text("room", hosted->name));
     deadline_set(self->setup.schedule, &hosted->deadline, DEADLINE_NEVER);
     count_agents(hosted, 0);
+    count_glides(hosted, 0);
     id_map_remove(&self->rooms, hosted->serial);
     metric_set(&self->setup.metrics->rooms, self->rooms.count);
     host_reply(self, hosted->closed_by, REASON_NONE, "");

@@ -110,6 +110,7 @@ void hosted_hear(void *context, const room_output *output) {
         tell_players(output, frame);
         break;
     case OUTPUT_SLICE:
+    case OUTPUT_ANSWER:
     case OUTPUT_AGENT:
     case OUTPUT_AGENT_GONE:
     case OUTPUT_ROOM_MAP:

@@ -29,6 +29,12 @@ static const char *stored_name(const char *name) {
     return name;
 }
 
+// Format 1 had no such fields, though it stored others under their names.
+static bool is_newer(const ProtobufCMessageDescriptor *type, const char *name) {
+    return (type == &navgate__v1__move_begin__descriptor && strcmp(name, "part") == 0) ||
+           (type == &navgate__v1__placement__descriptor && strcmp(name, "duration") == 0);
+}
+
 static size_t size_of(const ProtobufCFieldDescriptor *field) {
     if (field->label == PROTOBUF_C_LABEL_REPEATED || field->type == PROTOBUF_C_TYPE_STRING ||
         field->type == PROTOBUF_C_TYPE_MESSAGE)
@@ -43,7 +49,8 @@ static void copy_fields(const ProtobufCMessage *stored, ProtobufCMessage *body) 
         const ProtobufCFieldDescriptor *to = &body->descriptor->fields[i];
         const ProtobufCFieldDescriptor *from = protobuf_c_message_descriptor_get_field_by_name(
             stored->descriptor, stored_name(to->name));
-        if (!from || from->label != to->label || size_of(from) != size_of(to))
+        if (!from || from->label != to->label || size_of(from) != size_of(to) ||
+            is_newer(body->descriptor, to->name))
             continue;
         memcpy((char *)body + to->offset, (const char *)stored + from->offset, size_of(to));
         if (to->label == PROTOBUF_C_LABEL_REPEATED)

@@ -7,7 +7,7 @@
 
 // Appends the step's own fields, with the input. The input's message loses its unknown fields,
 // which could hold anything.
-void input_put(byte_array *out, Navgate__V1__JournalStep step, const decoded_input *input);
+void input_put(byte_array *out, Navgate__V1__JournalStep step, const decoded_input *decoded);
 
 // The same for a player's move, with what it repeated filled in from `completed`.
 void input_put_completed(byte_array *out, Navgate__V1__JournalStep step, const decoded_input *input,

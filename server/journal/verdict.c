@@ -34,12 +34,12 @@ static verdict move_verdict(const agent_move *move) {
                      .id = move->version,
                      .start_time = move->start_time,
                      .subject = move->strategy,
-                     .flags = move->corrections,
+                     .flags = move->corrections | (move->frame ? VERDICT_IN_PART_FRAME : 0),
                      .epoch = move->epoch,
                      .duration = move->duration,
                      .distance = move->distance,
-                     .from = at(move->corners[0]),
-                     .to = at(move->corners[move->corner_count - 1])};
+                     .from = at(move_corner(move, 0)),
+                     .to = at(move_corner(move, move->corner_count - 1))};
 }
 
 static verdict reply_verdict(const room_reply *reply) {

@@ -15,6 +15,10 @@ typedef enum verdict_kind {
     VERDICT_DIGEST, // Only in a comparison: a step's digest in `flags`, and its number in `id`.
 } verdict_kind;
 
+// In the flags of a move, above its corrections: its ends are in the frame of the part that it
+// rides.
+#define VERDICT_IN_PART_FRAME (1u << 16)
+
 typedef struct verdict {
     verdict_kind kind;
     uint32_t agent_id, player_id, sequence;

@@ -27,6 +27,7 @@ static move_intent intent_of(const Navgate__V1__MoveBegin *begin) {
         .relative = begin->relative,
         .extra = begin->extra.data,
         .extra_size = begin->extra.len,
+        .part = begin->part,
     };
 }
 

@@ -50,6 +50,7 @@ wire_bytes encode_output(encoder *self, const char *room_name, const room_output
     switch (output->kind) {
     case OUTPUT_MOVE:
     case OUTPUT_SLICE:
+    case OUTPUT_ANSWER:
         return encode_move(self, output->move);
     case OUTPUT_REJECTED:
         return encode_rejection(self, output->rejected);

@@ -6,7 +6,7 @@
 
 #define ROOM_AGENTS_FIELD 3
 
-#define FIXED_FIELDS_BYTES 448 // Of an Agent at most, with every tag and length.
+#define FIXED_FIELDS_BYTES 520 // Of an Agent at most, with every tag and length.
 #define VARINT32_BYTES 5
 
 static uint8_t *put_varint(uint8_t *at, uint64_t value) {
@@ -52,10 +52,12 @@ static uint8_t *put_point(uint8_t *at, uint32_t field, optional_vec3 point) {
 static uint8_t *put_corners(uint8_t *at, uint32_t field, const agent_move *move) {
     uint8_t *content = at = open_field(at, field);
     vec3 before = {0};
-    for (uint32_t i = 0; i < move->corner_count; before = move->corners[i++]) {
-        at = put_varint(at, zigzag(move->corners[i].x - before.x));
-        at = put_varint(at, zigzag(move->corners[i].y - before.y));
-        at = put_varint(at, zigzag(move->corners[i].z - before.z));
+    for (uint32_t i = 0; i < move->corner_count; i++) {
+        vec3 corner = move_corner(move, i);
+        at = put_varint(at, zigzag(corner.x - before.x));
+        at = put_varint(at, zigzag(corner.y - before.y));
+        at = put_varint(at, zigzag(corner.z - before.z));
+        before = corner;
     }
     return close_field(content, at);
 }
@@ -90,12 +92,13 @@ static uint8_t *put_move(uint8_t *at, const agent_move *move) {
     at = put_number(at, 11, move->distance);
     at = put_number(at, 12, move->duration);
     at = put_number(at, 13, move->speed);
-    at = put_point(at, 14, move->face);
+    at = put_point(at, 14, move_direction(move, move->face));
     at = put_number(at, 15, move->corrections);
     at = put_bytes(at, 16, move->extra, move->extra_size);
     at = put_number(at, 17, move->grant_id);
-    at = put_point(at, 18, move->wall_normal);
-    return put_number(at, 19, move->continues);
+    at = put_point(at, 18, move_direction(move, move->wall_normal));
+    at = put_number(at, 19, move->continues);
+    return move->frame ? put_bytes(at, 20, move->frame->name, strlen(move->frame->name)) : at;
 }
 
 static uint8_t *put_agent(uint8_t *at, const agent_state *agent) {

@@ -65,18 +65,30 @@ int32_t *wire_corners(encoder *self, const vec3 *corners, uint32_t count) {
     return out;
 }
 
+static Navgate__V1__Quaternion *wire_rotation(encoder *self, quaternion rotation) {
+    Navgate__V1__Quaternion *out = PART(self, Quaternion, QUATERNION);
+    out->x = (float)rotation.x;
+    out->y = (float)rotation.y;
+    out->z = (float)rotation.z;
+    out->w = (float)rotation.w;
+    return out;
+}
+
+// `glide` is NULL for a part at rest.
 static Navgate__V1__Placement *wire_placement(encoder *self, const map_generation *map,
-                                              uint32_t part) {
-    map_placement placement = map_part_placement(map, part);
+                                              uint32_t part, const part_glide *glide) {
+    map_placement placement = glide ? glide->to : map_part_placement(map, part);
     Navgate__V1__Placement *out = PART(self, Placement, PLACEMENT);
     out->part = wire_text(self, map_part_name(map, part));
     out->removed = placement.removed;
     out->position = wire_point(self, point3_to_mm(placement.position));
-    out->rotation = PART(self, Quaternion, QUATERNION);
-    out->rotation->x = (float)placement.rotation.x;
-    out->rotation->y = (float)placement.rotation.y;
-    out->rotation->z = (float)placement.rotation.z;
-    out->rotation->w = (float)placement.rotation.w;
+    out->rotation = wire_rotation(self, placement.rotation);
+    if (!glide)
+        return out;
+    out->duration = glide->duration;
+    out->start_time = glide->start_time;
+    out->from_position = wire_point(self, point3_to_mm(glide->from.position));
+    out->from_rotation = wire_rotation(self, glide->from.rotation);
     return out;
 }
 
@@ -92,8 +104,11 @@ Navgate__V1__RoomMap *wire_room_map(encoder *self, room_map current) {
         if (map_door_is_closed(map, door))
             out->closed_doors[out->n_closed_doors++] = (char *)map_door_name(map, door);
     out->placements = TAKE(self, Navgate__V1__Placement *, part_count);
-    for (uint32_t part = 0; part < part_count; part++)
-        if (map_part_is_changed(map, part))
-            out->placements[out->n_placements++] = wire_placement(self, map, part);
+    for (uint32_t part = 0, next = 0; part < part_count; part++) {
+        bool glides = next < current.glide_count && current.glides[next].part == part;
+        if (glides || map_part_is_changed(map, part))
+            out->placements[out->n_placements++] =
+                wire_placement(self, map, part, glides ? &current.glides[next++] : NULL);
+    }
     return out;
 }

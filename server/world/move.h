@@ -101,8 +101,16 @@ typedef struct move_intent {
     bool relative;
     const uint8_t *extra;
     size_t extra_size;
+    const char *part;     // Whose frame the points are in. NULL or empty: the world's.
     bool repeats_nothing; // A replay has filled in what a SYNC_UPDATE repeated.
 } move_intent;
+
+// How to tell a move in a part's frame.
+typedef struct move_frame {
+    uint32_t part;
+    const char *name;
+    transform to_part; // From the surface, on which every move is worked out.
+} move_frame;
 
 typedef struct agent_move {
     uint32_t agent_id;
@@ -120,7 +128,20 @@ typedef struct agent_move {
     const uint8_t *extra;
     uint32_t extra_size;
     bool continues;
+    // Unless NULL, the wire has the corners and directions as the two functions below give them.
+    const move_frame *frame;
 } agent_move;
+
+static inline vec3 move_corner(const agent_move *move, uint32_t index) {
+    vec3 corner = move->corners[index];
+    return move->frame ? transform_point(&move->frame->to_part, corner) : corner;
+}
+
+static inline optional_vec3 move_direction(const agent_move *move, optional_vec3 direction) {
+    if (move->frame && direction.is_set)
+        direction.value = transform_direction(&move->frame->to_part, direction.value);
+    return direction;
+}
 
 typedef struct agent_state {
     uint32_t agent_id, owner;

@@ -2,12 +2,14 @@
 // returns. The loop's thread.
 #pragma once
 
+#include "world/glide.h"
 #include "world/input.h"
 
 typedef enum output_kind {
     // To `players`, which may be none. Each is connected, and listed once.
     OUTPUT_MOVE,       // .move; to the room's watchers too.
     OUTPUT_SLICE,      // .move; part of a route, for those who may not know it whole.
+    OUTPUT_ANSWER,     // .move; for its sender alone, in the frame that it was asked in.
     OUTPUT_REJECTED,   // .rejected
     OUTPUT_AGENT,      // .agent
     OUTPUT_AGENT_GONE, // .agent_id
@@ -52,6 +54,8 @@ typedef struct move_rejected {
 typedef struct room_map {
     const map_generation *map;
     uint32_t generation;
+    const part_glide *glides; // In rising order of part. These replace its placements.
+    uint32_t glide_count;
 } room_map;
 
 typedef struct arrived_event {

@@ -46,7 +46,7 @@
             FIELD(text, door) FIELD(flag, closed)) \
     REQUEST(PLACE_PART, place_part, ground_place_part, ROOM_MAP, \
             FIELD(text, part) FIELD(flag, removed) FIELD(point, position) \
-            FIELD(rotation, rotation)) \
+            FIELD(rotation, rotation) FIELD(u32, duration)) \
     REQUEST(CHANGE_MAP, change_map, ground_change_map, ROOM_MAP, \
             FIELD(map, map)) \
     REQUEST(SAMPLE_POSITION, sample_position, query_sample_position, POINT, \

@@ -9,6 +9,7 @@
 #define ROOM_PLAYER_LIMIT 2000
 #define ROOM_TEAM_COUNT 32
 #define ROOM_QUERY_LIMIT 4096 // Queries that workers have not answered yet.
+#define ROOM_GLIDE_LIMIT 256  // Parts that glide at once.
 #define ROOM_HISTORY_MS 1000  // How far back positions can be asked for.
 #define AGENT_GRANT_LIMIT 32  // Unspent.
 #define AGENT_WAITING_LIMIT 8 // Requests waiting their turn; all but one carry a grant.

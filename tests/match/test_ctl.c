@@ -65,6 +65,19 @@ TEST(every_request_can_be_made) {
     assert_contains(output_of(CTL("list")), "set_speed ROOM\n    agent_id=N\n");
 }
 
+TEST(a_part_glides_and_its_rider_is_sent_in_its_frame) {
+    output_of(CTL("create_room", "ride", "map=arena"));
+    output_of(CTL("place_part", "ride", "part=platform", "position=44,0,15"));
+    output_of(CTL("spawn_agent", "ride", "agent_id=1", "position=44,0,15", "speed=5"));
+    assert_contains(
+        output_of(CTL("place_part", "ride", "part=platform", "position=44,2,15", "duration=600")),
+        "from_position: 44,0,15\n");
+    assert_contains(output_of(CTL("move_agent", "ride", "agent_id=1", "strategy=nav_move",
+                                  "part=platform", "target=1,0,0")),
+                    "part: platform\n");
+    output_of(CTL("close_room", "ride"));
+}
+
 TEST(json_has_metres_and_names) {
     match_open("square", 0);
     SPAWN(1, 0, M(1, 0, 1), CRAWL);
@@ -167,6 +180,7 @@ static int start(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_request_can_be_made),
+        cmocka_unit_test(a_part_glides_and_its_rider_is_sent_in_its_frame),
         cmocka_unit_test(json_has_metres_and_names),
         cmocka_unit_test(following_shows_the_requests_own_events_and_ends_with_the_room),
         cmocka_unit_test(a_rooms_name_cannot_pass_for_output),

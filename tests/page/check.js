@@ -61,6 +61,7 @@ const paintedAt = (colour) => browser.evaluate((wanted) => {
   return xs.length ? xs.reduce((sum, x) => sum + x) / xs.length : null;
 }, colour);
 const [PLAYER, CLAIMED, EXPECTED, CLOSED] = [0x5cb8ff, 0xff6b6b, 0x6fe3a0, 0xe0a030];
+const DECK = 0x5c6e84;
 
 const checks = {
   async "markup in names stays text"() {
@@ -129,11 +130,25 @@ const checks = {
     await screenshot("replay");
   },
 
+  async "a gliding part is drawn on its way, with its rider"() {
+    const source = path.join(scratch, "voyage.journal");
+    execFileSync(recorder, ["voyage", source]);
+    await open("voyage", {source, hash: "#t=1.1"});
+    const before = await paintedAt(DECK);
+    await slide("time", 3000);
+    assert.equal((await agentRows())[0][3], "28.41, 0.00, 6.59");
+    assert.ok(await paintedAt(DECK) < before - 50);
+    await screenshot("voyage");
+    await slide("time", 5900);
+    assert.equal((await agentRows())[0][3], "25.00, 0.00, 6.00");
+    assert.equal(await paintedAt(DECK), null);
+  },
+
   async "nothing is fetched and nothing goes wrong"() {
     const named = (method) => browser.events.filter((event) => event.method === method);
     assert.deepEqual(named("Network.requestWillBeSent").map(({params}) =>
       path.basename(params.request.url)),
-    ["match.html", "part.html", "strict.html", "kept.html"]);
+    ["match.html", "part.html", "strict.html", "kept.html", "voyage.html"]);
     assert.deepEqual([...named("Runtime.exceptionThrown"), ...named("Log.entryAdded")], []);
   },
 };

@@ -87,7 +87,7 @@ without "An owner may turn aside before a link" move/queue.c 'claim_is_before_li
 without "Input waits for a dash" move/queue.c 'return motion_of(mover)->end_time;' 'return 0;'
 without "A waiting grant is never replaced" move/queue.c '!needs_grant(request) && !is_forced' '!is_forced'
 without "Requests are paced" move/queue.c 'rate_debt += 1000;' 'rate_debt += 0;'
-without "Old epochs are refused" move/admit.c 'request->intent.epoch != mover->moves->epoch' 'false'
+without "Old epochs are refused" move/admit.c '!epoch_holds(mover, request)' 'false'
 without "A root raises the epoch" move/moves.c 'nav_spot landing;
     raise_epoch(mover);' 'nav_spot landing;'
 without "A warp or knockback raises the epoch" move/start.c 'return mover->owner || is_forced(request);' 'return false;'
@@ -104,14 +104,14 @@ without "A leap stops at a shut door" move/direct_path.c '!view->has_closed_door
 without "A stopped leaper comes down where it is" move/landing.c '*out = below;' '*out = end;'
 without "A grant's lifetime" fairness/grants.c '&& time < given->lapses' ''
 without "Routes are repaired when a door shuts" ground/doors.c 'if (input->set_door.closed)' 'if (false)'
-without "Agents are carried by a moved part" ground/parts.c 'change.moved_part = moved->carrier;' ';'
+without "Agents are carried by a moved part" ground/parts.c 'change.moved_part = moved->is_removed ? NAV_NONE : moved->part;' ';'
 without "An old generation never commits" move/gate.c 'token.generation == generation' 'true'
 without "No blame for ground not yet heard of" fairness/excuses.c 'i < self->fairness->past_maps.count' 'false'
 without "An excuse covers only what it explains" fairness/excuses.c \
     'double reach = own->reach +' 'double reach = 1e9 +'
 without "hidden_from" vision/publish.c 'may_see(self->connected.items[i], subject)' 'true'
 without "A refusal hides an unseen agent" move/admit.c '|| !visibility_shows(self, viewer, mover)' ''
-without "Agents leave view as they walk" vision/radius.c 'alarm_set(self, subject, ALARM_VISIBILITY, due);' ''
+without "Agents leave view as they walk" vision/radius.c 'alarm_set(self, subject, ALARM_VISIBILITY, next_look(self, subject, step - drift));' ''
 without "Other teams get slices" vision/publish.c 'return viewer->team != subject->player->team;' 'return false;'
 without "The next slice comes in time" vision/slices.c 'return horizon - SLICE_OVERLAP_MS;' 'return horizon;'
 

@@ -41,6 +41,7 @@ static void write_intent(message_parts *parts, const move_intent *intent,
     out->grant_id = intent->grant_id;
     out->target_agent = intent->target_agent;
     out->relative = intent->relative;
+    out->part = (char *)(intent->part ? intent->part : "");
     out->extra = (ProtobufCBinaryData){intent->extra_size, (uint8_t *)intent->extra};
 }
 

@@ -200,6 +200,24 @@ static void play_ending(recorded_room *self) {
     pass_time(self, 1000);
 }
 
+const char *record_voyage(const char *folder) {
+    recorded_room *self = recorded_room_new(folder, PLAIN_NAMES, movement_settings_default());
+    APPLY(self, ADMIT_PLAYER, .admit_player = {HONEST, 0});
+    APPLY(self, PLAYER_CONNECTED, .player_id = HONEST);
+    APPLY(self, SPAWN_AGENT,
+          .spawn_agent = {HONEST, HONEST, "", AT(34000, 0, 8000), .speed = 5000});
+    recorded_room_wait(self, 1000);
+    APPLY(self, PLACE_PART,
+          .place_part = {
+              "raft", false, AT(22000, 0, 8000), {true, {0, M_SQRT1_2, 0, M_SQRT1_2}}, 4000});
+    recorded_room_wait(self, 3000);
+    APPLY(self, CLIENT_MOVE, .player_id = HONEST,
+          .move = {HONEST, 1, STRATEGY_NAV_MOVE, .source = AT(2000, 0, 0),
+                   .target = AT(2000, 0, 3000), .part = "raft"});
+    recorded_room_wait(self, 2000);
+    return recorded_room_finish(self);
+}
+
 const char *record_scripted_match(const char *folder, match_names names,
                                   movement_settings movement) {
     recorded_room *self = recorded_room_new(folder, names, movement);

@@ -49,5 +49,8 @@ const char *recorded_room_finish(recorded_room *self);
 const char *record_scripted_match(const char *folder, match_names names,
                                   movement_settings movement);
 
+// Agent 1 rides the raft from x = 32 to 22 with a quarter turn, from 1 s to 5 s, and walks on it.
+const char *record_voyage(const char *folder);
+
 // The path of the only journal in a folder, which lasts until the program exits.
 const char *only_journal_in(const char *folder);

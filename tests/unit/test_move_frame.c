@@ -6,9 +6,11 @@
 #include "wire/decode.h"
 
 #define CORNER_LIMIT 8192
-#define MOVE_FIELDS 19
+#define MOVE_FIELDS 20
 #define AGENT_FIELDS 8
 
+static const char longest_name[] =
+    "0123456789012345678901234567890123456789012345678901234567890123";
 static random_state dice = {7};
 
 // Zero, the highest, and every length of varint are all common.
@@ -37,6 +39,9 @@ static agent_move any_move(uint32_t corner_count) {
     static vec3 corners[CORNER_LIMIT];
     static uint32_t links[CORNER_LIMIT];
     static uint8_t extra[MOVE_EXTRA_LIMIT];
+    static move_frame frame;
+    frame = (move_frame){0, longest_name + random_below(&dice, 64),
+                         transform_of((point3){1, 2, 3}, (quaternion){0, 0.6, 0, 0.8}, false)};
     for (uint32_t i = 0; i < corner_count; i++) {
         corners[i] = any_point(29);
         links[i] = any_u32();
@@ -62,6 +67,7 @@ static agent_move any_move(uint32_t corner_count) {
                         .corrections = any_u32(),
                         .grant_id = any_u32(),
                         .continues = random_below(&dice, 2),
+                        .frame = random_below(&dice, 4) ? NULL : &frame,
                         .extra = extra,
                         .extra_size = (uint32_t)any_number(6)};
 }
@@ -77,8 +83,9 @@ static void assert_move(const Navgate__V1__Move *read, const agent_move *move) {
     SAME(agent_id), SAME(version), SAME(sequence), SAME(epoch), SAME(generation), SAME(strategy);
     SAME(sync), SAME(start_time), SAME(distance), SAME(duration), SAME(speed), SAME(corrections);
     SAME(grant_id), SAME(continues);
-    assert_point(read->face, move->face);
-    assert_point(read->wall_normal, move->wall_normal);
+    assert_point(read->face, move_direction(move, move->face));
+    assert_point(read->wall_normal, move_direction(move, move->wall_normal));
+    assert_string_equal(read->part, move->frame ? move->frame->name : "");
     assert_int_equal(read->extra.len, move->extra_size);
     assert_memory_equal(read->extra.data, move->extra, move->extra_size);
     assert_int_equal(read->n_link_segments, move->link_segment_count);
@@ -88,7 +95,7 @@ static void assert_move(const Navgate__V1__Move *read, const agent_move *move) {
     for (uint32_t i = 0; i < move->corner_count; i++) {
         const int32_t *step = &read->corners[3 * i];
         at = (vec3){at.x + step[0], at.y + step[1], at.z + step[2]};
-        assert_true(vec3_equal(at, move->corners[i]));
+        assert_true(vec3_equal(at, move_corner(move, i)));
     }
 }
 
@@ -130,8 +137,6 @@ static const Navgate__V1__Reply *replied(room_reply reply) {
 }
 
 TEST(protobuf_c_reads_back_every_field_wherever_a_move_is_sent) {
-    static const char longest_name[] =
-        "0123456789012345678901234567890123456789012345678901234567890123";
     assert_int_equal(navgate__v1__move__descriptor.n_fields, MOVE_FIELDS);
     assert_int_equal(navgate__v1__agent__descriptor.n_fields, AGENT_FIELDS);
     for (uint32_t i = 0; i < 4000; i++) {

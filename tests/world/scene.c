@@ -49,13 +49,18 @@ static void note_move(said *note, const agent_move *move) {
     note->move.link_segments = NULL;
     note->move.extra = NULL;
     note->agent_id = move->agent_id;
-    note->start = move->corners[0];
-    note->end = move->corners[move->corner_count - 1];
+    note->start = move_corner(move, 0);
+    note->end = move_corner(move, move->corner_count - 1);
+    note->move.face = move_direction(move, move->face);
+    note->move.frame = NULL;
+    note->part = move->frame ? move->frame->name : "";
 }
 
 static void note_reply(said *note, const room_reply *reply) {
     note->tag = reply->tag.id;
     note->reason = reply->refusal.reason;
+    if (reply->body == REPLY_RAY_HIT)
+        note->end = reply->ray.position;
     if (reply->body == REPLY_POINT)
         note->end = reply->point;
     if (reply->body == REPLY_POSITIONS && reply->positions.count)
@@ -72,9 +77,12 @@ static void write_down(void *context, const room_output *output) {
     for (uint32_t i = 0; i < output->player_count; i++)
         note.players |= 1u << output->players[i] % 32;
     switch (output->kind) {
+    case OUTPUT_ANSWER:
     case OUTPUT_MOVE:
         note_move(&note, output->move);
-        note.sequence = output->move->sequence;
+        // After an answer in a part's frame, the same move goes to everyone else.
+        if (!scene.log.count || array_last(&scene.log)->kind != OUTPUT_ANSWER)
+            note.sequence = output->move->sequence;
         break;
     case OUTPUT_SLICE:
         note_move(&note, output->move);
@@ -98,6 +106,8 @@ static void write_down(void *context, const room_output *output) {
     case OUTPUT_VIOLATION:
         note.agent_id = output->violation.agent_id;
         note.rule = output->violation.rule;
+        note.start = output->violation.expected;
+        note.end = output->violation.claimed;
         break;
     case OUTPUT_REPLY:
         note_reply(&note, output->reply);
@@ -280,5 +290,6 @@ uint32_t count_said(output_kind kind, uint32_t agent) {
 
 bool is_believed(uint32_t sequence) {
     const said *answer = answer_to(sequence);
-    return answer->kind == OUTPUT_MOVE && !(answer->move.corrections & CORRECTION_SOURCE_REPLACED);
+    return answer->kind != OUTPUT_REJECTED &&
+           !(answer->move.corrections & CORRECTION_SOURCE_REPLACED);
 }

@@ -21,8 +21,9 @@ typedef struct said {
     uint32_t players; // Bit n: player n was told.
     uint32_t agent_id, sequence;
     reason_code reason;
-    agent_move move; // Its pointers are NULL.
-    vec3 start, end; // Of the move; or in `end`, the one point that it has.
+    agent_move move;  // Its pointers are NULL.
+    vec3 start, end;  // Of the move; or in `end`, the one point that it has.
+    const char *part; // Whose frame the move is in; empty for the world's.
     path_status status;
     const char *rule;
 } said;

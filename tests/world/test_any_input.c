@@ -27,7 +27,16 @@ static int32_t coordinate(int32_t usual) {
     return below(40) ? usual : extremes[below(COUNT_OF(extremes))];
 }
 
+static optional_vec3 on_platform(void) {
+    return (optional_vec3){true, {(int32_t)below(5000) - 2500, 0, (int32_t)below(5000) - 2500}};
+}
+
 static optional_vec3 point(void) {
+    const room_map now = room_current_map(scene.room);
+    if (now.glide_count && below(2)) {
+        transform pose = glide_pose_at(&now.glides[below(now.glide_count)], scene.now);
+        return (optional_vec3){true, transform_point(&pose, on_platform().value)};
+    }
     int32_t x = coordinate((int32_t)below(46000)), y = coordinate(below(5) ? 0 : 3000);
     int32_t z = coordinate((int32_t)below(30000));
     return (optional_vec3){below(20) > 0, {x, y, z}};
@@ -46,6 +55,11 @@ static move_intent any_intent(uint32_t id) {
     if (!below(3))
         intent.source.is_set = room_agent_position(scene.room, id, &intent.source.value);
     intent.target = point();
+    if (!below(4)) {
+        intent.part = below(8) ? "platform" : below(2) ? "arena" : "none";
+        intent.source.value = on_platform().value;
+        intent.target = on_platform();
+    }
     intent.face = point();
     intent.speed = seldom(20000);
     intent.epoch = number(8);
@@ -140,6 +154,8 @@ static room_input any_input(const map_generation *other_map) {
         input.place_part = (place_part_input){.part = below(4) ? "platform" : "arena"};
         input.place_part.removed = !below(3);
         input.place_part.position = input.place_part.part[0] == 'p' ? point() : NOWHERE;
+        input.place_part.duration = below(4) ? number(20000) : 0;
+        input.place_part.rotation = (rotation_field){!below(3), {0, 0.6, 0, below(2) ? 0.8 : -0.8}};
         break;
     case INPUT_CHANGE_MAP:
         input.change_map.map =

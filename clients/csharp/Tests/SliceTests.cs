@@ -159,7 +159,7 @@ namespace Navgate.Tests
                 Whole = stage.Walk(0, Corners);
                 Whole.LinkSegments.Add(Link);
                 Whole.Face = new Vec3 { Z = -1000 };
-                _route.Load(Whole);
+                _route.Load(Whole, Pose.Identity);
                 stage.Commit(Cut(0), move => move.Sync = SyncKind.BeginAfterState);
             }
 

@@ -45,6 +45,7 @@ typedef struct agent {
     player *player; // The owner, once admitted.
     uint32_t profile, speed;
     agent_condition condition;
+    frame_id frame; // Unless the world, its path is where the surface has that part: frames.h.
     uint32_t slot, owned_slot; // In the room's `agents`, and in its owner's.
     uint64_t alarms[ALARM_COUNT];
     deadline next_alarm;
@@ -80,6 +81,7 @@ struct room {
     uint64_t job_count;
     uint64_t unanswered; // Requests, of players and the battle server alike.
 
+    struct room_frames *frames;
     struct room_fairness *fairness;
     struct room_visibility *visibility;
     struct room_moves *moves;
@@ -112,7 +114,7 @@ static inline const agent_profile *profile_of(const room *self, const agent *mov
 }
 
 static inline const nav_view *view_of(const room *self, const agent *mover) {
-    return map_view(self->map, mover->profile);
+    return map_view_in(self->map, mover->profile, mover->frame);
 }
 
 // Differs whenever the view does.

@@ -171,9 +171,11 @@ void follow_check(room *self, agent *mover) {
     if (!own->leader || mover->condition != CONDITION_FREE)
         return;
     bool is_busy = moves_are_waiting(mover);
-    if (is_busy || is_moving(self, own->leader))
+    bool drifts = own->leader->frame != mover->frame && profile_of(self, mover)->approach;
+    if (is_busy || drifts || is_moving(self, own->leader))
         check_soon(self, mover);
-    vec3 leader_at = agent_footing(self, own->leader);
+    vec3 leader_at =
+        point_in_frame(self, agent_footing(self, own->leader), own->leader->frame, mover->frame);
     if (is_busy || !has_strayed(self, mover, leader_at))
         return;
     own->aimed_at = leader_at;

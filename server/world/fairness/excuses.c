@@ -58,7 +58,7 @@ void claim_excuse_if_misled(room *self, agent *mover, const move_intent *intent)
     vec3 target = to_ground(profile, intent->target.value);
     const map_generation *map;
     for (uint32_t i = 0; (map = fairness_past_map(self, i)); i++) {
-        const nav_view *view = map_view(map, mover->profile);
+        const nav_view *view = map_view_in(map, mover->profile, mover->frame);
         nav_spot from, to;
         charge(self, WORK_TO_TRACE);
         if (!sample_on(view, profile, source, &from) || !sample_on(view, profile, target, &to) ||
@@ -93,10 +93,12 @@ static bool excuse_explains(const claim_check *check, vec3 claimed) {
         return is_near;
     const map_generation *oldest = fairness_past_map(self, 0);
     return walks_from_anchor(*check, check->view, claimed, reach) ||
-           (oldest &&
-            walks_from_anchor(*check, map_view(oldest, check->mover->profile), claimed, reach)) ||
+           (oldest && walks_from_anchor(
+                          *check, map_view_in(oldest, check->mover->profile, check->mover->frame),
+                          claimed, reach)) ||
            (own->old_profile < self->profile_count &&
-            walks_from_anchor(*check, map_view(self->map, own->old_profile), claimed, reach));
+            walks_from_anchor(*check, map_view_in(self->map, own->old_profile, check->mover->frame),
+                              claimed, reach));
 }
 
 static bool passes_on_past_ground(claim_check check, const past_map *past, vec3 claimed) {
@@ -107,7 +109,7 @@ static bool passes_on_past_ground(claim_check check, const past_map *past, vec3 
         check.leash += 2 * fairness_pace_since(self, mover, past->replaced);
     if (vec3_distance_xz(check.at.point, claimed) > check.leash)
         return false;
-    check.view = map_view(past->map, mover->profile);
+    check.view = map_view_in(past->map, mover->profile, mover->frame);
     check.view_is_past = true;
     check.published.polygon = NAV_NONE;
     return sample_on(check.view, profile_of(self, mover), check.believed.position,

@@ -42,6 +42,29 @@ static bool sample_part(const nav_view *view, uint32_t part, vec3 point, uint32_
     return found;
 }
 
+// The nearest corner of the spot's polygon within the radius, if there is one.
+static bool find_corner(const nav_view *view, nav_spot spot, double radius, nav_spot *out) {
+    const nav_polygon *polygon = nav_polygon_at(view->surface, spot.polygon);
+    bool found = false;
+    for (uint32_t i = 0; i < polygon->edge_count; i++) {
+        nav_xz corner = polygon->edges[i].from;
+        double gap = vec3_distance_xz(spot.position, (vec3){corner.x, 0, corner.z});
+        if (gap <= radius) {
+            *out = nav_spot_at(view->surface, spot.polygon, corner);
+            radius = gap;
+            found = true;
+        }
+    }
+    return found;
+}
+
+// A spot on a corner stays on it, or rounding would move it a little at every placement.
+static nav_spot keep_to_corner(const ground_change *change, nav_spot before, nav_spot after) {
+    if (find_corner(change->before, before, 0, &before))
+        find_corner(change->after, after, CARRIED_RADIUS_MM, &after);
+    return after;
+}
+
 nav_spot ground_find_again(const ground_change *change, nav_spot spot, bool carried) {
     if (!carried && spot.polygon < change->same_polygons &&
         nav_is_open(change->after, spot.polygon))
@@ -55,7 +78,7 @@ nav_spot ground_find_again(const ground_change *change, nav_spot spot, bool carr
         !nav_sample(change->after, lost.position, radius, height, &found))
         return lost;
     if (part_of(change->after, found) == part || !change->same_polygons)
-        return found;
+        return carried ? keep_to_corner(change, spot, found) : found;
     if (sample_part(change->after, part, lost.position, radius, height, &on_part))
         return on_part;
     return carried ? lost : found;

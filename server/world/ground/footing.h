@@ -11,6 +11,8 @@ typedef struct ground_change {
     bool same_links;
     uint32_t moved_part; // NAV_NONE unless a part has moved, taking those on it along.
     transform old_placement, new_placement;
+    bool changes_frame; // The agent's part has set out or stopped, so its move is told again.
+    bool is_smooth;     // Its owner saw it coming, so being carried raises no epoch.
 } ground_change;
 
 bool ground_is_on_moved_part(const ground_change *change, nav_spot spot);

@@ -10,6 +10,7 @@
 #define MAP_BYTES_PER_MS 20000
 #define MAP_DELAY_LIMIT_MS 100u
 #define PLACEMENT_BYTES 48
+#define GLIDE_BYTES 100
 
 void ground_open(room *self) {
     self->ground = NEW(room_ground, 1);
@@ -42,7 +43,9 @@ uint64_t ground_map_due(const room *self) {
 void ground_send_map(room *self) {
     if (!self->ground->map_is_unsent)
         return;
-    uint64_t bytes = room_map_bytes(self->map) * self->connected.count;
+    uint64_t bytes =
+        (room_map_bytes(self->map) + (uint64_t)GLIDE_BYTES * frames_glides(self)->count) *
+        self->connected.count;
     self->ground->map_is_unsent = false;
     self->ground->map_quiet_until =
         self->now + SMALLER(bytes / MAP_BYTES_PER_MS, MAP_DELAY_LIMIT_MS);
@@ -70,6 +73,14 @@ void adopt_map(room *self, const map_generation *map) {
         ground_send_map(self);
 }
 
+void announce_map(room *self) {
+    self->generation++;
+    self->ground->map_is_unsent = true;
+    charge(self, frames_glides(self)->count);
+    if (self->now >= self->ground->map_quiet_until)
+        ground_send_map(self);
+}
+
 void reply_with_map(room *self, const room_input *input) {
     reply_to(self, input, (room_reply){.map = room_current_map(self)});
 }
@@ -87,7 +98,7 @@ static bool repair_next(room *self, void *state) {
     room_repair *repair = state;
     if (repair->visited < self->agents.count) {
         agent *mover = self->agents.items[repair->visited++];
-        ground_change change = {.before = map_view(repair->before, mover->profile),
+        ground_change change = {.before = map_view_in(repair->before, mover->profile, mover->frame),
                                 .before_id = view_id(self->generation - 1, mover->profile),
                                 .moved_part = NAV_NONE};
         change.after = mover->profile < self->profile_count ? view_of(self, mover) : NULL;
@@ -99,7 +110,8 @@ static bool repair_next(room *self, void *state) {
         repair_publish(self, &repair->unpublished.items[repair->published++]);
         return false;
     }
-    reply_with_map(self, &repair->request);
+    if (is_request(repair->request.kind))
+        reply_with_map(self, &repair->request);
     array_free(&repair->unpublished);
     map_release(repair->before);
     return true;
@@ -109,14 +121,15 @@ void *repair_agents(room *self, const map_generation *before, const room_input *
                     agent_repairer *repairer, size_t context_size) {
     room_repair *repair = task_start(self, repair_next, sizeof *repair + context_size);
     repair->before = before;
-    repair->request = (room_input){.kind = request->kind, .tag = request->tag};
+    if (request)
+        repair->request = (room_input){.kind = request->kind, .tag = request->tag};
     repair->repairer = repairer;
     return repair->context;
 }
 
 refusal ground_change_profile(room *self, agent *mover, uint32_t profile) {
     ground_change change = {.before = view_of(self, mover),
-                            .after = map_view(self->map, profile),
+                            .after = map_view_in(self->map, profile, mover->frame),
                             .before_id = view_id_of(self, mover),
                             .same_polygons = NAV_NONE,
                             .same_links = true,

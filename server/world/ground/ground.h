@@ -7,11 +7,15 @@ void ground_open(room *self);
 void ground_close(room *self);
 
 void ground_set_door(room *self, const room_input *input);
-// room_is_placing until it is answered.
+// room_is_placing until it is answered, unless it starts a glide.
 void ground_place_part(room *self, const room_input *input);
 void ground_change_map(room *self, const room_input *input);
 // Another profile is other ground, for that agent alone.
 refusal ground_change_profile(room *self, agent *mover, uint32_t profile);
+
+// When a part that has ended its glide is next to join the ground there, or ROOM_NEVER; and that.
+uint64_t ground_docking_due(const room *self);
+void ground_start_docking(room *self);
 
 // When a RoomMap that was held back is due, or ROOM_NEVER; and its sending.
 uint64_t ground_map_due(const room *self);

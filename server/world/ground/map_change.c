@@ -35,7 +35,11 @@ static void repair_on_new_map(room *self, agent *mover, ground_change change, vo
     mover->profile = profile.number;
     change.after = view_of(self, mover);
     moves_outdate_search(mover);
-    repair_agent(self, mover, &change, profile.is_lifted, unpublished);
+    moves_forget_parts(mover);
+    if (mover->frame != WORLD_FRAME)
+        repair_set_down(self, mover, change.before_id, unpublished);
+    else
+        repair_agent(self, mover, &change, profile.is_lifted, unpublished);
     follow_retry_if_blocked(self, mover);
 }
 
@@ -56,6 +60,8 @@ static void swap_map(room *self, const room_input *input, const uint32_t *number
     self->profiles =
         memory_copy(next->settings.profiles, self->profile_count, sizeof *self->profiles);
     self->movement = next->settings.movement;
+    while (frames_glides(self)->count)
+        frames_end_glide(self, array_last(frames_glides(self))->part);
     adopt_map(self, map_retain(next->generation));
     if (!same_numbers)
         fairness_forget_maps(self, ROOM_NEVER);

@@ -30,7 +30,7 @@ typedef struct door_outline {
 } door_outline;
 
 typedef struct room_ground {
-    bool is_placing;
+    bool is_placing, is_docking; // A worker builds the ground for a request; for a glide's end.
     door_outline *door_outlines; // By door, each measured when it first closes.
     index_array door_polygons;
     bool map_is_unsent;
@@ -39,6 +39,8 @@ typedef struct room_ground {
 
 // Takes over the reference to `map`. The one before it stays alive, for fairness.
 void adopt_map(room *self, const map_generation *map);
+// For a change to the glides alone.
+void announce_map(room *self);
 void reply_with_map(room *self, const room_input *input);
 
 // Says whether the room's last change touches an agent, and if so repairs it. `change` comes filled
@@ -47,6 +49,21 @@ typedef void agent_repairer(room *self, agent *mover, ground_change change, void
                             repaired_list *unpublished);
 
 // After adopt_map, as a task: repairs every agent, publishes their moves and answers the request.
-// Takes over a reference to `before`. Gives the repairer's context: zeros, of that size.
+// `request` may be NULL. Takes over a reference to `before`. Gives the repairer's context: zeros,
+// of that size.
 void *repair_agents(room *self, const map_generation *before, const room_input *request,
                     agent_repairer *repairer, size_t context_size);
+
+// parts.c
+
+// Round a part and its welds, where the map has it.
+xz_box box_of_part(const map_generation *map, uint32_t part);
+// Whether a change within the box may concern the route.
+bool route_is_touched(polyline route, const ground_change *change, xz_box box);
+
+// glides.c
+
+// Where the part is now, as exactly as the wire can say.
+map_placement present_placement(const room *self, uint32_t part);
+// Answers the request.
+void start_glide(room *self, const room_input *request, uint32_t part, map_placement to);

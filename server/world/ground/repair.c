@@ -8,6 +8,7 @@
 #include "world/space/recheck.h"
 #include "world/space/trajectory.h"
 
+#define CLIPPING_MM 5
 #define ON_GROUND_MM 10
 
 // The path before and after, corner for corner, and the stretch around the agent that holds.
@@ -58,6 +59,7 @@ static void map_corners(path_repair *repair, polyline route, nav_spot here) {
         nav_corner corner = route.corners[i];
         array_push(repair->before, corner);
         bool stays = repair->at.airborne && i == repair->at.segment &&
+                     !repair->change->changes_frame &&
                      !ground_is_on_moved_part(repair->change, corner.spot);
         corner.spot = ground_find_again(repair->change, corner.spot, repair->carried && !stays);
         array_push(repair->after, corner);
@@ -69,6 +71,32 @@ static void map_corners(path_repair *repair, polyline route, nav_spot here) {
     insert_corner(repair->before, repair->at.segment, here);
     insert_corner(repair->after, repair->at.segment,
                   ground_find_again(repair->change, here, repair->carried));
+}
+
+// A route hugs walls, which a turned part has rounded anew. So a carried segment may clip one by a
+// millimetre, and then gains the corners that take it round.
+static void mend_clipped_segments(room *self, path_repair *repair) {
+    nav_path detour = {0};
+    for (uint32_t i = 0; !repair->flies && i + 1 < repair->after->count; i++) {
+        nav_request around = {.from = repair->after->items[i].spot,
+                              .to = repair->after->items[i + 1].spot,
+                              .budget = NAV_BUDGET_QUICK};
+        if (around.from.polygon == NAV_NONE || around.to.polygon == NAV_NONE ||
+            repair->after->items[i].link != NAV_NONE || segment_holds(repair, i))
+            continue;
+        around.max_length =
+            saturate(vec3_distance_xz(around.from.position, around.to.position) + CLIPPING_MM);
+        bool is_mended =
+            charged_route(self, repair->change->after, &around, &detour) == NAV_COMPLETE;
+        for (uint32_t k = 0; k + 1 < detour.count; k++)
+            is_mended &= detour.items[k].link == NAV_NONE;
+        for (uint32_t k = 1; is_mended && k + 1 < detour.count; k++, i++) {
+            insert_corner(repair->before, i + 1, repair->before->items[i].spot);
+            insert_corner(repair->after, i + 1, detour.items[k].spot);
+            repair->at.segment += i < repair->at.segment;
+        }
+    }
+    array_free(&detour);
 }
 
 // Moves a corner to where the walk towards it from its neighbour now ends.
@@ -141,6 +169,43 @@ void repair_publish(room *self, repaired_agent *repaired) {
     moves_carry_on(self, repaired->mover, repaired->reroutes ? &repaired->reroute : NULL);
 }
 
+void repair_set_down(room *self, agent *mover, uint64_t before_id, repaired_list *unpublished) {
+    transform to_world = frame_to_world(self, mover->frame, self->now);
+    nav_spot spot = {transform_point(&to_world, path_point_of(self, mover).point), NAV_NONE};
+    trajectory_remember(self, mover, before_id);
+    mover->frame = WORLD_FRAME;
+    charge(self, WORK_TO_FIND_NEAREST);
+    nav_nearest(view_of(self, mover), spot.position, NAV_NONE, &spot);
+    vec3 *goals[2];
+    for (uint32_t i = moves_goals(mover, goals); i-- > 0;)
+        *goals[i] = transform_point(&to_world, *goals[i]);
+    moves_turn(mover, &to_world);
+    moves_displace_to(self, mover, spot);
+    array_push(unpublished, {.mover = mover});
+}
+
+static void carry_along(const ground_change *change, agent *mover) {
+    transform back = transform_inverse(&change->old_placement);
+    transform carry = transform_compose(&change->new_placement, &back);
+    carry_goals(change, mover);
+    moves_turn(mover, &carry);
+}
+
+// False if nobody could tell the repaired path from the old one.
+static bool commit_stretch(room *self, agent *mover, const path_repair *repair, bool displaces) {
+    const ground_change *change = repair->change;
+    uint32_t corrections = repair->cut ? CORRECTION_CUT_SHORT : 0;
+    if (repair->carried && !change->is_smooth)
+        moves_carry(self, mover, change->moved_part, corrections);
+    else if (!repair->carried && (displaces || repair->cut))
+        moves_displace(self, mover, corrections);
+    else if (change->changes_frame)
+        moves_retell(self, mover, corrections);
+    else
+        return false;
+    return true;
+}
+
 void repair_agent(room *self, agent *mover, const ground_change *change, bool announce,
                   repaired_list *unpublished) {
     polyline route = path_of(mover);
@@ -152,8 +217,10 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
     repair.carried = ground_is_on_moved_part(change, footing);
     charge(self, (uint64_t)WORK_TO_TRACE * (route.count + 1));
     map_corners(&repair, route, here);
+    if (repair.carried)
+        mend_clipped_segments(self, &repair);
     repair.first = repair.at.segment;
-    repair.last = repair.first + (repair.at.fraction > 0);
+    repair.last = repair.first + (repair.at.fraction > 0 || repair.at.airborne);
     bool is_lost = repair.after->items[repair.last].spot.polygon == NAV_NONE;
     nav_spot refuge = here;
     if (is_lost)
@@ -161,15 +228,19 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
                                        repair.carried ? ground_carry(change, point) : point);
     else
         find_stretch(&repair);
+    if (is_lost && refuge.polygon == NAV_NONE && mover->frame != WORLD_FRAME) {
+        repair_set_down(self, mover, change->before_id, unpublished);
+        return;
+    }
     announce |= !is_lost && keep_end_clear(&repair);
-    if (!announce &&
+    if (!announce && !change->changes_frame &&
         (is_lost ? here.polygon == NAV_NONE && refuge.polygon == NAV_NONE && !repair.at.airborne
                  : is_untouched(&repair, route)))
         return;
 
     trajectory_remember(self, mover, change->before_id);
     if (repair.carried)
-        carry_goals(change, mover);
+        carry_along(change, mover);
     bool reroutes = is_moving(self, mover) && is_routed(published_move(mover)->strategy) &&
                     (is_lost || repair.cut);
     move_request reroute = moves_repeat_request(self, mover);
@@ -177,9 +248,8 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
         moves_displace_to(self, mover, refuge);
     } else {
         adopt_stretch(self, mover, &repair);
-        if (!announce && !repair.cut && !repair.carried)
+        if (!commit_stretch(self, mover, &repair, announce))
             return;
-        moves_displace(self, mover, repair.cut ? CORRECTION_CUT_SHORT : 0);
     }
     array_push(unpublished, {mover, reroutes, reroute});
 }

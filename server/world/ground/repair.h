@@ -18,5 +18,7 @@ typedef ARRAY(repaired_agent) repaired_list;
 // again on a new epoch even if it is the same.
 void repair_agent(room *self, agent *mover, const ground_change *change, bool announce,
                   repaired_list *unpublished);
+// For a rider whose part has no ground for it any more: it stands on the world's nearest.
+void repair_set_down(room *self, agent *mover, uint64_t before_id, repaired_list *unpublished);
 // Once every agent is on the new ground.
 void repair_publish(room *self, repaired_agent *repaired);

@@ -18,8 +18,14 @@ void request_reject(room *self, const agent *mover, const move_request *request,
     } else if (from->kind == SENDER_PLAYER) {
         rejected.agent_id = request->intent.agent_id;
         rejected.sequence = request->intent.sequence;
-        if (mover && mover->owner == from->player_id)
-            rejected.current = published_move(mover);
+        agent_move current;
+        move_frame frame;
+        if (mover && mover->owner == from->player_id) {
+            current = *published_move(mover);
+            if (frame_of_answer(self, mover, request, &frame))
+                current.frame = &frame;
+            rejected.current = &current;
+        }
         count_answer(self);
         emit_to_player(self, from->gone ? NULL : find_player(self, from->player_id),
                        (room_output){.kind = OUTPUT_REJECTED, .rejected = &rejected});
@@ -49,12 +55,18 @@ uint32_t request_speed(const agent *mover, const move_request *request) {
     return asked && (request->fixed_speed || asked < mover->speed) ? asked : mover->speed;
 }
 
-refusal admit_target(const room *self, const agent *mover, move_request *request, vec3 point) {
+refusal admit_target(room *self, const agent *mover, move_request *request, vec3 point) {
     const agent_profile *profile = profile_of(self, mover);
     const nav_view *view = view_of(self, mover);
-    if (!nav_sample(view, point, profile->sample_radius, profile->sample_height, &request->target))
+    request->target_frame = mover->frame;
+    bool found =
+        nav_sample(view, point, profile->sample_radius, profile->sample_height, &request->target);
+    if (!sample_other_frames(self, mover, request, point, found))
         return refused_off_mesh(profile, view, point, "the target is not on the profile's ground");
     request->corrections &= ~(uint32_t)CORRECTION_TARGET_SNAPPED;
+    if (request->target_frame != mover->frame && is_routed(request->intent.strategy))
+        return walk_towards_frame(self, mover, request, point);
+    point = point_in_frame(self, point, mover->frame, request->target_frame);
     if (vec3_distance(point, request->target.position) > SNAP_NOTICE_MM)
         request->corrections |= CORRECTION_TARGET_SNAPPED;
     return not_refused();
@@ -84,15 +96,16 @@ static refusal check_mobility(const room *self, const agent *mover, const move_r
         return not_refused();
     if ((mover->moves->goal.knocked_back && is_moving(self, mover)) || queue_has_knockback(mover))
         return refused_as(REASON_IMMOBILE, "the agent is being knocked back");
-    if (request->intent.source.is_set && request->intent.epoch != mover->moves->epoch)
+    if (request->intent.source.is_set && !epoch_holds(mover, request))
         return refused_as(REASON_STALE_EPOCH, "it was sent before a correction had arrived");
     return not_refused();
 }
 
 refusal admit_request(room *self, agent *mover, move_request *request) {
     const move_intent *intent = &request->intent;
-    refusal why =
-        request->sender.kind == SENDER_PLAYER ? check_rights(self, mover, request) : not_refused();
+    refusal why = bring_into_frame(self, mover, request);
+    if (!why.reason && request->sender.kind == SENDER_PLAYER)
+        why = check_rights(self, mover, request);
     if (why.reason)
         return why;
     why = check_mobility(self, mover, request);
@@ -104,7 +117,9 @@ refusal admit_request(room *self, agent *mover, move_request *request) {
         const agent *leader = find_agent(self, intent->target_agent);
         if (!leader)
             return refused_as(REASON_NOT_FOUND, "target_agent is not in the room");
-        return admit_target(self, mover, request, agent_footing(self, leader));
+        return admit_target(
+            self, mover, request,
+            point_in_frame(self, agent_footing(self, leader), leader->frame, mover->frame));
     }
     if (intent->relative || !(is_routed(intent->strategy) || is_flight(intent->strategy)))
         return not_refused();
@@ -171,16 +186,23 @@ static last_request *last_of(agent *mover, const move_request *request) {
 }
 
 // A leap or a push is made once, so it leaves nothing to repeat.
-static last_request to_repeat(const move_intent *intent) {
+static last_request to_repeat(const move_request *request) {
+    const move_intent *intent = &request->given;
     if (is_grantable(intent->strategy) || intent->strategy == STRATEGY_KNOCKBACK)
         return (last_request){0};
-    return (last_request){intent->strategy, intent->target, intent->face, intent->relative,
-                          intent->target_agent};
+    return (last_request){intent->strategy, intent->target,       intent->face,
+                          intent->relative, intent->target_agent, request->part};
 }
 
-static void repeat_last(const last_request *last, move_intent *intent) {
+// Points are repeated only in the frame that they were given in.
+static void repeat_last(const last_request *last, move_request *request) {
+    move_intent *intent = &request->intent;
     if (intent->strategy == STRATEGY_UNSPECIFIED)
         intent->strategy = last->strategy;
+    if (!request->part && !intent->source.is_set && !intent->target.is_set && !intent->face.is_set)
+        request->part = last->part;
+    if (request->part != last->part && !last->target_agent)
+        return;
     if (!intent->face.is_set)
         intent->face = last->face;
     if (!intent->target.is_set && !intent->target_agent) {
@@ -192,8 +214,9 @@ static void repeat_last(const last_request *last, move_intent *intent) {
 
 static refusal complete_request(room *self, agent *mover, move_request *request) {
     move_intent *intent = &request->intent;
+    name_part(self, request);
     if (intent->sync == SYNC_UPDATE && !intent->repeats_nothing)
-        repeat_last(last_of(mover, request), intent);
+        repeat_last(last_of(mover, request), request);
     refusal why = check_form(self, request);
     if (why.reason)
         return why;
@@ -203,6 +226,9 @@ static refusal complete_request(room *self, agent *mover, move_request *request)
     bool is_control = request->sender.kind == SENDER_CONTROL;
     if (is_control)
         intent->source.is_set = false;
+    if (request->part && request->part != NO_SUCH_PART)
+        intent->part = map_part_name(self->map, part_of_frame(request->part));
+    request->given = *intent;
     request->fixed_speed =
         is_grantable(intent->strategy) ||
         (is_control && (intent->strategy == STRATEGY_KNOCKBACK || intent->speed > mover->speed));
@@ -232,6 +258,6 @@ void move_agent(room *self, const room_input *input) {
                                        .changed_nothing = excuses == claim_excuse_count(self)});
         return;
     }
-    *last_of(mover, &request) = to_repeat(&request.intent);
+    *last_of(mover, &request) = to_repeat(&request);
     queue_submit(self, mover, &request);
 }

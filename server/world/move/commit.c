@@ -36,6 +36,8 @@ gate_result commit_move(room *self, agent *mover, const new_move *next) {
     gate_result result = pass_gate(self, &own->gate, next);
     if (result != GATE_PASSED)
         return result;
+    if (next->path)
+        mover->frame = next->frame;
     polyline path = gate_path(&own->gate);
     ASSERT(corners_are_on_their_polygons(view_of(self, mover), path));
     agent_move move = next->fields;
@@ -80,6 +82,7 @@ void commit_standing(room *self, agent *mover, nav_spot spot) {
     new_move next = {
         .token = gate_begin(&mover->moves->gate, self->generation),
         .path = &(nav_path){&(nav_corner){spot, NAV_NONE}, 1, 1},
+        .frame = mover->frame,
         .complete = true,
         .fields = {.strategy = STRATEGY_STOP, .face = face, .start_time = self->now},
         .goal = {.point = spot.position},
@@ -105,13 +108,18 @@ void moves_repair_path(room *self, agent *mover, const nav_path *stretch, path_p
 
 void raise_epoch(agent *mover) {
     mover->moves->epoch++;
+    mover->moves->carrier = 0;
     mover->moves->is_delayed = false;
 }
 
 void publish_move(room *self, agent *mover, uint32_t sequence) {
+    publish_answer(self, mover, sequence, NULL);
+}
+
+void publish_answer(room *self, agent *mover, uint32_t sequence, const move_frame *for_owner) {
     ASSERT(published_move(mover)->epoch == mover->moves->epoch);
     mover->moves->unpublished = false;
-    visibility_publish_move(self, mover, sequence);
+    visibility_publish_move(self, mover, sequence, for_owner);
     self->moves->observer.published(self, mover);
 }
 

@@ -42,8 +42,8 @@ static void walk_straight(const nav_view *view, const grant_input *given, pendin
 }
 
 // The ground under the line may be far above or below it, and so out of range after all.
-static nav_spot last_ground_in_range(const nav_view *view, nav_spot from, vec3 to, double range,
-                                     uint32_t reachable_from) {
+nav_spot last_ground_in_range(const nav_view *view, nav_spot from, vec3 to, double range,
+                              uint32_t reachable_from) {
     double fraction = fmin(1, range / fmax(1, vec3_distance(from.position, to)));
     for (int i = 0; i < LANDING_TRIES; i++) {
         nav_spot landing;
@@ -82,8 +82,8 @@ static void fly_straight(const map_generation *map, const nav_view *view, const 
     double most = given ? (double)given->range : INFINITY;
     if (reachable_from != NAV_NONE) {
         double door = first_shut_door(map, view, from.position, to.position);
-        started->met_door = door <= 1 && door * asked < fmin(most, range);
-        most = started->met_door ? door * asked : most;
+        started->is_unforeseen = door <= 1 && door * asked < fmin(most, range);
+        most = started->is_unforeseen ? door * asked : most;
     }
     bool too_far = range > most;
     bool cut_off = reachable_from != NAV_NONE && !nav_reaches(view, from.polygon, to.polygon);
@@ -98,7 +98,7 @@ static void fly_straight(const map_generation *map, const nav_view *view, const 
 
 static void direct_path_on(const map_generation *map, const agent *mover, pending_move *started,
                            nav_path *path) {
-    const nav_view *view = map_view(map, mover->profile);
+    const nav_view *view = map_view_in(map, mover->profile, mover->frame);
     const grant_input *given = request_grant(mover, &started->request);
     if (is_standing(started->request.intent.strategy))
         two_corners(path, started->source, started->source);
@@ -118,7 +118,7 @@ bool direct_path_surprises_owner(room *self, const agent *mover, const pending_m
     const agent_profile *profile = profile_of(self, mover);
     const map_generation *map;
     for (uint32_t i = 0; (map = fairness_past_map(self, i)); i++) {
-        const nav_view *view = map_view(map, mover->profile);
+        const nav_view *view = map_view_in(map, mover->profile, mover->frame);
         charge(self, WORK_TO_TRACE);
         pending_move predicted = *started;
         if (!nav_sample(view, started->source.position, 0, profile->sample_height,

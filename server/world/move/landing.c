@@ -43,8 +43,8 @@ bool find_landing(const room *self, const agent *mover, nav_spot *out) {
         *out = below;
         return true;
     }
-    // A flight may be of any length, so it is never finished.
-    if (published_move(mover)->strategy != STRATEGY_FLY ||
+    // A flight may be of any length, so it is finished only if it came from another frame.
+    if (published_move(mover)->strategy != STRATEGY_FLY || mover->moves->goal.changed_frame ||
         !(nav_last_ground(view, start.position, at.point, NAV_NONE, &below) ||
           nav_nearest(view, at.point, NAV_NONE, &below)))
         return false;

@@ -39,7 +39,9 @@ bool moves_are_waiting(const agent *mover) {
 
 void moves_arrive(room *self, const agent *mover) {
     const agent_move *move = published_move(mover);
-    arrived_event arrived = {mover->id, move->version, move->corners[move->corner_count - 1]};
+    arrived_event arrived = {
+        mover->id, move->version,
+        point_in_frame(self, move->corners[move->corner_count - 1], mover->frame, WORLD_FRAME)};
     emit(self, &(room_output){.kind = OUTPUT_ARRIVED, .arrived = arrived});
 }
 
@@ -133,21 +135,65 @@ void moves_outdate_search(agent *mover) {
         mover->moves->pending->token.generation = 0; // No room's.
 }
 
-static void void_claims(agent *mover) {
-    queue_drop_claims(mover);
-    if (mover->moves->pending)
-        mover->moves->pending->believed = false;
+static void void_claims(agent *mover, uint32_t carrier) {
+    pending_move *pending = mover->moves->pending;
+    queue_drop_claims(mover, carrier);
+    if (pending && !(carrier && pending->request.part == carrier))
+        pending->believed = false;
     raise_epoch(mover);
 }
 
 void moves_displace(room *self, agent *mover, uint32_t corrections) {
-    void_claims(mover);
+    void_claims(mover, 0);
     commit_remainder(self, mover, motion_of(mover)->speed, corrections);
 }
 
 void moves_displace_to(room *self, agent *mover, nav_spot spot) {
-    void_claims(mover);
+    void_claims(mover, 0);
     commit_standing(self, mover, spot);
+}
+
+void moves_carry(room *self, agent *mover, uint32_t part, uint32_t corrections) {
+    agent_moves *own = mover->moves;
+    uint32_t since = own->carrier == frame_of_part(part) ? own->carried_since : own->epoch;
+    void_claims(mover, frame_of_part(part));
+    own->carrier = frame_of_part(part);
+    own->carried_since = since;
+    moves_retell(self, mover, corrections);
+}
+
+void moves_retell(room *self, agent *mover, uint32_t corrections) {
+    commit_remainder(self, mover, motion_of(mover)->speed, corrections);
+}
+
+static void turn(optional_vec3 *direction, const transform *carry) {
+    direction->value = transform_direction(carry, direction->value);
+}
+
+void moves_turn(agent *mover, const transform *carry) {
+    pending_move *pending = mover->moves->pending;
+    turn(&mover->trajectory->published.face, carry);
+    turn(&mover->trajectory->published.wall_normal, carry);
+    turn(&mover->moves->goal.face, carry);
+    if (!pending)
+        return;
+    turn(&pending->request.intent.face, carry);
+    pending->source.position = transform_point(carry, pending->source.position);
+}
+
+static void forget_part(uint32_t *part) {
+    *part = *part ? NO_SUCH_PART : 0;
+}
+
+void moves_forget_parts(agent *mover) {
+    agent_moves *own = mover->moves;
+    own->carrier = 0;
+    forget_part(&own->owners_last.part);
+    forget_part(&own->servers_last.part);
+    if (own->pending)
+        forget_part(&own->pending->request.part);
+    for (uint32_t i = 0; i < own->waiting.count; i++)
+        forget_part(&own->waiting.items[i].part);
 }
 
 uint32_t moves_goals(agent *mover, vec3 *goals[2]) {

@@ -56,6 +56,15 @@ void moves_repair_path(room *self, agent *mover, const nav_path *stretch, path_p
 // On a new epoch, commit what is left of the path; or a stand at another spot.
 void moves_displace(room *self, agent *mover, uint32_t corrections);
 void moves_displace_to(room *self, agent *mover, nav_spot spot);
+// The first of those, for a placement of the part that it stands on. Claims in that frame still
+// hold.
+void moves_carry(room *self, agent *mover, uint32_t part, uint32_t corrections);
+// The same with no new epoch, for an agent that has only changed its frame.
+void moves_retell(room *self, agent *mover, uint32_t corrections);
+// Its ground has been moved: so are the ways that it faces, and the source of a search.
+void moves_turn(agent *mover, const transform *carry);
+// The map has other parts now, so a request in the frame of one is refused.
+void moves_forget_parts(agent *mover);
 // Where the committed move and any search under way lead, for the caller to move. Gives how many.
 uint32_t moves_goals(agent *mover, vec3 *goals[2]);
 // A request that repeats the committed move, from wherever the agent is by then.

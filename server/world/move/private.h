@@ -12,12 +12,15 @@ typedef struct pending_move {
     move_request request;
     version_token token;
     uint64_t start_time;
+    frame_id frame; // Of all its points: the agent's own, unless it leaps to another.
     nav_spot source;
     bool believed; // The source is the client's.
     claim_balance balance;
     vec3 goal;
     optional_vec3 wall_normal;
-    bool met_door; // A leap that a shut door cut short.
+    // A leap whose end its owner could not know: a shut door cut it short, or it was aimed at
+    // another frame.
+    bool is_unforeseen;
     uint32_t restarts;
 } pending_move;
 
@@ -29,6 +32,7 @@ typedef struct active_goal {
     move_terms terms;
     bool knocked_back;
     bool lands_anywhere; // A leap or flight that need not end where it could have walked.
+    bool changed_frame;  // A flight onto or off a gliding part.
 } active_goal;
 
 // What a SYNC_UPDATE repeats.
@@ -36,12 +40,14 @@ typedef struct last_request {
     uint32_t strategy;
     optional_vec3 target, face;
     bool relative;
-    uint32_t target_agent;
+    uint32_t target_agent, part;
 } last_request;
 
 typedef struct agent_moves {
     gate gate;
     uint32_t epoch;
+    // Unless 0, only placements of this part, counted from 1, have raised the epoch since that one.
+    uint32_t carrier, carried_since;
     bool unpublished; // Viewers have not been told of the committed move.
     active_goal goal;
     // Its owner's requests so far are paid for at rate_base + rate_debt / moves_per_second.
@@ -62,8 +68,8 @@ typedef struct room_moves {
 
 // The checks whose outcome can change while a request waits. Samples its target.
 refusal admit_request(room *self, agent *mover, move_request *request);
-// Puts a point in `request->target`, and notes whether it was snapped.
-refusal admit_target(const room *self, const agent *mover, move_request *request, vec3 point);
+// Puts a point of the agent's frame in `request->target`, and notes whether it was snapped.
+refusal admit_target(room *self, const agent *mover, move_request *request, vec3 point);
 // 0 for a move that takes no time, or when the agent has no speed.
 uint32_t request_speed(const agent *mover, const move_request *request);
 // The grant that it spends, or NULL.
@@ -82,7 +88,8 @@ void queue_submit(room *self, agent *mover, move_request *request);
 void queue_refuse(room *self, agent *mover, bool (*picks)(const move_request *), refusal why);
 bool queue_has_knockback(const agent *mover);
 // The ground moved the agent: what waits will start from wherever the server has it.
-void queue_drop_claims(agent *mover);
+// Claims in the frame of `carrier`, which moved with it, still hold; 0 for none.
+void queue_drop_claims(agent *mover, uint32_t carrier);
 
 // start.c
 
@@ -113,6 +120,33 @@ bool direct_path_surprises_owner(room *self, const agent *mover, const pending_m
 // Ends a route `distance` short, or just past the link that this falls on.
 void path_stop_short(const nav_view *view, nav_path *path, uint32_t distance);
 
+// The last ground on the way to a point that is within range; `from` if there is none.
+nav_spot last_ground_in_range(const nav_view *view, nav_spot from, vec3 to, double range,
+                              uint32_t reachable_from);
+
+// riding.c
+
+// Sets the request's `part` from its intent.
+void name_part(room *self, move_request *request);
+// Fills in the intent's points from those given.
+refusal bring_into_frame(room *self, const agent *mover, move_request *request);
+// Whether its claim was made since the agent was last corrected.
+bool epoch_holds(const agent *mover, const move_request *request);
+// claim_is_excused, for any pose that its sender may think a part has.
+bool request_is_excused(room *self, const agent *mover, const move_request *request);
+// Looks for a target on every ground that moves against the agent's. `found` says whether the
+// request has one on the agent's own, which stays unless this is nearer.
+bool sample_other_frames(room *self, const agent *mover, move_request *request, vec3 point,
+                         bool found);
+// For a walk to another frame: refuses it, or has it end as near as it can get.
+refusal walk_towards_frame(room *self, const agent *mover, move_request *request, vec3 point);
+// For a flight to another frame. True if it gets there, on `path`; otherwise the target is now on
+// the agent's own ground.
+bool leap_to_frame(room *self, const agent *mover, pending_move *started, nav_path *path);
+// The frame to answer in, kept in `storage`; NULL if that is the move's own.
+const move_frame *frame_of_answer(const room *self, const agent *mover, const move_request *request,
+                                  move_frame *storage);
+
 // landing.c
 
 // Where an agent comes down if it is stopped now; on the ground, where it is. False, with the spot
@@ -125,6 +159,7 @@ typedef struct new_move {
     version_token token;
     // From its first corner; a single corner is a stand. NULL: what is left of the present move.
     const nav_path *path;
+    frame_id frame; // Of that path.
     bool complete;
     agent_move fields; // Those that the path and the agent do not give.
     active_goal goal;  // These two only with a path.
@@ -140,5 +175,7 @@ void commit_standing(room *self, agent *mover, nav_spot spot);
 void raise_epoch(agent *mover);
 // `sequence` is that of the client's request that it answers, or 0.
 void publish_move(room *self, agent *mover, uint32_t sequence);
+// The same, with the owner told in another frame unless that is NULL.
+void publish_answer(room *self, agent *mover, uint32_t sequence, const move_frame *for_owner);
 // If the epoch has risen since the last move, commits and publishes the rest of that move.
 bool publish_epoch(room *self, agent *mover);

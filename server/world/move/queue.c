@@ -105,8 +105,9 @@ static uint64_t busy_until(room *self, const agent *mover, move_request *request
 // believe that would give any cheat a blink, and to correct it would pull the owner back. So its
 // claims wait until the agent could have walked there, as if the connection had stayed slow.
 static bool is_early(room *self, const agent *mover, const move_request *request) {
-    return request->intent.source.is_set && request->intent.epoch == mover->moves->epoch &&
-           claim_is_early(self, mover, claim_of(self, mover, request), request->received);
+    return request->intent.source.is_set && epoch_holds(mover, request) &&
+           claim_is_early(self, mover, claim_of(self, mover, request), request->received) &&
+           !(request->part && request_is_excused(self, mover, request));
 }
 
 static uint64_t start_time_of(room *self, agent *mover, move_request *request) {
@@ -159,7 +160,7 @@ static void replace_last(room *self, agent *mover, move_request *request, refusa
                         start_time_of(self, mover, request) == mover->alarms[ALARM_QUEUE]);
     request_reject(
         self, mover, older,
-        (move_rejected){.refusal = why, .successor = waits_alike ? &request->intent : NULL});
+        (move_rejected){.refusal = why, .successor = waits_alike ? &request->given : NULL});
 }
 
 static bool is_replaceable(const move_request *request) {
@@ -246,8 +247,10 @@ bool queue_has_knockback(const agent *mover) {
     return mover->moves->waiting.count && is_forced(&mover->moves->waiting.items[0]);
 }
 
-void queue_drop_claims(agent *mover) {
-    for (uint32_t i = 0; i < mover->moves->waiting.count; i++)
-        if (mover->moves->waiting.items[i].intent.epoch == mover->moves->epoch)
-            mover->moves->waiting.items[i].intent.source.is_set = false;
+void queue_drop_claims(agent *mover, uint32_t carrier) {
+    for (uint32_t i = 0; i < mover->moves->waiting.count; i++) {
+        move_request *request = &mover->moves->waiting.items[i];
+        if (epoch_holds(mover, request) && !(carrier && request->part == carrier))
+            request->intent.source.is_set = false;
+    }
 }

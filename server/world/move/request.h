@@ -17,9 +17,14 @@ typedef struct sender {
     request_tag tag;
 } sender;
 
+// The `part` of a request that named one which the map does not have.
+#define NO_SUCH_PART UINT32_MAX
+
 typedef struct move_request {
     sender sender;
-    move_intent intent; // Its `extra` is below.
+    move_intent intent; // In the agent's frame, once admitted. Its `extra` is below.
+    move_intent given;  // As its sender meant it,
+    uint32_t part;      // in the frame of this part, counted from 1. 0: the world's.
     uint8_t extra[MOVE_EXTRA_LIMIT];
     uint64_t arrived, not_before;
     uint64_t received; // When the daemon read it, which a stall may have made later.
@@ -27,6 +32,7 @@ typedef struct move_request {
     optional_vec3 first_replaced; // The claim of the first of those that it has replaced.
     bool fixed_speed;             // The agent's full speed neither limits nor re-times it.
     nav_spot target;              // Once sampled.
+    frame_id target_frame;
     uint32_t corrections;
 } move_request;
 

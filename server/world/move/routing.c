@@ -9,10 +9,12 @@
 // How often the ground may change under one search before its request is refused.
 #define RESTART_LIMIT 16
 #define SAME_HEIGHT_MM 10
+#define CARRIED_ROUNDING_MM 2
 
 typedef struct route_job {
     room_job job;
     uint32_t agent_id, profile;
+    frame_id frame;
     version_token token;
     nav_request request;
     nav_outcome outcome;
@@ -45,7 +47,8 @@ static nav_request search_for(const room *self, const agent *mover, const pendin
 
 static void run_job(room_job *job, nav_scratch *scratch) {
     route_job *own = (route_job *)job;
-    own->outcome = nav_route(map_view(job->map, own->profile), scratch, &own->request, &own->path);
+    own->outcome = nav_route(map_view_in(job->map, own->profile, own->frame), scratch,
+                             &own->request, &own->path);
 }
 
 static void release_job(room_job *job) {
@@ -59,6 +62,7 @@ static void send_to_worker(room *self, agent *mover) {
     route_job *own = job_new(self, &type, NULL);
     own->agent_id = mover->id;
     own->profile = mover->profile;
+    own->frame = mover->frame;
     own->token = mover->moves->pending->token;
     own->request = search_for(self, mover, mover->moves->pending, NAV_BUDGET_FULL);
     mover->moves->job = &own->job;
@@ -70,12 +74,13 @@ static void bring_up_to_date(room *self, agent *mover, route_job *found) {
     pending_move *pending = mover->moves->pending;
     bool is_only_older =
         gate_check(&mover->moves->gate, found->token, self->generation) == GATE_OLD_GENERATION &&
-        pending->token.generation == found->token.generation && found->profile == mover->profile;
+        pending->token.generation == found->token.generation && found->profile == mover->profile &&
+        found->frame == mover->frame;
     if (!is_only_older || !found->job.done ||
         (found->outcome != NAV_COMPLETE && found->outcome != NAV_PARTIAL))
         return;
     charge(self, (uint64_t)WORK_TO_TRACE * found->path.count);
-    if (!path_survives(found->job.map, self->map, mover->profile, &found->path))
+    if (!path_survives(found->job.map, self->map, mover->profile, mover->frame, &found->path))
         return;
     const nav_view *view = view_of(self, mover);
     nav_spot source = found->path.items[0].spot, target;
@@ -149,7 +154,7 @@ void void_pending(room *self, agent *mover, refusal why) {
 // A believed source is not judged twice: the delay is the server's doing.
 static void carry_source_over(room *self, agent *mover, pending_move *started) {
     if (started->believed && started->token.generation != self->generation &&
-        !(nav_sample(view_of(self, mover), started->source.position, 0,
+        !(nav_sample(view_of(self, mover), started->source.position, CARRIED_ROUNDING_MM,
                      profile_of(self, mover)->sample_height, &started->source) &&
           (!self->movement.enforce || claim_still_holds(self, mover, started->source)))) {
         correct_owner(mover, started);
@@ -180,6 +185,7 @@ void moves_restart_search(room *self, agent *mover) {
     started.restarts += started.token.generation != self->generation;
     started.token = gate_begin(&mover->moves->gate, self->generation);
     started.start_time = self->now;
+    started.frame = mover->frame;
     if (!started.believed && path_point_of(self, mover).airborne) {
         wait_for_landing(self, mover, &started);
         return;

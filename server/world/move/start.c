@@ -49,6 +49,7 @@ static active_goal describe_goal(const agent *mover, const pending_move *started
         .terms.runs_to_end =
             knocked_back || intent->strategy == STRATEGY_DASH || is_flight(intent->strategy),
         .knocked_back = knocked_back,
+        .changed_frame = started->frame != mover->frame,
         .lands_anywhere = is_flight(intent->strategy) && (!given || given->land_anywhere),
     };
 }
@@ -59,7 +60,7 @@ static bool is_unpredictable(room *self, const agent *mover, const pending_move 
     if (request->sender.kind == SENDER_CONTROL)
         return mover->owner || is_forced(request);
     return needs_grant(request) && published_move(mover)->epoch == mover->moves->epoch &&
-           (started->met_door || direct_path_surprises_owner(self, mover, started, end));
+           (started->is_unforeseen || direct_path_surprises_owner(self, mover, started, end));
 }
 
 static void answer(room *self, agent *mover, const move_request *request) {
@@ -67,7 +68,9 @@ static void answer(room *self, agent *mover, const move_request *request) {
     bool is_players = from->kind == SENDER_PLAYER;
     if (is_players)
         count_answer(self);
-    publish_move(self, mover, is_players && !from->gone ? request->intent.sequence : 0);
+    move_frame frame;
+    publish_answer(self, mover, is_players && !from->gone ? request->intent.sequence : 0,
+                   frame_of_answer(self, mover, request, &frame));
     if (from->kind == SENDER_CONTROL)
         reply_to(self, &(room_input){.kind = INPUT_MOVE_AGENT, .tag = from->tag},
                  (room_reply){.move = published_move(mover)});
@@ -114,6 +117,7 @@ void finish_move(room *self, agent *mover, pending_move *started, bool complete,
     started->balance.is_led = is_rooms && !mover->moves->unpublished;
     new_move next = {started->token,
                      stands ? &stand : path,
+                     started->frame,
                      complete,
                      describe_move(mover, started, stands),
                      describe_goal(mover, started),
@@ -147,7 +151,8 @@ void correct_owner(agent *mover, pending_move *started) {
 }
 
 static void report_violation(room *self, const agent *mover, vec3 claimed, const char *rule) {
-    vec3 expected = to_wire(profile_of(self, mover), agent_position(self, mover));
+    vec3 expected = agent_world_position(self, mover, self->now);
+    claimed = point_in_frame(self, claimed, mover->frame, WORLD_FRAME);
     emit(self, &(room_output){.kind = OUTPUT_VIOLATION,
                               .violation = {mover->owner, mover->id, claimed, expected, rule}});
 }
@@ -162,7 +167,7 @@ static void check_source(room *self, agent *mover, pending_move *started) {
             replace_source(self, mover, started);
             return;
         }
-        if (ruling.broken_rule && !claim_is_excused(self, mover, claimed))
+        if (ruling.broken_rule && !request_is_excused(self, mover, &started->request))
             report_violation(self, mover, source.value, ruling.broken_rule);
         if (!ruling.broken_rule || (!self->movement.enforce && ruling.on_ground)) {
             started->source = ruling.spot;
@@ -177,7 +182,7 @@ static void check_source(room *self, agent *mover, pending_move *started) {
     replace_source(self, mover, started);
 }
 
-static refusal find_goal(const room *self, const agent *mover, pending_move *started) {
+static refusal find_goal(room *self, const agent *mover, pending_move *started) {
     const move_intent *intent = &started->request.intent;
     const agent_profile *profile = profile_of(self, mover);
     vec3 from = started->source.position, target = intent->target.value;
@@ -205,7 +210,7 @@ static refusal find_goal(const room *self, const agent *mover, pending_move *sta
 void start_move(room *self, agent *mover, const move_request *request) {
     void_pending(self, mover, refused_as(REASON_STALE_VERSION, "a newer intent came first"));
     charge(self, WORK_TO_START_MOVE);
-    pending_move started = {.request = *request, .start_time = self->now};
+    pending_move started = {.request = *request, .start_time = self->now, .frame = mover->frame};
     started.token = gate_begin(&mover->moves->gate, self->generation);
     check_source(self, mover, &started);
     refusal why = find_goal(self, mover, &started);
@@ -214,7 +219,11 @@ void start_move(room *self, agent *mover, const move_request *request) {
     } else if (is_routed(request->intent.strategy)) {
         route_move(self, mover, &started);
     } else {
-        direct_path(self, mover, &started, &self->path);
+        bool leaves_frame =
+            is_flight(request->intent.strategy) && started.request.target_frame != mover->frame;
+        if (!leaves_frame || !leap_to_frame(self, mover, &started, &self->path))
+            direct_path(self, mover, &started, &self->path);
+        started.is_unforeseen |= leaves_frame;
         finish_move(self, mover, &started, true, &self->path);
     }
 }

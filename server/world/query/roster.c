@@ -79,8 +79,7 @@ static bool locate_next(room *self, void *state) {
             survey->asked_ids ? find_agent(self, survey->asked_ids[i]) : self->agents.items[i];
         if (mover && survey->time >= mover->trajectory->spawned) {
             array_push(&survey->ids, mover->id);
-            array_push(&survey->positions, to_wire(profile_of(self, mover),
-                                                   agent_position_at(self, mover, survey->time)));
+            array_push(&survey->positions, agent_world_position(self, mover, survey->time));
         }
         charge(self, WORK_TO_WAKE);
         return false;

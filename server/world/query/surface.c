@@ -5,6 +5,7 @@
 #include "nav/trace.h"
 #include "world/core/emit.h"
 #include "world/core/jobs.h"
+#include "world/space/frames.h"
 #include "world/space/sides.h"
 
 // A wider sample may look at much of the map, so a worker takes it.
@@ -19,11 +20,15 @@ typedef struct room_queries {
 typedef struct query {
     input_kind kind;
     int32_t base_offset;
+    frame_id frame;     // Of its points.
+    transform to_world; // From there, when it was asked.
+    bool leaves_frame;  // A route's target is in another, so it ends at the nearest ground.
     union {
         nav_request route;
         struct {
             vec3 point;
             uint32_t radius, height;
+            optional_vec3 aboard; // The nearest ground of a gliding part, in the world.
         } sample;
         struct {
             nav_ring ring;
@@ -62,6 +67,11 @@ static nav_outcome query_run(const query *asked, const nav_view *view, nav_scrat
     if (asked->kind == INPUT_SAMPLE_POSITION) {
         found = nav_sample(view, asked->sample.point, asked->sample.radius, asked->sample.height,
                            &spot);
+        vec3 point = asked->sample.point, aboard = asked->sample.aboard.value;
+        if (asked->sample.aboard.is_set &&
+            (!found || vec3_distance(point, aboard) <= vec3_distance(point, spot.position)))
+            spot = (nav_spot){aboard, NAV_NONE};
+        found |= asked->sample.aboard.is_set;
     } else {
         random_state random = asked->pick.random;
         found = nav_random_point(view, &asked->pick.ring, &random, &spot);
@@ -73,7 +83,15 @@ static nav_outcome query_run(const query *asked, const nav_view *view, nav_scrat
 }
 
 static vec3 raised(const query *asked, nav_spot spot) {
-    return (vec3){spot.position.x, spot.position.y + asked->base_offset, spot.position.z};
+    vec3 wire = {spot.position.x, spot.position.y + asked->base_offset, spot.position.z};
+    return asked->frame == WORLD_FRAME ? wire : transform_point(&asked->to_world, wire);
+}
+
+static query query_in(const room *self, const room_input *input, uint32_t profile, frame_id frame) {
+    return (query){.kind = input->kind,
+                   .base_offset = self->profiles[profile].base_offset,
+                   .frame = frame,
+                   .to_world = frame_to_world(self, frame, self->now)};
 }
 
 static void reply_with_path(room *self, const room_input *input, const query *asked,
@@ -81,7 +99,7 @@ static void reply_with_path(room *self, const room_input *input, const query *as
     vec3 *corners = NEW(vec3, path->count);
     uint32_t *links = NEW(uint32_t, path->count);
     path_answer answer = {
-        .status = outcome == NAV_COMPLETE ? PATH_COMPLETE : PATH_PARTIAL,
+        .status = outcome == NAV_COMPLETE && !asked->leaves_frame ? PATH_COMPLETE : PATH_PARTIAL,
         .corners = corners,
         .corner_count = path->count,
         .link_segments = links,
@@ -114,7 +132,8 @@ static void reply_with_result(room *self, const room_input *input, const query *
 
 static void run_job(room_job *job, nav_scratch *scratch) {
     query_job *own = (query_job *)job;
-    own->outcome = query_run(&own->asked, map_view(job->map, own->profile), scratch, &own->path);
+    own->outcome = query_run(&own->asked, map_view_in(job->map, own->profile, own->asked.frame),
+                             scratch, &own->path);
 }
 
 static void finish_job(room *self, room_job *job) {
@@ -143,14 +162,12 @@ static refusal send_to_worker(room *self, const room_input *input, uint32_t prof
     return not_refused();
 }
 
-static refusal sample(const room *self, uint32_t profile, vec3 wire, const char *detail,
-                      nav_spot *spot) {
+static refusal sample(room *self, uint32_t profile, vec3 wire, const char *detail, place *found) {
     const agent_profile *rules = &self->profiles[profile];
     const nav_view *view = map_view(self->map, profile);
     vec3 point = to_ground(rules, wire);
-    return nav_sample(view, point, rules->sample_radius, rules->sample_height, spot)
-               ? not_refused()
-               : refused_off_mesh(rules, view, point, detail);
+    return sample_place(self, profile, point, found) ? not_refused()
+                                                     : refused_off_mesh(rules, view, point, detail);
 }
 
 static refusal sample_position(room *self, const room_input *input, uint32_t profile) {
@@ -158,11 +175,16 @@ static refusal sample_position(room *self, const room_input *input, uint32_t pro
     refusal why = check_position(input->sample_position.position, "position is missing");
     if (why.reason)
         return why;
-    query asked = {.kind = input->kind, .base_offset = rules->base_offset};
+    query asked = query_in(self, input, profile, WORLD_FRAME);
     asked.sample.point = to_ground(rules, input->sample_position.position.value);
     asked.sample.radius = input->sample_position.max_distance ? input->sample_position.max_distance
                                                               : rules->sample_radius;
     asked.sample.height = rules->sample_height;
+    place aboard;
+    if (sample_gliding_parts(self, profile, asked.sample.point, asked.sample.radius,
+                             asked.sample.height, &aboard))
+        asked.sample.aboard = (optional_vec3){
+            true, point_in_frame(self, aboard.spot.position, aboard.frame, WORLD_FRAME)};
     if (asked.sample.radius > QUICK_SAMPLE_RADIUS_MM)
         return send_to_worker(self, input, profile, &asked);
     const nav_view *view = map_view(self->map, profile);
@@ -182,15 +204,23 @@ static refusal find_path(room *self, const room_input *input, uint32_t profile) 
     refusal why = check_ends(input->find_path.source, input->find_path.target);
     if (why.reason)
         return why;
-    query asked = {.kind = input->kind, .base_offset = self->profiles[profile].base_offset};
-    asked.route = (nav_request){.approach = true};
-    if (sample(self, profile, input->find_path.source.value, "", &asked.route.from).reason ||
-        sample(self, profile, input->find_path.target.value, "", &asked.route.to).reason) {
+    place from, to;
+    if (sample(self, profile, input->find_path.source.value, "", &from).reason ||
+        sample(self, profile, input->find_path.target.value, "", &to).reason) {
         reply_to(self, input, (room_reply){.path = {.status = PATH_INVALID}});
         return not_refused();
     }
-    const nav_view *view = map_view(self->map, profile);
-    asked.route.to = reachable_side(view, asked.route.from, asked.route.to);
+    const nav_view *view = map_view_in(self->map, profile, from.frame);
+    query asked = query_in(self, input, profile, from.frame);
+    asked.leaves_frame = to.frame != from.frame;
+    if (asked.leaves_frame) {
+        vec3 aim = point_in_frame(self, to.spot.position, to.frame, from.frame);
+        to = from;
+        charge(self, WORK_TO_FIND_NEAREST);
+        nav_nearest(view, aim, from.spot.polygon, &to.spot);
+    }
+    asked.route = (nav_request){
+        .from = from.spot, .to = reachable_side(view, from.spot, to.spot), .approach = true};
     asked.route.budget = NAV_BUDGET_QUICK;
     nav_outcome outcome = charged_route(self, view, &asked.route, &self->path);
     if (outcome == NAV_OUT_OF_BUDGET)
@@ -201,17 +231,21 @@ static refusal find_path(room *self, const room_input *input, uint32_t profile) 
 
 static refusal raycast(room *self, const room_input *input, uint32_t profile) {
     const agent_profile *rules = &self->profiles[profile];
-    nav_spot from;
+    place from = {0};
     refusal why = check_ends(input->raycast.source, input->raycast.target);
     if (!why.reason)
         why = sample(self, profile, input->raycast.source.value,
                      "the source is not on the profile's ground", &from);
     if (why.reason)
         return why;
-    vec3 target = input->raycast.target.value;
-    nav_hit hit = nav_trace(map_view(self->map, profile), from, nav_xz_of(target));
+    vec3 target = point_in_frame(self, input->raycast.target.value, WORLD_FRAME, from.frame);
+    nav_hit hit =
+        nav_trace(map_view_in(self->map, profile, from.frame), from.spot, nav_xz_of(target));
     ray_answer answer = {hit.blocked, to_wire(rules, hit.spot.position), {hit.blocked, hit.normal}};
     answer.blocked |= (uint32_t)abs(answer.position.y - target.y) > rules->sample_height;
+    transform to_world = frame_to_world(self, from.frame, self->now);
+    answer.position = point_in_frame(self, answer.position, from.frame, WORLD_FRAME);
+    answer.normal.value = transform_direction(&to_world, answer.normal.value);
     reply_to(self, input, (room_reply){.ray = answer});
     return not_refused();
 }
@@ -230,21 +264,29 @@ static refusal check_ring(const random_point_input *ring) {
 
 static refusal random_point(room *self, const room_input *input, uint32_t profile) {
     const random_point_input *ring = &input->random_point;
-    nav_spot from = {.polygon = NAV_NONE};
+    place from = {.spot.polygon = NAV_NONE};
     refusal why = check_ring(ring);
     if (!why.reason && ring->reachable_from.is_set)
         why = sample(self, profile, ring->reachable_from.value,
                      "reachable_from is not on the profile's ground", &from);
     if (why.reason)
         return why;
-    query asked = {.kind = input->kind, .base_offset = self->profiles[profile].base_offset};
+    vec3 centre = to_ground(&self->profiles[profile], ring->center.value);
+    place around;
+    if (!ring->reachable_from.is_set && frames_glides(self)->count &&
+        sample_place(self, profile, centre, &around))
+        from.frame = around.frame;
+    query asked = query_in(self, input, profile, from.frame);
+    transform to_frame = transform_inverse(&asked.to_world);
     asked.pick.ring = (nav_ring){
-        .centre = to_ground(&self->profiles[profile], ring->center.value),
+        .centre = point_in_frame(self, centre, WORLD_FRAME, from.frame),
         .min_distance = ring->min_distance,
         .max_distance = ring->max_distance,
-        .direction = ring->direction.is_set ? nav_xz_of(ring->direction.value) : (nav_xz){0},
+        .direction = ring->direction.is_set
+                         ? nav_xz_of(transform_direction(&to_frame, ring->direction.value))
+                         : (nav_xz){0},
         .half_angle_degrees = ring->half_angle_degrees,
-        .reachable_from = from.polygon,
+        .reachable_from = from.spot.polygon,
     };
     asked.pick.random.state = ring->seed ? ring->seed : random_next(&self->queries->random);
     return send_to_worker(self, input, profile, &asked);

@@ -1,6 +1,5 @@
 #include "world/room/agents.h"
 
-#include "nav/locate.h"
 #include "world/core/alarms.h"
 #include "world/core/emit.h"
 #include "world/crowd/following.h"
@@ -67,7 +66,7 @@ static refusal check_spawn(room *self, const spawn_agent_input *asked) {
     return why.reason ? why : check_position(asked->position, "position is missing");
 }
 
-static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profile, nav_spot spot) {
+static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profile, place at) {
     agent *mover = NEW(agent, 1);
     *mover = (agent){
         .id = asked->agent_id,
@@ -75,6 +74,7 @@ static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profi
         .profile = profile,
         .speed = asked->speed,
         .condition = asked->condition,
+        .frame = at.frame,
         .slot = self->agents.count,
     };
     alarms_clear(self, mover);
@@ -84,7 +84,9 @@ static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profi
     id_map_put(&self->agents_by_id, mover->id, mover);
     trajectory_add_agent(self, mover);
     fairness_add_agent(self, mover);
-    moves_add_agent(self, mover, spot, asked->face, first_epoch(self, mover->id));
+    transform to_frame = frame_to_frame(self, WORLD_FRAME, at.frame);
+    optional_vec3 face = {asked->face.is_set, transform_direction(&to_frame, asked->face.value)};
+    moves_add_agent(self, mover, at.spot, face, first_epoch(self, mover->id));
     visibility_add_agent(self, mover, asked->hidden_from);
 }
 
@@ -136,10 +138,10 @@ static refusal spawn(room *self, const spawn_agent_input *asked) {
     const agent_profile *rules = &self->profiles[profile];
     const nav_view *view = map_view(self->map, profile);
     vec3 point = to_ground(rules, asked->position.value);
-    nav_spot spot;
-    if (!nav_sample(view, point, rules->sample_radius, rules->sample_height, &spot))
+    place at;
+    if (!sample_place(self, profile, point, &at))
         return refused_off_mesh(rules, view, point, "the position is not on the profile's ground");
-    add_agent(self, asked, profile, spot);
+    add_agent(self, asked, profile, at);
     return not_refused();
 }
 

@@ -29,6 +29,7 @@ room *room_new(const room_setup *setup, uint64_t now) {
         .listener = setup->listener,
         .context = setup->context,
     };
+    frames_open(self);
     fairness_open(self);
     visibility_open(self, setup->view_radius);
     moves_open(self, following_observer);
@@ -50,6 +51,7 @@ void room_free(room *self) {
     moves_close(self);
     visibility_close(self);
     fairness_close(self);
+    frames_close(self);
     map_release(self->map);
     schedule_free(&self->alarms);
     array_free(&self->path);
@@ -60,8 +62,9 @@ void room_free(room *self) {
 }
 
 static uint64_t next_due(const room *self) {
-    uint64_t alarm = alarms_next(self), map = ground_map_due(self);
-    return SMALLER(alarm, map);
+    uint64_t alarm = alarms_next(self), map = ground_map_due(self),
+             docking = ground_docking_due(self);
+    return SMALLER(SMALLER(alarm, map), docking);
 }
 
 // Each alarm rings at its own time, however late the room is woken.
@@ -72,6 +75,8 @@ static void ring_next(room *self) {
     charge(self, WORK_TO_WAKE);
     if (ground_map_due(self) == due)
         ground_send_map(self);
+    else if (ground_docking_due(self) == due)
+        ground_start_docking(self);
     else
         agent_wake(self, alarms_first_agent(self));
 }
@@ -159,7 +164,8 @@ uint64_t room_next_wake(const room *self) {
 }
 
 room_map room_current_map(const room *self) {
-    return (room_map){self->map, self->generation};
+    return (room_map){self->map, self->generation, frames_glides(self)->items,
+                      frames_glides(self)->count};
 }
 
 uint32_t room_agent_count(const room *self) {
@@ -173,6 +179,6 @@ uint32_t room_connected_count(const room *self) {
 bool room_agent_position(const room *self, uint32_t agent_id, vec3 *position) {
     const agent *mover = find_agent(self, agent_id);
     if (mover)
-        *position = to_wire(profile_of(self, mover), agent_position(self, mover));
+        *position = agent_world_position(self, mover, self->now);
     return mover;
 }

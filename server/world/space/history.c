@@ -25,8 +25,8 @@ static void forget_stale(history *self, uint64_t now) {
         self->motions.items[i].first_corner -= stale_corners;
 }
 
-void history_record(history *self, const motion *ending, polyline route, uint64_t on_view,
-                    uint64_t now) {
+void history_record(history *self, const motion *ending, polyline route, frame_id frame,
+                    uint64_t on_view, uint64_t now) {
     if (self->present_since == now)
         return;
     self->present_since = now;
@@ -36,7 +36,7 @@ void history_record(history *self, const motion *ending, polyline route, uint64_
         uint32_t reached = motion_at(ending, route, now).segment - first + 2;
         count = reached < count ? reached : count;
     }
-    past_motion past = {*ending, now, self->corners.count, count, on_view};
+    past_motion past = {*ending, now, self->corners.count, count, on_view, frame};
     past.motion.start.segment = 0;
     array_push(&self->motions, past);
     for (uint32_t i = 0; i < count; i++)
@@ -52,10 +52,19 @@ static vec3 on_later_ground(const nav_view *view, vec3 corner, vec3 point) {
     return hit.blocked ? point : hit.spot.position;
 }
 
-vec3 history_position(const history *self, const nav_view *view, uint64_t on_view, uint64_t time) {
+static const past_motion *motion_then(const history *self, uint64_t time) {
     const past_motion *past = self->motions.items;
     while (past->until <= time)
         past++;
+    return past;
+}
+
+frame_id history_frame(const history *self, uint64_t time) {
+    return motion_then(self, time)->frame;
+}
+
+vec3 history_position(const history *self, const nav_view *view, uint64_t on_view, uint64_t time) {
+    const past_motion *past = motion_then(self, time);
     polyline route = {self->corners.items + past->first_corner, past->corner_count};
     path_point at = motion_at(&past->motion, route, time);
     if (at.airborne || at.fraction <= 0)

@@ -9,6 +9,7 @@ typedef struct past_motion {
     uint64_t until;
     uint32_t first_corner, corner_count;
     uint64_t on_view;
+    frame_id frame;
 } past_motion;
 
 typedef struct history {
@@ -18,8 +19,10 @@ typedef struct history {
 } history;
 
 // Call it just before the motion or its path is replaced.
-void history_record(history *self, const motion *ending, polyline route, uint64_t on_view,
-                    uint64_t now);
-// The ground position at a time before `present_since`. `on_view` names `view`.
+void history_record(history *self, const motion *ending, polyline route, frame_id frame,
+                    uint64_t on_view, uint64_t now);
+// The frame that it was in at a time before `present_since`.
+frame_id history_frame(const history *self, uint64_t time);
+// The ground position then, in that frame. `on_view` names `view`.
 vec3 history_position(const history *self, const nav_view *view, uint64_t on_view, uint64_t time);
 void history_free(history *self);

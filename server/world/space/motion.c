@@ -24,8 +24,11 @@ path_point polyline_start(polyline route) {
 }
 
 path_point polyline_point(polyline route, uint32_t segment, double fraction, bool flies) {
+    // A leap from another frame has no ground in this one to start from.
     if (fraction <= 0)
-        return (path_point){.segment = segment, .point = corner_at(route, segment)};
+        return (path_point){segment, 0, corner_at(route, segment),
+                            flies && segment + 1 < route.count &&
+                                route.corners[segment].spot.polygon == NAV_NONE};
     return (path_point){
         segment, fraction,
         vec3_between(corner_at(route, segment), corner_at(route, segment + 1), fraction),

@@ -28,10 +28,11 @@ static bool find_again(const nav_view *view, nav_spot *spot) {
 }
 
 bool path_survives(const map_generation *before, const map_generation *after, uint32_t profile,
-                   nav_path *path) {
+                   frame_id frame, nav_path *path) {
     if (map_plan_of(before) != map_plan_of(after))
         return false;
-    const nav_view *old = map_view(before, profile), *now = map_view(after, profile);
+    const nav_view *old = map_view_in(before, profile, frame),
+                   *now = map_view_in(after, profile, frame);
     for (uint32_t i = 0; i < path->count; i++) {
         nav_corner *corner = &path->items[i];
         if (part_has_moved(before, after,

@@ -17,7 +17,7 @@ void trajectory_free_agent(agent *mover) {
 
 void trajectory_remember(const room *self, agent *mover, uint64_t on_view) {
     trajectory *own = mover->trajectory;
-    history_record(&own->history, &own->motion, own->path, on_view, self->now);
+    history_record(&own->history, &own->motion, own->path, mover->frame, on_view, self->now);
 }
 
 static void list_corners(trajectory *own, const agent_profile *profile, path_point start) {
@@ -46,6 +46,7 @@ void trajectory_start(const room *self, agent *mover, polyline path, path_point 
     *published = *move;
     published->version = own->latest_version = version;
     published->extra = own->extra;
+    published->frame = frame_for_moves(self, mover->frame);
     published->corners = own->corners.items;
     published->corner_count = own->corners.count;
     published->link_segments = own->links.items;
@@ -59,10 +60,17 @@ uint64_t trajectory_next_version(agent *mover) {
     return ++mover->trajectory->latest_version;
 }
 
+static frame_id frame_at(const agent *mover, uint64_t time) {
+    const history *past = &mover->trajectory->history;
+    return time < past->present_since ? history_frame(past, time) : mover->frame;
+}
+
 vec3 agent_position_at(const room *self, const agent *mover, uint64_t time) {
     const trajectory *own = mover->trajectory;
     if (time < own->history.present_since)
-        return history_position(&own->history, view_of(self, mover), view_id_of(self, mover), time);
+        return history_position(&own->history,
+                                map_view_in(self->map, mover->profile, frame_at(mover, time)),
+                                view_id_of(self, mover), time);
     path_point at = motion_at(&own->motion, own->path, time);
     return at.airborne || at.fraction <= 0
                ? at.point
@@ -79,6 +87,15 @@ vec3 agent_footing(const room *self, const agent *mover) {
                        : agent_position(self, mover);
 }
 
+vec3 agent_world_position(const room *self, const agent *mover, uint64_t time) {
+    vec3 position = to_wire(profile_of(self, mover), agent_position_at(self, mover, time));
+    frame_id frame = frame_at(mover, time);
+    if (frame == WORLD_FRAME)
+        return position;
+    transform to_world = frame_to_world(self, frame, time);
+    return transform_point(&to_world, position);
+}
+
 agent_state agent_describe(const room *self, const agent *mover) {
     const agent_profile *profile = profile_of(self, mover);
     uint64_t ends = mover->alarms[ALARM_CONDITION];
@@ -90,6 +107,6 @@ agent_state agent_describe(const room *self, const agent *mover) {
         .condition = mover->condition,
         .condition_ends = ends == ROOM_NEVER ? 0 : ends,
         .move = *published_move(mover),
-        .position = to_wire(profile, agent_position(self, mover)),
+        .position = agent_world_position(self, mover, self->now),
     };
 }

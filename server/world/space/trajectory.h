@@ -3,7 +3,7 @@
 // Millimetres and milliseconds. The loop's thread.
 #pragma once
 
-#include "world/core/room_state.h"
+#include "world/space/frames.h"
 #include "world/space/history.h"
 
 typedef struct trajectory {
@@ -31,12 +31,14 @@ void trajectory_start(const room *self, agent *mover, polyline path, path_point 
 // For the same move, sent again to some of its viewers.
 uint64_t trajectory_next_version(agent *mover);
 
-// On the ground, or in the air.
+// On the ground, or in the air. These three are in the agent's frame.
 vec3 agent_position(const room *self, const agent *mover);
 // The same, from ROOM_HISTORY_MS ago on.
 vec3 agent_position_at(const room *self, const agent *mover, uint64_t time);
 // On the ground; in the air, where it will land.
 vec3 agent_footing(const room *self, const agent *mover);
+// As the wire has it: in the world, with base_offset. From ROOM_HISTORY_MS ago on.
+vec3 agent_world_position(const room *self, const agent *mover, uint64_t time);
 agent_state agent_describe(const room *self, const agent *mover);
 
 static inline polyline path_of(const agent *mover) {

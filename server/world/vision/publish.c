@@ -72,18 +72,36 @@ static bool is_whole_for_everyone(const room *self, const agent *subject) {
     return !self->movement.route_horizon_ms || move_fits_slice(self, subject);
 }
 
-void visibility_publish_move(room *self, agent *subject, uint32_t sequence) {
+// Takes the owner out of the receivers.
+static void answer_apart(room *self, const agent *subject, agent_move move,
+                         const move_frame *frame) {
+    audience *whole = &self->visibility->whole;
+    for (uint32_t i = 0; i < whole->ids.count; i++) {
+        if (whole->ids.items[i] != subject->owner)
+            continue;
+        whole->ids.items[i] = whole->ids.items[--whole->ids.count];
+        whole->handles.items[i] = whole->handles.items[--whole->handles.count];
+        move.frame = frame;
+        emit_to_player(self, subject->player, (room_output){.kind = OUTPUT_ANSWER, .move = &move});
+        return;
+    }
+}
+
+void visibility_publish_move(room *self, agent *subject, uint32_t sequence,
+                             const move_frame *for_owner) {
     const room_visibility *own = self->visibility;
     alarm_set(self, subject, ALARM_SLICE, ROOM_NEVER);
     subject->visibility->sliced_at = self->now;
     visibility_update(self, subject);
     agent_move move = *published_move(subject);
     move.sequence = sequence;
-    if (is_whole_for_everyone(self, subject)) {
+    if (!for_owner && is_whole_for_everyone(self, subject)) {
         emit_to(self, &self->everyone, (room_output){.kind = OUTPUT_MOVE, .move = &move});
         return;
     }
     receivers_of(self, subject);
+    if (for_owner)
+        answer_apart(self, subject, move, for_owner);
     emit_to(self, &own->whole, (room_output){.kind = OUTPUT_MOVE, .move = &move});
     if (!own->sliced.ids.count)
         return;

@@ -6,6 +6,8 @@
 // A walking agent is looked at again each time it has gone this part of the view radius.
 #define LOOKS_PER_RADIUS 40.0
 #define SHORTEST_LOOK_MS 10
+// A part may be given a faster glide at any time.
+#define LONGEST_LOOK_ABOARD_MS 50
 // More than this many wait for a task.
 #define DOUBTS_SETTLED_AT_ONCE 64
 // A player with no more eyes than this has them tried one by one, and not through the grid.
@@ -169,6 +171,25 @@ static void stop_looking(room *self) {
     self->visibility->is_looking = false;
 }
 
+static nav_xz seen_at(const room *self, const agent *subject) {
+    vec3 point = path_point_of(self, subject).point;
+    return nav_xz_of(point_in_frame(self, point, subject->frame, WORLD_FRAME));
+}
+
+// When it will have gone `distance` farther, or else have stopped.
+static uint64_t next_look(const room *self, const agent *subject, double distance) {
+    bool walks = is_moving(self, subject);
+    if (!walks && subject->frame == WORLD_FRAME)
+        return ROOM_NEVER;
+    double speed = walks ? motion_of(subject)->speed : 0;
+    if (subject->frame != WORLD_FRAME)
+        speed = fmax(speed + frame_speed(self, subject->frame, path_point_of(self, subject).point),
+                     fmax(1, distance * 1000 / LONGEST_LOOK_ABOARD_MS));
+    uint64_t wait = (uint64_t)fmax(distance * 1000 / speed, SHORTEST_LOOK_MS);
+    uint64_t due = next_period(self, self->now + wait);
+    return walks ? SMALLER(due, motion_of(subject)->end_time) : due;
+}
+
 void radius_look(room *self, agent *subject) {
     room_visibility *all = self->visibility;
     agent_visibility *own = subject->visibility;
@@ -176,8 +197,8 @@ void radius_look(room *self, agent *subject) {
         stop_looking(self);
         return;
     }
-    nav_xz from = own->position, to = nav_xz_of(path_point_of(self, subject).point);
-    bool moving = is_moving(self, subject);
+    nav_xz from = own->position, to = seen_at(self, subject);
+    bool moving = is_moving(self, subject) || subject->frame != WORLD_FRAME;
     double step = all->view_radius / LOOKS_PER_RADIUS;
     double drift = vec3_distance_xz((vec3){from.x, 0, from.z}, (vec3){to.x, 0, to.z});
     if (!own->as_subject.cell || drift > (moving ? step * 0.75 : 0)) {
@@ -190,12 +211,7 @@ void radius_look(room *self, agent *subject) {
             move_eye(self, subject->player, &from, &to);
         drift = 0;
     }
-    uint64_t due = ROOM_NEVER;
-    if (moving) {
-        double wait = fmax((step - drift) * 1000 / motion_of(subject)->speed, SHORTEST_LOOK_MS);
-        due = SMALLER(next_period(self, self->now + (uint64_t)wait), motion_of(subject)->end_time);
-    }
-    alarm_set(self, subject, ALARM_VISIBILITY, due);
+    alarm_set(self, subject, ALARM_VISIBILITY, next_look(self, subject, step - drift));
 }
 
 static void start_looking(room *self, agent *subject, void *unused) {
@@ -210,7 +226,7 @@ void radius_open_eye(room *self, agent *subject, bool reviews) {
         sweep_start(self, start_looking, NULL, 0);
     all->is_looking = true;
     if (!own->as_subject.cell)
-        own->position = nav_xz_of(path_point_of(self, subject).point);
+        own->position = seen_at(self, subject);
     grid_put(&all->eyes, &own->as_eye, subject, own->position);
     if (reviews)
         move_eye(self, subject->player, NULL, &own->position);

@@ -10,7 +10,9 @@ void visibility_close(room *self);
 bool visibility_shows(const room *self, const player *viewer, const agent *subject);
 // Tell all who may see it: of the move just committed, which answers `sequence` unless that is 0;
 // or that its profile, speed or condition changed.
-void visibility_publish_move(room *self, agent *subject, uint32_t sequence);
+// With `for_owner`, its owner alone is told the move in that frame.
+void visibility_publish_move(room *self, agent *subject, uint32_t sequence,
+                             const move_frame *for_owner);
 void visibility_publish_state(room *self, agent *subject);
 // After its owner has come, gone or changed teams: those who may now know its route whole get it.
 void visibility_restate(room *self, agent *subject);

@@ -86,7 +86,13 @@ static void write_point(script *self, byte_array *out) {
     }
 }
 
-static const char *choose_text(script *self, const char *name) {
+static const char *choose_text(script *self, const ProtobufCFieldDescriptor *field) {
+    const char *name = field->name;
+    // Or hardly a move would be in the world's frame.
+    if (field == protobuf_c_message_descriptor_get_field_by_name(
+                     &navgate__v1__move_begin__descriptor, "part") &&
+        script_choose(self, 4) != 3)
+        return "";
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcmp(name, words[i].field) == 0)
             return ONE_OF(self, words[i].values);
@@ -125,7 +131,7 @@ static void write_field(script *self, const ProtobufCFieldDescriptor *field, byt
         put_bytes(out, field->id, inner.items, inner.count);
         array_free(&inner);
     } else if (field->type == PROTOBUF_C_TYPE_STRING) {
-        const char *text = choose_text(self, field->name);
+        const char *text = choose_text(self, field);
         put_bytes(out, field->id, text, strlen(text));
     } else if (field->type == PROTOBUF_C_TYPE_BYTES) {
         static const uint8_t filler[65], sizes[] = {1, 16, 64, 65};

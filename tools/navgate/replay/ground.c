@@ -35,10 +35,42 @@ cJSON *ground_json(const nav_surface *surface) {
     return json;
 }
 
-cJSON *map_state_json(const map_generation *map) {
+// Millimetres, then the quaternion.
+static cJSON *pose_json(map_placement pose) {
+    vec3 p = point3_to_mm(pose.position);
+    quaternion q = pose.rotation;
+    return cJSON_CreateDoubleArray((double[]){p.x, p.y, p.z, q.x, q.y, q.z, q.w}, 7);
+}
+
+static cJSON *glide_json(const map_generation *map, const part_glide *glide) {
+    const nav_surface *surface = map_surface(map);
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "frame", frame_of_part(glide->part));
+    cJSON_AddNumberToObject(json, "start", (double)glide->start_time);
+    cJSON_AddNumberToObject(json, "duration", glide->duration);
+    cJSON_AddItemToObject(json, "berth", pose_json(map_part_placement(map, glide->part)));
+    cJSON_AddItemToObject(json, "from", pose_json(glide->from));
+    cJSON_AddItemToObject(json, "to", pose_json(glide->to));
+    cJSON *regions = cJSON_AddArrayToObject(json, "regions");
+    for (uint32_t i = 0; i < surface->regions.count; i++)
+        if (surface->regions.items[i].part == glide->part)
+            add_number(regions, i);
+    cJSON *links = cJSON_AddArrayToObject(json, "links");
+    for (uint32_t i = 0; i < surface->landings.count; i++)
+        if (nav_region_of(surface, surface->landings.items[i].spots[0].polygon)->part ==
+            glide->part)
+            add_number(links, surface->landings.items[i].link);
+    return json;
+}
+
+cJSON *map_state_json(room_map state) {
+    const map_generation *map = state.map;
     const nav_surface *surface = map_surface(map);
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "name", phrase_of("%s", map_name(map)).text);
+    cJSON *glides = cJSON_AddArrayToObject(json, "glides");
+    for (uint32_t i = 0; i < state.glide_count; i++)
+        cJSON_AddItemToArray(glides, glide_json(map, &state.glides[i]));
     cJSON *gone = cJSON_AddArrayToObject(json, "goneRegions");
     for (uint32_t i = 0; i < surface->regions.count; i++)
         if (surface->regions.items[i].disabled)

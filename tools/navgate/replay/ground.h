@@ -4,9 +4,9 @@
 
 #include <cjson/cJSON.h>
 
-#include "maps/generation.h"
+#include "world/output.h"
 
 // Of a patch, only the polygons that it adds; all the links either way.
 cJSON *ground_json(const nav_surface *surface);
 // Which regions and links are gone or closed.
-cJSON *map_state_json(const map_generation *map);
+cJSON *map_state_json(room_map state);

@@ -62,6 +62,8 @@ static phrase describe_move(const verdict *said) {
     for (size_t bit = 0; bit < COUNT_OF(correction_names); bit++)
         if (said->flags >> bit & 1)
             made = phrase_of("%s, %s", made.text, correction_names[bit]);
+    if (said->flags & VERDICT_IN_PART_FRAME)
+        made = phrase_of("%s, in its part's frame", made.text);
     return made;
 }
 

@@ -100,8 +100,8 @@ static void add_ground(page *self, const nav_surface *surface, const nav_surface
     put_json(&self->grounds, ground_json(surface));
 }
 
-static void add_map(page *self, uint64_t time, const map_generation *map) {
-    const nav_surface *surface = map_surface(map);
+static void add_map(page *self, uint64_t time, room_map map) {
+    const nav_surface *surface = map_surface(map.map);
     add_ground(self, surface->base ? surface->base : surface, &self->base, &self->base_index);
     if (surface->base)
         add_ground(self, surface, &self->patch, &self->patch_index);
@@ -112,8 +112,9 @@ static void add_map(page *self, uint64_t time, const map_generation *map) {
 }
 
 static void add_move(page *self, uint64_t time, const agent_move *move) {
+    frame_id frame = move->frame ? frame_of_part(move->frame->part) : WORLD_FRAME;
     cJSON *numbers =
-        cJSON_CreateDoubleArray((double[]){(double)move->start_time, move->duration}, 2);
+        cJSON_CreateDoubleArray((double[]){(double)move->start_time, move->duration, frame}, 3);
     for (uint32_t i = 0; i < move->corner_count; i++) {
         cJSON_AddItemToArray(numbers, cJSON_CreateNumber(move->corners[i].x));
         cJSON_AddItemToArray(numbers, cJSON_CreateNumber(move->corners[i].y));
@@ -160,7 +161,7 @@ void page_observe(page *self, uint64_t time, const room_output *output) {
     if (time > self->shown.to || is_too_large(self))
         return;
     if (output->kind == OUTPUT_ROOM_MAP)
-        add_map(self, time, output->map.map);
+        add_map(self, time, output->map);
     else if (output->kind == OUTPUT_MOVE)
         add_move(self, time, output->move);
     else if (output->kind == OUTPUT_AGENT)

@@ -33,16 +33,29 @@
  * @property {number[][]} polygons Region, height, then x, z and whether a wall starts there.
  * @property {number[][]} links Number, then x and z of each end.
  *
+ * @typedef {number[]} Pose x, y, z, then a quaternion.
+ *
+ * @typedef {object} Glide Its ground, and its riders' moves, are given as they were at its berth.
+ * @property {number} frame
+ * @property {number} start On the server's clock.
+ * @property {number} duration
+ * @property {Pose} berth
+ * @property {Pose} from
+ * @property {Pose} to
+ * @property {number[]} regions
+ * @property {number[]} links Those with an end on it.
+ *
  * @typedef {object} MapState
  * @property {string} name
  * @property {number[]} grounds
+ * @property {Glide[]} glides
  * @property {number[]} goneRegions
  * @property {string[]} closedDoors
  * @property {number[]} closedRegions
  * @property {number[]} closedLinks
  *
  * @typedef {{owner: number, profile: string, condition: number}} Facts
- * @typedef {number[]} Move Start on the server's clock, duration, then x, y, z of each corner.
+ * @typedef {number[]} Move Start on the server's clock, duration, frame, then each corner.
  * @typedef {[0, number, number, MapState] | [1, number, number, ?Facts] |
  *     [2, number, number, Move]} Entry Its track, an agent, a time and the new value.
  * @typedef {{id: number, facts: Facts, position: number[], ahead: number[][]}} ShownAgent
@@ -139,7 +152,7 @@ function readTimeline() {
 function restOf(move, time) {
   /** @type {number[][]} */
   const corners = [];
-  for (let i = 2; i < move.length; i += 3) corners.push(move.slice(i, i + 3));
+  for (let i = 3; i < move.length; i += 3) corners.push(move.slice(i, i + 3));
   const lengths = corners.slice(1).map(
     (to, i) => Math.hypot(...to.map((value, axis) => value - corners[i][axis])));
   const total = lengths.reduce((sum, length) => sum + length, 0);
@@ -154,14 +167,35 @@ function restOf(move, time) {
   return corners.slice(-1);
 }
 
+/** @param {number[]} point @param {number[]} rotation @returns {number[]} */
+function turn([x, y, z], [a, b, c, w]) {
+  const [i, j, k] = [2 * (b * z - c * y), 2 * (c * x - a * z), 2 * (a * y - b * x)];
+  return [x + w * i + b * k - c * j, y + w * j + c * i - a * k, z + w * k + a * j - b * i];
+}
+
+/** @param {Glide} glide @returns {(point: number[]) => number[]} From its berth to where it is. */
+function carrierOf({start, duration, berth, from, to}) {
+  const share = Math.min(Math.max((player.time + match.clock - start) / duration, 0), 1);
+  const angle = Math.acos(Math.min([3, 4, 5, 6].reduce((sum, i) => sum + from[i] * to[i], 0), 1));
+  /** @param {number} part @param {number} i */
+  const weight = (part, i) =>
+    i < 3 || angle < 1e-6 ? part : Math.sin(part * angle) / Math.sin(angle);
+  const pose = from.map((value, i) => value * weight(1 - share, i) + to[i] * weight(share, i));
+  const back = [-berth[3], -berth[4], -berth[5], berth[6]];
+  return (point) => turn(turn(point.map((value, axis) => value - berth[axis]), back), pose.slice(3))
+    .map((value, axis) => value + pose[axis]);
+}
+
 /** @returns {ShownAgent[]} */
 function agentsNow() {
   const shown = [];
+  const carriers = new Map(mapNow().glides.map((glide) => [glide.frame, carrierOf(glide)]));
   for (const [id, agent] of agents) {
     const facts = agent.facts.at(player.time);
     const move = agent.moves.at(player.time);
     if (!facts || !move) continue;
-    const [position, ...ahead] = restOf(move, player.time);
+    const [position, ...ahead] =
+      restOf(move, player.time).map(carriers.get(move[2]) || ((point) => point));
     shown.push({id, facts, position, ahead});
   }
   return shown.sort((a, b) => a.id - b.id);
@@ -203,23 +237,29 @@ function outline(polygon, floor, walls) {
 
 /** @param {MapState} state @param {number} highest */
 function shapesOf(state, highest) {
-  const bands = Array.from({length: HEIGHT_BANDS},
-    () => ({floor: new Path2D(), closed: new Path2D(), walls: new Path2D()}));
+  const newBand = () => ({floor: new Path2D(), closed: new Path2D(), walls: new Path2D()});
+  const bands = Array.from({length: HEIGHT_BANDS}, newBand);
+  const decks = state.glides.map((glide) => ({glide, band: newBand()}));
+  const deckOf = new Map(decks.flatMap(({glide, band}) =>
+    glide.regions.map((region) => /** @type {const} */ ([region, band]))));
+  const adrift = new Set(state.glides.flatMap((glide) => glide.links));
   const gone = new Set(state.goneRegions);
   const closed = new Set(state.closedRegions);
   const span = Math.max(heights.max[1] - heights.min[1], 3000) + 1;
   for (const polygon of state.grounds.flatMap((index) => grounds[index].polygons)) {
     if (gone.has(polygon[0]) || polygon[1] > highest) continue;
-    const band = bands[Math.floor(((polygon[1] - heights.min[1]) / span) * HEIGHT_BANDS)];
+    const band = deckOf.get(polygon[0]) ||
+      bands[Math.floor(((polygon[1] - heights.min[1]) / span) * HEIGHT_BANDS)];
     outline(polygon, closed.has(polygon[0]) ? band.closed : band.floor, band.walls);
   }
   const links = {open: new Path2D(), closed: new Path2D()};
   for (const link of grounds[state.grounds[state.grounds.length - 1]].links) {
+    if (adrift.has(link[0])) continue;
     const path = state.closedLinks.includes(link[0]) ? links.closed : links.open;
     path.moveTo(link[1], link[2]);
     path.lineTo(link[3], link[4]);
   }
-  return {state, highest, bands, links};
+  return {state, highest, bands, decks, links};
 }
 
 /** @type {?ReturnType<typeof shapesOf>} */
@@ -236,6 +276,23 @@ function onScreen(point) {
     canvas.clientHeight / 2 - (point[2] - view.z) * view.scale];
 }
 
+/** @param {{floor: Path2D, closed: Path2D, walls: Path2D}} band @param {number} level */
+function drawBand(band, level) {
+  pen.fillStyle = `hsl(213, 18%, ${20 + level * 2}%)`;
+  pen.fill(band.floor);
+  pen.fillStyle = colour("closed");
+  pen.fill(band.closed);
+  pen.stroke(band.walls);
+}
+
+/** @param {Glide} glide Makes the pen draw its berth where it is now. */
+function carryPen(glide) {
+  const carry = carrierOf(glide);
+  const [origin, x, z] = [[0, 0], [1, 0], [0, 1]].map(([i, k]) => carry([i, glide.berth[1], k]));
+  pen.transform(x[0] - origin[0], x[2] - origin[2], z[0] - origin[0], z[2] - origin[2],
+    origin[0], origin[2]);
+}
+
 function drawGround() {
   const highest = Number(ceiling.value);
   if (!shapes || shapes.state !== mapNow() || shapes.highest !== highest) {
@@ -245,13 +302,13 @@ function drawGround() {
   pen.transform(view.scale, 0, 0, -view.scale, ...onScreen([0, 0, 0]));
   pen.lineWidth = 1 / view.scale;
   pen.strokeStyle = "#8794a6";
-  shapes.bands.forEach((band, level) => {
-    pen.fillStyle = `hsl(213, 18%, ${20 + level * 2}%)`;
-    pen.fill(band.floor);
-    pen.fillStyle = colour("closed");
-    pen.fill(band.closed);
-    pen.stroke(band.walls);
-  });
+  shapes.bands.forEach(drawBand);
+  for (const {glide, band} of shapes.decks) {
+    pen.save();
+    carryPen(glide);
+    drawBand(band, HEIGHT_BANDS);
+    pen.restore();
+  }
   pen.lineWidth = 2 / view.scale;
   pen.setLineDash([4 / view.scale, 3 / view.scale]);
   pen.strokeStyle = colour("link");

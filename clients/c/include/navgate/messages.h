@@ -14,9 +14,11 @@ typedef Navgate__V1__ClientMessage NavgateClientMessage;
 typedef Navgate__V1__Event NavgateEvent;
 typedef Navgate__V1__Move NavgateMove;
 typedef Navgate__V1__MoveBegin NavgateMoveBegin;
+typedef Navgate__V1__Placement NavgatePlacement;
 typedef Navgate__V1__Reason NavgateReason;
 typedef Navgate__V1__Reply NavgateReply;
 typedef Navgate__V1__Request NavgateRequest;
+typedef Navgate__V1__RoomMap NavgateRoomMap;
 typedef Navgate__V1__ServerMessage NavgateServerMessage;
 typedef Navgate__V1__Vec3 NavgateVec3;
 
@@ -71,6 +73,15 @@ NavgateVec3 navgate_move_end(const NavgateMove *move);
 // Where the move has its agent at a time on the server's clock. Between corners the height is that
 // of the straight line, not of the ground.
 NavgateVec3 navgate_move_position(const NavgateMove *move, uint64_t server_time);
+
+// A move with a `part` gives its points in that part's frame. NULL if the part stands where the
+// map's own files put it, which a gliding one never does.
+const NavgatePlacement *navgate_find_placement(const NavgateRoomMap *map, const char *part);
+// From a part's frame to the world at a time on the server's clock, and back.
+NavgateVec3 navgate_part_to_world(const NavgatePlacement *part, NavgateVec3 point,
+                                  uint64_t server_time);
+NavgateVec3 navgate_world_to_part(const NavgatePlacement *part, NavgateVec3 point,
+                                  uint64_t server_time);
 
 #ifdef __cplusplus
 }

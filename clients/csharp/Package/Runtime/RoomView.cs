@@ -1,12 +1,19 @@
 using System;
 using System.Collections.Generic;
+using System.Numerics;
 using Navgate.V1;
+using Quaternion = System.Numerics.Quaternion;
 
 namespace Navgate
 {
     /// <summary>The room as one player knows it. It has no sockets and no clock of its own.</summary>
     public sealed class RoomView
     {
+        private const int MaxParts = 4096;
+
+        private readonly List<Part> _parts = new List<Part>();
+        private readonly Dictionary<string, Part> _partsByName = new Dictionary<string, Part>();
+        private readonly Dictionary<string, Placement> _placements = new Dictionary<string, Placement>();
         private readonly List<GameAgent> _agents = new List<GameAgent>();
         private readonly Dictionary<uint, GameAgent> _byId = new Dictionary<uint, GameAgent>();
         private readonly Action<ClientMessage> _send;
@@ -16,6 +23,7 @@ namespace Navgate
         internal RoomView(Welcome welcome, GameSettings settings, Action<ClientMessage> send)
         {
             (PlayerId, Map, Settings, _send) = (welcome.PlayerId, welcome.RoomMap, settings, send);
+            PlaceParts();
         }
 
         /// <summary>An agent came into view. One that changes hands to or from this player is removed and added.</summary>
@@ -43,6 +51,9 @@ namespace Navgate
         /// <summary>Everyone in view. Walk it by index: <c>foreach</c> over an interface allocates.</summary>
         public IReadOnlyList<GameAgent> Agents => _agents;
 
+        /// <summary>Those that the game has added, and any other that the battle server has placed.</summary>
+        public IReadOnlyList<Part> Parts => _parts;
+
         internal bool IsConnected { get; private set; }
 
         /// <summary>Local seconds at this frame.</summary>
@@ -53,11 +64,33 @@ namespace Navgate
 
         public GameAgent? Find(uint agentId) => _byId.TryGetValue(agentId, out GameAgent? agent) ? agent : null;
 
+        public Part? FindPart(string name) => _partsByName.TryGetValue(name, out Part? part) ? part : null;
+
+        /// <summary>Tells the library of a part that may move, so that the player's agent is predicted on it.</summary>
+        /// <param name="name">As in the map's manifest.</param>
+        /// <param name="position">Where the manifest puts it. The server tells only of other places.</param>
+        /// <param name="rotation">The same.</param>
+        /// <param name="ground">In the part's own frame: as if it stood at the origin, unturned.</param>
+        public Part AddPart(string name, Vector3 position, Quaternion rotation, IGround? ground)
+        {
+            var home = new Pose(Units.Checked(position, nameof(position)), Pose.IsRotation(rotation)
+                ? Quaternion.Normalize(rotation)
+                : throw new ArgumentException($"{rotation} must be a unit quaternion.", nameof(rotation)));
+            Part part = FindPart(string.IsNullOrEmpty(name) ? throw new ArgumentException("A part needs a name.", nameof(name)) : name) ?? NewPart(name, home);
+            (part.Home, part.Ground) = (home, ground);
+            PlaceParts();
+            return part;
+        }
+
         internal void BeginFrame(double now)
         {
             FrameTime = Now > 0 ? (float)(now - Now) : 0;
             Now = now;
             Clock.Advance(now);
+            foreach (Part part in _parts)
+            {
+                part.Advance();
+            }
             foreach (GameAgent agent in _agents)
             {
                 (agent as OwnAgent)?.Predict();
@@ -144,7 +177,43 @@ namespace Navgate
             if (!map.Equals(Map))
             {
                 Map = map;
+                PlaceParts();
                 MapChanged?.Invoke(map);
+            }
+        }
+
+        private Part NewPart(string name, in Pose pose)
+        {
+            var part = new Part(this, name, pose);
+            _parts.Add(part);
+            _partsByName.Add(name, part);
+            part.Advance();
+            return part;
+        }
+
+        private void PlaceParts()
+        {
+            _placements.Clear();
+            foreach (Placement placement in Map.Placements)
+            {
+                _placements[placement.Part] = placement;
+                if (FindPart(placement.Part) == null && placement.Part.Length > 0 && _parts.Count < MaxParts)
+                {
+                    NewPart(placement.Part, new Pose(placement.FromPosition ?? placement.Position, placement.FromRotation ?? placement.Rotation));
+                }
+            }
+            foreach (Part part in _parts)
+            {
+                _placements.TryGetValue(part.Name, out Placement? placement);
+                part.IsRemoved = placement is { Removed: true };
+                if (part.Differs(placement))
+                {
+                    foreach (GameAgent agent in _agents)
+                    {
+                        agent.BeforePlacement(part, placement is { Duration: > 0 });
+                    }
+                    part.Place(placement);
+                }
             }
         }
 

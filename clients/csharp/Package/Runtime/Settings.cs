@@ -66,6 +66,9 @@ namespace Navgate
         /// <summary>Beyond this, <see cref="GameAgent.IsHitFair"/> is false.</summary>
         public float FairHitDistance { get; set; } = 3;
 
+        /// <summary>A gliding part is shown this much later than its news usually comes, to ride out jitter.</summary>
+        public float GlideDelay { get; set; } = 0.05f;
+
         internal override void Validate()
         {
             base.Validate();
@@ -81,6 +84,7 @@ namespace Navgate
             Require(SnapDistance, nameof(SnapDistance));
             Require(OffMeshDistance, nameof(OffMeshDistance));
             Require(FairHitDistance, nameof(FairHitDistance));
+            Require(GlideDelay, nameof(GlideDelay), 0);
         }
     }
 }

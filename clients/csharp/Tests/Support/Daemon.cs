@@ -3,13 +3,18 @@ using System.Text.Json.Nodes;
 
 namespace Navgate.Tests
 {
-    /// <summary>The real daemon on loopback, with the maps "grid" and "arena", and a control client for it.</summary>
+    /// <summary>The real daemon on loopback, with the maps "grid", "harbour" and "arena", and a control client for it.</summary>
     internal sealed class Daemon : IDisposable
     {
         public const string Secret = "a secret that is long enough for any daemon";
 
         private const string GridManifest = """
             {"parts": [{"name": "grid", "file": "grid.obj"}], "links": [{"start": [13, 0, 23], "end": [13, 0, 27]}]}
+            """;
+
+        // The grid twice: as a shore, and as a deck that is welded to it.
+        private const string HarbourManifest = """
+            {"weld": 0.1, "parts": [{"name": "shore", "file": "grid.obj"}, {"name": "deck", "file": "grid.obj", "position": [48, 0, 0]}]}
             """;
 
         private readonly DirectoryInfo _folder = Directory.CreateTempSubdirectory("navgate");
@@ -30,11 +35,12 @@ namespace Navgate.Tests
             Write("secret", Secret);
             Write("grid.obj", GridLevel.ToObj());
             Write("grid.json", GridManifest);
+            Write("harbour.json", HarbourManifest);
             Write("config.json", new JsonObject
             {
                 ["listen"] = listen,
                 ["control_secret_file"] = "secret",
-                ["maps"] = new JsonObject { ["grid"] = "grid.json", ["arena"] = Path.GetFullPath("navdata/arena.json") },
+                ["maps"] = new JsonObject { ["grid"] = "grid.json", ["harbour"] = "harbour.json", ["arena"] = Path.GetFullPath("navdata/arena.json") },
             }.ToJsonString());
             try
             {

@@ -25,7 +25,7 @@ namespace Navgate.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "ChVuYXZnYXRlL3YxL21vdmUucHJvdG8SCm5hdmdhdGUudjEiJwoEVmVjMxIJ",
-            "CgF4GAEgASgREgkKAXkYAiABKBESCQoBehgDIAEoESLhAgoJTW92ZUJlZ2lu",
+            "CgF4GAEgASgREgkKAXkYAiABKBESCQoBehgDIAEoESLvAgoJTW92ZUJlZ2lu",
             "EhAKCGFnZW50X2lkGAEgASgNEhAKCHNlcXVlbmNlGAIgASgNEiYKCHN0cmF0",
             "ZWd5GAMgASgOMhQubmF2Z2F0ZS52MS5TdHJhdGVneRIiCgRzeW5jGAQgASgO",
             "MhQubmF2Z2F0ZS52MS5TeW5jS2luZBIgCgZzb3VyY2UYBSABKAsyEC5uYXZn",
@@ -33,60 +33,64 @@ namespace Navgate.V1 {
             "Eg0KBXNwZWVkGAcgASgNEg0KBWVwb2NoGAggASgNEhkKEXN0b3BwaW5nX2Rp",
             "c3RhbmNlGAkgASgNEh4KBGZhY2UYCiABKAsyEC5uYXZnYXRlLnYxLlZlYzMS",
             "EAoIZ3JhbnRfaWQYCyABKA0SDQoFZXh0cmEYDCABKAwSEAoIcmVsYXRpdmUY",
-            "DSABKAgSFAoMdGFyZ2V0X2FnZW50GA4gASgNIqkDCgRNb3ZlEhAKCGFnZW50",
-            "X2lkGAEgASgNEg8KB3ZlcnNpb24YAiABKAQSEAoIc2VxdWVuY2UYAyABKA0S",
-            "DQoFZXBvY2gYBCABKA0SEgoKZ2VuZXJhdGlvbhgFIAEoDRImCghzdHJhdGVn",
-            "eRgGIAEoDjIULm5hdmdhdGUudjEuU3RyYXRlZ3kSIgoEc3luYxgHIAEoDjIU",
-            "Lm5hdmdhdGUudjEuU3luY0tpbmQSEgoKc3RhcnRfdGltZRgIIAEoBBIPCgdj",
-            "b3JuZXJzGAkgAygREhUKDWxpbmtfc2VnbWVudHMYCiADKA0SEAoIZGlzdGFu",
-            "Y2UYCyABKA0SEAoIZHVyYXRpb24YDCABKA0SDQoFc3BlZWQYDSABKA0SHgoE",
-            "ZmFjZRgOIAEoCzIQLm5hdmdhdGUudjEuVmVjMxITCgtjb3JyZWN0aW9ucxgP",
-            "IAEoDRINCgVleHRyYRgQIAEoDBIQCghncmFudF9pZBgRIAEoDRIlCgt3YWxs",
-            "X25vcm1hbBgSIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIRCgljb250aW51ZXMY",
-            "EyABKAgizgEKBUFnZW50EhAKCGFnZW50X2lkGAEgASgNEg0KBW93bmVyGAIg",
-            "ASgNEg8KB3Byb2ZpbGUYAyABKAkSDQoFc3BlZWQYBCABKA0SKAoJY29uZGl0",
-            "aW9uGAUgASgOMhUubmF2Z2F0ZS52MS5Db25kaXRpb24SHgoEbW92ZRgGIAEo",
-            "CzIQLm5hdmdhdGUudjEuTW92ZRIiCghwb3NpdGlvbhgHIAEoCzIQLm5hdmdh",
-            "dGUudjEuVmVjMxIWCg5jb25kaXRpb25fZW5kcxgIIAEoBCI4CgpRdWF0ZXJu",
-            "aW9uEgkKAXgYASABKAISCQoBeRgCIAEoAhIJCgF6GAMgASgCEgkKAXcYBCAB",
-            "KAIieAoJUGxhY2VtZW50EgwKBHBhcnQYASABKAkSDwoHcmVtb3ZlZBgCIAEo",
-            "CBIiCghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIoCghyb3Rh",
-            "dGlvbhgEIAEoCzIWLm5hdmdhdGUudjEuUXVhdGVybmlvbiKAAQoHUm9vbU1h",
-            "cBILCgNtYXAYASABKAkSEwoLbWFwX3ZlcnNpb24YAiABKAkSEgoKZ2VuZXJh",
-            "dGlvbhgDIAEoDRIUCgxjbG9zZWRfZG9vcnMYBCADKAkSKQoKcGxhY2VtZW50",
-            "cxgFIAMoCzIVLm5hdmdhdGUudjEuUGxhY2VtZW50KpQCCghTdHJhdGVneRIY",
-            "ChRTVFJBVEVHWV9VTlNQRUNJRklFRBAAEhUKEVNUUkFURUdZX05BVl9NT1ZF",
-            "EAESHwobU1RSQVRFR1lfQ0hBUkFDVEVSX05BVl9NT1ZFEAISEQoNU1RSQVRF",
-            "R1lfTElORRADEhEKDVNUUkFURUdZX1NUT1AQBBIVChFTVFJBVEVHWV9ST1RB",
-            "VElPThAFEhEKDVNUUkFURUdZX0RBU0gQBhIRCg1TVFJBVEVHWV9KVU1QEAcS",
-            "FQoRU1RSQVRFR1lfVEVMRVBPUlQQCBIWChJTVFJBVEVHWV9LTk9DS0JBQ0sQ",
-            "CRISCg5TVFJBVEVHWV9TTElERRAKEhAKDFNUUkFURUdZX0ZMWRALKlYKCFN5",
-            "bmNLaW5kEhMKD1NZTkNfS0lORF9CRUdJThAAEh8KG1NZTkNfS0lORF9CRUdJ",
-            "Tl9BRlRFUl9TVEFURRABEhQKEFNZTkNfS0lORF9VUERBVEUQAiqYAQoKQ29y",
-            "cmVjdGlvbhITCg9DT1JSRUNUSU9OX05PTkUQABIeChpDT1JSRUNUSU9OX1NP",
-            "VVJDRV9SRVBMQUNFRBABEh0KGUNPUlJFQ1RJT05fVEFSR0VUX1NOQVBQRUQQ",
-            "AhIcChhDT1JSRUNUSU9OX1NQRUVEX0NMQU1QRUQQBBIYChRDT1JSRUNUSU9O",
-            "X0NVVF9TSE9SVBAIKrQDCgZSZWFzb24SDwoLUkVBU09OX05PTkUQABIUChBS",
-            "RUFTT05fTUFMRk9STUVEEAESFwoTUkVBU09OX1VOQVVUSE9SSVpFRBACEhQK",
-            "EFJFQVNPTl9OT1RfRk9VTkQQAxIZChVSRUFTT05fQUxSRUFEWV9FWElTVFMQ",
-            "BBIZChVSRUFTT05fTElNSVRfRVhDRUVERUQQBRIXChNSRUFTT05fTUFQX01J",
-            "U01BVENIEAYSGAoUUkVBU09OX1NUQUxFX1ZFUlNJT04QBxIWChJSRUFTT05f",
-            "U1RBTEVfRVBPQ0gQCBIdChlSRUFTT05fU1RSQVRFR1lfRk9SQklEREVOEAkS",
-            "EwoPUkVBU09OX0lNTU9CSUxFEAoSEwoPUkVBU09OX09GRl9NRVNIEAsSGgoW",
-            "UkVBU09OX0lOQ09NUExFVEVfUEFUSBAMEhUKEVJFQVNPTl9PVkVSTE9BREVE",
-            "EA0SFAoQUkVBU09OX1RJTUVEX09VVBAOEhMKD1JFQVNPTl9SRVBMQUNFRBAP",
-            "EhIKDlJFQVNPTl9SRU1PVkVEEBASGAoUUkVBU09OX1NIVVRUSU5HX0RPV04Q",
-            "ESpJCglDb25kaXRpb24SEgoOQ09ORElUSU9OX0ZSRUUQABIUChBDT05ESVRJ",
-            "T05fUk9PVEVEEAESEgoOQ09ORElUSU9OX0RFQUQQAmIGcHJvdG8z"));
+            "DSABKAgSFAoMdGFyZ2V0X2FnZW50GA4gASgNEgwKBHBhcnQYEyABKAkitwMK",
+            "BE1vdmUSEAoIYWdlbnRfaWQYASABKA0SDwoHdmVyc2lvbhgCIAEoBBIQCghz",
+            "ZXF1ZW5jZRgDIAEoDRINCgVlcG9jaBgEIAEoDRISCgpnZW5lcmF0aW9uGAUg",
+            "ASgNEiYKCHN0cmF0ZWd5GAYgASgOMhQubmF2Z2F0ZS52MS5TdHJhdGVneRIi",
+            "CgRzeW5jGAcgASgOMhQubmF2Z2F0ZS52MS5TeW5jS2luZBISCgpzdGFydF90",
+            "aW1lGAggASgEEg8KB2Nvcm5lcnMYCSADKBESFQoNbGlua19zZWdtZW50cxgK",
+            "IAMoDRIQCghkaXN0YW5jZRgLIAEoDRIQCghkdXJhdGlvbhgMIAEoDRINCgVz",
+            "cGVlZBgNIAEoDRIeCgRmYWNlGA4gASgLMhAubmF2Z2F0ZS52MS5WZWMzEhMK",
+            "C2NvcnJlY3Rpb25zGA8gASgNEg0KBWV4dHJhGBAgASgMEhAKCGdyYW50X2lk",
+            "GBEgASgNEiUKC3dhbGxfbm9ybWFsGBIgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
+            "EhEKCWNvbnRpbnVlcxgTIAEoCBIMCgRwYXJ0GBQgASgJIs4BCgVBZ2VudBIQ",
+            "CghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEoDRIPCgdwcm9maWxlGAMg",
+            "ASgJEg0KBXNwZWVkGAQgASgNEigKCWNvbmRpdGlvbhgFIAEoDjIVLm5hdmdh",
+            "dGUudjEuQ29uZGl0aW9uEh4KBG1vdmUYBiABKAsyEC5uYXZnYXRlLnYxLk1v",
+            "dmUSIgoIcG9zaXRpb24YByABKAsyEC5uYXZnYXRlLnYxLlZlYzMSFgoOY29u",
+            "ZGl0aW9uX2VuZHMYCCABKAQiOAoKUXVhdGVybmlvbhIJCgF4GAEgASgCEgkK",
+            "AXkYAiABKAISCQoBehgDIAEoAhIJCgF3GAQgASgCIvYBCglQbGFjZW1lbnQS",
+            "DAoEcGFydBgBIAEoCRIPCgdyZW1vdmVkGAIgASgIEiIKCHBvc2l0aW9uGAMg",
+            "ASgLMhAubmF2Z2F0ZS52MS5WZWMzEigKCHJvdGF0aW9uGAQgASgLMhYubmF2",
+            "Z2F0ZS52MS5RdWF0ZXJuaW9uEhAKCGR1cmF0aW9uGAUgASgNEhIKCnN0YXJ0",
+            "X3RpbWUYBiABKAQSJwoNZnJvbV9wb3NpdGlvbhgHIAEoCzIQLm5hdmdhdGUu",
+            "djEuVmVjMxItCg1mcm9tX3JvdGF0aW9uGAggASgLMhYubmF2Z2F0ZS52MS5R",
+            "dWF0ZXJuaW9uIoABCgdSb29tTWFwEgsKA21hcBgBIAEoCRITCgttYXBfdmVy",
+            "c2lvbhgCIAEoCRISCgpnZW5lcmF0aW9uGAMgASgNEhQKDGNsb3NlZF9kb29y",
+            "cxgEIAMoCRIpCgpwbGFjZW1lbnRzGAUgAygLMhUubmF2Z2F0ZS52MS5QbGFj",
+            "ZW1lbnQqlAIKCFN0cmF0ZWd5EhgKFFNUUkFURUdZX1VOU1BFQ0lGSUVEEAAS",
+            "FQoRU1RSQVRFR1lfTkFWX01PVkUQARIfChtTVFJBVEVHWV9DSEFSQUNURVJf",
+            "TkFWX01PVkUQAhIRCg1TVFJBVEVHWV9MSU5FEAMSEQoNU1RSQVRFR1lfU1RP",
+            "UBAEEhUKEVNUUkFURUdZX1JPVEFUSU9OEAUSEQoNU1RSQVRFR1lfREFTSBAG",
+            "EhEKDVNUUkFURUdZX0pVTVAQBxIVChFTVFJBVEVHWV9URUxFUE9SVBAIEhYK",
+            "ElNUUkFURUdZX0tOT0NLQkFDSxAJEhIKDlNUUkFURUdZX1NMSURFEAoSEAoM",
+            "U1RSQVRFR1lfRkxZEAsqVgoIU3luY0tpbmQSEwoPU1lOQ19LSU5EX0JFR0lO",
+            "EAASHwobU1lOQ19LSU5EX0JFR0lOX0FGVEVSX1NUQVRFEAESFAoQU1lOQ19L",
+            "SU5EX1VQREFURRACKpgBCgpDb3JyZWN0aW9uEhMKD0NPUlJFQ1RJT05fTk9O",
+            "RRAAEh4KGkNPUlJFQ1RJT05fU09VUkNFX1JFUExBQ0VEEAESHQoZQ09SUkVD",
+            "VElPTl9UQVJHRVRfU05BUFBFRBACEhwKGENPUlJFQ1RJT05fU1BFRURfQ0xB",
+            "TVBFRBAEEhgKFENPUlJFQ1RJT05fQ1VUX1NIT1JUEAgqtAMKBlJlYXNvbhIP",
+            "CgtSRUFTT05fTk9ORRAAEhQKEFJFQVNPTl9NQUxGT1JNRUQQARIXChNSRUFT",
+            "T05fVU5BVVRIT1JJWkVEEAISFAoQUkVBU09OX05PVF9GT1VORBADEhkKFVJF",
+            "QVNPTl9BTFJFQURZX0VYSVNUUxAEEhkKFVJFQVNPTl9MSU1JVF9FWENFRURF",
+            "RBAFEhcKE1JFQVNPTl9NQVBfTUlTTUFUQ0gQBhIYChRSRUFTT05fU1RBTEVf",
+            "VkVSU0lPThAHEhYKElJFQVNPTl9TVEFMRV9FUE9DSBAIEh0KGVJFQVNPTl9T",
+            "VFJBVEVHWV9GT1JCSURERU4QCRITCg9SRUFTT05fSU1NT0JJTEUQChITCg9S",
+            "RUFTT05fT0ZGX01FU0gQCxIaChZSRUFTT05fSU5DT01QTEVURV9QQVRIEAwS",
+            "FQoRUkVBU09OX09WRVJMT0FERUQQDRIUChBSRUFTT05fVElNRURfT1VUEA4S",
+            "EwoPUkVBU09OX1JFUExBQ0VEEA8SEgoOUkVBU09OX1JFTU9WRUQQEBIYChRS",
+            "RUFTT05fU0hVVFRJTkdfRE9XThARKkkKCUNvbmRpdGlvbhISCg5DT05ESVRJ",
+            "T05fRlJFRRAAEhQKEENPTkRJVElPTl9ST09URUQQARISCg5DT05ESVRJT05f",
+            "REVBRBACYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Navgate.V1.Strategy), typeof(global::Navgate.V1.SyncKind), typeof(global::Navgate.V1.Correction), typeof(global::Navgate.V1.Reason), typeof(global::Navgate.V1.Condition), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Vec3), global::Navgate.V1.Vec3.Parser, new[]{ "X", "Y", "Z" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.MoveBegin), global::Navgate.V1.MoveBegin.Parser, new[]{ "AgentId", "Sequence", "Strategy", "Sync", "Source", "Target", "Speed", "Epoch", "StoppingDistance", "Face", "GrantId", "Extra", "Relative", "TargetAgent" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Move), global::Navgate.V1.Move.Parser, new[]{ "AgentId", "Version", "Sequence", "Epoch", "Generation", "Strategy", "Sync", "StartTime", "Corners", "LinkSegments", "Distance", "Duration", "Speed", "Face", "Corrections", "Extra", "GrantId", "WallNormal", "Continues" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.MoveBegin), global::Navgate.V1.MoveBegin.Parser, new[]{ "AgentId", "Sequence", "Strategy", "Sync", "Source", "Target", "Speed", "Epoch", "StoppingDistance", "Face", "GrantId", "Extra", "Relative", "TargetAgent", "Part" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Move), global::Navgate.V1.Move.Parser, new[]{ "AgentId", "Version", "Sequence", "Epoch", "Generation", "Strategy", "Sync", "StartTime", "Corners", "LinkSegments", "Distance", "Duration", "Speed", "Face", "Corrections", "Extra", "GrantId", "WallNormal", "Continues", "Part" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Agent), global::Navgate.V1.Agent.Parser, new[]{ "AgentId", "Owner", "Profile", "Speed", "Condition", "Move", "Position", "ConditionEnds" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Quaternion), global::Navgate.V1.Quaternion.Parser, new[]{ "X", "Y", "Z", "W" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Placement), global::Navgate.V1.Placement.Parser, new[]{ "Part", "Removed", "Position", "Rotation" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Placement), global::Navgate.V1.Placement.Parser, new[]{ "Part", "Removed", "Position", "Rotation", "Duration", "StartTime", "FromPosition", "FromRotation" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RoomMap), global::Navgate.V1.RoomMap.Parser, new[]{ "Map", "MapVersion", "Generation", "ClosedDoors", "Placements" }, null, null, null, null)
           }));
     }
@@ -549,6 +553,7 @@ namespace Navgate.V1 {
       extra_ = other.extra_;
       relative_ = other.relative_;
       targetAgent_ = other.targetAgent_;
+      part_ = other.part_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -760,6 +765,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "part" field.</summary>
+    public const int PartFieldNumber = 19;
+    private string part_ = "";
+    /// <summary>
+    /// `source`, `target` and `face` are in this part's frame.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Part {
+      get { return part_; }
+      set {
+        part_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -789,6 +809,7 @@ namespace Navgate.V1 {
       if (Extra != other.Extra) return false;
       if (Relative != other.Relative) return false;
       if (TargetAgent != other.TargetAgent) return false;
+      if (Part != other.Part) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -810,6 +831,7 @@ namespace Navgate.V1 {
       if (Extra.Length != 0) hash ^= Extra.GetHashCode();
       if (Relative != false) hash ^= Relative.GetHashCode();
       if (TargetAgent != 0) hash ^= TargetAgent.GetHashCode();
+      if (Part.Length != 0) hash ^= Part.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -884,6 +906,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(112);
         output.WriteUInt32(TargetAgent);
       }
+      if (Part.Length != 0) {
+        output.WriteRawTag(154, 1);
+        output.WriteString(Part);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -950,6 +976,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(112);
         output.WriteUInt32(TargetAgent);
       }
+      if (Part.Length != 0) {
+        output.WriteRawTag(154, 1);
+        output.WriteString(Part);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1001,6 +1031,9 @@ namespace Navgate.V1 {
       }
       if (TargetAgent != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(TargetAgent);
+      }
+      if (Part.Length != 0) {
+        size += 2 + pb::CodedOutputStream.ComputeStringSize(Part);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1064,6 +1097,9 @@ namespace Navgate.V1 {
       }
       if (other.TargetAgent != 0) {
         TargetAgent = other.TargetAgent;
+      }
+      if (other.Part.Length != 0) {
+        Part = other.Part;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -1143,6 +1179,10 @@ namespace Navgate.V1 {
           }
           case 112: {
             TargetAgent = input.ReadUInt32();
+            break;
+          }
+          case 154: {
+            Part = input.ReadString();
             break;
           }
         }
@@ -1225,6 +1265,10 @@ namespace Navgate.V1 {
             TargetAgent = input.ReadUInt32();
             break;
           }
+          case 154: {
+            Part = input.ReadString();
+            break;
+          }
         }
       }
     }
@@ -1289,6 +1333,7 @@ namespace Navgate.V1 {
       grantId_ = other.grantId_;
       wallNormal_ = other.wallNormal_ != null ? other.wallNormal_.Clone() : null;
       continues_ = other.continues_;
+      part_ = other.part_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1573,6 +1618,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "part" field.</summary>
+    public const int PartFieldNumber = 20;
+    private string part_ = "";
+    /// <summary>
+    /// The corners, `face` and `wall_normal` are in this part's frame.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Part {
+      get { return part_; }
+      set {
+        part_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1607,6 +1667,7 @@ namespace Navgate.V1 {
       if (GrantId != other.GrantId) return false;
       if (!object.Equals(WallNormal, other.WallNormal)) return false;
       if (Continues != other.Continues) return false;
+      if (Part != other.Part) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1633,6 +1694,7 @@ namespace Navgate.V1 {
       if (GrantId != 0) hash ^= GrantId.GetHashCode();
       if (wallNormal_ != null) hash ^= WallNormal.GetHashCode();
       if (Continues != false) hash ^= Continues.GetHashCode();
+      if (Part.Length != 0) hash ^= Part.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1721,6 +1783,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(152, 1);
         output.WriteBool(Continues);
       }
+      if (Part.Length != 0) {
+        output.WriteRawTag(162, 1);
+        output.WriteString(Part);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1801,6 +1867,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(152, 1);
         output.WriteBool(Continues);
       }
+      if (Part.Length != 0) {
+        output.WriteRawTag(162, 1);
+        output.WriteString(Part);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1863,6 +1933,9 @@ namespace Navgate.V1 {
       }
       if (Continues != false) {
         size += 2 + 1;
+      }
+      if (Part.Length != 0) {
+        size += 2 + pb::CodedOutputStream.ComputeStringSize(Part);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1934,6 +2007,9 @@ namespace Navgate.V1 {
       }
       if (other.Continues != false) {
         Continues = other.Continues;
+      }
+      if (other.Part.Length != 0) {
+        Part = other.Part;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -2034,6 +2110,10 @@ namespace Navgate.V1 {
             Continues = input.ReadBool();
             break;
           }
+          case 162: {
+            Part = input.ReadString();
+            break;
+          }
         }
       }
     #endif
@@ -2131,6 +2211,10 @@ namespace Navgate.V1 {
           }
           case 152: {
             Continues = input.ReadBool();
+            break;
+          }
+          case 162: {
+            Part = input.ReadString();
             break;
           }
         }
@@ -2974,6 +3058,10 @@ namespace Navgate.V1 {
       removed_ = other.removed_;
       position_ = other.position_ != null ? other.position_.Clone() : null;
       rotation_ = other.rotation_ != null ? other.rotation_.Clone() : null;
+      duration_ = other.duration_;
+      startTime_ = other.startTime_;
+      fromPosition_ = other.fromPosition_ != null ? other.fromPosition_.Clone() : null;
+      fromRotation_ = other.fromRotation_ != null ? other.fromRotation_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -3037,6 +3125,60 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "duration" field.</summary>
+    public const int DurationFieldNumber = 5;
+    private uint duration_;
+    /// <summary>
+    /// [ms] It glides there, evenly, in this time. 0: at once.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Duration {
+      get { return duration_; }
+      set {
+        duration_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "start_time" field.</summary>
+    public const int StartTimeFieldNumber = 6;
+    private ulong startTime_;
+    /// <summary>
+    /// Set by the server during a glide. `from_rotation` has the sign that is nearer to `rotation`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ulong StartTime {
+      get { return startTime_; }
+      set {
+        startTime_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "from_position" field.</summary>
+    public const int FromPositionFieldNumber = 7;
+    private global::Navgate.V1.Vec3 fromPosition_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Vec3 FromPosition {
+      get { return fromPosition_; }
+      set {
+        fromPosition_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "from_rotation" field.</summary>
+    public const int FromRotationFieldNumber = 8;
+    private global::Navgate.V1.Quaternion fromRotation_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Quaternion FromRotation {
+      get { return fromRotation_; }
+      set {
+        fromRotation_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -3056,6 +3198,10 @@ namespace Navgate.V1 {
       if (Removed != other.Removed) return false;
       if (!object.Equals(Position, other.Position)) return false;
       if (!object.Equals(Rotation, other.Rotation)) return false;
+      if (Duration != other.Duration) return false;
+      if (StartTime != other.StartTime) return false;
+      if (!object.Equals(FromPosition, other.FromPosition)) return false;
+      if (!object.Equals(FromRotation, other.FromRotation)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -3067,6 +3213,10 @@ namespace Navgate.V1 {
       if (Removed != false) hash ^= Removed.GetHashCode();
       if (position_ != null) hash ^= Position.GetHashCode();
       if (rotation_ != null) hash ^= Rotation.GetHashCode();
+      if (Duration != 0) hash ^= Duration.GetHashCode();
+      if (StartTime != 0UL) hash ^= StartTime.GetHashCode();
+      if (fromPosition_ != null) hash ^= FromPosition.GetHashCode();
+      if (fromRotation_ != null) hash ^= FromRotation.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -3101,6 +3251,22 @@ namespace Navgate.V1 {
         output.WriteRawTag(34);
         output.WriteMessage(Rotation);
       }
+      if (Duration != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(Duration);
+      }
+      if (StartTime != 0UL) {
+        output.WriteRawTag(48);
+        output.WriteUInt64(StartTime);
+      }
+      if (fromPosition_ != null) {
+        output.WriteRawTag(58);
+        output.WriteMessage(FromPosition);
+      }
+      if (fromRotation_ != null) {
+        output.WriteRawTag(66);
+        output.WriteMessage(FromRotation);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -3127,6 +3293,22 @@ namespace Navgate.V1 {
         output.WriteRawTag(34);
         output.WriteMessage(Rotation);
       }
+      if (Duration != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(Duration);
+      }
+      if (StartTime != 0UL) {
+        output.WriteRawTag(48);
+        output.WriteUInt64(StartTime);
+      }
+      if (fromPosition_ != null) {
+        output.WriteRawTag(58);
+        output.WriteMessage(FromPosition);
+      }
+      if (fromRotation_ != null) {
+        output.WriteRawTag(66);
+        output.WriteMessage(FromRotation);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -3148,6 +3330,18 @@ namespace Navgate.V1 {
       }
       if (rotation_ != null) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Rotation);
+      }
+      if (Duration != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Duration);
+      }
+      if (StartTime != 0UL) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt64Size(StartTime);
+      }
+      if (fromPosition_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(FromPosition);
+      }
+      if (fromRotation_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(FromRotation);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -3178,6 +3372,24 @@ namespace Navgate.V1 {
           Rotation = new global::Navgate.V1.Quaternion();
         }
         Rotation.MergeFrom(other.Rotation);
+      }
+      if (other.Duration != 0) {
+        Duration = other.Duration;
+      }
+      if (other.StartTime != 0UL) {
+        StartTime = other.StartTime;
+      }
+      if (other.fromPosition_ != null) {
+        if (fromPosition_ == null) {
+          FromPosition = new global::Navgate.V1.Vec3();
+        }
+        FromPosition.MergeFrom(other.FromPosition);
+      }
+      if (other.fromRotation_ != null) {
+        if (fromRotation_ == null) {
+          FromRotation = new global::Navgate.V1.Quaternion();
+        }
+        FromRotation.MergeFrom(other.FromRotation);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -3216,6 +3428,28 @@ namespace Navgate.V1 {
             input.ReadMessage(Rotation);
             break;
           }
+          case 40: {
+            Duration = input.ReadUInt32();
+            break;
+          }
+          case 48: {
+            StartTime = input.ReadUInt64();
+            break;
+          }
+          case 58: {
+            if (fromPosition_ == null) {
+              FromPosition = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(FromPosition);
+            break;
+          }
+          case 66: {
+            if (fromRotation_ == null) {
+              FromRotation = new global::Navgate.V1.Quaternion();
+            }
+            input.ReadMessage(FromRotation);
+            break;
+          }
         }
       }
     #endif
@@ -3251,6 +3485,28 @@ namespace Navgate.V1 {
               Rotation = new global::Navgate.V1.Quaternion();
             }
             input.ReadMessage(Rotation);
+            break;
+          }
+          case 40: {
+            Duration = input.ReadUInt32();
+            break;
+          }
+          case 48: {
+            StartTime = input.ReadUInt64();
+            break;
+          }
+          case 58: {
+            if (fromPosition_ == null) {
+              FromPosition = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(FromPosition);
+            break;
+          }
+          case 66: {
+            if (fromRotation_ == null) {
+              FromRotation = new global::Navgate.V1.Quaternion();
+            }
+            input.ReadMessage(FromRotation);
             break;
           }
         }

@@ -12,7 +12,7 @@ namespace Navgate
     }
 
     /// <summary>An agent in view: an <see cref="OwnAgent"/> or a <see cref="RemoteAgent"/>. Metres and seconds.</summary>
-    public abstract class GameAgent
+    public abstract partial class GameAgent
     {
         // Lets a rooted or crawling agent catch up too.
         private const float LeastCatchUpSpeed = 1;
@@ -23,14 +23,17 @@ namespace Navgate
         private int _nextLinkSegment = -1;
         private Vector3 _linkEnd;
         private Vector3 _lastShown;
+        private Vector3 _facing = Vector3.UnitZ;
 
         private protected GameAgent(RoomView room, Agent description)
         {
             (Room, Description, Move) = (room, description, description.Move);
-            ServerRoute.Load(Move);
-            ServerRoute.Place(ServerProgress(room.Clock.Seconds), Ground, Settings.OffMeshDistance, ref _serverFooting);
-            _lastShown = Position = ServerPosition;
-            Facing = Move.Face == null ? Facing : Heading(Move.Face.ToMetres());
+            Part? named = room.FindPart(Move.Part);
+            Part = _movePart = named is { IsGliding: true } ? named : null;
+            LoadMove(EnterFrameOf(Move));
+            PlaceOnServerRoute(room.Clock.Seconds);
+            _lastShown = Shown = ServerFooting.Point;
+            _facing = Heading(MoveFacing(), _facing);
         }
 
         /// <summary>Its owner, profile, speed or condition may have changed.</summary>
@@ -68,16 +71,16 @@ namespace Navgate
         public float Speed => Description.Speed / 1000f;
 
         /// <summary>Where to show it.</summary>
-        public Vector3 Position { get; private protected set; }
+        public Vector3 Position => Frame.Apply(Shown);
 
-        /// <summary>Of <see cref="Position"/> in the last frame, leaving out snaps.</summary>
+        /// <summary>Of <see cref="Position"/> in the last frame, leaving out snaps and being carried by a part.</summary>
         public Vector3 Velocity { get; private set; }
 
         /// <summary>A level unit vector: the way it walks, or the way its move says to face at the end.</summary>
-        public Vector3 Facing { get; private set; } = Vector3.UnitZ;
+        public Vector3 Facing => Heading(Frame.Turn(_facing), Vector3.UnitZ);
 
         /// <summary>Where the server has it now, as far as this client has heard.</summary>
-        public Vector3 ServerPosition => _serverFooting.Point;
+        public Vector3 ServerPosition => TrueFrameAt(Room.Clock.Seconds).Apply(_serverFooting.Point);
 
         /// <summary>False while it is shown more than FairHitDistance from <see cref="ServerPosition"/>.</summary>
         public bool IsHitFair { get; private set; } = true;
@@ -101,6 +104,9 @@ namespace Navgate
 
         private protected GameSettings Settings => Room.Settings;
 
+        /// <summary><see cref="Position"/> in the agent's frame, as are all other points that are not public.</summary>
+        private protected Vector3 Shown { get; set; }
+
         private protected Route ServerRoute { get; } = new Route();
 
         private protected Footing ServerFooting => _serverFooting;
@@ -122,11 +128,11 @@ namespace Navgate
             {
                 return;
             }
-            bool isNextSlice = TryJoin(move);
+            Pose toFrame = EnterFrameOf(move);
+            bool isNextSlice = TryJoin(move, toFrame);
             (Move previous, Vector3 previousEnd) = (Move, ServerRoute.End);
             Move = move;
-            ServerRoute.Load(move);
-            _serverFooting.IsSet = false;
+            LoadMove(toFrame);
             if (isNextSlice)
             {
                 CarryLinksOver();
@@ -135,7 +141,7 @@ namespace Navgate
             {
                 TakeIn(previous, previousEnd);
             }
-            IsConfirmed = true;
+            (IsConfirmed, _carryDue) = (true, double.MaxValue);
             if (isRepeat || isNextSlice)
             {
                 return;
@@ -149,10 +155,11 @@ namespace Navgate
 
         internal void EndFrame()
         {
+            AlightIfAshore();
             Show();
-            Velocity = Room.FrameTime > 0 ? (Position - _lastShown) / Room.FrameTime : Vector3.Zero;
-            _lastShown = Position;
-            Facing = Heading(WantedFacing());
+            Velocity = Room.FrameTime > 0 ? Frame.Turn(Shown - _lastShown) / Room.FrameTime : Vector3.Zero;
+            _lastShown = Shown;
+            _facing = Heading(WantedFacing(), _facing);
             if (IsHitFair != (Vector3.Distance(Position, ServerPosition) <= Settings.FairHitDistance))
             {
                 IsHitFair = !IsHitFair;
@@ -166,31 +173,31 @@ namespace Navgate
         }
 
         /// <summary>True if the move that is about to replace <see cref="Move"/> is the next slice of the same route.</summary>
-        private protected virtual bool TryJoin(Move next) => false;
+        private protected virtual bool TryJoin(Move next, in Pose toFrame) => false;
 
         /// <summary><see cref="Move"/> has just been replaced by another.</summary>
         private protected abstract void TakeIn(Move previous, Vector3 previousEnd);
 
-        /// <summary>Sets <see cref="Position"/> for this frame, and calls <see cref="PlaceOnServerRoute"/>.</summary>
+        /// <summary>Sets <see cref="Shown"/> for this frame, and calls <see cref="PlaceOnServerRoute"/>.</summary>
         private protected abstract void Show();
 
         /// <summary>Zero: no change.</summary>
         private protected abstract Vector3 WantedFacing();
 
-        private protected static Vector3 FacingOn(Route route, int segment, Vec3? face) =>
-            segment + 1 < route.Count ? route.Corner(segment + 1) - route.Corner(segment) : face?.ToMetres() ?? Vector3.Zero;
+        private protected static Vector3 FacingOn(Route route, int segment, Vector3 face) =>
+            segment + 1 < route.Count ? route.Corner(segment + 1) - route.Corner(segment) : face;
 
         private protected float ServerProgress(double serverSeconds) => ServerRoute.ProgressOf(Move, serverSeconds - Move.Starts());
 
         private protected void PlaceOnServerRoute(double serverSeconds) =>
-            ServerRoute.Place(ServerProgress(serverSeconds), Ground, Settings.OffMeshDistance, ref _serverFooting);
+            ServerRoute.Place(ServerProgress(serverSeconds), Surface, Settings.OffMeshDistance, ref _serverFooting);
 
         // Level and height apart: over a ridge an agent covers more ground than its corners say.
         private protected bool IsTooFar(Vector3 error) => Math.Max(error.Flat().Length(), Math.Abs(error.Y)) >= Settings.SnapDistance;
 
         private protected void Snap(Vector3 position, SnapCause cause)
         {
-            _lastShown = Position = position;
+            _lastShown = Shown = position;
             Snapped?.Invoke(this, cause);
         }
 
@@ -211,7 +218,7 @@ namespace Navgate
                 if (!IsOnLink && route.IsLink(i))
                 {
                     (IsOnLink, _linkEnd) = (true, route.Corner(i + 1));
-                    LinkEntered?.Invoke(this, route.Corner(i), _linkEnd);
+                    LinkEntered?.Invoke(this, Frame.Apply(route.Corner(i)), Frame.Apply(_linkEnd));
                 }
             }
         }
@@ -230,7 +237,7 @@ namespace Navgate
             }
         }
 
-        private Vector3 Heading(Vector3 direction) =>
-            direction.Flat().LengthSquared() > 1e-8f ? Vector3.Normalize(direction.Flat()) : Facing;
+        private static Vector3 Heading(Vector3 direction, Vector3 otherwise) =>
+            direction.Flat().LengthSquared() > 1e-8f ? Vector3.Normalize(direction.Flat()) : otherwise;
     }
 }

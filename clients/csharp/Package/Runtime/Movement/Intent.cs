@@ -7,6 +7,8 @@ namespace Navgate
     internal struct Intent
     {
         public Strategy Strategy;
+        /// <summary>Whose frame the target and face are in. Null: the world's.</summary>
+        public Part? Part;
         public Vector3 Target;
         /// <summary>Zero: unset.</summary>
         public Vector3 Face;
@@ -22,6 +24,11 @@ namespace Navgate
         public readonly bool IsRouted => Strategy is Strategy.NavMove or Strategy.CharacterNavMove;
 
         public readonly bool IsStanding => Strategy is Strategy.Stop or Strategy.Rotation;
+
+        public readonly bool IsFlight => Strategy is Strategy.Jump or Strategy.Teleport or Strategy.Fly;
+
+        public void Transform(Part? part, in Pose change) =>
+            (Part, Target, Face) = (part, Strategy == Strategy.Slide ? change.Turn(Target) : change.Apply(Target), change.Turn(Face));
     }
 
     /// <summary>Turns intents into requests, reusing one message so that claims allocate nothing.</summary>
@@ -38,6 +45,7 @@ namespace Navgate
             _request.AgentId = agentId;
             _request.Epoch = epoch;
             _request.Strategy = intent.Strategy;
+            _request.Part = intent.Part?.Name ?? "";
             _request.Source = source.HasValue ? _source.Set(source.Value) : null;
             _request.Target = intent.IsStanding ? null : _target.Set(intent.Target);
             _request.Relative = intent.Strategy == Strategy.Slide;

@@ -35,6 +35,8 @@ namespace Navgate
         /// <summary>The server is no longer following what was announced.</summary>
         public void Forget() => Held = Announced = Vector3.Zero;
 
+        public void Transform(in Pose change) => (Held, Announced) = (change.Turn(Held).Flat(), change.Turn(Announced).Flat());
+
         /// <summary>True if there is a new <see cref="Announced"/> to send.</summary>
         public bool TryAnnounce(double now, Vector3 position, IGround? ground)
         {

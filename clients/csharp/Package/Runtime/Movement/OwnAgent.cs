@@ -10,7 +10,7 @@ namespace Navgate
     /// winning. If <see cref="GameAgent.Ground"/> is an <see cref="INavMesh"/> the agent sets out at once and
     /// reports where it is; otherwise it waits for the server's moves and follows them.
     /// </summary>
-    public sealed class OwnAgent : GameAgent
+    public sealed partial class OwnAgent : GameAgent
     {
         public const int MaxExtraBytes = 64;
 
@@ -34,6 +34,7 @@ namespace Navgate
         private double _steerAgainAt;
         private float _claimedAt;
         private Vector3 _shownOffset;
+        private Vector3 _stick;
         private ByteString _extra = ByteString.Empty;
         private bool _announcesState;
         private bool _hasLeft;
@@ -43,7 +44,7 @@ namespace Navgate
         {
             _prediction = new Prediction(room.Settings);
             _joystick = new Joystick(room.Settings);
-            _prediction.Follow(Move, ServerElapsed, Ground);
+            _prediction.Follow(Move, ServerRoute, ServerElapsed, Surface);
         }
 
         /// <summary>
@@ -69,7 +70,7 @@ namespace Navgate
             Steering,
             /// <summary>On a guess at a dash, jump or flight, until the server says where it ends.</summary>
             Leaping,
-            /// <summary>Standing until the server answers for a route that the engine lacks.</summary>
+            /// <summary>Standing until the server answers for a route that the engine lacks, or a jump on or off a gliding part.</summary>
             Asking,
         }
 
@@ -86,7 +87,7 @@ namespace Navgate
         public bool IsCharacter { get; set; }
 
         /// <summary>The position that is claimed. <see cref="GameAgent.Position"/> eases towards it after a correction.</summary>
-        public Vector3 PredictedPosition => _prediction.Position;
+        public Vector3 PredictedPosition => Frame.Apply(_prediction.Position);
 
         /// <summary>False once it stands with no input waiting.</summary>
         public override bool IsMoving => _prediction.IsMoving || _joystick.Held != Vector3.Zero || _waiting.Exists || _waitingGrant.Exists
@@ -98,7 +99,7 @@ namespace Navgate
         /// <summary>The sequence of the newest request, which its Move echoes.</summary>
         public uint Sequence { get; private set; }
 
-        private INavMesh? Mesh => Ground as INavMesh;
+        private INavMesh? Mesh => (Part == null ? Ground : Part.Ground) is INavMesh ? Surface as INavMesh : null;
 
         private double ServerElapsed => Room.Clock.Seconds - Move.Starts();
 
@@ -114,17 +115,17 @@ namespace Navgate
         };
 
         /// <summary>Walks a route, ending <paramref name="stoppingDistance"/> short along it.</summary>
-        public void WalkTo(Vector3 target, float stoppingDistance = 0) => _waiting = new Intent
+        public void WalkTo(Vector3 target, float stoppingDistance = 0) => _waiting = Aimed(new Intent
         {
             Strategy = IsCharacter ? Strategy.CharacterNavMove : Strategy.NavMove,
             Target = Units.Checked(target, nameof(target)),
             StoppingDistance = stoppingDistance is >= 0 and <= Units.MaxCoordinate
                 ? stoppingDistance
                 : throw new ArgumentOutOfRangeException(nameof(stoppingDistance), stoppingDistance, "It must be 0 or more metres."),
-        };
+        });
 
         /// <summary>Flies straight to a point on the mesh, if the agent's profile allows it.</summary>
-        public void FlyTo(Vector3 target) => _waiting = new Intent { Strategy = Strategy.Fly, Target = Units.Checked(target, nameof(target)) };
+        public void FlyTo(Vector3 target) => _waiting = Aimed(new Intent { Strategy = Strategy.Fly, Target = Units.Checked(target, nameof(target)) });
 
         public void Stop() => _waiting = new Intent { Strategy = Strategy.Stop };
 
@@ -139,7 +140,7 @@ namespace Navgate
         /// Sets the joystick: a level direction, of length 1 for full speed. It holds until the next call, and
         /// overrides a walk unless it is zero. Call it every frame; only changes are sent.
         /// </summary>
-        public void Steer(Vector3 direction) => _joystick.Set(Units.Checked(direction, nameof(direction)));
+        public void Steer(Vector3 direction) => _stick = Units.Checked(direction, nameof(direction));
 
         /// <summary>
         /// Spends a grant, as the battle server gave it to the daemon, on a dash, jump or teleport. Later walking
@@ -155,14 +156,14 @@ namespace Navgate
             {
                 return false;
             }
-            _waitingGrant = new Intent
+            _waitingGrant = Aimed(new Intent
             {
                 Strategy = grant.Strategy,
                 Target = Units.Checked(target, nameof(target)),
                 GrantId = grant.GrantId,
                 GrantRange = grant.Range / 1000f,
                 GrantSpeed = grant.Speed / 1000f,
-            };
+            });
             _waiting = default;
             return true;
         }
@@ -184,7 +185,7 @@ namespace Navgate
             }
             else
             {
-                _prediction.Advance(Room.FrameTime, Speed, Ground);
+                _prediction.Advance(Room.FrameTime, Speed, Surface);
             }
         }
 
@@ -243,9 +244,11 @@ namespace Navgate
             _intentWasAccepted |= answersIntent;
             _openSequence = answersNewest ? 0 : _openSequence;
             bool replaced = (Move.Corrections & (uint)Correction.SourceReplaced) != 0;
-            bool displaced = Move.Epoch != previous.Epoch && (replaced || Move.GrantId == 0);
             // A move that nobody here asked for is only a re-timing if it ends where the last one did.
             bool commanded = Move.Sequence == 0 && Vector3.Distance(previousEnd, ServerRoute.End) > SameEndTolerance;
+            // A placement raises its riders' epochs, but voids no claim that was made in the part's frame.
+            bool carried = AwaitsCarry && Move.Sequence == 0 && Move.Sync == SyncKind.Update && !commanded && Move.Epoch == previous.Epoch + 1;
+            bool displaced = Move.Epoch != previous.Epoch && (replaced || (Move.GrantId == 0 && !carried));
 
             // The engine does not say where its route crosses links, and no position on one can be claimed.
             if (_mode == Mode.Walking && answersIntent && _intent.IsRouted
@@ -254,7 +257,7 @@ namespace Navgate
                 _mode = Mode.Yielding;
             }
 
-            if (displaced || commanded || !IsConfirmed)
+            if (displaced || commanded || !IsConfirmed || (Mesh == null && _mode != Mode.Following))
             {
                 FollowServer(ServerElapsed);
             }
@@ -267,7 +270,7 @@ namespace Navgate
                 Follow(Room.Now - _sentAt);
             }
 
-            if (Move.Strategy == Strategy.Teleport && _mode == Mode.Following && Position != _prediction.Position)
+            if (Move.Strategy == Strategy.Teleport && _mode == Mode.Following && Shown != _prediction.Position)
             {
                 SnapToPrediction(SnapCause.Teleported);
             }
@@ -279,6 +282,8 @@ namespace Navgate
 
         private protected override void Show()
         {
+            BoardWhatIsUnderfoot();
+            _joystick.Set(Frame.Unturn(_stick));
             bool connected = Room.IsConnected && !_hasLeft;
             if (_openSequence != 0 && (!connected || !IsConfirmed || Room.Now - _sentAt > Settings.AnswerTimeout))
             {
@@ -305,7 +310,7 @@ namespace Navgate
         {
             Mode.Steering => _joystick.Wanted,
             Mode.Walking when !_prediction.IsMoving => _intent.Face,
-            _ => FacingOn(_prediction.Route, _prediction.Segment, _mode == Mode.Following ? Move.Face : null),
+            _ => FacingOn(_prediction.Route, _prediction.Segment, _mode == Mode.Following ? MoveFacing() : Vector3.Zero),
         };
 
         private void StopPredicting()
@@ -341,9 +346,10 @@ namespace Navgate
         private void Begin()
         {
             Vector3 source = _prediction.Position;
+            bool changesFrame = BringIntentIntoFrame();
             if (Mesh is INavMesh mesh)
             {
-                _mode = StartPredicting(mesh);
+                _mode = StartPredicting(mesh, changesFrame);
                 _claimedAt = 0;
                 RestartLinks(true);
             }
@@ -354,18 +360,18 @@ namespace Navgate
             }
         }
 
-        private Mode StartPredicting(INavMesh mesh)
+        private Mode StartPredicting(INavMesh mesh, bool changesFrame)
         {
-            if (_intent.IsRouted && _prediction.TryWalk(mesh, _intent.Target, _intent.StoppingDistance))
+            if (_intent.IsRouted && !changesFrame && _prediction.TryWalk(mesh, _intent.Target, _intent.StoppingDistance))
             {
                 // The engine may have moved the target onto the mesh from farther than the server would.
                 _intent.Target = _prediction.Route.End;
                 return Mode.Walking;
             }
-            if (_intent.IsRouted || _intent.IsStanding)
+            if (_intent.IsRouted || _intent.IsStanding || changesFrame)
             {
                 _prediction.Stand(_prediction.Position);
-                return _intent.IsRouted ? Mode.Asking : Mode.Walking;
+                return _intent.IsStanding ? Mode.Walking : Mode.Asking;
             }
             _prediction.Leap(mesh, _intent);
             return Mode.Leaping;
@@ -410,6 +416,7 @@ namespace Navgate
         private void Send(Vector3 source, bool isNewIntent, bool isUpdate = false)
         {
             bool claims = Mesh != null;
+            _intent.Part = Part;
             MoveBegin request = _writer.Write(Id, Move.Epoch, _intent, claims ? source : (Vector3?)null);
             bool entersState = isNewIntent && _announcesState;
             request.Sync = entersState ? SyncKind.BeginAfterState : isUpdate ? SyncKind.Update : SyncKind.Begin;
@@ -456,7 +463,7 @@ namespace Navgate
         {
             Vector3 before = _prediction.Position;
             _mode = Mode.Following;
-            _prediction.Follow(Move, elapsed, Ground);
+            _prediction.Follow(Move, ServerRoute, elapsed, Surface);
             _shownOffset += before - _prediction.Position;
             RestartLinks(false);
         }
@@ -472,13 +479,13 @@ namespace Navgate
             float speed = Math.Min(Settings.CatchUpBoost * Pace, Math.Max(LeastSettlingSpeed, _shownOffset.Length() / Settings.BlendTime));
             _shownOffset -= _shownOffset.Limited(speed * Room.FrameTime);
             Vector3 shown = _prediction.Position + _shownOffset;
-            if (_shownOffset != Vector3.Zero && _prediction.IsOnGround && Ground is IGround ground
-                && !ground.TryFollow(Position, ref shown, Settings.OffMeshDistance))
+            if (_shownOffset != Vector3.Zero && _prediction.IsOnGround && Surface is IGround ground
+                && !ground.TryFollow(Shown, ref shown, Settings.OffMeshDistance))
             {
                 SnapToPrediction(SnapCause.OffMesh);
                 return;
             }
-            Position = shown;
+            Shown = shown;
         }
 
         private void SnapToPrediction(SnapCause cause)

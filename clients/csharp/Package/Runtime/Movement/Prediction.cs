@@ -41,9 +41,9 @@ namespace Navgate
         }
 
         /// <summary>Takes up a move of the server's, the given seconds into it.</summary>
-        public void Follow(Move move, double elapsed, IGround? ground)
+        public void Follow(Move move, Route route, double elapsed, IGround? ground)
         {
-            Route.Load(move);
+            Route.Load(route);
             Begin(Route.ProgressOf(move, elapsed), Route.Length, move.Speed / 1000f, ground);
         }
 
@@ -84,6 +84,12 @@ namespace Navgate
                 Travelled = Math.Min(_stopAt, Travelled + (seconds * (_fixedSpeed > 0 ? _fixedSpeed : fullSpeed)));
                 Route.Place(Travelled, ground, _settings.OffMeshDistance, ref _footing);
             }
+        }
+
+        public void Transform(in Pose change)
+        {
+            Route.Transform(change);
+            _footing.Point = change.Apply(_footing.Point);
         }
 
         private void Begin(float travelled, float stopAt, float fixedSpeed, IGround? ground)

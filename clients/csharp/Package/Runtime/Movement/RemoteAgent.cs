@@ -34,27 +34,27 @@ namespace Navgate
         /// <summary>It stays true at the end of a slice, while the next is awaited.</summary>
         public override bool IsMoving => IsCatchingUp || Move.Continues || _shownAt < Move.Ends();
 
-        private protected override bool TryJoin(Move next)
+        private protected override bool TryJoin(Move next, in Pose toFrame)
         {
-            if (!_seam.Fits(Move, ServerRoute, next))
+            if (!_seam.Fits(Move, ServerRoute, next, toFrame))
             {
+                AskForPlan();
                 return false;
             }
             double changeover = Math.Max(_shownAt, next.Starts());
             if (changeover > Move.Ends() || (IsCatchingUp && _shortcutEnd > Move.Ends()))
             {
-                AskForPlan(Move);
+                AskForPlan();
             }
             else if (!_needsPlan)
             {
-                _seam.Open(changeover, Move, ServerRoute, next, Ground, Settings.OffMeshDistance);
+                _seam.Open(changeover, Move, ServerRoute, next, Surface, Settings.OffMeshDistance);
             }
             return true;
         }
 
         private protected override void TakeIn(Move previous, Vector3 previousEnd)
         {
-            AskForPlan(previous);
             RestartLinks(IsConfirmed);
             if (Move.Strategy == Strategy.Teleport && Move.Version != previous.Version)
             {
@@ -79,18 +79,22 @@ namespace Navgate
             }
             else
             {
-                Position = ServerPosition + _seam.OffsetAt(now);
+                Shown = ServerFooting.Point + _seam.OffsetAt(now);
             }
             ReportLinks(ServerRoute, ServerFooting.Segment);
         }
 
-        private protected override Vector3 WantedFacing() => FacingOn(ServerRoute, ServerFooting.Segment, Move.Face);
+        private protected override Vector3 WantedFacing() => FacingOn(ServerRoute, ServerFooting.Segment, MoveFacing());
 
-        private void AskForPlan(Move shown)
+        private protected override void OnReframed(in Pose change) => _needsPlan |= IsCatchingUp;
+
+        private protected override void OnLeftBehind() => AskForPlan();
+
+        private void AskForPlan()
         {
             if (!_hasNewMove)
             {
-                _shortcut.Remember(shown, _shownAt);
+                _shortcut.Remember(ServerProgress(_shownAt));
             }
             _needsPlan = _hasNewMove = true;
             _seam.Close();
@@ -100,17 +104,17 @@ namespace Navgate
         {
             _needsPlan = false;
             PlaceOnServerRoute(time);
-            float error = Vector3.Distance(Position, ServerPosition);
+            float error = Vector3.Distance(Shown, ServerFooting.Point);
             IsCatchingUp = error > NegligibleError;
-            if (!IsCatchingUp || IsTooFar(Position - ServerPosition))
+            if (!IsCatchingUp || IsTooFar(Shown - ServerFooting.Point))
             {
                 return !IsCatchingUp;
             }
             float wanted = Math.Max(Settings.BlendTime, error / (Settings.CatchUpBoost * Pace));
             float meeting = ServerProgress(time + wanted);
             Footing end = ServerFooting;
-            ServerRoute.Place(meeting, Ground, Settings.OffMeshDistance, ref end);
-            _shortcut.Lay(Position, IsOnLink, ServerProgress(time), meeting, end, Ground);
+            ServerRoute.Place(meeting, Surface, Settings.OffMeshDistance, ref end);
+            _shortcut.Lay(Shown, IsOnLink, ServerProgress(time), meeting, end, Surface);
             float needed = _shortcut.Route.Length / ((1 + Settings.CatchUpBoost) * Pace);
             (_shortcutStart, _shortcutEnd) = (time, time + Math.Max(wanted, needed));
             _shortcutArrivesLate = needed > wanted;
@@ -124,15 +128,15 @@ namespace Navgate
             if (now >= _shortcutEnd)
             {
                 _needsPlan = IsCatchingUp = _shortcutArrivesLate;
-                Position = _shortcutArrivesLate ? _shortcut.Route.End : ServerPosition + _seam.OffsetAt(now);
+                Shown = _shortcutArrivesLate ? _shortcut.Route.End : ServerFooting.Point + _seam.OffsetAt(now);
                 return;
             }
             Route route = _shortcut.Route;
             float share = (float)Math.Max(0, (now - _shortcutStart) / (_shortcutEnd - _shortcutStart));
-            route.Place(share * route.Length, Ground, Settings.OffMeshDistance, ref _shortcutFooting);
+            route.Place(share * route.Length, Surface, Settings.OffMeshDistance, ref _shortcutFooting);
             if (_shortcutFooting.IsOnGround || route.IsAirborne || route.IsLink(_shortcutFooting.Segment))
             {
-                Position = _shortcutFooting.Point;
+                Shown = _shortcutFooting.Point;
             }
             else
             {
@@ -143,7 +147,7 @@ namespace Navgate
         private void GiveUp(SnapCause cause)
         {
             IsCatchingUp = false;
-            Snap(ServerPosition, cause);
+            Snap(ServerFooting.Point, cause);
         }
     }
 }

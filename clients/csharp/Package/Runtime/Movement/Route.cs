@@ -54,13 +54,13 @@ namespace Navgate
             }
         }
 
-        public void Load(Move move)
+        public void Load(Move move, in Pose toFrame)
         {
             (long x, long y, long z) = (0, 0, 0);
             for (int i = 0; i < move.Corners.Count; i += 3)
             {
                 (x, y, z) = (x + move.Corners[i], y + move.Corners[i + 1], z + move.Corners[i + 2]);
-                Vector3 point = new Vector3(x, y, z) / 1000f;
+                Vector3 point = toFrame.Apply(new Vector3(x, y, z) / 1000f);
                 if (i == 0)
                 {
                     Start(point, move.Strategy is Strategy.Jump or Strategy.Fly or Strategy.Teleport);
@@ -74,6 +74,24 @@ namespace Navgate
             {
                 int end = (int)move.LinkSegments[i] + 1;
                 _corners[end] = (_corners[end].Point, _corners[end].Distance, true);
+            }
+        }
+
+        public void Load(Route other)
+        {
+            _corners.Clear();
+            for (int i = 0; i < other.Count; i++)
+            {
+                _corners.Add(other._corners[i]);
+            }
+            IsAirborne = other.IsAirborne;
+        }
+
+        public void Transform(in Pose change)
+        {
+            for (int i = 0; i < Count; i++)
+            {
+                _corners[i] = (change.Apply(_corners[i].Point), _corners[i].Distance, _corners[i].ByLink);
             }
         }
 

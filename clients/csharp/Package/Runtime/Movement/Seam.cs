@@ -21,14 +21,14 @@ namespace Navgate
         private double _entryTime;
 
         /// <summary>Whether <paramref name="next"/> only tells more of the route that a slice began.</summary>
-        public bool Fits(Move slice, Route route, Move next)
+        public bool Fits(Move slice, Route route, Move next, in Pose toFrame)
         {
             if (!slice.Continues || next.Sequence != 0 || next.Sync != SyncKind.Update || next.Epoch != slice.Epoch
-                || next.Strategy != slice.Strategy || next.Extra != slice.Extra)
+                || next.Strategy != slice.Strategy || next.Part != slice.Part || next.Extra != slice.Extra)
             {
                 return false;
             }
-            _next.Load(next);
+            _next.Load(next, toFrame);
             return next.Starts() > slice.Ends()
                 || (GapAt(next.Starts(), slice, route, next, null, 0).Flat().Length() <= WidestGap
                     && GapAt(slice.Ends(), slice, route, next, null, 0).Flat().Length() <= WidestGap);

@@ -1,7 +1,6 @@
 using System;
 using System.Collections.Generic;
 using System.Numerics;
-using Navgate.V1;
 
 namespace Navgate
 {
@@ -24,11 +23,11 @@ namespace Navgate
 
         public Route Route { get; private set; } = new Route();
 
-        /// <summary>Names the move that the agent is shown on, and the server time that it is shown at.</summary>
-        public void Remember(Move move, double shownAt)
+        /// <summary>Keeps the move that is about to be replaced, and how far along it the agent is shown.</summary>
+        public void Remember(float progress)
         {
-            _oldMove.Load(move);
-            _oldProgress = _oldMove.ProgressOf(move, shownAt - move.Starts());
+            _oldMove.Load(_move);
+            _oldProgress = progress;
         }
 
         /// <summary>Lays <see cref="Route"/> to the distance <paramref name="meeting"/> along the move.</summary>
