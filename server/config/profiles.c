@@ -80,6 +80,7 @@ static const setting profile_rows[] = {
     {"costs", read_costs, .offset = AT(ground.costs)},
     {"agent_type", read_agent_type, .offset = AT(ground.agent_type)},
     {"strategies", read_strategies, .offset = AT(strategies)},
+    {"radius", read_thousandths, AT(ground.radius), .min = 0, .max = METRES},
     {"sample_radius", read_thousandths, AT(sample_radius), .min = 0, .max = METRES},
     {"sample_height", read_thousandths, AT(sample_height), .min = 0, .max = METRES},
     {"base_offset", read_thousandths, AT(base_offset), .min = -METRES, .max = METRES},

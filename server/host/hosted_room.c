@@ -43,22 +43,24 @@ static void set_deadline(hosted_room *hosted) {
     deadline_set(hosted->host->setup.schedule, &hosted->deadline, at > now ? at : now + 1);
 }
 
-static void count_agents(hosted_room *hosted, uint32_t count) {
-    if (count != hosted->agent_count)
-        metric_add(&hosted->host->setup.metrics->agents, (int64_t)count - hosted->agent_count);
-    hosted->agent_count = count;
+// Keeps a room's share of a gauge up to date.
+static void recount(metric *gauge, uint32_t *counted, uint32_t count) {
+    if (count != *counted)
+        metric_add(gauge, (int64_t)count - *counted);
+    *counted = count;
 }
 
-static void count_glides(hosted_room *hosted, uint32_t count) {
-    if (count != hosted->glide_count)
-        metric_add(&hosted->host->setup.metrics->gliding_parts,
-                   (int64_t)count - hosted->glide_count);
-    hosted->glide_count = count;
+static void count_contents(hosted_room *hosted, uint32_t agents, uint32_t glides,
+                           uint32_t obstacles) {
+    metrics *counts = hosted->host->setup.metrics;
+    recount(&counts->agents, &hosted->agent_count, agents);
+    recount(&counts->gliding_parts, &hosted->glide_count, glides);
+    recount(&counts->obstacles, &hosted->obstacle_count, obstacles);
 }
 
 void hosted_note_progress(hosted_room *hosted) {
-    count_glides(hosted, room_current_map(hosted->room).glide_count);
-    count_agents(hosted, room_agent_count(hosted->room));
+    count_contents(hosted, room_agent_count(hosted->room),
+                   room_current_map(hosted->room).glide_count, room_obstacle_count(hosted->room));
     set_deadline(hosted);
 }
 
@@ -143,8 +145,7 @@ void hosted_finish_closing(hosted_room *hosted) {
     }
     LOG(LEVEL_INFO, "room_closed", log_text("room", hosted->name));
     deadline_set(self->setup.schedule, &hosted->deadline, DEADLINE_NEVER);
-    count_agents(hosted, 0);
-    count_glides(hosted, 0);
+    count_contents(hosted, 0, 0, 0);
     id_map_remove(&self->rooms, hosted->serial);
     metric_set(&self->setup.metrics->rooms, self->rooms.count);
     host_reply(self, hosted->closed_by, REASON_NONE, "");

@@ -31,7 +31,7 @@ typedef struct metrics {
     metric unsent_bytes[PEER_PORT_COUNT], holds[PEER_PORT_COUNT];
     histogram message_time[PEER_PORT_COUNT];
     histogram pass_time, job_wait, job_time;
-    metric jobs, rooms, rooms_abandoned, agents, gliding_parts, maps;
+    metric jobs, rooms, rooms_abandoned, agents, gliding_parts, obstacles, maps;
     metric rooms_late, rooms_fell_behind, stalls;
     metric reloads[2]; // Failed, then done.
     metric last_reload_failed;

@@ -114,12 +114,14 @@ void hosted_hear(void *context, const room_output *output) {
     case OUTPUT_AGENT:
     case OUTPUT_AGENT_GONE:
     case OUTPUT_ROOM_MAP:
+    case OUTPUT_OBSTACLES:
         tell_players(output, frame);
         break;
     case OUTPUT_VIOLATION:
         note_violation(hosted, &output->violation);
         tell_watchers(hosted, frame);
         break;
+    case OUTPUT_EXPIRED:
     case OUTPUT_ARRIVED:
     case OUTPUT_PRESENCE:
         tell_watchers(hosted, frame);

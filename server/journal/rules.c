@@ -16,6 +16,7 @@ static Navgate__V1__JournalProfile *profile_encode(const agent_profile *profile)
     message->base_offset = profile->base_offset;
     message->strategies = profile->strategies;
     message->approach = profile->approach;
+    message->radius = profile->ground.radius;
     return message;
 }
 
@@ -51,11 +52,13 @@ static bool profile_decode(const Navgate__V1__JournalProfile *message, agent_pro
     const int32_t limit = PROFILE_DISTANCE_LIMIT;
     if (strlen(message->name) > PROFILE_NAME_LIMIT || message->n_costs != MESH_AREA_COUNT ||
         message->sample_radius > (uint32_t)limit || message->sample_height > (uint32_t)limit ||
-        message->base_offset > limit || message->base_offset < -limit)
+        message->base_offset > limit || message->base_offset < -limit ||
+        message->radius > (uint32_t)limit)
         return false;
     *out = (agent_profile){
         .ground = {.areas = message->areas,
-                   .agent_type = {message->has_agent_type, message->agent_type}},
+                   .agent_type = {message->has_agent_type, message->agent_type},
+                   .radius = message->radius},
         .sample_radius = message->sample_radius,
         .sample_height = message->sample_height,
         .base_offset = message->base_offset,

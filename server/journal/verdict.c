@@ -91,6 +91,7 @@ bool verdict_of(const room_output *output, verdict *out) {
         *out = (verdict){.kind = VERDICT_ARRIVED,
                          .agent_id = output->arrived.agent_id,
                          .id = output->arrived.version,
+                         .flags = output->arrived.blocked,
                          .to = at(output->arrived.position)};
         return true;
     case OUTPUT_REPLY:

@@ -61,3 +61,10 @@ uint32_t obstacle_set_first_alike(const obstacle_set *set, uint32_t profile);
 static inline bool obstacle_is_ignored_by(const map_obstacle *obstacle, uint32_t profile) {
     return obstacle->ignored_by[profile / 64] >> profile % 64 & 1;
 }
+
+static inline uint32_t obstacle_ignorer_count(const map_obstacle *obstacle) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(obstacle->ignored_by); i++)
+        count += (uint32_t)__builtin_popcountll(obstacle->ignored_by[i]);
+    return count;
+}

@@ -31,6 +31,33 @@ static move_intent intent_of(const Navgate__V1__MoveBegin *begin) {
     };
 }
 
+static void read_obstacle(const void *items, size_t index, obstacle_input *out) {
+    static const Navgate__V1__Shape no_shape = NAVGATE__V1__SHAPE__INIT;
+    const Navgate__V1__Obstacle *obstacle = ((Navgate__V1__Obstacle *const *)items)[index];
+    const Navgate__V1__Shape *shape = obstacle->shape ? obstacle->shape : &no_shape;
+    *out = (obstacle_input){
+        .id = obstacle->obstacle_id,
+        .has_centre = shape->center,
+        .shape = {.centre = point_of(shape->center).value,
+                  .direction = nav_xz_of(point_of(shape->direction).value),
+                  .height = shape->height,
+                  .radius = shape->radius,
+                  .half_angle_degrees = shape->half_angle_degrees,
+                  .width = shape->width,
+                  .length = shape->length,
+                  .point_count = (uint32_t)shape->n_points},
+        .lifetime = obstacle->lifetime,
+        .ignored_by = (const char *const *)obstacle->ignored_by,
+        .ignored_count = obstacle->n_ignored_by,
+    };
+    for (size_t i = 0; i < SMALLER(shape->n_points, NAV_SHAPE_POINT_LIMIT); i++)
+        out->shape.points[i] = (nav_xz){shape->points[i]->x, shape->points[i]->z};
+}
+
+obstacles_field obstacles_of(const Navgate__V1__Obstacles *message) {
+    return (obstacles_field){(const void *)message->set, message->n_set, read_obstacle};
+}
+
 // One reader for each type of field in world/input.h.
 #define READ_flag(message, field) ((message)->field != 0)
 #define READ_u32(message, field) ((uint32_t)(message)->field)
@@ -40,6 +67,7 @@ static move_intent intent_of(const Navgate__V1__MoveBegin *begin) {
 #define READ_rotation(message, field) rotation_of((message)->field)
 #define READ_ids(message, field) ((ids_field){(message)->field, (message)->n_##field})
 #define READ_map(message, field) ((map_field){.name = (message)->field})
+#define READ_obstacles(message, field) obstacles_of(message)
 #define READ_intent(message, field) intent_of(message)
 
 #define READ_FIELD(type, field) .field = READ_##type(body, field),

@@ -21,6 +21,9 @@ decode_status decode_request(decode_arena *arena, wire_bytes bytes, decoded_inpu
 decode_status decode_client_message(decode_arena *arena, wire_bytes bytes, decoded_input *out,
                                     problem *why);
 
+// Those that it sets.
+obstacles_field obstacles_of(const Navgate__V1__Obstacles *message);
+
 // The static name of a Request's body, such as "spawn_agent"; "unknown" for any other number.
 const char *request_name(uint32_t body_case);
 uint32_t request_body_case(input_kind kind);

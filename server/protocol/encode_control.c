@@ -1,6 +1,8 @@
 #include "navgate/v1/control.pb-c.h"
 #include "protocol/parts.h"
 
+#define ROOM_OBSTACLES_FIELD 4
+
 // Sets one member of a message's `body`: SET_BODY(&reply, REPLY, POINT, point, value).
 #define SET_BODY(message, TYPE, NAME, name, value)                                                 \
     ((message)->body_case = NAVGATE__V1__##TYPE##__BODY_##NAME, (message)->name = (value))
@@ -24,6 +26,7 @@ static Navgate__V1__Arrived *wire_arrival(encoder *self, const arrived_event *ar
     out->agent_id = arrived->agent_id;
     out->version = arrived->version;
     out->position = wire_point(self, arrived->position);
+    out->blocked = arrived->blocked;
     return out;
 }
 
@@ -62,10 +65,16 @@ wire_bytes encode_output(encoder *self, const char *room_name, const room_output
         return encode_room_map(self, output->map);
     case OUTPUT_LISTING_PAGE:
         return encode_listing_page(self, output->page);
+    case OUTPUT_OBSTACLES:
+        return encode_obstacles(self, output->obstacles);
     case OUTPUT_REPLY:
         return encode_reply(self, output->reply);
     case OUTPUT_JOB:
         return (wire_bytes){0};
+    case OUTPUT_EXPIRED:
+        wire_attach_obstacle_news(self, &event.base, NAVGATE__V1__EVENT__BODY_OBSTACLES,
+                                  output->obstacles);
+        break;
     case OUTPUT_ARRIVED:
         SET_BODY(&event, EVENT, ARRIVED, arrived, wire_arrival(self, &output->arrived));
         break;
@@ -98,6 +107,7 @@ static Navgate__V1__Room *wire_room(encoder *self, const room_listing *listing) 
     out->players = TAKE(self, Navgate__V1__Presence *, listing->player_count);
     for (uint32_t i = 0; i < listing->player_count; i++)
         out->players[i] = wire_presence(self, &listing->players[i]);
+    wire_attach_obstacles(self, &out->base, ROOM_OBSTACLES_FIELD, &listing->obstacles);
     return out;
 }
 

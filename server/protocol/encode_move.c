@@ -2,52 +2,11 @@
 // whose walks over the descriptors cost a tenth of judging a move. A test reads every field back
 // with it.
 #include "navgate/v1/client.pb-c.h"
-#include "protocol/parts.h"
+#include "protocol/fields.h"
 
 #define ROOM_AGENTS_FIELD 3
 
 #define FIXED_FIELDS_BYTES 520 // Of an Agent at most, with every tag and length.
-#define VARINT32_BYTES 5
-
-static uint8_t *put_varint(uint8_t *at, uint64_t value) {
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at = (uint8_t)value;
-    return at + 1;
-}
-
-static uint32_t zigzag(int32_t value) {
-    return (uint32_t)value << 1 ^ (value < 0 ? UINT32_MAX : 0);
-}
-
-static uint8_t *put_number(uint8_t *at, uint32_t field, uint64_t value) {
-    return value ? put_varint(put_varint(at, field << 3), value) : at;
-}
-
-// Gives where the content starts, after one byte for its length.
-static uint8_t *open_field(uint8_t *at, uint32_t field) {
-    return put_varint(at, field << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED) + 1;
-}
-
-// Gives the content's end, which moves if its length needs more bytes.
-static uint8_t *close_field(uint8_t *content, uint8_t *end) {
-    size_t size = (size_t)(end - content), more = 0;
-    for (size_t rest = size >> 7; rest; rest >>= 7)
-        more++;
-    if (more)
-        memmove(content + more, content, size);
-    put_varint(content - 1, size);
-    return end + more;
-}
-
-static uint8_t *put_point(uint8_t *at, uint32_t field, optional_vec3 point) {
-    if (!point.is_set)
-        return at;
-    uint8_t *content = open_field(at, field);
-    at = put_number(content, 1, zigzag(point.value.x));
-    at = put_number(at, 2, zigzag(point.value.y));
-    return close_field(content, put_number(at, 3, zigzag(point.value.z)));
-}
 
 static uint8_t *put_corners(uint8_t *at, uint32_t field, const agent_move *move) {
     uint8_t *content = at = open_field(at, field);
@@ -62,22 +21,6 @@ static uint8_t *put_corners(uint8_t *at, uint32_t field, const agent_move *move)
     return close_field(content, at);
 }
 
-static uint8_t *put_link_segments(uint8_t *at, uint32_t field, const agent_move *move) {
-    if (!move->link_segment_count)
-        return at;
-    uint8_t *content = at = open_field(at, field);
-    for (uint32_t i = 0; i < move->link_segment_count; i++)
-        at = put_varint(at, move->link_segments[i]);
-    return close_field(content, at);
-}
-
-static uint8_t *put_bytes(uint8_t *at, uint32_t field, const void *data, size_t size) {
-    if (!size)
-        return at;
-    uint8_t *content = open_field(at, field);
-    return close_field(content, mempcpy(content, data, size));
-}
-
 static uint8_t *put_move(uint8_t *at, const agent_move *move) {
     at = put_number(at, 1, move->agent_id);
     at = put_number(at, 2, move->version);
@@ -88,7 +31,7 @@ static uint8_t *put_move(uint8_t *at, const agent_move *move) {
     at = put_number(at, 7, move->sync);
     at = put_number(at, 8, move->start_time);
     at = put_corners(at, 9, move);
-    at = put_link_segments(at, 10, move);
+    at = put_numbers(at, 10, move->link_segments, move->link_segment_count);
     at = put_number(at, 11, move->distance);
     at = put_number(at, 12, move->duration);
     at = put_number(at, 13, move->speed);
@@ -119,17 +62,6 @@ static size_t most_bytes(const agent_move *move) {
     return FIXED_FIELDS_BYTES + numbers * VARINT32_BYTES + move->extra_size;
 }
 
-// Gives where the content of a ServerMessage's body starts.
-static uint8_t *open_frame(encoder *self, uint32_t body_case, size_t size) {
-    array_reserve(&self->frame, size);
-    return open_field(self->frame.items + 1, body_case);
-}
-
-static wire_bytes close_frame(encoder *self, uint8_t *body, uint8_t *end) {
-    end = close_field(self->frame.items + 1, close_field(body, end));
-    return (wire_bytes){self->frame.items, (size_t)(end - self->frame.items)};
-}
-
 wire_bytes encode_move(encoder *self, const agent_move *move) {
     uint8_t *body = open_frame(self, NAVGATE__V1__SERVER_MESSAGE__BODY_MOVE, most_bytes(move));
     return close_frame(self, body, put_move(body, move));
@@ -139,15 +71,6 @@ wire_bytes encode_agent(encoder *self, const agent_state *agent) {
     uint8_t *body =
         open_frame(self, NAVGATE__V1__SERVER_MESSAGE__BODY_AGENT, most_bytes(&agent->move));
     return close_frame(self, body, put_agent(body, agent));
-}
-
-// protobuf-c writes the first tag, and then the bytes as they are.
-static void attach(encoder *self, ProtobufCMessage *message, uint32_t field, uint8_t *bytes,
-                   const uint8_t *end) {
-    message->n_unknown_fields = 1;
-    message->unknown_fields = TAKE(self, ProtobufCMessageUnknownField, 1);
-    *message->unknown_fields = (ProtobufCMessageUnknownField){
-        field, PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED, (size_t)(end - bytes), bytes};
 }
 
 void wire_attach_move(encoder *self, ProtobufCMessage *message, uint32_t field,

@@ -5,10 +5,10 @@
 
 #include "protocol/decode_input.h"
 
-// Of the requests that wait for a part to be placed.
+// Of the requests that wait for a worker to change the ground.
 #define HELD_REQUEST_LIMIT 16384
 #define HELD_BYTE_LIMIT ((size_t)32 << 20)
-#define HELD_TOO_MANY "too many requests wait for a part to be placed; slow down"
+#define HELD_TOO_MANY "too many requests wait for a change of ground; slow down"
 
 typedef struct inbox_item {
     struct inbox_item *next;

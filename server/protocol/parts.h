@@ -36,6 +36,11 @@ void wire_attach_move(encoder *self, ProtobufCMessage *message, uint32_t field,
 void wire_attach_agent(encoder *self, ProtobufCMessage *message, uint32_t field,
                        const agent_state *agent);
 void wire_attach_pages(encoder *self, Navgate__V1__Room *listing, wire_bytes pages);
+// encode_obstacles.c does the same with an Obstacles, and with the list of those that it sets.
+void wire_attach_obstacle_news(encoder *self, ProtobufCMessage *message, uint32_t field,
+                               const obstacle_news *news);
+void wire_attach_obstacles(encoder *self, ProtobufCMessage *message, uint32_t field,
+                           const obstacle_news *news);
 
 // The frames of encode_output.
 wire_bytes encode_move(encoder *self, const agent_move *move);
@@ -43,4 +48,5 @@ wire_bytes encode_agent(encoder *self, const agent_state *agent);
 wire_bytes encode_listing_page(encoder *self, listing_page page);
 wire_bytes encode_rejection(encoder *self, const move_rejected *rejected);
 wire_bytes encode_agent_gone(encoder *self, uint32_t agent_id);
+wire_bytes encode_obstacles(encoder *self, const obstacle_news *news);
 wire_bytes encode_room_map(encoder *self, room_map map);

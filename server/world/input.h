@@ -5,6 +5,7 @@
 
 #include "maps/generation.h"
 #include "world/job.h"
+#include "world/obstacle.h"
 #include "world/requests.h"
 #include "world/settings.h"
 

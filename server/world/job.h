@@ -1,4 +1,4 @@
-// Work that is too long for the loop: a route, a query or a part's placement. A job holds all that
+// Work that is too long for the loop: a route, a query or a change of ground. A job holds all that
 // it reads, and its result depends on nothing else.
 //
 // OUTPUT_JOB hands one to the host, which runs it on any thread and gives it back to the same room
@@ -12,7 +12,7 @@ typedef struct room_job room_job;
 typedef enum job_kind {
     JOB_ROUTE,
     JOB_QUERY,
-    JOB_PLACEMENT,
+    JOB_PLACEMENT, // Of a part, or of obstacles.
 } job_kind;
 
 // Counts from 1 in each room, so the same inputs give the same ids.

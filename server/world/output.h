@@ -14,7 +14,9 @@ typedef enum output_kind {
     OUTPUT_AGENT,      // .agent
     OUTPUT_AGENT_GONE, // .agent_id
     OUTPUT_ROOM_MAP,   // .map
+    OUTPUT_OBSTACLES,  // .obstacles
     // To the room's watchers.
+    OUTPUT_EXPIRED,   // .obstacles
     OUTPUT_ARRIVED,   // .arrived
     OUTPUT_PRESENCE,  // .presence
     OUTPUT_VIOLATION, // .violation
@@ -62,6 +64,7 @@ typedef struct arrived_event {
     uint32_t agent_id;
     uint64_t version;
     vec3 position;
+    bool blocked;
 } arrived_event;
 
 typedef struct presence_event {
@@ -79,6 +82,7 @@ typedef struct room_listing {
     room_map map;
     const presence_event *players; // In rising order of id.
     uint32_t player_count;
+    obstacle_news obstacles;
 } room_listing;
 
 // The agents of a listing come before it, a page at a time, in rising order of id.
@@ -156,6 +160,7 @@ typedef struct room_output {
         const agent_state *agent;
         uint32_t agent_id;
         room_map map;
+        const obstacle_news *obstacles;
         arrived_event arrived;
         presence_event presence;
         violation_event violation;

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "nav/cut.h"
 #include "nav/locate.h"
 #include "world/output.h"
 
@@ -24,6 +25,15 @@ static void say_what_bars(const refusal *refused, nav_spot ground, char *text, s
         snprintf(text, size, "but a door has closed it");
 }
 
+static bool is_covered(const refusal *refused) {
+    const nav_surface *surface = refused->view->surface;
+    nav_spot ground;
+    return surface->cut &&
+           nav_nearest_of_any(surface->uncut, refused->point.value, refused->profile->sample_height,
+                              &ground) &&
+           !nav_carry_spot(surface->uncut, surface, &ground);
+}
+
 void refusal_explain(const refusal *refused, problem *explanation) {
     if (!refused->point.is_set) {
         problem_set(explanation, "%s", refused->detail);
@@ -32,6 +42,8 @@ void refusal_explain(const refusal *refused, problem *explanation) {
     nav_spot ground;
     if (refused->reason != REASON_OFF_MESH) {
         problem_set(explanation, "no route leads there");
+    } else if (is_covered(refused)) {
+        problem_set(explanation, "an obstacle covers the ground there");
     } else if (nav_nearest_of_any(refused->view->surface, refused->point.value, SEARCH_RADIUS_MM,
                                   &ground)) {
         char bar[128];

@@ -49,6 +49,8 @@
             FIELD(rotation, rotation) FIELD(u32, duration)) \
     REQUEST(CHANGE_MAP, change_map, ground_change_map, ROOM_MAP, \
             FIELD(map, map)) \
+    REQUEST(CHANGE_OBSTACLES, change_obstacles, ground_change_obstacles, EMPTY, \
+            FIELD(obstacles, set) FIELD(ids, removed)) \
     REQUEST(SAMPLE_POSITION, sample_position, query_sample_position, POINT, \
             FIELD(text, profile) FIELD(point, position) FIELD(u32, max_distance)) \
     REQUEST(FIND_PATH, find_path, query_find_path, PATH, \

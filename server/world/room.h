@@ -50,10 +50,11 @@ void room_set_player_handle(room *self, uint32_t player_id, void *handle);
 
 // Valid until the next input.
 room_map room_current_map(const room *self);
-// While a worker places a part, the host holds back the battle server's requests, which must take
-// effect in order.
+// While a worker places a part or cuts obstacles, the host holds back the battle server's requests,
+// which must take effect in order.
 bool room_is_placing(const room *self);
 uint32_t room_agent_count(const room *self);
+uint32_t room_obstacle_count(const room *self);
 uint32_t room_connected_count(const room *self);
 // Where an agent is as of the last input, as on the wire. False if there is none.
 bool room_agent_position(const room *self, uint32_t agent_id, vec3 *position);

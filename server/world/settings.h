@@ -16,7 +16,7 @@
 #define SPEED_LIMIT 10000000  // 10 km a second.
 #define PROFILE_LIMIT 256
 #define PROFILE_NAME_LIMIT 64          // Bytes.
-#define PROFILE_DISTANCE_LIMIT 1000000 // For sample_radius, sample_height and base_offset.
+#define PROFILE_DISTANCE_LIMIT 1000000 // For radius, sample_radius, sample_height and base_offset.
 #define MOVEMENT_WINDOW_LIMIT_MS 10000 // For lag_credit_ms and slow_grace_ms.
 
 #define ROUTE_HORIZON_LIMIT_MS 60000

@@ -106,6 +106,16 @@ TEST(an_obstacle_cuts_its_own_floor_all_the_way_up_a_slope) {
     map_release(map);
 }
 
+TEST(a_wall_has_no_hole_where_its_floor_runs_on_under_a_ramp) {
+    const char *path = scratch_file(
+        "ramp.obj", "v 0 0 0\nv 10 0 0\nv 10 0 4\nv 0 0 4\nv 20 5 0\nv 20 5 4\n"
+                    "v 14 0 0\nv 30 0 0\nv 30 0 4\nv 14 0 4\nf 1 2 3 4\nf 2 5 6 3\nf 7 8 9 10\n");
+    const map_generation *map = with(must_load(path, NULL), box(1, AT(9, 0, 2), 36, 1));
+    assert_false(stands_at(map, 0, AT(18, 4, 2)));
+    assert_false(stands_at(map, 0, AT(25, 0, 2)));
+    map_release(map);
+}
+
 TEST(an_obstacle_closes_the_link_under_it_and_goes_with_its_part) {
     const map_generation *map = must_load(
         MANIFEST("{'parts': [{'name': 'hall', 'file': 'floor.obj'},"
@@ -147,6 +157,7 @@ int main(void) {
         cmocka_unit_test(obstacles_that_touch_leave_no_gap_at_any_angle),
         cmocka_unit_test(each_profile_keeps_its_radius_and_may_ignore_an_obstacle),
         cmocka_unit_test(an_obstacle_cuts_its_own_floor_all_the_way_up_a_slope),
+        cmocka_unit_test(a_wall_has_no_hole_where_its_floor_runs_on_under_a_ramp),
         cmocka_unit_test(an_obstacle_closes_the_link_under_it_and_goes_with_its_part),
         cmocka_unit_test(a_change_that_passes_its_limit_of_work_changes_nothing),
     };

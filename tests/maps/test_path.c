@@ -40,6 +40,29 @@ TEST(doors_areas_and_costs_turn_a_route) {
     assert_distance(PATH(THROUGH_THE_GATE, "--cost", "2,100"), 33, 1);
 }
 
+TEST(obstacles_come_from_options_or_a_file) {
+    const char *square = floor_file("square.obj", 20, 20);
+#define ACROSS(...) NAVGATE("path", square, "2,0,10", "18,0,10", __VA_ARGS__)
+    assert_distance(json_output(ACROSS("--obstacle", "10,0,10,4,4", "--json")), 16.649, 0.001);
+    assert_distance(json_output(ACROSS("--obstacle", "10,0,10,4,4", "--radius", "0.5", "--json")),
+                    17.02, 0.01);
+    assert_distance(json_output(ACROSS("--obstacle", "10,0,10,6,4,90", "--json")), 4 + 2 * sqrt(45),
+                    0.001);
+    assert_distance(json_output(ACROSS("--obstacle", "10,0,10,2", "--json")), 16.51, 0.01);
+    const char *file = quoted_file(
+        "room.json",
+        "{'room': {'agents': [], 'obstacles': ["
+        "{'shape': {'center': [10, 0, 10], 'points': [[0, 0, -6], [1, 0, 0], [0, 0, 6]]}},"
+        "{'shape': {'center': [5, 0, 10], 'radius': 9}, 'ignored_by': ['default']}]}}");
+    assert_distance(json_output(ACROSS("--obstacles", file, "--json")), 20, 0.001);
+    assert_fails(ACROSS("--obstacle", "2,0,10,1"), 1, "under an obstacle");
+    assert_fails(ACROSS("--obstacle", "2,0,10"), 2, "X,Y,Z,RADIUS");
+    assert_fails(ACROSS("--obstacle", "2,0,10,0"), 2, "no size");
+    assert_fails(ACROSS("--obstacles", quoted_file("bad.json", "[{'obstacle_id': 4}]")), 1,
+                 "obstacle 4 has no shape");
+    assert_fails(ACROSS("--obstacles", quoted_file("bad.json", "7")), 1, "no list");
+}
+
 TEST(a_profile_from_the_config_brings_its_areas_and_offset) {
     const char *config =
         quoted_file("config.json", "{'maps': {'m': 'm.obj'}, 'profiles': {'bat': {'areas': [0], "
@@ -84,6 +107,7 @@ int main(void) {
         cmocka_unit_test(the_drop_leads_down_and_the_ramp_back_up),
         cmocka_unit_test(the_ledge_gives_a_partial_route),
         cmocka_unit_test(doors_areas_and_costs_turn_a_route),
+        cmocka_unit_test(obstacles_come_from_options_or_a_file),
         cmocka_unit_test(a_profile_from_the_config_brings_its_areas_and_offset),
         cmocka_unit_test(negative_coordinates_are_not_taken_for_options),
         cmocka_unit_test(a_point_off_the_mesh_is_explained),

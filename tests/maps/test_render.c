@@ -75,6 +75,15 @@ TEST(links_show_their_direction_and_a_loose_one_is_red_and_an_error) {
     assert_int_equal(count(TEXTS("unattached link")), 1);
 }
 
+TEST(an_obstacle_is_drawn_on_the_floor_that_it_cuts) {
+    assert_status(RENDER("navdata/arena.json", "--obstacle", "6,0,25,1", "--from", "2,0,25", "--to",
+                         "10,0,25"),
+                  0);
+    assert_int_equal(count(TEXTS("Floor ")), 2);
+    assert_int_equal(count("//*[@class='obstacles']"), 1);
+    assert_int_equal(count(TEXTS("obstacle")), 1);
+}
+
 TEST(names_stay_text) {
     floor_file("<b>&.obj", 5, 5);
     assert_status(RENDER(quoted_file("<i>&\x01\xff.json",
@@ -119,6 +128,7 @@ int main(void) {
         cmocka_unit_test(ground_that_climbs_on_from_an_upper_floor_is_drawn_with_it),
         cmocka_unit_test(areas_and_islands_have_colours_of_their_own),
         cmocka_unit_test(links_show_their_direction_and_a_loose_one_is_red_and_an_error),
+        cmocka_unit_test(an_obstacle_is_drawn_on_the_floor_that_it_cuts),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(a_map_with_every_part_removed_is_an_empty_picture),
         cmocka_unit_test(real_maps_are_drawn),

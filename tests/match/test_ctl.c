@@ -45,6 +45,9 @@ TEST(every_request_can_be_made) {
         {"find_path r source=5,0,5 target=8,0,9", "distance: 5\n"},
         {"raycast r source=21,0,10 target=29,0,10", "blocked: true\n"},
         {"random_point r center=5,0,5 max_distance=2 seed=18446744073709551615", "point: "},
+        {"change_obstacles r set.0.obstacle_id=3 set.0.shape.center=6,0,7 set.0.shape.radius=0.5 "
+         "set.0.lifetime=600 set.0.ignored_by=plain removed=8,9",
+         ""},
         {"change_map r map=flat", "map: flat\n"},
         {"despawn_agent r agent_id=1", ""},
         {"remove_player r player_id=1", ""},

@@ -25,9 +25,10 @@ TEST(the_demo_narrates_every_verdict_and_leaves_nothing_behind) {
     assert_status(run, 0);
     assert_string_equal(run.err, "");
     const char *rest = run.out;
-    for (const char **part = (const char *[]){"Routed round", "SPEED_CLAMPED", "OFF_MESH",
-                                              "INCOMPLETE_PATH", "STALE_VERSION", "put back", "hop",
-                                              "Left alone", "Rerouted", "All 9 verdicts", NULL};
+    for (const char **part =
+             (const char *[]){"Routed round", "SPEED_CLAMPED", "OFF_MESH", "INCOMPLETE_PATH",
+                              "STALE_VERSION", "put back", "hop", "Left alone", "Rerouted",
+                              "Cut out", "All 10 verdicts", NULL};
          *part; part++) {
         assert_contains(rest, *part);
         rest = strstr(rest, *part);

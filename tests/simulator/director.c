@@ -206,4 +206,6 @@ void director_act(sim_match *self) {
         }
     if (self->changes_ground && self->now >= self->next_change)
         change_ground(self);
+    if (self->obstacles.interval && self->now >= self->obstacles.next_change)
+        director_change_obstacles(self);
 }

@@ -7,5 +7,7 @@
 void director_open(sim_match *self);
 // Slows, roots, pushes, hides and grants at random, and changes the ground.
 void director_act(sim_match *self);
+// A step of that, in obstacles.c.
+void director_change_obstacles(sim_match *self);
 // Does what a player has asked its battle server for.
 void director_oblige(sim_match *self, uint32_t id, provocation asked);

@@ -30,6 +30,7 @@ void level_profiles(agent_profile profiles[LEVEL_PROFILE_COUNT]) {
     profiles[0] = profiles[1] = agent_profile_default();
     strcpy(profiles[1].name, "wary");
     profiles[1].ground.areas &= ~(uint64_t)(1u << 3);
+    profiles[1].ground.radius = 400;
     profiles[1].ground.costs[2] = profiles[1].ground.costs[4] = 3;
 }
 

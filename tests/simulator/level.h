@@ -18,7 +18,8 @@ typedef struct level {
 
 typedef ARRAY(level) level_array;
 
-// "default", and "wary", which shuns one area and pays more for the others.
+// "default", and "wary", which shuns one area, pays more for the others and keeps clear of
+// obstacles.
 void level_profiles(agent_profile profiles[LEVEL_PROFILE_COUNT]);
 // The repository's arena, and the sample navmeshes if that folder is not NULL. With `only`, just
 // the level of that name.

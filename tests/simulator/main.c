@@ -92,6 +92,8 @@ static void print_tally(const tally *total) {
     print_count("Moves over links", total->link_moves);
     print_count("Routes by workers", total->worker_routes);
     print_count("Changes of ground", total->ground_changes);
+    print_count("Changes of obstacles", total->obstacle_changes);
+    print_count("Moves that they cut", total->routes_cut);
     print_count("Entries into view", total->sightings);
     printf("| Most walked beyond pace | %.3f m |\n", total->gain / 1000);
     printf("| Farthest believed from where announced | %.1f m |\n", total->stray / 1000);

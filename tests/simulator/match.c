@@ -19,8 +19,8 @@
 #define CLOCK_DRIFT 0.0001
 
 const char *const fault_names[FAULT_COUNT] = {
-    "false correction", "gain",       "leash",     "ground",
-    "answers",          "lost input", "privilege", "visibility",
+    "false correction", "gain",      "leash",      "ground",    "answers",
+    "lost input",       "privilege", "visibility", "obstacles",
 };
 
 uint64_t tally_faults(const tally *total) {
@@ -65,8 +65,9 @@ static void deliver(sim_match *self, uint32_t player, const room_output *output)
         news.condition = state->condition;
         news.profile = strcmp(state->profile, self->profiles[0].name) != 0;
         send_down(self, player, news, &state->move);
-    } else if (output->kind == OUTPUT_ROOM_MAP) {
-        message news = {.kind = MESSAGE_ROOM_MAP, .map = map_retain(output->map.map)};
+    } else if (output->kind == OUTPUT_ROOM_MAP || output->kind == OUTPUT_OBSTACLES) {
+        message news = {.kind = MESSAGE_ROOM_MAP,
+                        .map = map_retain(room_current_map(self->room).map)};
         send_down(self, player, news, NULL);
     }
 }
@@ -99,10 +100,16 @@ static void hear_room(void *context, const room_output *output) {
 void match_apply(sim_match *self, const room_input *input) {
     if (self->options->traces)
         trace_input(self->now, input);
-    if (!hold_request(&self->held, self->room, input))
+    if (!hold_request(&self->held, self->room, input)) {
+        room_catch_up(self->room, self->now, UINT64_MAX);
+        self->obstacles.is_changing = false;
         room_apply(self->room, self->now, input);
-    for (room_input held; release_request(&self->held, self->room, &held);)
+    }
+    for (room_input held; release_request(&self->held, self->room, &held);) {
+        self->obstacles.is_changing = false;
         room_apply(self->room, self->now, &held);
+    }
+    self->obstacles.is_changing = false;
     visibility_audit_tellings(self);
 }
 
@@ -164,6 +171,7 @@ static void tick(sim_match *self, bool plays) {
         match_apply(self, &(room_input){.kind = INPUT_ADVANCE});
     for (uint32_t id = 1; inspects && id <= AGENT_COUNT; id++) {
         walks_check_position(self, id);
+        obstacles_check_position(self, id);
         visibility_audit_knowledge(self, id);
     }
     finish_jobs(self);
@@ -200,13 +208,18 @@ static void seat(sim_match *self, uint32_t id) {
     self->is_cheat[id] = self->options->plan || id > BOT_COUNT - 2;
     // Detour knows nothing of a room's doors and parts.
     if (self->is_cheat[id] ||
-        (client->style == STYLE_DETOUR && (!client->detour || self->changes_ground)))
+        (client->style == STYLE_DETOUR &&
+         (!client->detour || self->changes_ground || self->obstacles.interval)))
         client->style = STYLE_PREDICTING;
     self->cheats[id].plan = self->options->plan ? *self->options->plan : cheat_plan_random(random);
 }
 
 static void open_match(sim_match *self) {
     self->changes_ground = chance(&self->random, 0.4) && !self->options->plan;
+    random_state *own = &self->obstacles.random;
+    own->state = hash_u64(self->seed);
+    if (chance(own, 0.35) && !self->options->plan)
+        self->obstacles.interval = chance(own, 0.3) ? 100 : 1500;
     self->view_radius = chance(&self->random, 0.5) ? roll(&self->random, 8000, 20000) : 0;
     level_profiles(self->profiles);
     self->profiles[0].base_offset = self->profiles[1].base_offset =
@@ -243,6 +256,9 @@ static void close_match(sim_match *self) {
         array_free(&notes->grants);
         array_free(&notes->pace.recent);
     }
+    for (uint32_t i = 0; i < self->obstacles.kept.count; i++)
+        free(self->obstacles.kept.items[i]);
+    array_free(&self->obstacles.kept);
     array_free(&self->jobs);
     array_free(&self->held);
     array_free(&self->commands);

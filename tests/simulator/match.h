@@ -9,6 +9,8 @@
 #define AGENT_COUNT (BOT_COUNT + 2) // The battle server runs the rest.
 #define PACE_MEMORY_MS 8192
 #define STEADY_SPEED 5000
+#define SIM_OBSTACLE_LIMIT 64
+#define ALL_FLOORS 1000000 // An obstacle's height.
 
 typedef struct seen_request {
     move_intent intent;
@@ -78,6 +80,24 @@ typedef struct running_job {
     uint64_t due;
 } running_job;
 
+typedef struct seen_obstacle {
+    bool stands;
+    nav_shape shape;
+    uint64_t ignored_by;
+    uint32_t generation; // That set it.
+    uint64_t ends;
+} seen_obstacle;
+
+typedef struct obstacle_log {
+    random_state random;
+    uint32_t interval; // Between changes, usually at most. 0: the match has none.
+    uint64_t next_change;
+    ARRAY(void *) kept; // What requests point to.
+    seen_obstacle seen[SIM_OBSTACLE_LIMIT + 1];
+    uint32_t generation; // Of the last news.
+    bool is_changing;    // The moves now being told follow from obstacles alone.
+} obstacle_log;
+
 typedef struct sim_match {
     const simulation *options;
     const level *ground;
@@ -102,8 +122,9 @@ typedef struct sim_match {
     ARRAY(command) commands; // By tag.
     uint64_t next_command[AGENT_COUNT + 1], next_change;
     uint32_t grant_count, platform_steps;
-    ARRAY(telling) tellings; // During the present input.
-    uint32_t moves_told;
+    obstacle_log obstacles;
+    ARRAY(telling) tellings;             // During the present input.
+    uint32_t moves_told, map_generation; // The last is that of the last RoomMap.
     uint32_t requests, answers; // The clients' requests; the answers to those and to commands.
 } sim_match;
 

@@ -55,8 +55,14 @@ static bool is_in_shut_door(const sim_match *self, uint32_t polygon) {
     return false;
 }
 
+// A leap passes over obstacles.
+static const nav_view *view_for_leaps(const sim_match *self, uint32_t id) {
+    return map_bare_view_in(room_current_map(self->room).map, self->dossiers[id].profile,
+                            WORLD_FRAME);
+}
+
 static bool passes_shut_door(const sim_match *self, const told_move *move) {
-    const nav_view *view = match_view(self, move->fields.agent_id);
+    const nav_view *view = view_for_leaps(self, move->fields.agent_id);
     for (uint32_t along = 0; along < move->fields.distance; along += DOOR_STEP_MM) {
         vec3 point = trail_at(&move->route, along).point;
         nav_spot near;
@@ -79,8 +85,8 @@ static void check_leap(sim_match *self, const told_move *move, const seen_reques
     }
     held->lapses = 0;
     vec3 from = move->route.items[0].point, to = array_last(&move->route)->point;
-    if (!held->terms.land_anywhere &&
-        isinf(shortest_walk(match_view(self, id), self->scratch, from, to, COORDINATE_LIMIT_MM)))
+    if (!held->terms.land_anywhere && isinf(shortest_walk(view_for_leaps(self, id), self->scratch,
+                                                          from, to, COORDINATE_LIMIT_MM)))
         match_fault(self, FAULT_PRIVILEGE, id, "a leap to ground that it could not have walked to");
     if (!held->terms.land_anywhere && passes_shut_door(self, move))
         match_fault(self, FAULT_PRIVILEGE, id, "a leap through a shut door");
@@ -151,6 +157,7 @@ static void hear_move(sim_match *self, const agent_move *fields) {
         self->total->link_moves += fields->link_segment_count > 0;
     }
     walks_check_move(self, &move, request);
+    obstacles_check_move(self, &move);
     array_free(&notes->move.route);
     notes->move = move;
 }
@@ -237,11 +244,20 @@ void referee_hear(sim_match *self, const room_output *output) {
     } else if (output->kind == OUTPUT_REJECTED) {
         hear_rejection(self, output->players[0], output->rejected);
     } else if (output->kind == OUTPUT_REPLY) {
+        self->obstacles.is_changing = false;
         hear_reply(self, output->reply);
     } else if (output->kind == OUTPUT_AGENT) {
         walks_note_agent(self, output->agent);
-    } else if (output->kind == OUTPUT_ROOM_MAP) {
-        self->total->ground_changes++;
+    } else if (output->kind == OUTPUT_EXPIRED) {
+        obstacles_hear_expiry(self, output->obstacles);
+    } else if (output->kind == OUTPUT_ROOM_MAP || output->kind == OUTPUT_OBSTACLES) {
+        self->total->ground_changes += output->kind == OUTPUT_ROOM_MAP;
+        self->obstacles.is_changing = output->kind == OUTPUT_OBSTACLES &&
+                                      output->obstacles->generation != self->map_generation;
+        if (output->kind == OUTPUT_OBSTACLES)
+            obstacles_hear(self, output->obstacles);
+        else
+            self->map_generation = output->map.generation;
         for (uint32_t id = 1; id <= AGENT_COUNT; id++)
             self->dossiers[id].surprised = self->now;
     } else if (output->kind == OUTPUT_VIOLATION && self->is_cheat[output->violation.agent_id]) {

@@ -18,6 +18,13 @@ void walks_tick(sim_match *self);
 void walks_check_move(sim_match *self, const told_move *move, const seen_request *request);
 void walks_check_position(sim_match *self, uint32_t agent);
 
+// referee_obstacles.c
+void obstacles_hear(sim_match *self, const obstacle_news *news);
+void obstacles_hear_expiry(sim_match *self, const obstacle_news *news);
+// Before the dossier takes the move.
+void obstacles_check_move(sim_match *self, const told_move *move);
+void obstacles_check_position(sim_match *self, uint32_t agent);
+
 // referee_sight.c
 void visibility_audit_output(sim_match *self, const room_output *output);
 // After every input.

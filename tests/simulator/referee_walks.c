@@ -135,7 +135,9 @@ static void check_leash(sim_match *self, uint32_t id, vec3 source, uint64_t time
 static bool holds_for_some_profile(const sim_match *self, uint32_t id, const trail *route) {
     return trail_holds(route, match_view(self, id), self->scratch, 0) ||
            (self->dossiers[id].awaited[INPUT_SET_PROFILE] &&
-            trail_holds(route, map_view(room_current_map(self->room).map, 0), self->scratch, 0));
+            trail_holds(route,
+                        map_view(room_current_map(self->room).map, !self->dossiers[id].profile),
+                        self->scratch, 0));
 }
 
 // A root, a stop or a knockback takes the agent as it finds it, in the air too.

@@ -51,6 +51,8 @@ void trace_input(uint64_t now, const room_input *input) {
     else if (input->kind == INPUT_PLACE_PART)
         printf("ground: %s %s", input->place_part.part,
                input->place_part.removed ? "goes" : "moves");
+    else if (input->kind == INPUT_CHANGE_OBSTACLES)
+        printf("ground: obstacles change");
     else if (input->kind == INPUT_CHANGE_MAP)
         printf("ground: map %s", map_name(input->change_map.map.generation));
     else
@@ -58,11 +60,26 @@ void trace_input(uint64_t now, const room_input *input) {
     putchar('\n');
 }
 
+static void print_obstacles(uint64_t now, const obstacle_news *news) {
+    for (uint32_t i = 0; i < news->removed_count; i++)
+        printf("%" PRIu64 " < ground: obstacle %u goes\n", now, news->removed[i]);
+    for (uint32_t i = 0; i < news->set_count; i++) {
+        const nav_shape *shape = &news->set[i].obstacle->shape;
+        printf("%" PRIu64 " < ground: obstacle %u, radius %u, %u by %u, %u points, height %u,", now,
+               news->set[i].obstacle->id, shape->radius, shape->width, shape->length,
+               shape->point_count, shape->height);
+        print_point("at ", (optional_vec3){true, shape->centre});
+        printf(" facing %d,%d\n", shape->direction.x, shape->direction.z);
+    }
+}
+
 void trace_output(uint64_t now, const room_output *output) {
     if (output->kind == OUTPUT_MOVE) {
         printf("%" PRIu64 " < ", now);
         print_move(output->move);
         putchar('\n');
+    } else if (output->kind == OUTPUT_OBSTACLES) {
+        print_obstacles(now, output->obstacles);
     } else if (output->kind == OUTPUT_REJECTED) {
         printf("%" PRIu64 " < agent %u is refused #%u: %s\n", now, output->rejected->agent_id,
                output->rejected->sequence, reason_name(output->rejected->refusal.reason));

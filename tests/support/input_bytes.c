@@ -3,8 +3,13 @@
 #include "journal/format.h"
 #include "support/testing.h"
 
+#define OBSTACLE_LIMIT 4
+
 typedef struct message_parts {
-    Navgate__V1__Vec3 points[8];
+    Navgate__V1__Obstacle obstacles[OBSTACLE_LIMIT], *obstacle_list[OBSTACLE_LIMIT];
+    Navgate__V1__Shape shapes[OBSTACLE_LIMIT];
+    Navgate__V1__Vec3 *outlines[OBSTACLE_LIMIT][NAV_SHAPE_POINT_LIMIT];
+    Navgate__V1__Vec3 points[OBSTACLE_LIMIT * (2 + NAV_SHAPE_POINT_LIMIT)];
     uint32_t point_count;
     Navgate__V1__Quaternion rotation;
 } message_parts;
@@ -45,6 +50,39 @@ static void write_intent(message_parts *parts, const move_intent *intent,
     out->extra = (ProtobufCBinaryData){intent->extra_size, (uint8_t *)intent->extra};
 }
 
+static optional_vec3 flat(nav_xz point) {
+    return (optional_vec3){true, {point.x, 0, point.z}};
+}
+
+static Navgate__V1__Obstacle **obstacles_in(message_parts *parts, const obstacles_field *field) {
+    require(field->count <= OBSTACLE_LIMIT);
+    for (size_t i = 0; i < field->count; i++) {
+        obstacle_input given;
+        obstacles_field_read(field, i, &given);
+        Navgate__V1__Obstacle *out = parts->obstacle_list[i] = &parts->obstacles[i];
+        navgate__v1__obstacle__init(out);
+        out->obstacle_id = given.id;
+        out->lifetime = given.lifetime;
+        out->ignored_by = (char **)given.ignored_by;
+        out->n_ignored_by = given.ignored_count;
+        navgate__v1__shape__init(out->shape = &parts->shapes[i]);
+        out->shape->center = point_in(parts, (optional_vec3){given.has_centre, given.shape.centre});
+        out->shape->direction = point_in(parts, flat(given.shape.direction));
+        out->shape->height = given.shape.height;
+        out->shape->radius = given.shape.radius;
+        out->shape->half_angle_degrees = given.shape.half_angle_degrees;
+        out->shape->width = given.shape.width;
+        out->shape->length = given.shape.length;
+        out->shape->n_points = given.shape.point_count;
+        out->shape->points = parts->outlines[i];
+        for (uint32_t k = 0; k < given.shape.point_count; k++)
+            out->shape->points[k] = point_in(parts, flat(given.shape.points[k]));
+    }
+    return parts->obstacle_list;
+}
+
+#define WRITE_obstacles(field)                                                                     \
+    body.field = obstacles_in(&parts, &asked->field), body.n_##field = asked->field.count;
 #define WRITE_flag(field) body.field = asked->field;
 #define WRITE_u32(field) body.field = (__typeof__(body.field))asked->field;
 #define WRITE_u64(field) body.field = asked->field;

@@ -33,8 +33,6 @@ void yard_add_obstacle(obstacle_yard *yard, nav_shape shape, uint32_t margin);
 // The last obstacle takes its place in `standing`.
 void yard_remove_obstacle(obstacle_yard *yard, uint32_t place);
 
-// From the shape's outline; negative inside it.
-double shape_distance(const nav_shape *shape, double x, double z);
 // Of the shapes of all the open ground and how they join, whatever their numbers.
 uint64_t ground_digest(const nav_view *view);
 

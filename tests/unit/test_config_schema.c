@@ -153,7 +153,8 @@ static void assert_same_settings(const config *a, const config *b) {
     assert_memory_equal(&a->movement, &b->movement, offsetof(movement_settings, enforce) + 1);
     const agent_profile *p = a->profiles.items, *q = b->profiles.items;
     assert_true(p->sample_radius == q->sample_radius && p->sample_height == q->sample_height &&
-                p->base_offset == q->base_offset && p->approach == q->approach);
+                p->base_offset == q->base_offset && p->approach == q->approach &&
+                p->ground.radius == q->ground.radius);
 }
 
 static void compare_defaults(const char *prefix, const cJSON *section) {

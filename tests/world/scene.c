@@ -102,6 +102,14 @@ static void write_down(void *context, const room_output *output) {
     case OUTPUT_ARRIVED:
         note.agent_id = output->arrived.agent_id;
         note.end = output->arrived.position;
+        note.blocked = output->arrived.blocked;
+        break;
+    case OUTPUT_OBSTACLES:
+    case OUTPUT_EXPIRED:
+        note.set_count = output->obstacles->set_count;
+        note.removed_count = output->obstacles->removed_count;
+        if (note.set_count)
+            note.end = output->obstacles->set->in_world.centre;
         break;
     case OUTPUT_VIOLATION:
         note.agent_id = output->violation.agent_id;

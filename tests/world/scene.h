@@ -26,6 +26,8 @@ typedef struct said {
     const char *part; // Whose frame the move is in; empty for the world's.
     path_status status;
     const char *rule;
+    bool blocked;
+    uint32_t set_count, removed_count; // Of obstacles; `end` is the first one's centre.
 } said;
 
 typedef struct scene_state {

@@ -127,12 +127,37 @@ static void fill_random_point(random_point_input *ring) {
     ring->half_angle_degrees = number(181);
 }
 
+// A request that is held back still points to its obstacles, which may by then be others.
+static void fill_obstacles(change_obstacles_input *change) {
+    static obstacle_input set[40];
+    static uint32_t removed[3];
+    *change = (change_obstacles_input){{set, below(10) ? below(3) : COUNT_OF(set), NULL},
+                                       {removed, below(4)}};
+    for (size_t i = 0; i < COUNT_OF(removed); i++)
+        removed[i] = number(12);
+    bool is_tame = change->set.count == COUNT_OF(set);
+    for (obstacle_input *each = set; each < set + change->set.count; each++) {
+        *each = (obstacle_input){1 + below(12), true, .lifetime = below(3) ? number(9000) : 0};
+        do
+            each->shape.centre = point().value;
+        while (is_tame && !vec3_in_range(each->shape.centre));
+        each->shape.direction = nav_xz_of(is_tame ? on_platform().value : point().value);
+        each->shape.height = seldom(4000);
+        each->shape.radius = below(2) ? 0 : 1 + below(5000);
+        each->shape.half_angle_degrees = each->shape.radius && !is_tame ? seldom(181) : 0;
+        each->shape.width = each->shape.radius ? 0 : is_tame ? 900 : number(2000);
+        each->shape.length = each->shape.radius ? 0 : is_tame ? 9000 : number(50000);
+    }
+}
+
 static room_input any_input(const map_generation *other_map) {
     room_input input = {.kind = INPUT_PLAYER_CONNECTED + below(INPUT_KIND_COUNT - 2)};
     if (input.kind == INPUT_CLOSE || below(2))
         input.kind = below(3) ? INPUT_CLIENT_MOVE : below(2) ? INPUT_MOVE_AGENT : INPUT_SPAWN_AGENT;
     if (!below(20))
         input.kind = INPUT_PLAYER_CONNECTED;
+    if (!below(20))
+        input.kind = INPUT_CHANGE_OBSTACLES;
     input.player_id = number(4);
     switch (input.kind) {
     case INPUT_CLIENT_MOVE:
@@ -160,6 +185,9 @@ static room_input any_input(const map_generation *other_map) {
     case INPUT_CHANGE_MAP:
         input.change_map.map =
             (map_field){"", below(4) ? scene.map : other_map, {&scene.profile, 1, scene.movement}};
+        break;
+    case INPUT_CHANGE_OBSTACLES:
+        fill_obstacles(&input.change_obstacles);
         break;
     case INPUT_SAMPLE_POSITION:
         input.sample_position = (sample_position_input){"", point(), 0};
@@ -204,6 +232,7 @@ static void play(uint64_t seed, const map_generation *other_map) {
     dice.state = seed;
     scene.view_radius = seed % 2 ? number(20000) : 0;
     scene.profile.approach = seed % 3 == 0;
+    scene.profile.ground.radius = seed % 4 ? 0 : 400;
     scene.movement.enforce = seed % 5 > 0;
     scene_open("navdata/arena.json");
     scene.log.count = 0;

@@ -11,6 +11,8 @@
 #include "maps/generation.h"
 #include "nav/locate.h"
 #include "nav/trace.h"
+#include "protocol/encode.h"
+#include "world/room.h"
 
 #define BOX_WIDTH 4000
 #define BOX_LENGTH 1000
@@ -18,13 +20,15 @@
 #define STANDING_COUNT 2000
 #define COPY_COUNT 10
 #define ROUNDS 7
+#define TRIES_PER_BOX 100
+#define FORGETTING_MS 2000
 // Where edges are compared, no other wall is within this, and so none within WALL_REACH on either
 // navmesh.
 #define CLEARANCE 3600
 #define WALL_REACH 3000
 #define WALL_STEP 50
 
-typedef ARRAY(map_obstacle) obstacle_array;
+typedef ARRAY(obstacle_input) obstacle_array;
 
 static double microseconds(void) {
     struct timespec now;
@@ -58,15 +62,67 @@ static const map_generation *load(const char *path, uint32_t copies, bool with_t
     return map;
 }
 
-// With the new view, and without the old generation: all that a room does with its map.
-static void change(const map_generation **map, obstacle_change wanted) {
-    problem why;
-    const map_generation *next =
-        map_with_obstacles(*map, &wanted, &(obstacle_work){UINT64_MAX, 0}, &why);
-    insist(next, &why);
-    map_view(next, 0);
-    map_release(*map);
-    *map = next;
+// A room with one player, whose outputs are encoded as they would be for the wire.
+typedef struct site {
+    room *room;
+    nav_scratch *scratch;
+    encoder encoder;
+    room_job *job;
+    uint64_t now;
+    double longest_step, worker_time;
+} site;
+
+static void hear(void *context, const room_output *output) {
+    site *self = context;
+    encode_output(&self->encoder, "bench", output);
+    if (output->kind == OUTPUT_JOB)
+        self->job = output->job;
+    if (output->kind == OUTPUT_REPLY && output->reply->refusal.reason) {
+        problem why;
+        insist(FAIL(&why, "%s", output->reply->refusal.detail), &why);
+    }
+}
+
+// Long enough passes for the room to free the ground that it had before.
+static void apply(site *self, room_input input) {
+    self->now += FORGETTING_MS;
+    room_apply(self->room, self->now, &input);
+    while (self->job) {
+        input = (room_input){INPUT_JOB_DONE, .job_done.job = self->job};
+        self->job = NULL;
+        room_job_run(input.job_done.job, self->scratch);
+        room_apply(self->room, self->now, &input);
+    }
+}
+
+static site *site_open(const map_generation *map) {
+    site *self = NEW(site, 1);
+    agent_profile profile = agent_profile_default();
+    self->scratch = nav_scratch_new();
+    room_setup setup = {map,
+                        {&profile, 1, movement_settings_default()},
+                        .scratch = self->scratch,
+                        .listener = hear,
+                        .context = self};
+    self->room = room_new(&setup, ++self->now);
+    apply(self, (room_input){INPUT_ADMIT_PLAYER, .admit_player.player_id = 1});
+    apply(self, (room_input){INPUT_PLAYER_CONNECTED, .player_id = 1});
+    return self;
+}
+
+static void site_close(site *self) {
+    room_free(self->room);
+    nav_scratch_free(self->scratch);
+    encoder_free(&self->encoder);
+    free(self);
+}
+
+static room_input setting(const obstacle_input *first, size_t count) {
+    return (room_input){INPUT_CHANGE_OBSTACLES, .change_obstacles.set = {first, count, NULL}};
+}
+
+static room_input removing(const uint32_t *ids, size_t count) {
+    return (room_input){INPUT_CHANGE_OBSTACLES, .change_obstacles.removed = {ids, count}};
 }
 
 static bool is_clear(const nav_view *view, nav_spot spot, double clearance) {
@@ -79,14 +135,14 @@ static bool is_clear(const nav_view *view, nav_spot spot, double clearance) {
     return true;
 }
 
-// Turned anyhow, evenly over the ground.
+// Turned anyhow, evenly over the ground. Fewer, if it has too little that is so clear.
 static obstacle_array scatter(const map_generation *map, uint32_t count, double clearance,
                               uint64_t seed) {
     const nav_view *view = map_view(map, 0);
     vec3 min = view->surface->min, max = view->surface->max;
     random_state random = {seed};
     obstacle_array boxes = {0};
-    while (boxes.count < count) {
+    for (uint32_t tries = 0; boxes.count < count && tries < TRIES_PER_BOX * count; tries++) {
         vec3 point = {min.x + (int32_t)random_below(&random, (uint32_t)(max.x - min.x)),
                       min.y + (int32_t)random_below(&random, (uint32_t)(max.y - min.y)),
                       min.z + (int32_t)random_below(&random, (uint32_t)(max.z - min.z))};
@@ -99,26 +155,29 @@ static obstacle_array scatter(const map_generation *map, uint32_t count, double 
                          .width = BOX_WIDTH,
                          .length = BOX_LENGTH};
         array_push(&boxes,
-                   (map_obstacle){.id = (uint32_t)(seed << 16) + boxes.count, .shape = box});
+                   (obstacle_input){(uint32_t)(seed << 16) + boxes.count, true, .shape = box});
     }
     return boxes;
 }
 
 // Microseconds for a change, half of them adding and half removing.
-static double time_ours(const map_generation **map, const obstacle_array *boxes) {
+static double time_ours(site *self, const obstacle_array *boxes) {
     double start = microseconds();
     for (uint32_t i = 0; i < boxes->count; i++) {
-        change(map, (obstacle_change){.set = &boxes->items[i], .set_count = 1});
-        change(map, (obstacle_change){.removed = &boxes->items[i].id, .removed_count = 1});
+        apply(self, setting(&boxes->items[i], 1));
+        apply(self, removing(&boxes->items[i].id, 1));
     }
     return (microseconds() - start) / boxes->count / 2;
 }
 
-// One box stands far from the rest throughout, since removing a room's last obstacle costs nothing.
-static void keep_one_standing(const map_generation **map) {
-    obstacle_array one = scatter(*map, 1, 0, 9);
-    change(map, (obstacle_change){.set = one.items, .set_count = 1});
-    array_free(&one);
+// At least one box stands throughout, since removing a room's last obstacle costs nothing.
+static site *site_with(const map_generation *map, const map_generation *scattered_over,
+                       uint32_t standing) {
+    site *self = site_open(map);
+    obstacle_array boxes = scatter(scattered_over, standing, 0, 9);
+    apply(self, setting(boxes.items, boxes.count));
+    array_free(&boxes);
+    return self;
 }
 
 static void add_to_cache(tile_cache *cache, const nav_shape *box) {
@@ -180,17 +239,18 @@ static void measure_our_walls(const nav_view *view, edge_error *error) {
 static void compare_edges(const map_generation *clean, tile_cache *cache,
                           const obstacle_array *boxes) {
     edge_error ours = {0}, theirs = {0};
+    site *self = site_open(clean);
     for (uint32_t i = 0; i < boxes->count; i++) {
         ours.box = theirs.box = &boxes->items[i].shape;
-        const map_generation *map = map_retain(clean);
-        change(&map, (obstacle_change){.set = &boxes->items[i], .set_count = 1});
-        measure_our_walls(map_view(map, 0), &ours);
-        map_release(map);
+        apply(self, setting(&boxes->items[i], 1));
+        measure_our_walls(map_view(room_current_map(self->room).map, 0), &ours);
+        apply(self, removing(&boxes->items[i].id, 1));
         add_to_cache(cache, theirs.box);
         tile_cache_visit_walls(cache, vec3_to_metres(theirs.box->centre), WALL_REACH / 1000.0,
                                measure_wall, &theirs);
         tile_cache_remove_box(cache);
     }
+    site_close(self);
     printf("  Error of a cut edge: mean %.2f mm, worst %.2f mm; tile cache: %.0f and %.0f mm\n",
            ours.sum / ours.count, ours.worst, theirs.sum / theirs.count, theirs.worst);
 }
@@ -203,42 +263,88 @@ static void compare_with_tile_cache(const char *path, const char *level_path) {
     const map_generation *map = load(path, 1, true);
     obstacle_array boxes = scatter(map, BOX_COUNT, 0, 1),
                    apart = scatter(map, BOX_COUNT, CLEARANCE, 2);
-    compare_edges(map, cache, &apart);
-    keep_one_standing(&map);
+    if (apart.count)
+        compare_edges(map, cache, &apart);
+    site *self = site_with(map, map, 1);
     double ours = INFINITY, theirs = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
-        ours = fmin(ours, time_ours(&map, &boxes));
+        ours = fmin(ours, time_ours(self, &boxes));
         theirs = fmin(theirs, time_tile_cache(cache, &boxes));
     }
     printf("  Adding or removing a box: %.1f us; tile cache: %.1f us, %.1f times as long\n", ours,
            theirs, theirs / ours);
     array_free(&boxes);
     array_free(&apart);
+    site_close(self);
     map_release(map);
     tile_cache_free(cache);
     mesh_free(&level);
 }
 
-static void measure_growth(const char *path) {
-    const map_generation *maps[3] = {load(path, 1, false), NULL, load(path, COPY_COUNT, false)};
-    obstacle_array boxes = scatter(maps[0], BOX_COUNT, 0, 1),
-                   standing = scatter(maps[0], STANDING_COUNT, 0, 2);
-    maps[1] = map_retain(maps[0]);
-    change(&maps[1], (obstacle_change){.set = standing.items, .set_count = standing.count});
-    keep_one_standing(&maps[0]);
-    keep_one_standing(&maps[2]);
+static void measure_growth(const map_generation *map, const char *path) {
+    const map_generation *large = load(path, COPY_COUNT, false);
+    site *sites[3] = {site_with(map, map, 1), site_with(map, map, STANDING_COUNT),
+                      site_with(large, map, 1)};
+    obstacle_array boxes = scatter(map, BOX_COUNT, 0, 1);
     double times[3] = {INFINITY, INFINITY, INFINITY};
     for (int i = 0; i < 3 * ROUNDS; i++)
-        times[i % 3] = fmin(times[i % 3], time_ours(&maps[i % 3], &boxes));
+        times[i % 3] = fmin(times[i % 3], time_ours(sites[i % 3], &boxes));
     printf("  Adding or removing a box: %.1f us\n", times[0]);
     printf("  With %d standing: %.1f us, %.2f times as long\n", STANDING_COUNT, times[1],
            times[1] / times[0]);
     printf("  On %d copies of the map: %.1f us, %.2f times as long\n", COPY_COUNT, times[2],
            times[2] / times[0]);
     for (int i = 0; i < 3; i++)
-        map_release(maps[i]);
+        site_close(sites[i]);
     array_free(&boxes);
-    array_free(&standing);
+    map_release(large);
+}
+
+// In the smallest slices that a host can ask for, each of which holds the loop.
+static void catch_up_timed(site *self) {
+    for (bool is_done = false; !is_done;) {
+        double start = microseconds();
+        is_done = room_catch_up(self->room, self->now, 1);
+        self->longest_step = fmax(self->longest_step, microseconds() - start);
+    }
+}
+
+static void apply_timed(site *self, room_input input) {
+    self->now += FORGETTING_MS;
+    catch_up_timed(self);
+    for (;;) {
+        double start = microseconds();
+        room_take(self->room, &input);
+        self->longest_step = fmax(self->longest_step, microseconds() - start);
+        catch_up_timed(self);
+        if (!self->job)
+            return;
+        input = (room_input){INPUT_JOB_DONE, .job_done.job = self->job};
+        self->job = NULL;
+        start = microseconds();
+        room_job_run(input.job_done.job, self->scratch);
+        self->worker_time += microseconds() - start;
+    }
+}
+
+static void measure_largest_batch(const map_generation *map) {
+    site *self = site_open(map);
+    obstacle_array boxes = scatter(map, MAP_OBSTACLE_LIMIT, 0, 3);
+    index_array ids = {0};
+    for (uint32_t i = 0; i < boxes.count; i++)
+        array_push(&ids, boxes.items[i].id);
+    apply_timed(self, setting(boxes.items, boxes.count));
+    double cutting = self->worker_time;
+    apply_timed(self, (room_input){INPUT_PLAYER_CONNECTED, .player_id = 1});
+    apply_timed(self, (room_input){.kind = INPUT_GET_ROOM});
+    apply_timed(self, removing(ids.items, ids.count));
+    apply_timed(self, (room_input){.kind = INPUT_ADVANCE});
+    printf("  A batch of %u: %.0f ms on a worker; the loop's longest step, until all are gone: "
+           "%.1f ms\n",
+           boxes.count, cutting / 1000, self->longest_step / 1000);
+    array_free(&ids);
+    array_free(&boxes);
+    site_close(self);
 }
 
 int main(int argc, char **argv) {
@@ -251,6 +357,9 @@ int main(int argc, char **argv) {
         compare_with_tile_cache(argv[1], argv[2]);
         return 0;
     }
-    measure_growth(argv[1]);
+    const map_generation *map = load(argv[1], 1, false);
+    measure_growth(map, argv[1]);
+    measure_largest_batch(map);
+    map_release(map);
     return 0;
 }

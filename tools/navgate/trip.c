@@ -53,6 +53,13 @@ static int read_profile_flags(const invocation *call, nav_profile *ground) {
     const char *areas = option_text(call, "areas");
     if (areas && !parse_areas(areas, &ground->areas))
         return command_misuse(call, "--areas must list areas from 0 to 63, not \"%s\"", areas);
+    const char *radius = option_text(call, "radius");
+    double metres = ground->radius / 1000.0;
+    if (radius && (!parse_numbers(radius, &metres, 1) || metres < 0 ||
+                   metres * 1000 > PROFILE_DISTANCE_LIMIT))
+        return command_misuse(call, "--radius must be 0 to %d metres, not \"%s\"",
+                              PROFILE_DISTANCE_LIMIT / 1000, radius);
+    ground->radius = (uint32_t)round_to_int(metres * 1000);
     int64_t agent_type = 0;
     if (!option_integer(call, "agent-type", INT32_MIN, INT32_MAX, &agent_type))
         return EXIT_USAGE;
@@ -102,14 +109,17 @@ int trip_open(const invocation *call, map_options options, trip *out) {
     progress_show("Loading the map", 0, 0);
     out->map = map_load_with(path, path, &out->profile.ground, 1, options, &why);
     progress_clear();
-    return out->map ? switch_doors(call, out) : command_fail(call, "%s", why.text);
+    status = out->map ? switch_doors(call, out) : command_fail(call, "%s", why.text);
+    return status == EXIT_SUCCESS ? trip_cut_obstacles(call, out) : status;
 }
 
-static const char *why_barred(const trip *self, uint32_t polygon) {
-    const nav_region *region = nav_region_of(map_surface(self->map), polygon);
+static const char *why_barred(const trip *self, nav_spot spot) {
+    const nav_region *region = nav_region_of(map_surface(self->map), spot.polygon);
     nav_agent_type own = self->profile.ground.agent_type;
-    if (nav_is_open(map_view(self->map, 0), polygon))
-        return "";
+    if (nav_is_open(map_bare_view_in(self->map, 0, WORLD_FRAME), spot.polygon))
+        return nav_carry_spot(map_surface(self->map), map_surface_for(self->map, 0), &spot)
+                   ? ""
+                   : ", under an obstacle";
     if (region->disabled)
         return ", and is disabled";
     if (!(region->areas & self->profile.ground.areas))
@@ -131,7 +141,7 @@ static bool locate(const trip *self, const char *what, point3 given, nav_spot *o
     point3 nearest = vec3_to_metres(out->position);
     return FAIL(why, "%s is off the mesh: the nearest ground is %.3f m away, at %.9g,%.9g,%.9g%s",
                 what, vec3_distance(point, out->position) / 1000, nearest.x, nearest.y, nearest.z,
-                why_barred(self, out->polygon));
+                why_barred(self, *out));
 }
 
 int trip_route(const invocation *call, trip *self, point3 from, point3 to) {

@@ -1,4 +1,5 @@
-// What `path` and `render` share: who walks, which doors are shut, and the route. Main thread only.
+// What `path` and `render` share: who walks, the doors and obstacles, and the route. Main thread
+// only.
 #pragma once
 
 #include "maps/generation.h"
@@ -13,6 +14,9 @@
     {"agent-type", "ID", "Use only the parts and links that serve it", 0},                         \
     {"config", "FILE", "Start from a profile in the daemon's config", 0},                          \
     {"profile", "NAME", "That profile (default)", 0},                                              \
+    {"obstacle", "SHAPE", "X,Y,Z,RADIUS or X,Y,Z,WIDTH,LENGTH[,DEGREES]; may be repeated", 0},     \
+    {"obstacles", "FILE", "A JSON list of obstacles, as ctl takes and prints them", 0},            \
+    {"radius", "METRES", "Keep this far from obstacles (0)", 0},                                   \
     {"close", "DOOR", "Shut a door; may be repeated", 0},                                          \
     {"open", "DOOR", "Open a door; may be repeated", 0}
 // clang-format on
@@ -28,6 +32,8 @@ typedef struct trip {
 
 // Loads the map that the first operand names.
 int trip_open(const invocation *call, map_options options, trip *out);
+// A step of that, in trip_obstacles.c.
+int trip_cut_obstacles(const invocation *call, trip *self);
 // The points are as on the wire: `base_offset` above the ground.
 int trip_route(const invocation *call, trip *self, point3 from, point3 to);
 void trip_free(trip *self);

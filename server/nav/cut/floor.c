@@ -11,6 +11,8 @@
 // Ground that differs by no more in height is one floor, and 1 m more for each LEVEL_RUN m apart.
 #define LEVEL_TOLERANCE 1000
 #define LEVEL_RUN 4
+// Ground this level with that at the centre is the floor, even where it runs on under a ramp.
+#define SAME_LEVEL 300
 // With more polygons than this, the grid finds those that overlap.
 #define FEW_POLYGONS 64
 
@@ -31,6 +33,7 @@ typedef struct floor_search {
     index_array floor, queue; // Places.
     index_array near;
     point_array overlap, spare;
+    int32_t level; // Of the ground at the centre.
     uint32_t work;
 } floor_search;
 
@@ -124,8 +127,28 @@ static bool is_over_or_under_floor(floor_search *s, const nav_polygon *polygon) 
     return false;
 }
 
+static bool is_within_height(floor_search *s, const nav_polygon *polygon, int32_t level,
+                             uint32_t reach) {
+    int64_t bottom = (int64_t)level - reach;
+    int64_t top = (int64_t)level + reach;
+    if (polygon->min.y >= bottom && polygon->max.y <= top)
+        return true;
+    start_overlap(s, polygon);
+    nav_xz middle;
+    if (middle_of_overlap(s, &middle))
+        array_push(&s->overlap, nav_point_of(middle));
+    int32_t lowest = INT32_MAX, highest = INT32_MIN;
+    for (uint32_t i = 0; i < s->overlap.count; i++) {
+        int32_t height = nav_height(polygon, nav_point_round(s->overlap.items[i]));
+        lowest = SMALLER(lowest, height);
+        highest = LARGER(highest, height);
+    }
+    return s->overlap.count && lowest <= top && highest >= bottom;
+}
+
 static void decide(floor_search *s, uint32_t place, verdict wanted) {
-    if (wanted == ON_FLOOR && is_over_or_under_floor(s, polygon_in(s, place))) {
+    if (wanted == ON_FLOOR && is_over_or_under_floor(s, polygon_in(s, place)) &&
+        !is_within_height(s, polygon_in(s, place), s->level, SAME_LEVEL)) {
         s->verdicts[place] = OFF_FLOOR;
         return;
     }
@@ -158,6 +181,8 @@ static vec3 nearest_on(const nav_polygon *polygon, vec3 point) {
 }
 
 static bool is_level_with_floor(floor_search *s, vec3 point) {
+    if (abs(point.y - s->level) <= SAME_LEVEL)
+        return true;
     nav_box box = {nav_xz_of(point), nav_xz_of(point)};
     const index_array *floor = floor_around(s, box, 0);
     for (int64_t reach = 2000; !floor->count; reach *= 2)
@@ -190,29 +215,12 @@ static void find_floor(floor_search *s) {
         if (s->verdicts[place] != UNDECIDED)
             continue;
         vec3 ground = nearest_on(polygon_in(s, place), centre);
+        s->level = s->floor.count ? s->level : ground.y;
         bool belongs =
             s->floor.count ? is_level_with_floor(s, ground) : is_in_reach(centre, ground);
         spread(s, place, belongs ? ON_FLOOR : OFF_FLOOR);
     }
     array_free(&nearest_first);
-}
-
-static bool is_within_height(floor_search *s, const nav_polygon *polygon) {
-    int64_t bottom = (int64_t)s->shape->centre.y - s->shape->height;
-    int64_t top = (int64_t)s->shape->centre.y + s->shape->height;
-    if (polygon->min.y >= bottom && polygon->max.y <= top)
-        return true;
-    start_overlap(s, polygon);
-    nav_xz middle;
-    if (middle_of_overlap(s, &middle))
-        array_push(&s->overlap, nav_point_of(middle));
-    int32_t lowest = INT32_MAX, highest = INT32_MIN;
-    for (uint32_t i = 0; i < s->overlap.count; i++) {
-        int32_t height = nav_height(polygon, nav_point_round(s->overlap.items[i]));
-        lowest = SMALLER(lowest, height);
-        highest = LARGER(highest, height);
-    }
-    return s->overlap.count && lowest <= top && highest >= bottom;
 }
 
 static bool is_in_frame(const nav_surface *surface, uint32_t polygon,
@@ -247,7 +255,9 @@ static void keep_floor(floor_search *s, index_array *under) {
         find_floor(s);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < under->count; i++)
-        if (s->shape->height ? is_within_height(s, polygon_in(s, i)) : s->verdicts[i] == ON_FLOOR)
+        if (s->shape->height
+                ? is_within_height(s, polygon_in(s, i), s->shape->centre.y, s->shape->height)
+                : s->verdicts[i] == ON_FLOOR)
             under->items[kept++] = under->items[i];
     under->count = kept;
     free(s->verdicts);

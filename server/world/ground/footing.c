@@ -7,6 +7,7 @@
 // A turned part's corners are rounded anew, which moves its edges and heights a little.
 #define CARRIED_RADIUS_MM 5
 #define CARRIED_HEIGHT_MM 100
+#define CUT_ROUNDING_MM 2
 #define REFUGE_ISLAND_LIMIT 32
 
 static uint32_t part_of(const nav_view *view, nav_spot spot) {
@@ -26,7 +27,7 @@ vec3 ground_carry(const ground_change *change, vec3 point) {
 // A copy whose regions can be barred. The caller frees its `islands`.
 static nav_view editable_copy(const nav_view *view) {
     nav_view copy = *view;
-    copy.islands = memory_copy(view->islands, view->surface->regions.count, sizeof *view->islands);
+    copy.islands = memory_copy(view->islands, view->surface->section_count, sizeof *view->islands);
     return copy;
 }
 
@@ -65,12 +66,24 @@ static nav_spot keep_to_corner(const ground_change *change, nav_spot before, nav
     return after;
 }
 
+// Finds a spot of one of the change's views on the other, where that needs no sampling.
+static bool find_by_number(const ground_change *change, const nav_view *from, const nav_view *to,
+                           nav_spot *spot) {
+    if (!ground_is_recut(change))
+        return spot->polygon < change->same_polygons && nav_is_open(to, spot->polygon);
+    return spot->polygon != NAV_NONE && nav_carry_spot(from->surface, to->surface, spot) &&
+           nav_is_open(to, spot->polygon);
+}
+
 nav_spot ground_find_again(const ground_change *change, nav_spot spot, bool carried) {
-    if (!carried && spot.polygon < change->same_polygons &&
-        nav_is_open(change->after, spot.polygon))
-        return spot;
+    nav_spot same = spot;
+    if (!carried && find_by_number(change, change->before, change->after, &same))
+        return same;
+    bool is_rounded = !ground_is_recut(change) &&
+                      change->after->surface != change->before->surface &&
+                      change->after->surface->cut;
     uint32_t part = part_of(change->before, spot);
-    uint32_t radius = carried ? CARRIED_RADIUS_MM : 0;
+    uint32_t radius = carried ? CARRIED_RADIUS_MM : is_rounded ? CUT_ROUNDING_MM : 0;
     uint32_t height = carried ? CARRIED_HEIGHT_MM : SAME_HEIGHT_MM;
     nav_spot lost = {carried ? ground_carry(change, spot.position) : spot.position, NAV_NONE};
     nav_spot found, on_part;
@@ -94,53 +107,73 @@ nav_spot ground_clear_of_split(const ground_change *change, nav_spot before, nav
 
 static bool could_have_walked(const ground_change *change, nav_spot from, nav_spot to) {
     nav_spot before = to;
-    if (!(to.polygon < change->same_polygons && nav_is_open(change->before, to.polygon)) &&
+    if (!find_by_number(change, change->after, change->before, &before) &&
         !nav_sample(change->before, to.position, 0, CARRIED_HEIGHT_MM, &before))
         return false;
     return nav_reaches(change->before, from.polygon, before.polygon);
 }
 
-// Whether any ground that the spot led to is left. Only the base's regions keep their numbers, so
-// one of a patch is taken to be such ground.
-static bool bar_unreached(const ground_change *change, nav_spot from, nav_view *rest) {
-    const nav_surface *surface = rest->surface;
+bool ground_step_out(room *self, const ground_change *change, nav_spot from, nav_spot *out) {
+    uint32_t work = 0;
+    bool found = ground_is_recut(change) && nav_is_open(change->before, from.polygon) &&
+                 nav_step_out(change->before, change->after, from, out, &work);
+    charge(self, (uint64_t)WORK_TO_SEARCH_A_STEP * work);
+    return found;
+}
+
+// Per region of the old ground, whether the spot led to any of it. The caller frees it.
+static bool *regions_reached(const nav_view *view, nav_spot from) {
+    bool *islands = nav_islands_reached(view, from.polygon);
+    bool *regions = NEW(bool, view->surface->regions.count);
+    for (uint32_t i = 0; i < view->surface->section_count; i++)
+        if (view->islands[i] != NAV_NONE && islands[view->islands[i]])
+            regions[nav_region_of_section(view->surface, i)] = true;
+    free(islands);
+    return regions;
+}
+
+// Flags the sections that the spot may have led to, and says whether there is any. Only the base's
+// regions keep their numbers, so one of a patch is taken to be such ground.
+static bool flag_reached(const ground_change *change, nav_spot from, bool *sections) {
+    const nav_surface *surface = change->after->surface;
     uint32_t same_regions =
         change->same_polygons ? (surface->base ? surface->base : surface)->regions.count : 0;
-    bool *reached = nav_islands_reached(change->before, from.polygon), is_any_left = false;
+    bool *reached = regions_reached(change->before, from), is_any_left = false;
     bool is_patched = change->before->surface->regions.count > same_regions;
-    for (uint32_t i = 0; i < surface->regions.count; i++) {
-        uint32_t before = i < same_regions ? change->before->islands[i] : NAV_NONE;
-        if (i < same_regions && (before == NAV_NONE ? !is_patched : !reached[before]))
-            rest->islands[i] = NAV_NONE;
-        is_any_left |= rest->islands[i] != NAV_NONE;
+    for (uint32_t i = 0; i < surface->section_count; i++) {
+        uint32_t region = nav_region_of_section(surface, i);
+        sections[i] =
+            change->after->islands[i] != NAV_NONE &&
+            (region >= same_regions ||
+             (change->before->islands[region] == NAV_NONE ? is_patched : reached[region]));
+        is_any_left |= sections[i];
     }
     free(reached);
     return is_any_left;
 }
 
 nav_spot ground_nearest_refuge(room *self, const ground_change *change, nav_spot from, vec3 point) {
+    const nav_view *after = change->after;
     nav_spot nearest;
     charge(self, WORK_TO_FIND_NEAREST);
-    if (!nav_nearest(change->after, point, NAV_NONE, &nearest))
+    if (!nav_nearest(after, point, NAV_NONE, &nearest))
         return (nav_spot){point, NAV_NONE};
     if (!nav_is_open(change->before, from.polygon) || could_have_walked(change, from, nearest))
         return nearest;
-    nav_view rest = editable_copy(change->after);
+    bool *sections = NEW(bool, after->surface->section_count);
     nav_spot candidate;
-    bool has_more = bar_unreached(change, from, &rest);
+    bool has_more = flag_reached(change, from, sections);
     for (int tried = 0; has_more && tried < REFUGE_ISLAND_LIMIT; tried++) {
-        charge(self, WORK_TO_FIND_NEAREST + rest.surface->regions.count / SCANNED_PER_UNIT);
-        if (!nav_nearest(&rest, point, NAV_NONE, &candidate))
+        charge(self, WORK_TO_FIND_NEAREST + after->surface->section_count / SCANNED_PER_UNIT);
+        if (!nav_nearest_among(after, point, sections, &candidate))
             break;
         if (could_have_walked(change, from, candidate)) {
             nearest = candidate;
             break;
         }
-        uint32_t island = nav_island_of(&rest, candidate.polygon);
-        for (uint32_t i = 0; i < rest.surface->regions.count; i++)
-            if (rest.islands[i] == island)
-                rest.islands[i] = NAV_NONE;
+        for (uint32_t i = 0; i < after->surface->section_count; i++)
+            sections[i] &= after->islands[i] != nav_island_of(after, candidate.polygon);
     }
-    free(rest.islands);
+    free(sections);
     return nearest;
 }

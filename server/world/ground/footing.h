@@ -15,6 +15,12 @@ typedef struct ground_change {
     bool is_smooth;     // Its owner saw it coming, so being carried raises no epoch.
 } ground_change;
 
+// Whether the two views are of one surface, with other obstacles in it.
+static inline bool ground_is_recut(const ground_change *change) {
+    const nav_surface *before = change->before->surface, *after = change->after->surface;
+    return before != after && before->uncut == after->uncut;
+}
+
 bool ground_is_on_moved_part(const ground_change *change, nav_spot spot);
 // Where a point on the moved part is now.
 vec3 ground_carry(const ground_change *change, vec3 point);
@@ -23,6 +29,8 @@ nav_spot ground_find_again(const ground_change *change, nav_spot spot, bool carr
 // Where the change has left two pieces of ground touching at the spot, a client could take it to be
 // on either. This moves it a little way into its own.
 nav_spot ground_clear_of_split(const ground_change *change, nav_spot before, nav_spot after);
+// For an agent that an obstacle has covered: the end of the shortest walk out from under it.
+bool ground_step_out(room *self, const ground_change *change, nav_spot from, nav_spot *out);
 // The nearest ground that could have been walked to from the spot, or else the nearest of all.
 // With no ground at all, the point itself with a polygon of NAV_NONE.
 nav_spot ground_nearest_refuge(room *self, const ground_change *change, nav_spot from, vec3 point);

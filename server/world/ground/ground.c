@@ -17,6 +17,7 @@ void ground_open(room *self) {
 }
 
 void ground_close(room *self) {
+    lifetimes_clear(self);
     free(self->ground->door_outlines);
     array_free(&self->ground->door_polygons);
     free(self->ground);
@@ -73,6 +74,13 @@ void adopt_map(room *self, const map_generation *map) {
         ground_send_map(self);
 }
 
+void adopt_obstacles(room *self, const map_generation *map) {
+    fairness_remember_map(self, self->map, self->now);
+    self->map = map;
+    self->generation++;
+    charge(self, (map_surface(map)->regions.count + map_surface(map)->links.count) / 4);
+}
+
 void announce_map(room *self) {
     self->generation++;
     self->ground->map_is_unsent = true;
@@ -103,6 +111,7 @@ static bool repair_next(room *self, void *state) {
                                 .moved_part = NAV_NONE};
         change.after = mover->profile < self->profile_count ? view_of(self, mover) : NULL;
         repair->repairer(self, mover, change, repair->context, &repair->unpublished);
+        repair_if_way_opened(self, mover, &repair->unpublished);
         return false;
     }
     if (repair->published < repair->unpublished.count) {
@@ -145,6 +154,7 @@ refusal ground_change_profile(room *self, agent *mover, uint32_t profile) {
     moves_outdate_search(mover);
     repaired_list unpublished = {0};
     repair_agent(self, mover, &change, lifted, &unpublished);
+    repair_if_way_opened(self, mover, &unpublished);
     if (unpublished.count)
         repair_publish(self, unpublished.items);
     array_free(&unpublished);

@@ -93,7 +93,8 @@ static void repair_by_part(room *self, agent *mover, ground_change change, void 
         trajectory_remember(self, mover, change.before_id);
         mover->frame = WORLD_FRAME;
         repair_agent(self, mover, &change, false, unpublished);
-    } else if (route_is_touched(path_of(mover), &change, moved->old_box) ||
+    } else if (map_obstacles(self->map) || // All are cut again, and some may reach out of the part.
+               route_is_touched(path_of(mover), &change, moved->old_box) ||
                route_is_touched(path_of(mover), &change, moved->new_box)) {
         repair_agent(self, mover, &change, false, unpublished);
     }
@@ -103,6 +104,7 @@ static void repair_by_part(room *self, agent *mover, ground_change change, void 
 // With no request, the part docks.
 static void move_part(room *self, const room_input *request, const placement_job *placed) {
     const map_generation *before = map_retain(self->map), *after = placed->result;
+    tell_obstacles(self, obstacles_on(self, placed->part));
     frames_end_glide(self, placed->part);
     adopt_map(self, map_retain(after));
     part_move *moved = repair_agents(self, before, request, repair_by_part, sizeof *moved);

@@ -31,6 +31,10 @@ typedef struct door_outline {
 
 typedef struct room_ground {
     bool is_placing, is_docking; // A worker builds the ground for a request; for a glide's end.
+    bool is_expiring;            // A worker removes obstacles whose lifetimes have ended.
+    schedule lifetimes;
+    id_map lifetimes_by_id;      // Deadlines, each with its obstacle's id for its rank.
+    uint64_t no_expiry_until;    // After the workers had no room for one.
     door_outline *door_outlines; // By door, each measured when it first closes.
     index_array door_polygons;
     bool map_is_unsent;
@@ -39,6 +43,8 @@ typedef struct room_ground {
 
 // Takes over the reference to `map`. The one before it stays alive, for fairness.
 void adopt_map(room *self, const map_generation *map);
+// The same for one that differs only in its obstacles, which no RoomMap tells of.
+void adopt_obstacles(room *self, const map_generation *map);
 // For a change to the glides alone.
 void announce_map(room *self);
 void reply_with_map(room *self, const room_input *input);
@@ -67,3 +73,22 @@ bool route_is_touched(polyline route, const ground_change *change, xz_box box);
 map_placement present_placement(const room *self, uint32_t part);
 // Answers the request.
 void start_glide(room *self, const room_input *request, uint32_t part, map_placement to);
+
+// obstacle_news.c
+
+obstacle_place obstacle_place_moved(const transform *move, obstacle_place where);
+// The ids of those on a part, or with NAV_NONE of all. In rising order; the caller frees them.
+index_array obstacles_on(room *self, uint32_t part);
+// Just before a change, and before repair_agents. As a task, tells the players what has become of
+// these obstacles. Takes over `ids`, which are in rising order.
+void tell_obstacles(room *self, index_array ids);
+
+// lifetimes.c
+
+// From now. 0: it has none.
+void lifetime_set(room *self, uint32_t id, uint32_t lifetime);
+// 0 only if it has none.
+uint32_t lifetime_left(const room *self, uint32_t id);
+// In rising order; the caller frees them. They stay due until they are set again.
+index_array lifetimes_ended(room *self);
+void lifetimes_clear(room *self);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "nav/locate.h"
+#include "nav/polygon.h"
 #include "nav/trace.h"
 #include "world/core/work.h"
 #include "world/space/recheck.h"
@@ -10,6 +11,10 @@
 
 #define CLIPPING_MM 5
 #define ON_GROUND_MM 10
+#define UNTOLD_BEND_MM 2
+#define BEND_BUDGET 4000
+#define SAME_FLOOR_MM 2000
+#define WORTH_WALKING_MM 50
 
 // The path before and after, corner for corner, and the stretch around the agent that holds.
 typedef struct path_repair {
@@ -73,30 +78,47 @@ static void map_corners(path_repair *repair, polyline route, nav_spot here) {
                   ground_find_again(repair->change, here, repair->carried));
 }
 
-// A route hugs walls, which a turned part has rounded anew. So a carried segment may clip one by a
-// millimetre, and then gains the corners that take it round.
+// A way from one corner to the next that differs from the straight line only by rounding.
+static bool find_bend(room *self, const path_repair *repair, const nav_corner *ends,
+                      nav_path *way) {
+    vec3 from = ends[0].spot.position, to = ends[1].spot.position;
+    nav_request request = {ends[0].spot, ends[1].spot, BEND_BUDGET,
+                           .max_length = saturate(vec3_distance_xz(from, to) + CLIPPING_MM)};
+    if (charged_route(self, repair->change->after, &request, way) != NAV_COMPLETE)
+        return false;
+    nav_point a = nav_point_of(nav_xz_of(from)), b = nav_point_of(nav_xz_of(to));
+    for (uint32_t i = 0; i + 1 < way->count; i++) {
+        nav_point corner = nav_point_of(nav_xz_of(way->items[i].spot.position));
+        // Nobody is told of a bend unless the agent is carried.
+        if (way->items[i].link != NAV_NONE ||
+            (!repair->carried &&
+             nav_point_distance(corner, nav_segment_nearest(a, b, corner)) > UNTOLD_BEND_MM))
+            return false;
+    }
+    return true;
+}
+
+// A route hugs walls, which are rounded anew when their part turns or is cut again elsewhere. So a
+// segment may clip one by a millimetre, and then gains the corners that take it round.
 static void mend_clipped_segments(room *self, path_repair *repair) {
-    nav_path detour = {0};
-    for (uint32_t i = 0; !repair->flies && i + 1 < repair->after->count; i++) {
-        nav_request around = {.from = repair->after->items[i].spot,
-                              .to = repair->after->items[i + 1].spot,
-                              .budget = NAV_BUDGET_QUICK};
-        if (around.from.polygon == NAV_NONE || around.to.polygon == NAV_NONE ||
-            repair->after->items[i].link != NAV_NONE || segment_holds(repair, i))
+    const nav_surface *before = repair->change->before->surface,
+                      *after = repair->change->after->surface;
+    if (repair->flies || !(repair->carried || (before != after && (before->cut || after->cut))))
+        return;
+    nav_path way = {0};
+    for (uint32_t i = 0; i + 1 < repair->after->count; i++) {
+        const nav_corner *ends = &repair->after->items[i];
+        if (ends[0].link != NAV_NONE || ends[0].spot.polygon == NAV_NONE ||
+            ends[1].spot.polygon == NAV_NONE || segment_holds(repair, i) ||
+            !find_bend(self, repair, ends, &way))
             continue;
-        around.max_length =
-            saturate(vec3_distance_xz(around.from.position, around.to.position) + CLIPPING_MM);
-        bool is_mended =
-            charged_route(self, repair->change->after, &around, &detour) == NAV_COMPLETE;
-        for (uint32_t k = 0; k + 1 < detour.count; k++)
-            is_mended &= detour.items[k].link == NAV_NONE;
-        for (uint32_t k = 1; is_mended && k + 1 < detour.count; k++, i++) {
+        for (uint32_t k = 1; k + 1 < way.count; k++, i++) {
             insert_corner(repair->before, i + 1, repair->before->items[i].spot);
-            insert_corner(repair->after, i + 1, detour.items[k].spot);
+            insert_corner(repair->after, i + 1, way.items[k].spot);
             repair->at.segment += i < repair->at.segment;
         }
     }
-    array_free(&detour);
+    array_free(&way);
 }
 
 // Moves a corner to where the walk towards it from its neighbour now ends.
@@ -206,6 +228,29 @@ static bool commit_stretch(room *self, agent *mover, const path_repair *repair, 
     return true;
 }
 
+// With no way to its goal, it goes round the obstacles that it can, up to the one that seals its
+// route.
+static void aim_at_last_cut(room *self, const agent *mover, const path_repair *repair,
+                            move_request *reroute) {
+    nav_spot end = polyline_end(path_of(mover)), last;
+    if (profile_of(self, mover)->approach || end.polygon == NAV_NONE ||
+        moves_goal_is_in_reach(self, mover))
+        return;
+    const nav_corner *corners = repair->before->items;
+    for (uint32_t i = repair->before->count - 1; i > repair->at.segment; i--) {
+        vec3 to = corners[i].spot.position;
+        vec3 from = corners[i - 1].link == NAV_NONE ? corners[i - 1].spot.position : to;
+        charge(self, WORK_TO_FIND_NEAREST);
+        if (!nav_last_ground(repair->change->after, from, to, end.polygon, &last) ||
+            last.position.y < SMALLER(from.y, to.y) - SAME_FLOOR_MM ||
+            last.position.y > LARGER(from.y, to.y) + SAME_FLOOR_MM)
+            continue;
+        if (vec3_distance(last.position, end.position) > WORTH_WALKING_MM)
+            request_fall_short(self, mover, reroute, last.position);
+        return;
+    }
+}
+
 void repair_agent(room *self, agent *mover, const ground_change *change, bool announce,
                   repaired_list *unpublished) {
     polyline route = path_of(mover);
@@ -217,17 +262,16 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
     repair.carried = ground_is_on_moved_part(change, footing);
     charge(self, (uint64_t)WORK_TO_TRACE * (route.count + 1));
     map_corners(&repair, route, here);
-    if (repair.carried)
-        mend_clipped_segments(self, &repair);
+    mend_clipped_segments(self, &repair);
     repair.first = repair.at.segment;
     repair.last = repair.first + (repair.at.fraction > 0 || repair.at.airborne);
     bool is_lost = repair.after->items[repair.last].spot.polygon == NAV_NONE;
     nav_spot refuge = here;
-    if (is_lost)
+    if (!is_lost)
+        find_stretch(&repair);
+    else if (repair.at.airborne || !ground_step_out(self, change, here, &refuge))
         refuge = ground_nearest_refuge(self, change, here,
                                        repair.carried ? ground_carry(change, point) : point);
-    else
-        find_stretch(&repair);
     if (is_lost && refuge.polygon == NAV_NONE && mover->frame != WORLD_FRAME) {
         repair_set_down(self, mover, change->before_id, unpublished);
         return;
@@ -244,6 +288,8 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
     bool reroutes = is_moving(self, mover) && is_routed(published_move(mover)->strategy) &&
                     (is_lost || repair.cut);
     move_request reroute = moves_repeat_request(self, mover);
+    if (reroutes || repair.cut)
+        moves_block(mover);
     if (is_lost) {
         moves_displace_to(self, mover, refuge);
     } else {
@@ -251,5 +297,15 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
         if (!commit_stretch(self, mover, &repair, announce))
             return;
     }
+    if (reroutes && ground_is_recut(change))
+        aim_at_last_cut(self, mover, &repair, &reroute);
     array_push(unpublished, {mover, reroutes, reroute});
+}
+
+void repair_if_way_opened(room *self, agent *mover, repaired_list *unpublished) {
+    bool is_listed = unpublished->count && array_last(unpublished)->mover == mover;
+    if ((is_listed && array_last(unpublished)->reroutes) || !moves_may_go_on(self, mover))
+        return;
+    unpublished->count -= is_listed;
+    array_push(unpublished, {mover, true, moves_repeat_request(self, mover)});
 }

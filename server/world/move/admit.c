@@ -224,6 +224,7 @@ static refusal complete_request(room *self, agent *mover, move_request *request)
         memcpy(request->extra, intent->extra, intent->extra_size);
     intent->extra = NULL;
     bool is_control = request->sender.kind == SENDER_CONTROL;
+    request->is_servers = is_control;
     if (is_control)
         intent->source.is_set = false;
     if (request->part && request->part != NO_SUCH_PART)

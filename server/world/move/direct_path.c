@@ -42,13 +42,14 @@ static void walk_straight(const nav_view *view, const grant_input *given, pendin
 }
 
 // The ground under the line may be far above or below it, and so out of range after all.
-nav_spot last_ground_in_range(const nav_view *view, nav_spot from, vec3 to, double range,
-                              uint32_t reachable_from) {
+nav_spot last_ground_in_range(const nav_view *view, const nav_view *bare, nav_spot from, vec3 to,
+                              double range, uint32_t reachable_from) {
     double fraction = fmin(1, range / fmax(1, vec3_distance(from.position, to)));
     for (int i = 0; i < LANDING_TRIES; i++) {
         nav_spot landing;
-        if (!nav_last_ground(view, from.position, vec3_between(from.position, to, fraction),
-                             reachable_from, &landing))
+        if (!nav_last_ground_over(view, bare, from.position,
+                                  vec3_between(from.position, to, fraction), reachable_from,
+                                  &landing))
             break;
         double distance = vec3_distance(from.position, landing.position);
         if (distance <= range + ROUNDING_MM)
@@ -73,26 +74,31 @@ static double first_shut_door(const map_generation *map, const nav_view *view, v
     return fraction;
 }
 
-static void fly_straight(const map_generation *map, const nav_view *view, const grant_input *given,
+// Obstacles are passed over, so what it could have walked to is judged as if there were none.
+static void fly_straight(const map_generation *map, const agent *mover, const grant_input *given,
                          pending_move *started, nav_path *path) {
+    const nav_view *view = map_view_in(map, mover->profile, mover->frame);
+    const nav_view *bare = map_bare_view_in(map, mover->profile, mover->frame);
     nav_spot from = started->source, to = reachable_side(view, from, started->request.target);
     double asked = vec3_distance(from.position, to.position);
     double range = fmax(0, asked - started->request.intent.stopping_distance);
     uint32_t reachable_from = given && !given->land_anywhere ? from.polygon : NAV_NONE;
     double most = given ? (double)given->range : INFINITY;
     if (reachable_from != NAV_NONE) {
-        double door = first_shut_door(map, view, from.position, to.position);
+        double door = first_shut_door(map, bare, from.position, to.position);
         started->is_unforeseen = door <= 1 && door * asked < fmin(most, range);
         most = started->is_unforeseen ? door * asked : most;
     }
     bool too_far = range > most;
-    bool cut_off = reachable_from != NAV_NONE && !nav_reaches(view, from.polygon, to.polygon);
+    bool cut_off =
+        reachable_from != NAV_NONE && !nav_reaches(bare, nav_whole_of(view->surface, from.polygon),
+                                                   nav_whole_of(view->surface, to.polygon));
     if (too_far)
         range = most;
     if (too_far || cut_off)
         started->request.corrections |= CORRECTION_CUT_SHORT;
     if (range < asked || cut_off)
-        to = last_ground_in_range(view, from, to.position, range, reachable_from);
+        to = last_ground_in_range(view, bare, from, to.position, range, reachable_from);
     two_corners(path, from, to);
 }
 
@@ -103,7 +109,7 @@ static void direct_path_on(const map_generation *map, const agent *mover, pendin
     if (is_standing(started->request.intent.strategy))
         two_corners(path, started->source, started->source);
     else if (is_flight(started->request.intent.strategy))
-        fly_straight(map, view, given, started, path);
+        fly_straight(map, mover, given, started, path);
     else
         walk_straight(view, given, started, path);
 }

@@ -1,6 +1,7 @@
 // What the rest of the room does to an agent's moves.
 #include <string.h>
 
+#include "world/core/alarms.h"
 #include "world/move/private.h"
 
 void moves_open(room *self, move_observer observer) {
@@ -37,11 +38,14 @@ bool moves_are_waiting(const agent *mover) {
     return mover->moves->pending || mover->moves->waiting.count;
 }
 
-void moves_arrive(room *self, const agent *mover) {
+void moves_arrive(room *self, agent *mover) {
+    if (arrival_is_put_off(mover))
+        return;
     const agent_move *move = published_move(mover);
     arrived_event arrived = {
         mover->id, move->version,
-        point_in_frame(self, move->corners[move->corner_count - 1], mover->frame, WORLD_FRAME)};
+        point_in_frame(self, move->corners[move->corner_count - 1], mover->frame, WORLD_FRAME),
+        mover->moves->goal.is_blocked};
     emit(self, &(room_output){.kind = OUTPUT_ARRIVED, .arrived = arrived});
 }
 
@@ -56,6 +60,7 @@ static void finish_crossing(room *self, agent *mover) {
     bool is_cut = self->path.count < route.count;
     mover->moves->goal.point = array_last(&self->path)->spot.position;
     mover->moves->goal.stopping_distance = 0;
+    mover->moves->goal.awaits_way = false;
     trajectory_remember(self, mover, view_id_of(self, mover));
     moves_repair_path(self, mover, &self->path, at, false);
     commit_remainder(self, mover, motion_of(mover)->speed, is_cut ? CORRECTION_CUT_SHORT : 0);
@@ -149,8 +154,15 @@ void moves_displace(room *self, agent *mover, uint32_t corrections) {
 }
 
 void moves_displace_to(room *self, agent *mover, nav_spot spot) {
+    const active_goal goal = mover->moves->goal;
+    bool was_to_arrive = mover->alarms[ALARM_ARRIVAL] != ROOM_NEVER;
     void_claims(mover, 0);
     commit_standing(self, mover, spot);
+    if (!goal.awaits_way)
+        return;
+    mover->moves->goal = goal;
+    if (was_to_arrive)
+        alarm_set(self, mover, ALARM_ARRIVAL, self->now);
 }
 
 void moves_carry(room *self, agent *mover, uint32_t part, uint32_t corrections) {
@@ -206,27 +218,29 @@ uint32_t moves_goals(agent *mover, vec3 *goals[2]) {
 
 move_request moves_repeat_request(const room *self, const agent *mover) {
     const active_goal *goal = &mover->moves->goal;
-    const agent_move *move = published_move(mover);
-    move_request repeat = {.arrived = self->now, .fixed_speed = goal->terms.fixed_speed};
+    move_request repeat = {.arrived = self->now,
+                           .is_servers = goal->is_servers,
+                           .fixed_speed = goal->terms.fixed_speed};
     repeat.intent = (move_intent){
         .agent_id = mover->id,
-        .strategy = move->strategy,
+        .strategy = goal->strategy,
         .sync = SYNC_UPDATE,
         .target = {true, to_wire(profile_of(self, mover), goal->point)},
         .face = goal->face,
         .speed = goal->terms.asked_speed,
         .stopping_distance = goal->stopping_distance,
-        .extra_size = move->extra_size,
+        .extra_size = goal->extra_size,
     };
-    memcpy(repeat.extra, move->extra, move->extra_size);
+    memcpy(repeat.extra, goal->extra, goal->extra_size);
     return repeat;
 }
 
 // The stopgap already committed is published only if nothing better takes its place at once.
 void moves_carry_on(room *self, agent *mover, move_request *reroute) {
+    uint64_t stopgap = mover->moves->gate.committed;
     moves_restart_search(self, mover);
     moves_serve_queue(self, mover);
-    if (reroute && mover->moves->unpublished && !moves_are_waiting(mover))
+    if (reroute && mover->moves->gate.committed == stopgap && !moves_are_waiting(mover))
         moves_submit(self, mover, reroute);
     if (mover->moves->unpublished)
         publish_move(self, mover, 0);

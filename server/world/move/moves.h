@@ -27,7 +27,7 @@ void moves_submit(room *self, agent *mover, move_request *request);
 // Whether a request is waiting or being routed.
 bool moves_are_waiting(const agent *mover);
 // On ALARM_ARRIVAL, and on ALARM_QUEUE.
-void moves_arrive(room *self, const agent *mover);
+void moves_arrive(room *self, agent *mover);
 void moves_serve_queue(room *self, agent *mover);
 
 // Stops it, for a root or death.
@@ -69,5 +69,12 @@ void moves_forget_parts(agent *mover);
 uint32_t moves_goals(agent *mover, vec3 *goals[2]);
 // A request that repeats the committed move, from wherever the agent is by then.
 move_request moves_repeat_request(const room *self, const agent *mover);
+// Has such a request end at a point short of the goal, which is kept for when a way opens.
+void request_fall_short(const room *self, const agent *mover, move_request *request, vec3 end);
+// Before it is displaced: its move no longer reaches the goal.
+void moves_block(agent *mover);
+bool moves_goal_is_in_reach(room *self, const agent *mover);
+// Whether the battle server sent it, it was blocked, and there is a way now.
+bool moves_may_go_on(room *self, const agent *mover);
 // Goes on with what waits, or else with `reroute`, which may be NULL. Then publishes.
 void moves_carry_on(room *self, agent *mover, move_request *reroute);

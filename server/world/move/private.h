@@ -21,6 +21,7 @@ typedef struct pending_move {
     // A leap whose end its owner could not know: a shut door cut it short, or it was aimed at
     // another frame.
     bool is_unforeseen;
+    bool is_partial; // Its route ends at the nearest ground that it can reach.
     uint32_t restarts;
 } pending_move;
 
@@ -33,6 +34,12 @@ typedef struct active_goal {
     bool knocked_back;
     bool lands_anywhere; // A leap or flight that need not end where it could have walked.
     bool changed_frame;  // A flight onto or off a gliding part.
+    bool is_servers;     // As in its request.
+    bool is_blocked;     // The move ends short of it,
+    bool awaits_way;     // for want of a route.
+    bool owes_arrival;   // The move has ended while a worker looks for a way on.
+    uint8_t strategy, extra_size;
+    uint8_t extra[MOVE_EXTRA_LIMIT];
 } active_goal;
 
 // What a SYNC_UPDATE repeats.
@@ -120,9 +127,10 @@ bool direct_path_surprises_owner(room *self, const agent *mover, const pending_m
 // Ends a route `distance` short, or just past the link that this falls on.
 void path_stop_short(const nav_view *view, nav_path *path, uint32_t distance);
 
-// The last ground on the way to a point that is within range; `from` if there is none.
-nav_spot last_ground_in_range(const nav_view *view, nav_spot from, vec3 to, double range,
-                              uint32_t reachable_from);
+// The last ground on the way to a point that is within range; `from` if there is none. `bare` is
+// the view with no obstacles.
+nav_spot last_ground_in_range(const nav_view *view, const nav_view *bare, nav_spot from, vec3 to,
+                              double range, uint32_t reachable_from);
 
 // riding.c
 
@@ -146,6 +154,15 @@ bool leap_to_frame(room *self, const agent *mover, pending_move *started, nav_pa
 // The frame to answer in, kept in `storage`; NULL if that is the move's own.
 const move_frame *frame_of_answer(const room *self, const agent *mover, const move_request *request,
                                   move_frame *storage);
+
+// blocked.c
+
+// Says in the goal of a move that is about to commit whether it falls short.
+void note_if_blocked(const pending_move *started, active_goal *goal);
+// A move that was cut has not arrived while a way on is being searched for. If none is found, the
+// second function rings its alarm again.
+bool arrival_is_put_off(agent *mover);
+void settle_arrival(room *self, agent *mover);
 
 // landing.c
 

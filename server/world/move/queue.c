@@ -212,6 +212,7 @@ void queue_submit(room *self, agent *mover, move_request *request) {
 }
 
 void moves_serve_queue(room *self, agent *mover) {
+    settle_arrival(self, mover);
     while (mover->moves->waiting.count) {
         uint64_t due = start_time_of(self, mover, &mover->moves->waiting.items[0]);
         if (due > self->now) {

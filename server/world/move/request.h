@@ -34,6 +34,10 @@ typedef struct move_request {
     nav_spot target;              // Once sampled.
     frame_id target_frame;
     uint32_t corrections;
+    bool is_servers; // The battle server asked for it, or for the move that it repeats.
+    // Of a repeat that goes only as far as it can: where it would go if a way opened.
+    optional_vec3 true_goal;
+    uint32_t true_stopping_distance;
 } move_request;
 
 static inline bool needs_grant(const move_request *request) {

@@ -35,7 +35,7 @@ static uint32_t part_underfoot(const room *self, const agent *mover) {
         return mover->frame;
     polygon =
         polyline_spot(path_of(mover), view_of(self, mover), path_point_of(self, mover)).polygon;
-    return frame_of_part(nav_region_of(map_surface(self->map), polygon)->part);
+    return frame_of_part(nav_region_of(view_of(self, mover)->surface, polygon)->part);
 }
 
 static transform reading_at(const room *self, const agent *mover, uint32_t part, uint64_t time) {
@@ -199,9 +199,10 @@ static void fall_short(room *self, const agent *mover, pending_move *started, do
     move_request *request = &started->request;
     vec3 aim = point_in_frame(self, request->target.position, request->target_frame, mover->frame);
     const grant_input *given = request_grant(mover, request);
-    request->target =
-        last_ground_in_range(view_of(self, mover), started->source, aim, range,
-                             given && !given->land_anywhere ? started->source.polygon : NAV_NONE);
+    request->target = last_ground_in_range(
+        view_of(self, mover), map_bare_view_in(self->map, mover->profile, mover->frame),
+        started->source, aim, range,
+        given && !given->land_anywhere ? started->source.polygon : NAV_NONE);
     request->target_frame = mover->frame;
     request->intent.stopping_distance = 0;
     started->goal = request->target.position;
@@ -213,6 +214,7 @@ bool leap_to_frame(room *self, const agent *mover, pending_move *started, nav_pa
     transform change = frame_to_frame(self, mover->frame, request->target_frame);
     nav_spot from = {transform_point(&change, started->source.position), NAV_NONE};
     nav_spot to = request->target;
+    const nav_view *view = map_view_in(self->map, mover->profile, request->target_frame);
     double asked = vec3_distance(from.position, to.position);
     double wanted = fmax(0, asked - request->intent.stopping_distance);
     double range = given ? fmin(wanted, given->range) : wanted;
@@ -220,8 +222,7 @@ bool leap_to_frame(room *self, const agent *mover, pending_move *started, nav_pa
     if (given && !given->land_anywhere)
         to = from;
     else if (range < asked)
-        to = last_ground_in_range(map_view_in(self->map, mover->profile, request->target_frame),
-                                  from, to.position, range, NAV_NONE);
+        to = last_ground_in_range(view, view, from, to.position, range, NAV_NONE);
     if (range < wanted || to.polygon == NAV_NONE)
         request->corrections |= CORRECTION_CUT_SHORT;
     if (to.polygon == NAV_NONE) {

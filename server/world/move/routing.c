@@ -29,6 +29,7 @@ static void finish_route(room *self, agent *mover, pending_move *started, nav_ou
             refused_as(REASON_OVERLOADED, "the search ran out of budget or queue; try again"));
         return;
     }
+    started->is_partial = outcome == NAV_PARTIAL;
     if (outcome == NAV_PARTIAL)
         started->request.corrections |= CORRECTION_CUT_SHORT;
     else if (outcome == NAV_COMPLETE)

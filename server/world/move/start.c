@@ -40,7 +40,7 @@ static active_goal describe_goal(const agent *mover, const pending_move *started
     const move_intent *intent = &request->intent;
     const grant_input *given = request_grant(mover, request);
     bool knocked_back = intent->strategy == STRATEGY_KNOCKBACK && is_forced(request);
-    return (active_goal){
+    active_goal goal = {
         .point = started->goal,
         .face = intent->face,
         .stopping_distance = intent->stopping_distance,
@@ -51,7 +51,13 @@ static active_goal describe_goal(const agent *mover, const pending_move *started
         .knocked_back = knocked_back,
         .changed_frame = started->frame != mover->frame,
         .lands_anywhere = is_flight(intent->strategy) && (!given || given->land_anywhere),
+        .is_servers = request->is_servers,
+        .strategy = (uint8_t)intent->strategy,
+        .extra_size = (uint8_t)intent->extra_size,
     };
+    memcpy(goal.extra, request->extra, sizeof goal.extra);
+    note_if_blocked(started, &goal);
+    return goal;
 }
 
 static bool is_unpredictable(room *self, const agent *mover, const pending_move *started,
@@ -110,8 +116,10 @@ void finish_move(room *self, agent *mover, pending_move *started, bool complete,
                  const nav_path *path) {
     move_request *request = &started->request;
     bool stands = complete && goes_nowhere(path), is_rooms = request->sender.kind == SENDER_ROOM;
-    if (stands && is_rooms && !is_moving(self, mover))
+    if (stands && is_rooms && !is_moving(self, mover)) {
+        note_if_blocked(started, &mover->moves->goal);
         return;
+    }
     speed_up_crossing(mover, request, path);
     const nav_path stand = {&(nav_corner){started->source, NAV_NONE}, 1, 1};
     started->balance.is_led = is_rooms && !mover->moves->unpublished;

@@ -1,5 +1,6 @@
 // Questions about who is in the room, and where.
 #include "world/core/emit.h"
+#include "world/ground/ground.h"
 #include "world/query/queries.h"
 #include "world/space/trajectory.h"
 
@@ -21,10 +22,17 @@ static void reply_with_room(room *self, const listing *listed) {
         if (self->seats.items[i])
             array_push(&players, {self->seats.items[i]->id, self->seats.items[i]->connected});
     array_sort(&players, compare_presence);
-    room_listing all = {room_current_map(self), players.items, players.count};
+    obstacle_state_array obstacles = {0};
+    ground_list_obstacles(self, &obstacles);
+    room_listing all = {
+        room_current_map(self),
+        players.items,
+        players.count,
+        {.set = obstacles.items, .set_count = obstacles.count, .profiles = self->profiles}};
     charge(self, (uint64_t)WORK_TO_EMIT * players.count + listed->ids.count);
     reply_to(self, &(room_input){.kind = INPUT_GET_ROOM, .tag = listed->tag},
              (room_reply){.room = all});
+    array_free(&obstacles);
     array_free(&players);
 }
 

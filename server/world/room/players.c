@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "world/core/emit.h"
+#include "world/ground/ground.h"
 #include "world/move/moves.h"
 #include "world/vision/visibility.h"
 
@@ -124,6 +125,7 @@ void players_connect(room *self, uint32_t id) {
         audience_add(&self->everyone, member);
     }
     players_load_map(self, id, map_version(self->map));
+    ground_greet(self, member);
     visibility_add_player(self, member);
     emit_presence(self, member);
 }

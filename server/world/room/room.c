@@ -64,7 +64,8 @@ void room_free(room *self) {
 static uint64_t next_due(const room *self) {
     uint64_t alarm = alarms_next(self), map = ground_map_due(self),
              docking = ground_docking_due(self);
-    return SMALLER(SMALLER(alarm, map), docking);
+    uint64_t expiry = ground_expiry_due(self);
+    return SMALLER(SMALLER(alarm, map), SMALLER(docking, expiry));
 }
 
 // Each alarm rings at its own time, however late the room is woken.
@@ -77,6 +78,8 @@ static void ring_next(room *self) {
         ground_send_map(self);
     else if (ground_docking_due(self) == due)
         ground_start_docking(self);
+    else if (ground_expiry_due(self) == due)
+        ground_expire(self);
     else
         agent_wake(self, alarms_first_agent(self));
 }

@@ -22,7 +22,8 @@ static void load_maps(void) {
     navgated_configure(files,
                        "'maps': {'arena': '%s/arena.json', 'square': 'navgated-flat.obj'},"
                        "'movement': {'moves_per_second': 10},"
-                       "'profiles': {'default': {}, 'enemy': {'areas': [0, 2], 'costs': {'2': 3}},"
+                       "'profiles': {'default': {}, 'enemy': {'areas': [0, 2], 'costs': {'2': 3},"
+                       "  'radius': 0.4},"
                        "  'roamer': {'unreachable': 'approach', 'base_offset': 0.5,"
                        "             'strategies': ['nav_move', 'fly', 'knockback', 'jump']}}",
                        navdata);

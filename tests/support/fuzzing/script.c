@@ -26,6 +26,7 @@ static const struct {
     {"room", {"r", "r", "s", ""}},
     {"map", {"arena", "square", "arena", "none"}},
     {"profile", {"", "roamer", "enemy", "none"}},
+    {"ignored_by", {"default", "roamer", "enemy", "roamer"}},
     {"door", {"gate", "gate", "gate", "\xff"}},
     {"part", {"platform", "platform", "arena", "none"}},
 };
@@ -112,7 +113,7 @@ static uint32_t choose_number(script *self, const char *name) {
         return script_choose(self, 2) ? script_choose(self, 4) : 0;
     if (strcmp(name, "agent_id") == 0 && self->own_agents[0] && !rarely(self))
         return self->agent_id = ONE_OF(self, self->own_agents);
-    if (!strstr(name, "_id") && strcmp(name, "owner") != 0)
+    if (!strstr(name, "_id") && strcmp(name, "removed") != 0 && strcmp(name, "owner") != 0)
         return ONE_OF(self, amounts);
     uint32_t id = script_choose(self, SCRIPT_AGENTS + 1);
     id = id < SCRIPT_AGENTS ? id : UINT32_MAX;
@@ -159,8 +160,30 @@ static uint32_t times_to_write(script *self, const ProtobufCFieldDescriptor *fie
     return field->type != PROTOBUF_C_TYPE_MESSAGE || script_choose(self, 3) != 2;
 }
 
+// Or hardly a shape would be of one kind.
+static bool suits_shape(const char *name, uint32_t kind) {
+    static const char *const foreign[] = {"width length points", "radius half_angle_degrees points",
+                                          "radius half_angle_degrees width length"};
+    return kind == COUNT_OF(foreign) || !strstr(foreign[kind], name);
+}
+
+static void write_shape(script *self, byte_array *out) {
+    const ProtobufCMessageDescriptor *type = &navgate__v1__shape__descriptor;
+    uint32_t kind = rarely(self) ? 3 : script_choose(self, 3);
+    for (const ProtobufCFieldDescriptor *field = type->fields;
+         field < type->fields + type->n_fields; field++) {
+        uint32_t times = field->label == PROTOBUF_C_LABEL_REPEATED ? 3 + script_choose(self, 3) : 1;
+        while (suits_shape(field->name, kind) && times--)
+            write_field(self, field, out);
+    }
+}
+
 static void write_message(script *self, const ProtobufCMessageDescriptor *type, uint32_t body,
                           byte_array *out) {
+    if (type == &navgate__v1__shape__descriptor) {
+        write_shape(self, out);
+        return;
+    }
     if (type == &navgate__v1__vec3__descriptor) {
         write_point(self, out);
         return;

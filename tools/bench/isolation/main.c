@@ -130,6 +130,49 @@ static void doors_among_walkers(void) {
     close_doors();
 }
 
+// With `corner_count` 0 they are boxes, and else stars.
+static void raise_obstacles(uint32_t count, uint32_t corner_count) {
+    Navgate__V1__Obstacle **set = NEW(Navgate__V1__Obstacle *, count);
+    NavgateVec3 corners[NAV_SHAPE_POINT_LIMIT], *points[NAV_SHAPE_POINT_LIMIT];
+    for (uint32_t i = 0; i < corner_count; i++) {
+        double angle = 2 * M_PI * i / corner_count, reach = i % 2 ? 500 : 1000;
+        corners[i] = *NAVGATE_VEC3((int32_t)(reach * cos(angle)), 0, (int32_t)(reach * sin(angle)));
+        points[i] = &corners[i];
+    }
+    Navgate__V1__Shape shape = NAVGATE__V1__SHAPE__INIT;
+    shape.points = points;
+    shape.n_points = corner_count;
+    shape.width = corner_count ? 0 : 4000;
+    shape.length = corner_count ? 0 : 1000;
+    Navgate__V1__Obstacle obstacle = NAVGATE__V1__OBSTACLE__INIT;
+    obstacle.shape = &shape;
+    obstacle.lifetime = 1000;
+    for (; obstacle.obstacle_id < count; set[obstacle.obstacle_id - 1] = navgate_copy(&obstacle)) {
+        obstacle.obstacle_id++;
+        shape.center = busy_somewhere(&busy, TOWN_MM);
+    }
+    spawn(2000, 200, TOWN_MM);
+    join(200);
+    send_walking(2000, TOWN_MM);
+    start_counting();
+    ASK(&busy, change_obstacles, .set = set, .n_set = count);
+    ASK(&busy, get_room);
+    busy_await_replies(&busy);
+    busy_run_for(&busy, RUN_MS);
+    require(!busy.refused);
+    for (uint32_t i = 0; i < count; i++)
+        navgate_free(set[i]);
+    free(set);
+}
+
+static void raise_boxes(void) {
+    raise_obstacles(MAP_OBSTACLE_LIMIT, 0);
+}
+
+static void raise_stars(void) {
+    raise_obstacles(3500, NAV_SHAPE_POINT_LIMIT);
+}
+
 static void resume_in_a_loop(void) {
     spawn(ROOM_AGENT_LIMIT, 0, TOWN_MM);
     NavgateReply *admitted =
@@ -265,6 +308,8 @@ static const struct trial {
     {"Closing 1,024 doors for 200 players", doors_for_players, 0, 1},
     {"Closing 1,024 doors with 256 profiles", close_doors, 0, 256},
     {"Closing 1,024 doors among 2,000 walkers", doors_among_walkers, 0, 1},
+    {"8,192 obstacles come and go among 2,000 walkers and 200 players", raise_boxes, RADIUS_MM, 1},
+    {"The same with a megabyte of obstacles of 32 points", raise_stars, RADIUS_MM, 1},
     {"One player resuming in a loop among 20,000 agents", resume_in_a_loop, 0, 1},
     {"A far platform placed 10 times a second, and 2,000 followers", far_platform, 0, 1},
     {"20,000 requests behind a placement", requests_behind_a_placement, 0, 1},

@@ -159,19 +159,47 @@ static void spare_a_lagging_player(stage *match) {
     stage_verdict(match, "Left alone: %d claims, no correction, no Violation.", STEPS);
 }
 
+// While a worker searches, the agent is sent only as far as the cut.
+static const NavgateMove *await_reroute(stage *match, const NavgateMove *before) {
+    const NavgateMove *after = stage_seen_after(match, before->version);
+    return after->corrections & NAVGATE_CORRECTION(CUT_SHORT)
+               ? stage_seen_after(match, after->version)
+               : after;
+}
+
 static void close_a_door(stage *match) {
     stage_enter(match, AT(14, 0, 10), STROLLING);
     const NavgateMove *before = accepted(match, ask(match, WALK(.target = AT(29, 0, 10))));
     stage_order(match, NAVGATE_REQUEST(DEMO_ROOM, set_door, .door = "gate", .closed = true));
-    const NavgateMove *after = stage_seen_after(match, before->version);
-    // While a worker searches, the agent is sent only as far as the door.
-    if (after->corrections & NAVGATE_CORRECTION(CUT_SHORT))
-        after = stage_seen_after(match, after->version);
+    const NavgateMove *after = await_reroute(match, before);
     stage_check(match, after->distance > before->distance + 10000 && ends_at(after, AT(29, 0, 10)),
                 "a new route round the wall");
     stage_check(match, !stage_violation(match), "no Violation");
     stage_verdict(match, "Rerouted round the wall, unasked: %.1f m instead of %.1f m.",
                   after->distance / 1e3, before->distance / 1e3);
+}
+
+static void raise_a_wall(stage *match) {
+    stage_enter(match, AT(28, 0, 10), STROLLING);
+    const NavgateMove *before = accepted(match, ask(match, WALK(.target = AT(28, 0, 22))));
+    Navgate__V1__Shape shape = NAVGATE__V1__SHAPE__INIT;
+    shape.center = AT(29, 0, 18);
+    shape.width = 8000;
+    shape.length = 1000;
+    Navgate__V1__Obstacle wall = NAVGATE__V1__OBSTACLE__INIT, *set = &wall;
+    wall.obstacle_id = 1;
+    wall.shape = &shape;
+    stage_order(match, NAVGATE_REQUEST(DEMO_ROOM, change_obstacles, .set = &set, .n_set = 1));
+    const NavgateMove *after = await_reroute(match, before);
+    stage_check(match,
+                after->n_corners == 12 && navgate_move_corner(after, 1).x == 33000 &&
+                    ends_at(after, AT(28, 0, 22)),
+                "a new route round the wall's end");
+    stage_check(match, !stage_violation(match), "no Violation");
+    stage_verdict(
+        match,
+        "Cut out of the ground, and the runner turns at its corner: %.1f m instead of %.1f m.",
+        after->distance / 1e3, before->distance / 1e3);
 }
 
 const scene scenes[] = {
@@ -186,5 +214,6 @@ const scene scenes[] = {
     {"lag", "An honest player's line stalls for 400 ms; then eight steps arrive at once.",
      spare_a_lagging_player},
     {"door", "The player heads for the gate, and the battle server shuts it.", close_a_door},
+    {"wall", "The player runs on, and a spell raises an 8 m wall in the way.", raise_a_wall},
     {0},
 };

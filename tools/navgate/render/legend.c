@@ -101,6 +101,8 @@ double draw_legend(const picture *page, double width) {
     legend key = {page->out, width, {0, 12}};
     add_ground(page, &key);
     add_doors(page, &key);
+    if (page->view->surface->cut)
+        add(&key, "obstacle", BOX "fill='" OBSTACLE_COLOUR "'/>");
     add_links(page, &key);
     if (page->subject->path.count) {
         char text[80];

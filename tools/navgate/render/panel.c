@@ -11,7 +11,7 @@ static void draw_point(const picture *page, char verb, nav_xz point) {
 }
 
 static void draw_ring(const picture *page, uint32_t polygon) {
-    const nav_polygon *shape = nav_polygon_at(page->surface, polygon);
+    const nav_polygon *shape = nav_polygon_at(page->view->surface, polygon);
     for (uint32_t e = 0; e < shape->edge_count; e++)
         draw_point(page, e ? 'L' : 'M', shape->edges[e].from);
     fputc('z', page->out);
@@ -237,6 +237,29 @@ static void draw_gap(const picture *page, uint32_t floor, const part_gap *gap) {
             a.x, a.y, b.x, b.y, (a.x + b.x) / 2 - 5, (a.y + b.y) / 2 - 5);
 }
 
+// What is missing from each polygon that is cut, so that each floor shows what it has lost.
+static void draw_obstacles(const picture *page, uint32_t floor) {
+    index_array cut = {0}, rings = {0};
+    nav_cut_polygons(page->view->surface, &cut);
+    for (uint32_t i = 0; i < cut.count; i++)
+        if (page->floors[cut.items[i]] == floor) {
+            array_push(&rings, cut.items[i]);
+            nav_pieces_of(page->view->surface, cut.items[i], &rings);
+        }
+    if (rings.count)
+        fputs("<path class='obstacles' fill='" OBSTACLE_COLOUR "' fill-rule='evenodd' d='",
+              page->out);
+    for (uint32_t i = 0; i < rings.count; i++)
+        draw_ring(page, rings.items[i]);
+    fputs(rings.count ? "'/>\n" : "", page->out);
+    array_free(&cut);
+    array_free(&rings);
+}
+
+static uint32_t floor_of(const picture *page, nav_spot on_route) {
+    return page->floors[nav_whole_of(page->view->surface, on_route.polygon)];
+}
+
 static void draw_stretch(const picture *page, nav_spot from, nav_spot to, bool is_here,
                          bool is_link) {
     fprintf(page->out, "<path opacity='%g'%s d='", is_here ? 1 : ELSEWHERE_OPACITY,
@@ -253,8 +276,8 @@ static void draw_walk(const picture *page, uint32_t floor, nav_spot from, nav_sp
     nav_spot start = from;
     for (int i = 1; i <= steps; i++) {
         nav_spot at = i == steps ? to : nav_along(page->view, from, to, (double)i / steps);
-        bool was_here = page->floors[start.polygon] == floor;
-        if (i == steps || was_here != (page->floors[at.polygon] == floor)) {
+        bool was_here = floor_of(page, start) == floor;
+        if (i == steps || was_here != (floor_of(page, at) == floor)) {
             draw_stretch(page, start, at, was_here, false);
             start = at;
         }
@@ -272,8 +295,7 @@ static void draw_route(const picture *page, uint32_t floor, label_array *labels)
             draw_walk(page, floor, from, to);
         else
             draw_stretch(page, from, to,
-                         page->floors[from.polygon] == floor || page->floors[to.polygon] == floor,
-                         true);
+                         floor_of(page, from) == floor || floor_of(page, to) == floor, true);
     }
     for (int end = 0; end < 2; end++) {
         nav_spot spot = path->items[end ? path->count - 1 : 0].spot;
@@ -281,7 +303,7 @@ static void draw_route(const picture *page, uint32_t floor, label_array *labels)
         label_avoid(labels, at);
         fprintf(page->out, "<circle cx='%.1f' cy='%.1f' r='5' fill='%s' opacity='%g'/>\n", at.x,
                 at.y, end ? ROUTE_COLOUR : "white",
-                page->floors[spot.polygon] == floor ? 1 : ELSEWHERE_OPACITY);
+                floor_of(page, spot) == floor ? 1 : ELSEWHERE_OPACITY);
     }
     fputs("</g>\n", page->out);
 }
@@ -307,6 +329,7 @@ void draw_panel(const picture *page, uint32_t floor) {
         draw_edges(page, r, &by_region[r], false);
     }
     fputs("</g>\n", page->out);
+    draw_obstacles(page, floor);
     if (page->subject->path.count)
         draw_route(page, floor, &labels);
     for (uint32_t i = 0; i < surface->links.count; i++)

@@ -13,6 +13,7 @@
 #define BELOW_COLOUR "#eceef1"
 #define ROUTE_COLOUR "#0b57d0"
 #define BARRED_COLOUR "#b8bec6"
+#define OBSTACLE_COLOUR "#52606d"
 #define COLOUR_COUNT 10
 #define LETTER_WIDTH 6.6 // Pixels, on average.
 #define NOTABLE_RISE_MM 500
@@ -25,8 +26,8 @@ typedef struct pixel {
 typedef struct picture {
     FILE *out;
     const trip *subject;
-    const nav_surface *surface;
-    const nav_view *view;
+    const nav_surface *surface; // With no obstacle cut out of it.
+    const nav_view *view;       // With all of them.
     bool fills_islands;
     uint32_t *floors, floor_count;   // Per polygon.
     uint32_t *islands, island_count; // Per region; 0 is the largest.

@@ -29,7 +29,7 @@ namespace Navgate.V1 {
             "ASgLMhEubmF2Z2F0ZS52MS5IZWxsb0gAEisKCm1vdmVfYmVnaW4YAiABKAsy",
             "FS5uYXZnYXRlLnYxLk1vdmVCZWdpbkgAEiAKBHBpbmcYAyABKAsyEC5uYXZn",
             "YXRlLnYxLlBpbmdIABIrCgptYXBfbG9hZGVkGAQgASgLMhUubmF2Z2F0ZS52",
-            "MS5NYXBMb2FkZWRIAEIGCgRib2R5ItgCCg1TZXJ2ZXJNZXNzYWdlEiYKB3dl",
+            "MS5NYXBMb2FkZWRIAEIGCgRib2R5IoQDCg1TZXJ2ZXJNZXNzYWdlEiYKB3dl",
             "bGNvbWUYASABKAsyEy5uYXZnYXRlLnYxLldlbGNvbWVIABIgCgRtb3ZlGAIg",
             "ASgLMhAubmF2Z2F0ZS52MS5Nb3ZlSAASMQoNbW92ZV9yZWplY3RlZBgDIAEo",
             "CzIYLm5hdmdhdGUudjEuTW92ZVJlamVjdGVkSAASIgoFYWdlbnQYBCABKAsy",
@@ -37,23 +37,24 @@ namespace Navgate.V1 {
             "dmdhdGUudjEuQWdlbnRHb25lSAASIAoEcG9uZxgGIAEoCzIQLm5hdmdhdGUu",
             "djEuUG9uZ0gAEicKCHJvb21fbWFwGAcgASgLMhMubmF2Z2F0ZS52MS5Sb29t",
             "TWFwSAASJgoHZ29vZGJ5ZRgIIAEoCzITLm5hdmdhdGUudjEuR29vZGJ5ZUgA",
-            "QgYKBGJvZHkiLAoFSGVsbG8SDgoGdGlja2V0GAEgASgMEhMKC21hcF92ZXJz",
-            "aW9uGAIgASgJIm8KB1dlbGNvbWUSEQoJcGxheWVyX2lkGAEgASgNEhMKC3Nl",
-            "cnZlcl90aW1lGAIgASgEEiUKCHJvb21fbWFwGAMgASgLMhMubmF2Z2F0ZS52",
-            "MS5Sb29tTWFwEhUKDXJlc3VtZV90aWNrZXQYBCABKAwiIAoJTWFwTG9hZGVk",
-            "EhMKC21hcF92ZXJzaW9uGAEgASgJInkKDE1vdmVSZWplY3RlZBIQCghhZ2Vu",
-            "dF9pZBgBIAEoDRIQCghzZXF1ZW5jZRgCIAEoDRIiCgZyZWFzb24YAyABKA4y",
-            "Ei5uYXZnYXRlLnYxLlJlYXNvbhIhCgdjdXJyZW50GAQgASgLMhAubmF2Z2F0",
-            "ZS52MS5Nb3ZlIh0KCUFnZW50R29uZRIQCghhZ2VudF9pZBgBIAEoDSIbCgRQ",
-            "aW5nEhMKC2NsaWVudF90aW1lGAEgASgEIjAKBFBvbmcSEwoLY2xpZW50X3Rp",
-            "bWUYASABKAQSEwoLc2VydmVyX3RpbWUYAiABKAQiPQoHR29vZGJ5ZRIiCgZy",
-            "ZWFzb24YASABKA4yEi5uYXZnYXRlLnYxLlJlYXNvbhIOCgZkZXRhaWwYAiAB",
-            "KAliBnByb3RvMw=="));
+            "EioKCW9ic3RhY2xlcxgJIAEoCzIVLm5hdmdhdGUudjEuT2JzdGFjbGVzSABC",
+            "BgoEYm9keSIsCgVIZWxsbxIOCgZ0aWNrZXQYASABKAwSEwoLbWFwX3ZlcnNp",
+            "b24YAiABKAkibwoHV2VsY29tZRIRCglwbGF5ZXJfaWQYASABKA0SEwoLc2Vy",
+            "dmVyX3RpbWUYAiABKAQSJQoIcm9vbV9tYXAYAyABKAsyEy5uYXZnYXRlLnYx",
+            "LlJvb21NYXASFQoNcmVzdW1lX3RpY2tldBgEIAEoDCIgCglNYXBMb2FkZWQS",
+            "EwoLbWFwX3ZlcnNpb24YASABKAkieQoMTW92ZVJlamVjdGVkEhAKCGFnZW50",
+            "X2lkGAEgASgNEhAKCHNlcXVlbmNlGAIgASgNEiIKBnJlYXNvbhgDIAEoDjIS",
+            "Lm5hdmdhdGUudjEuUmVhc29uEiEKB2N1cnJlbnQYBCABKAsyEC5uYXZnYXRl",
+            "LnYxLk1vdmUiHQoJQWdlbnRHb25lEhAKCGFnZW50X2lkGAEgASgNIhsKBFBp",
+            "bmcSEwoLY2xpZW50X3RpbWUYASABKAQiMAoEUG9uZxITCgtjbGllbnRfdGlt",
+            "ZRgBIAEoBBITCgtzZXJ2ZXJfdGltZRgCIAEoBCI9CgdHb29kYnllEiIKBnJl",
+            "YXNvbhgBIAEoDjISLm5hdmdhdGUudjEuUmVhc29uEg4KBmRldGFpbBgCIAEo",
+            "CWIGcHJvdG8z"));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ClientMessage), global::Navgate.V1.ClientMessage.Parser, new[]{ "Hello", "MoveBegin", "Ping", "MapLoaded" }, new[]{ "Body" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ServerMessage), global::Navgate.V1.ServerMessage.Parser, new[]{ "Welcome", "Move", "MoveRejected", "Agent", "AgentGone", "Pong", "RoomMap", "Goodbye" }, new[]{ "Body" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ServerMessage), global::Navgate.V1.ServerMessage.Parser, new[]{ "Welcome", "Move", "MoveRejected", "Agent", "AgentGone", "Pong", "RoomMap", "Goodbye", "Obstacles" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Hello), global::Navgate.V1.Hello.Parser, new[]{ "Ticket", "MapVersion" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Welcome), global::Navgate.V1.Welcome.Parser, new[]{ "PlayerId", "ServerTime", "RoomMap", "ResumeTicket" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.MapLoaded), global::Navgate.V1.MapLoaded.Parser, new[]{ "MapVersion" }, null, null, null, null),
@@ -521,6 +522,9 @@ namespace Navgate.V1 {
         case BodyOneofCase.Goodbye:
           Goodbye = other.Goodbye.Clone();
           break;
+        case BodyOneofCase.Obstacles:
+          Obstacles = other.Obstacles.Clone();
+          break;
       }
 
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
@@ -637,6 +641,22 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "obstacles" field.</summary>
+    public const int ObstaclesFieldNumber = 9;
+    /// <summary>
+    /// What changed, before any Move that it causes. After a Welcome, all that stand.
+    /// Either may take several messages.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Obstacles Obstacles {
+      get { return bodyCase_ == BodyOneofCase.Obstacles ? (global::Navgate.V1.Obstacles) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.Obstacles;
+      }
+    }
+
     private object body_;
     /// <summary>Enum of possible cases for the "body" oneof.</summary>
     public enum BodyOneofCase {
@@ -649,6 +669,7 @@ namespace Navgate.V1 {
       Pong = 6,
       RoomMap = 7,
       Goodbye = 8,
+      Obstacles = 9,
     }
     private BodyOneofCase bodyCase_ = BodyOneofCase.None;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -687,6 +708,7 @@ namespace Navgate.V1 {
       if (!object.Equals(Pong, other.Pong)) return false;
       if (!object.Equals(RoomMap, other.RoomMap)) return false;
       if (!object.Equals(Goodbye, other.Goodbye)) return false;
+      if (!object.Equals(Obstacles, other.Obstacles)) return false;
       if (BodyCase != other.BodyCase) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
@@ -703,6 +725,7 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.Pong) hash ^= Pong.GetHashCode();
       if (bodyCase_ == BodyOneofCase.RoomMap) hash ^= RoomMap.GetHashCode();
       if (bodyCase_ == BodyOneofCase.Goodbye) hash ^= Goodbye.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.Obstacles) hash ^= Obstacles.GetHashCode();
       hash ^= (int) bodyCase_;
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
@@ -754,6 +777,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(66);
         output.WriteMessage(Goodbye);
       }
+      if (bodyCase_ == BodyOneofCase.Obstacles) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Obstacles);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -796,6 +823,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(66);
         output.WriteMessage(Goodbye);
       }
+      if (bodyCase_ == BodyOneofCase.Obstacles) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Obstacles);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -829,6 +860,9 @@ namespace Navgate.V1 {
       }
       if (bodyCase_ == BodyOneofCase.Goodbye) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Goodbye);
+      }
+      if (bodyCase_ == BodyOneofCase.Obstacles) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Obstacles);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -890,6 +924,12 @@ namespace Navgate.V1 {
             Goodbye = new global::Navgate.V1.Goodbye();
           }
           Goodbye.MergeFrom(other.Goodbye);
+          break;
+        case BodyOneofCase.Obstacles:
+          if (Obstacles == null) {
+            Obstacles = new global::Navgate.V1.Obstacles();
+          }
+          Obstacles.MergeFrom(other.Obstacles);
           break;
       }
 
@@ -980,6 +1020,15 @@ namespace Navgate.V1 {
             Goodbye = subBuilder;
             break;
           }
+          case 74: {
+            global::Navgate.V1.Obstacles subBuilder = new global::Navgate.V1.Obstacles();
+            if (bodyCase_ == BodyOneofCase.Obstacles) {
+              subBuilder.MergeFrom(Obstacles);
+            }
+            input.ReadMessage(subBuilder);
+            Obstacles = subBuilder;
+            break;
+          }
         }
       }
     #endif
@@ -1065,6 +1114,15 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             Goodbye = subBuilder;
+            break;
+          }
+          case 74: {
+            global::Navgate.V1.Obstacles subBuilder = new global::Navgate.V1.Obstacles();
+            if (bodyCase_ == BodyOneofCase.Obstacles) {
+              subBuilder.MergeFrom(Obstacles);
+            }
+            input.ReadMessage(subBuilder);
+            Obstacles = subBuilder;
             break;
           }
         }

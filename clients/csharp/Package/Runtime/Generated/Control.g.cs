@@ -25,7 +25,7 @@ namespace Navgate.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "ChhuYXZnYXRlL3YxL2NvbnRyb2wucHJvdG8SCm5hdmdhdGUudjEaFW5hdmdh",
-            "dGUvdjEvbW92ZS5wcm90byL2CQoHUmVxdWVzdBIKCgJpZBgBIAEoBBIMCgRy",
+            "dGUvdjEvbW92ZS5wcm90byKpCgoHUmVxdWVzdBIKCgJpZBgBIAEoBBIMCgRy",
             "b29tGAIgASgJEjAKDGF1dGhlbnRpY2F0ZRgDIAEoCzIYLm5hdmdhdGUudjEu",
             "QXV0aGVudGljYXRlSAASIwoGcmVsb2FkGAQgASgLMhEubmF2Z2F0ZS52MS5F",
             "bXB0eUgAEi0KC2NyZWF0ZV9yb29tGAogASgLMhYubmF2Z2F0ZS52MS5DcmVh",
@@ -49,92 +49,95 @@ namespace Navgate.V1 {
             "ZS52MS5HZXRQb3NpdGlvbnNIABInCghzZXRfZG9vchgoIAEoCzITLm5hdmdh",
             "dGUudjEuU2V0RG9vckgAEisKCnBsYWNlX3BhcnQYKSABKAsyFS5uYXZnYXRl",
             "LnYxLlBsYWNlbWVudEgAEisKCmNoYW5nZV9tYXAYKiABKAsyFS5uYXZnYXRl",
-            "LnYxLkNoYW5nZU1hcEgAEjUKD3NhbXBsZV9wb3NpdGlvbhgyIAEoCzIaLm5h",
-            "dmdhdGUudjEuU2FtcGxlUG9zaXRpb25IABIoCglmaW5kX3BhdGgYMyABKAsy",
-            "Ey5uYXZnYXRlLnYxLlNlZ21lbnRIABImCgdyYXljYXN0GDQgASgLMhMubmF2",
-            "Z2F0ZS52MS5TZWdtZW50SAASLwoMcmFuZG9tX3BvaW50GDUgASgLMhcubmF2",
-            "Z2F0ZS52MS5SYW5kb21Qb2ludEgAQgYKBGJvZHkiYAoOQ29udHJvbE1lc3Nh",
-            "Z2USIgoFcmVwbHkYASABKAsyES5uYXZnYXRlLnYxLlJlcGx5SAASIgoFZXZl",
-            "bnQYAiABKAsyES5uYXZnYXRlLnYxLkV2ZW50SABCBgoEYm9keSLSAwoFUmVw",
-            "bHkSCgoCaWQYASABKAQSIgoGcmVhc29uGAIgASgOMhIubmF2Z2F0ZS52MS5S",
-            "ZWFzb24SDgoGZGV0YWlsGAMgASgJEjIKDWF1dGhlbnRpY2F0ZWQYBCABKAsy",
-            "GS5uYXZnYXRlLnYxLkF1dGhlbnRpY2F0ZWRIABInCghyb29tX21hcBgFIAEo",
-            "CzITLm5hdmdhdGUudjEuUm9vbU1hcEgAEiAKBHJvb20YBiABKAsyEC5uYXZn",
-            "YXRlLnYxLlJvb21IABIkCgZ0aWNrZXQYByABKAsyEi5uYXZnYXRlLnYxLlRp",
-            "Y2tldEgAEiIKBWFnZW50GAggASgLMhEubmF2Z2F0ZS52MS5BZ2VudEgAEiAK",
-            "BG1vdmUYCSABKAsyEC5uYXZnYXRlLnYxLk1vdmVIABIhCgVwb2ludBgKIAEo",
-            "CzIQLm5hdmdhdGUudjEuVmVjM0gAEiAKBHBhdGgYCyABKAsyEC5uYXZnYXRl",
-            "LnYxLlBhdGhIABIlCgdyYXlfaGl0GAwgASgLMhIubmF2Z2F0ZS52MS5SYXlI",
-            "aXRIABIqCglwb3NpdGlvbnMYDSABKAsyFS5uYXZnYXRlLnYxLlBvc2l0aW9u",
-            "c0gAQgYKBGJvZHki4gEKBUV2ZW50EgwKBHJvb20YASABKAkSIAoEbW92ZRgC",
-            "IAEoCzIQLm5hdmdhdGUudjEuTW92ZUgAEiYKB2Fycml2ZWQYAyABKAsyEy5u",
-            "YXZnYXRlLnYxLkFycml2ZWRIABIoCghwcmVzZW5jZRgEIAEoCzIULm5hdmdh",
-            "dGUudjEuUHJlc2VuY2VIABIqCgl2aW9sYXRpb24YBSABKAsyFS5uYXZnYXRl",
-            "LnYxLlZpb2xhdGlvbkgAEiMKBmNsb3NlZBgGIAEoCzIRLm5hdmdhdGUudjEu",
-            "RW1wdHlIAEIGCgRib2R5IgcKBUVtcHR5Ih4KDEF1dGhlbnRpY2F0ZRIOCgZz",
-            "ZWNyZXQYASABKAkiNQoNQXV0aGVudGljYXRlZBIPCgdib290X2lkGAEgASgE",
-            "EhMKC3NlcnZlcl90aW1lGAIgASgEIi4KCkNyZWF0ZVJvb20SCwoDbWFwGAEg",
-            "ASgJEhMKC3ZpZXdfcmFkaXVzGAIgASgNIncKBFJvb20SJQoIcm9vbV9tYXAY",
-            "ASABKAsyEy5uYXZnYXRlLnYxLlJvb21NYXASJQoHcGxheWVycxgCIAMoCzIU",
-            "Lm5hdmdhdGUudjEuUHJlc2VuY2USIQoGYWdlbnRzGAMgAygLMhEubmF2Z2F0",
-            "ZS52MS5BZ2VudCIuCgtBZG1pdFBsYXllchIRCglwbGF5ZXJfaWQYASABKA0S",
-            "DAoEdGVhbRgCIAEoDSIYCgZUaWNrZXQSDgoGdGlja2V0GAEgASgMIiEKDFJl",
-            "bW92ZVBsYXllchIRCglwbGF5ZXJfaWQYASABKA0i0AEKClNwYXduQWdlbnQS",
-            "EAoIYWdlbnRfaWQYASABKA0SDQoFb3duZXIYAiABKA0SDwoHcHJvZmlsZRgD",
-            "IAEoCRIiCghwb3NpdGlvbhgEIAEoCzIQLm5hdmdhdGUudjEuVmVjMxINCgVz",
-            "cGVlZBgFIAEoDRITCgtoaWRkZW5fZnJvbRgGIAEoBxIoCgljb25kaXRpb24Y",
-            "ByABKA4yFS5uYXZnYXRlLnYxLkNvbmRpdGlvbhIeCgRmYWNlGAggASgLMhAu",
-            "bmF2Z2F0ZS52MS5WZWMzIhwKCEFnZW50UmVmEhAKCGFnZW50X2lkGAEgASgN",
-            "IisKCFNldFNwZWVkEhAKCGFnZW50X2lkGAEgASgNEg0KBXNwZWVkGAIgASgN",
-            "IlwKDFNldENvbmRpdGlvbhIQCghhZ2VudF9pZBgBIAEoDRIoCgljb25kaXRp",
-            "b24YAiABKA4yFS5uYXZnYXRlLnYxLkNvbmRpdGlvbhIQCghkdXJhdGlvbhgD",
-            "IAEoDSIrCghTZXRPd25lchIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgC",
-            "IAEoDSIvCgxHZXRQb3NpdGlvbnMSEQoJYWdlbnRfaWRzGAEgAygNEgwKBHRp",
-            "bWUYAiABKAQiUQoJUG9zaXRpb25zEgwKBHRpbWUYASABKAQSEQoJYWdlbnRf",
-            "aWRzGAIgAygNEiMKCXBvc2l0aW9ucxgDIAMoCzIQLm5hdmdhdGUudjEuVmVj",
-            "MyI2Cg1TZXRWaXNpYmlsaXR5EhAKCGFnZW50X2lkGAEgASgNEhMKC2hpZGRl",
-            "bl9mcm9tGAIgASgHIi8KClNldFByb2ZpbGUSEAoIYWdlbnRfaWQYASABKA0S",
-            "DwoHcHJvZmlsZRgCIAEoCSKaAQoFR3JhbnQSEAoIYWdlbnRfaWQYASABKA0S",
-            "EAoIZ3JhbnRfaWQYAiABKA0SJgoIc3RyYXRlZ3kYAyABKA4yFC5uYXZnYXRl",
-            "LnYxLlN0cmF0ZWd5Eg0KBXJhbmdlGAQgASgNEg0KBXNwZWVkGAUgASgNEhAK",
-            "CGxpZmV0aW1lGAYgASgNEhUKDWxhbmRfYW55d2hlcmUYByABKAgiMQoLUmV2",
-            "b2tlR3JhbnQSEAoIYWdlbnRfaWQYASABKA0SEAoIZ3JhbnRfaWQYAiABKA0i",
-            "JwoHU2V0RG9vchIMCgRkb29yGAEgASgJEg4KBmNsb3NlZBgCIAEoCCIYCglD",
-            "aGFuZ2VNYXASCwoDbWFwGAEgASgJIlsKDlNhbXBsZVBvc2l0aW9uEg8KB3By",
-            "b2ZpbGUYASABKAkSIgoIcG9zaXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZl",
-            "YzMSFAoMbWF4X2Rpc3RhbmNlGAMgASgNIl4KB1NlZ21lbnQSDwoHcHJvZmls",
-            "ZRgBIAEoCRIgCgZzb3VyY2UYAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIAoG",
-            "dGFyZ2V0GAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzIrABCgRQYXRoEicKBnN0",
-            "YXR1cxgBIAEoDjIXLm5hdmdhdGUudjEuUGF0aC5TdGF0dXMSDwoHY29ybmVy",
-            "cxgCIAMoERIVCg1saW5rX3NlZ21lbnRzGAMgAygNEhAKCGRpc3RhbmNlGAQg",
-            "ASgNIkUKBlN0YXR1cxISCg5TVEFUVVNfSU5WQUxJRBAAEhIKDlNUQVRVU19Q",
-            "QVJUSUFMEAESEwoPU1RBVFVTX0NPTVBMRVRFEAIiXwoGUmF5SGl0Eg8KB2Js",
-            "b2NrZWQYASABKAgSIgoIcG9zaXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZl",
-            "YzMSIAoGbm9ybWFsGAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzIuUBCgtSYW5k",
-            "b21Qb2ludBIPCgdwcm9maWxlGAEgASgJEiAKBmNlbnRlchgCIAEoCzIQLm5h",
-            "dmdhdGUudjEuVmVjMxIUCgxtaW5fZGlzdGFuY2UYAyABKA0SFAoMbWF4X2Rp",
-            "c3RhbmNlGAQgASgNEiMKCWRpcmVjdGlvbhgFIAEoCzIQLm5hdmdhdGUudjEu",
-            "VmVjMxIaChJoYWxmX2FuZ2xlX2RlZ3JlZXMYBiABKA0SKAoOcmVhY2hhYmxl",
-            "X2Zyb20YByABKAsyEC5uYXZnYXRlLnYxLlZlYzMSDAoEc2VlZBgIIAEoBCJQ",
-            "CgdBcnJpdmVkEhAKCGFnZW50X2lkGAEgASgNEg8KB3ZlcnNpb24YAiABKAQS",
-            "IgoIcG9zaXRpb24YAyABKAsyEC5uYXZnYXRlLnYxLlZlYzMiMAoIUHJlc2Vu",
-            "Y2USEQoJcGxheWVyX2lkGAEgASgNEhEKCWNvbm5lY3RlZBgCIAEoCCKFAQoJ",
-            "VmlvbGF0aW9uEhEKCXBsYXllcl9pZBgBIAEoDRIQCghhZ2VudF9pZBgCIAEo",
-            "DRIhCgdjbGFpbWVkGAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzEiIKCGV4cGVj",
-            "dGVkGAQgASgLMhAubmF2Z2F0ZS52MS5WZWMzEgwKBHJ1bGUYBSABKAliBnBy",
-            "b3RvMw=="));
+            "LnYxLkNoYW5nZU1hcEgAEjEKEGNoYW5nZV9vYnN0YWNsZXMYKyABKAsyFS5u",
+            "YXZnYXRlLnYxLk9ic3RhY2xlc0gAEjUKD3NhbXBsZV9wb3NpdGlvbhgyIAEo",
+            "CzIaLm5hdmdhdGUudjEuU2FtcGxlUG9zaXRpb25IABIoCglmaW5kX3BhdGgY",
+            "MyABKAsyEy5uYXZnYXRlLnYxLlNlZ21lbnRIABImCgdyYXljYXN0GDQgASgL",
+            "MhMubmF2Z2F0ZS52MS5TZWdtZW50SAASLwoMcmFuZG9tX3BvaW50GDUgASgL",
+            "MhcubmF2Z2F0ZS52MS5SYW5kb21Qb2ludEgAQgYKBGJvZHkiYAoOQ29udHJv",
+            "bE1lc3NhZ2USIgoFcmVwbHkYASABKAsyES5uYXZnYXRlLnYxLlJlcGx5SAAS",
+            "IgoFZXZlbnQYAiABKAsyES5uYXZnYXRlLnYxLkV2ZW50SABCBgoEYm9keSLS",
+            "AwoFUmVwbHkSCgoCaWQYASABKAQSIgoGcmVhc29uGAIgASgOMhIubmF2Z2F0",
+            "ZS52MS5SZWFzb24SDgoGZGV0YWlsGAMgASgJEjIKDWF1dGhlbnRpY2F0ZWQY",
+            "BCABKAsyGS5uYXZnYXRlLnYxLkF1dGhlbnRpY2F0ZWRIABInCghyb29tX21h",
+            "cBgFIAEoCzITLm5hdmdhdGUudjEuUm9vbU1hcEgAEiAKBHJvb20YBiABKAsy",
+            "EC5uYXZnYXRlLnYxLlJvb21IABIkCgZ0aWNrZXQYByABKAsyEi5uYXZnYXRl",
+            "LnYxLlRpY2tldEgAEiIKBWFnZW50GAggASgLMhEubmF2Z2F0ZS52MS5BZ2Vu",
+            "dEgAEiAKBG1vdmUYCSABKAsyEC5uYXZnYXRlLnYxLk1vdmVIABIhCgVwb2lu",
+            "dBgKIAEoCzIQLm5hdmdhdGUudjEuVmVjM0gAEiAKBHBhdGgYCyABKAsyEC5u",
+            "YXZnYXRlLnYxLlBhdGhIABIlCgdyYXlfaGl0GAwgASgLMhIubmF2Z2F0ZS52",
+            "MS5SYXlIaXRIABIqCglwb3NpdGlvbnMYDSABKAsyFS5uYXZnYXRlLnYxLlBv",
+            "c2l0aW9uc0gAQgYKBGJvZHkijgIKBUV2ZW50EgwKBHJvb20YASABKAkSIAoE",
+            "bW92ZRgCIAEoCzIQLm5hdmdhdGUudjEuTW92ZUgAEiYKB2Fycml2ZWQYAyAB",
+            "KAsyEy5uYXZnYXRlLnYxLkFycml2ZWRIABIoCghwcmVzZW5jZRgEIAEoCzIU",
+            "Lm5hdmdhdGUudjEuUHJlc2VuY2VIABIqCgl2aW9sYXRpb24YBSABKAsyFS5u",
+            "YXZnYXRlLnYxLlZpb2xhdGlvbkgAEiMKBmNsb3NlZBgGIAEoCzIRLm5hdmdh",
+            "dGUudjEuRW1wdHlIABIqCglvYnN0YWNsZXMYByABKAsyFS5uYXZnYXRlLnYx",
+            "Lk9ic3RhY2xlc0gAQgYKBGJvZHkiBwoFRW1wdHkiHgoMQXV0aGVudGljYXRl",
+            "Eg4KBnNlY3JldBgBIAEoCSI1Cg1BdXRoZW50aWNhdGVkEg8KB2Jvb3RfaWQY",
+            "ASABKAQSEwoLc2VydmVyX3RpbWUYAiABKAQiLgoKQ3JlYXRlUm9vbRILCgNt",
+            "YXAYASABKAkSEwoLdmlld19yYWRpdXMYAiABKA0ioAEKBFJvb20SJQoIcm9v",
+            "bV9tYXAYASABKAsyEy5uYXZnYXRlLnYxLlJvb21NYXASJQoHcGxheWVycxgC",
+            "IAMoCzIULm5hdmdhdGUudjEuUHJlc2VuY2USIQoGYWdlbnRzGAMgAygLMhEu",
+            "bmF2Z2F0ZS52MS5BZ2VudBInCglvYnN0YWNsZXMYBCADKAsyFC5uYXZnYXRl",
+            "LnYxLk9ic3RhY2xlIi4KC0FkbWl0UGxheWVyEhEKCXBsYXllcl9pZBgBIAEo",
+            "DRIMCgR0ZWFtGAIgASgNIhgKBlRpY2tldBIOCgZ0aWNrZXQYASABKAwiIQoM",
+            "UmVtb3ZlUGxheWVyEhEKCXBsYXllcl9pZBgBIAEoDSLQAQoKU3Bhd25BZ2Vu",
+            "dBIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEoDRIPCgdwcm9maWxl",
+            "GAMgASgJEiIKCHBvc2l0aW9uGAQgASgLMhAubmF2Z2F0ZS52MS5WZWMzEg0K",
+            "BXNwZWVkGAUgASgNEhMKC2hpZGRlbl9mcm9tGAYgASgHEigKCWNvbmRpdGlv",
+            "bhgHIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEh4KBGZhY2UYCCABKAsy",
+            "EC5uYXZnYXRlLnYxLlZlYzMiHAoIQWdlbnRSZWYSEAoIYWdlbnRfaWQYASAB",
+            "KA0iKwoIU2V0U3BlZWQSEAoIYWdlbnRfaWQYASABKA0SDQoFc3BlZWQYAiAB",
+            "KA0iXAoMU2V0Q29uZGl0aW9uEhAKCGFnZW50X2lkGAEgASgNEigKCWNvbmRp",
+            "dGlvbhgCIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEhAKCGR1cmF0aW9u",
+            "GAMgASgNIisKCFNldE93bmVyEhAKCGFnZW50X2lkGAEgASgNEg0KBW93bmVy",
+            "GAIgASgNIi8KDEdldFBvc2l0aW9ucxIRCglhZ2VudF9pZHMYASADKA0SDAoE",
+            "dGltZRgCIAEoBCJRCglQb3NpdGlvbnMSDAoEdGltZRgBIAEoBBIRCglhZ2Vu",
+            "dF9pZHMYAiADKA0SIwoJcG9zaXRpb25zGAMgAygLMhAubmF2Z2F0ZS52MS5W",
+            "ZWMzIjYKDVNldFZpc2liaWxpdHkSEAoIYWdlbnRfaWQYASABKA0SEwoLaGlk",
+            "ZGVuX2Zyb20YAiABKAciLwoKU2V0UHJvZmlsZRIQCghhZ2VudF9pZBgBIAEo",
+            "DRIPCgdwcm9maWxlGAIgASgJIpoBCgVHcmFudBIQCghhZ2VudF9pZBgBIAEo",
+            "DRIQCghncmFudF9pZBgCIAEoDRImCghzdHJhdGVneRgDIAEoDjIULm5hdmdh",
+            "dGUudjEuU3RyYXRlZ3kSDQoFcmFuZ2UYBCABKA0SDQoFc3BlZWQYBSABKA0S",
+            "EAoIbGlmZXRpbWUYBiABKA0SFQoNbGFuZF9hbnl3aGVyZRgHIAEoCCIxCgtS",
+            "ZXZva2VHcmFudBIQCghhZ2VudF9pZBgBIAEoDRIQCghncmFudF9pZBgCIAEo",
+            "DSInCgdTZXREb29yEgwKBGRvb3IYASABKAkSDgoGY2xvc2VkGAIgASgIIhgK",
+            "CUNoYW5nZU1hcBILCgNtYXAYASABKAkiWwoOU2FtcGxlUG9zaXRpb24SDwoH",
+            "cHJvZmlsZRgBIAEoCRIiCghwb3NpdGlvbhgCIAEoCzIQLm5hdmdhdGUudjEu",
+            "VmVjMxIUCgxtYXhfZGlzdGFuY2UYAyABKA0iXgoHU2VnbWVudBIPCgdwcm9m",
+            "aWxlGAEgASgJEiAKBnNvdXJjZRgCIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIg",
+            "CgZ0YXJnZXQYAyABKAsyEC5uYXZnYXRlLnYxLlZlYzMisAEKBFBhdGgSJwoG",
+            "c3RhdHVzGAEgASgOMhcubmF2Z2F0ZS52MS5QYXRoLlN0YXR1cxIPCgdjb3Ju",
+            "ZXJzGAIgAygREhUKDWxpbmtfc2VnbWVudHMYAyADKA0SEAoIZGlzdGFuY2UY",
+            "BCABKA0iRQoGU3RhdHVzEhIKDlNUQVRVU19JTlZBTElEEAASEgoOU1RBVFVT",
+            "X1BBUlRJQUwQARITCg9TVEFUVVNfQ09NUExFVEUQAiJfCgZSYXlIaXQSDwoH",
+            "YmxvY2tlZBgBIAEoCBIiCghwb3NpdGlvbhgCIAEoCzIQLm5hdmdhdGUudjEu",
+            "VmVjMxIgCgZub3JtYWwYAyABKAsyEC5uYXZnYXRlLnYxLlZlYzMi5QEKC1Jh",
+            "bmRvbVBvaW50Eg8KB3Byb2ZpbGUYASABKAkSIAoGY2VudGVyGAIgASgLMhAu",
+            "bmF2Z2F0ZS52MS5WZWMzEhQKDG1pbl9kaXN0YW5jZRgDIAEoDRIUCgxtYXhf",
+            "ZGlzdGFuY2UYBCABKA0SIwoJZGlyZWN0aW9uGAUgASgLMhAubmF2Z2F0ZS52",
+            "MS5WZWMzEhoKEmhhbGZfYW5nbGVfZGVncmVlcxgGIAEoDRIoCg5yZWFjaGFi",
+            "bGVfZnJvbRgHIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIMCgRzZWVkGAggASgE",
+            "ImEKB0Fycml2ZWQSEAoIYWdlbnRfaWQYASABKA0SDwoHdmVyc2lvbhgCIAEo",
+            "BBIiCghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIPCgdibG9j",
+            "a2VkGAQgASgIIjAKCFByZXNlbmNlEhEKCXBsYXllcl9pZBgBIAEoDRIRCglj",
+            "b25uZWN0ZWQYAiABKAgihQEKCVZpb2xhdGlvbhIRCglwbGF5ZXJfaWQYASAB",
+            "KA0SEAoIYWdlbnRfaWQYAiABKA0SIQoHY2xhaW1lZBgDIAEoCzIQLm5hdmdh",
+            "dGUudjEuVmVjMxIiCghleHBlY3RlZBgEIAEoCzIQLm5hdmdhdGUudjEuVmVj",
+            "MxIMCgRydWxlGAUgASgJYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Request), global::Navgate.V1.Request.Parser, new[]{ "Id", "Room", "Authenticate", "Reload", "CreateRoom", "CloseRoom", "GetRoom", "WatchRoom", "AdmitPlayer", "RemovePlayer", "SpawnAgent", "DespawnAgent", "GetAgent", "MoveAgent", "SetSpeed", "SetCondition", "SetVisibility", "SetProfile", "Grant", "RevokeGrant", "SetOwner", "GetPositions", "SetDoor", "PlacePart", "ChangeMap", "SamplePosition", "FindPath", "Raycast", "RandomPoint" }, new[]{ "Body" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Request), global::Navgate.V1.Request.Parser, new[]{ "Id", "Room", "Authenticate", "Reload", "CreateRoom", "CloseRoom", "GetRoom", "WatchRoom", "AdmitPlayer", "RemovePlayer", "SpawnAgent", "DespawnAgent", "GetAgent", "MoveAgent", "SetSpeed", "SetCondition", "SetVisibility", "SetProfile", "Grant", "RevokeGrant", "SetOwner", "GetPositions", "SetDoor", "PlacePart", "ChangeMap", "ChangeObstacles", "SamplePosition", "FindPath", "Raycast", "RandomPoint" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ControlMessage), global::Navgate.V1.ControlMessage.Parser, new[]{ "Reply", "Event" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Reply), global::Navgate.V1.Reply.Parser, new[]{ "Id", "Reason", "Detail", "Authenticated", "RoomMap", "Room", "Ticket", "Agent", "Move", "Point", "Path", "RayHit", "Positions" }, new[]{ "Body" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Event), global::Navgate.V1.Event.Parser, new[]{ "Room", "Move", "Arrived", "Presence", "Violation", "Closed" }, new[]{ "Body" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Event), global::Navgate.V1.Event.Parser, new[]{ "Room", "Move", "Arrived", "Presence", "Violation", "Closed", "Obstacles" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Empty), global::Navgate.V1.Empty.Parser, null, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticate), global::Navgate.V1.Authenticate.Parser, new[]{ "Secret" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticated), global::Navgate.V1.Authenticated.Parser, new[]{ "BootId", "ServerTime" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.CreateRoom), global::Navgate.V1.CreateRoom.Parser, new[]{ "Map", "ViewRadius" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Room), global::Navgate.V1.Room.Parser, new[]{ "RoomMap", "Players", "Agents" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Room), global::Navgate.V1.Room.Parser, new[]{ "RoomMap", "Players", "Agents", "Obstacles" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AdmitPlayer), global::Navgate.V1.AdmitPlayer.Parser, new[]{ "PlayerId", "Team" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Ticket), global::Navgate.V1.Ticket.Parser, new[]{ "Ticket_" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RemovePlayer), global::Navgate.V1.RemovePlayer.Parser, new[]{ "PlayerId" }, null, null, null, null),
@@ -156,7 +159,7 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Path), global::Navgate.V1.Path.Parser, new[]{ "Status", "Corners", "LinkSegments", "Distance" }, null, new[]{ typeof(global::Navgate.V1.Path.Types.Status) }, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RayHit), global::Navgate.V1.RayHit.Parser, new[]{ "Blocked", "Position", "Normal" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RandomPoint), global::Navgate.V1.RandomPoint.Parser, new[]{ "Profile", "Center", "MinDistance", "MaxDistance", "Direction", "HalfAngleDegrees", "ReachableFrom", "Seed" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Arrived), global::Navgate.V1.Arrived.Parser, new[]{ "AgentId", "Version", "Position" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Arrived), global::Navgate.V1.Arrived.Parser, new[]{ "AgentId", "Version", "Position", "Blocked" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Presence), global::Navgate.V1.Presence.Parser, new[]{ "PlayerId", "Connected" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Violation), global::Navgate.V1.Violation.Parser, new[]{ "PlayerId", "AgentId", "Claimed", "Expected", "Rule" }, null, null, null, null)
           }));
@@ -270,6 +273,9 @@ namespace Navgate.V1 {
           break;
         case BodyOneofCase.ChangeMap:
           ChangeMap = other.ChangeMap.Clone();
+          break;
+        case BodyOneofCase.ChangeObstacles:
+          ChangeObstacles = other.ChangeObstacles.Clone();
           break;
         case BodyOneofCase.SamplePosition:
           SamplePosition = other.SamplePosition.Clone();
@@ -616,6 +622,18 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "change_obstacles" field.</summary>
+    public const int ChangeObstaclesFieldNumber = 43;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Obstacles ChangeObstacles {
+      get { return bodyCase_ == BodyOneofCase.ChangeObstacles ? (global::Navgate.V1.Obstacles) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.ChangeObstacles;
+      }
+    }
+
     /// <summary>Field number for the "sample_position" field.</summary>
     public const int SamplePositionFieldNumber = 50;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -691,6 +709,7 @@ namespace Navgate.V1 {
       SetDoor = 40,
       PlacePart = 41,
       ChangeMap = 42,
+      ChangeObstacles = 43,
       SamplePosition = 50,
       FindPath = 51,
       Raycast = 52,
@@ -750,6 +769,7 @@ namespace Navgate.V1 {
       if (!object.Equals(SetDoor, other.SetDoor)) return false;
       if (!object.Equals(PlacePart, other.PlacePart)) return false;
       if (!object.Equals(ChangeMap, other.ChangeMap)) return false;
+      if (!object.Equals(ChangeObstacles, other.ChangeObstacles)) return false;
       if (!object.Equals(SamplePosition, other.SamplePosition)) return false;
       if (!object.Equals(FindPath, other.FindPath)) return false;
       if (!object.Equals(Raycast, other.Raycast)) return false;
@@ -787,6 +807,7 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.SetDoor) hash ^= SetDoor.GetHashCode();
       if (bodyCase_ == BodyOneofCase.PlacePart) hash ^= PlacePart.GetHashCode();
       if (bodyCase_ == BodyOneofCase.ChangeMap) hash ^= ChangeMap.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.ChangeObstacles) hash ^= ChangeObstacles.GetHashCode();
       if (bodyCase_ == BodyOneofCase.SamplePosition) hash ^= SamplePosition.GetHashCode();
       if (bodyCase_ == BodyOneofCase.FindPath) hash ^= FindPath.GetHashCode();
       if (bodyCase_ == BodyOneofCase.Raycast) hash ^= Raycast.GetHashCode();
@@ -909,6 +930,10 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.ChangeMap) {
         output.WriteRawTag(210, 2);
         output.WriteMessage(ChangeMap);
+      }
+      if (bodyCase_ == BodyOneofCase.ChangeObstacles) {
+        output.WriteRawTag(218, 2);
+        output.WriteMessage(ChangeObstacles);
       }
       if (bodyCase_ == BodyOneofCase.SamplePosition) {
         output.WriteRawTag(146, 3);
@@ -1036,6 +1061,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(210, 2);
         output.WriteMessage(ChangeMap);
       }
+      if (bodyCase_ == BodyOneofCase.ChangeObstacles) {
+        output.WriteRawTag(218, 2);
+        output.WriteMessage(ChangeObstacles);
+      }
       if (bodyCase_ == BodyOneofCase.SamplePosition) {
         output.WriteRawTag(146, 3);
         output.WriteMessage(SamplePosition);
@@ -1136,6 +1165,9 @@ namespace Navgate.V1 {
       }
       if (bodyCase_ == BodyOneofCase.ChangeMap) {
         size += 2 + pb::CodedOutputStream.ComputeMessageSize(ChangeMap);
+      }
+      if (bodyCase_ == BodyOneofCase.ChangeObstacles) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(ChangeObstacles);
       }
       if (bodyCase_ == BodyOneofCase.SamplePosition) {
         size += 2 + pb::CodedOutputStream.ComputeMessageSize(SamplePosition);
@@ -1305,6 +1337,12 @@ namespace Navgate.V1 {
             ChangeMap = new global::Navgate.V1.ChangeMap();
           }
           ChangeMap.MergeFrom(other.ChangeMap);
+          break;
+        case BodyOneofCase.ChangeObstacles:
+          if (ChangeObstacles == null) {
+            ChangeObstacles = new global::Navgate.V1.Obstacles();
+          }
+          ChangeObstacles.MergeFrom(other.ChangeObstacles);
           break;
         case BodyOneofCase.SamplePosition:
           if (SamplePosition == null) {
@@ -1560,6 +1598,15 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             ChangeMap = subBuilder;
+            break;
+          }
+          case 346: {
+            global::Navgate.V1.Obstacles subBuilder = new global::Navgate.V1.Obstacles();
+            if (bodyCase_ == BodyOneofCase.ChangeObstacles) {
+              subBuilder.MergeFrom(ChangeObstacles);
+            }
+            input.ReadMessage(subBuilder);
+            ChangeObstacles = subBuilder;
             break;
           }
           case 402: {
@@ -1826,6 +1873,15 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             ChangeMap = subBuilder;
+            break;
+          }
+          case 346: {
+            global::Navgate.V1.Obstacles subBuilder = new global::Navgate.V1.Obstacles();
+            if (bodyCase_ == BodyOneofCase.ChangeObstacles) {
+              subBuilder.MergeFrom(ChangeObstacles);
+            }
+            input.ReadMessage(subBuilder);
+            ChangeObstacles = subBuilder;
             break;
           }
           case 402: {
@@ -3046,6 +3102,9 @@ namespace Navgate.V1 {
         case BodyOneofCase.Closed:
           Closed = other.Closed.Clone();
           break;
+        case BodyOneofCase.Obstacles:
+          Obstacles = other.Obstacles.Clone();
+          break;
       }
 
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
@@ -3132,6 +3191,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "obstacles" field.</summary>
+    public const int ObstaclesFieldNumber = 7;
+    /// <summary>
+    /// Those whose lifetime ran out.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Obstacles Obstacles {
+      get { return bodyCase_ == BodyOneofCase.Obstacles ? (global::Navgate.V1.Obstacles) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.Obstacles;
+      }
+    }
+
     private object body_;
     /// <summary>Enum of possible cases for the "body" oneof.</summary>
     public enum BodyOneofCase {
@@ -3141,6 +3215,7 @@ namespace Navgate.V1 {
       Presence = 4,
       Violation = 5,
       Closed = 6,
+      Obstacles = 7,
     }
     private BodyOneofCase bodyCase_ = BodyOneofCase.None;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -3177,6 +3252,7 @@ namespace Navgate.V1 {
       if (!object.Equals(Presence, other.Presence)) return false;
       if (!object.Equals(Violation, other.Violation)) return false;
       if (!object.Equals(Closed, other.Closed)) return false;
+      if (!object.Equals(Obstacles, other.Obstacles)) return false;
       if (BodyCase != other.BodyCase) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
@@ -3191,6 +3267,7 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.Presence) hash ^= Presence.GetHashCode();
       if (bodyCase_ == BodyOneofCase.Violation) hash ^= Violation.GetHashCode();
       if (bodyCase_ == BodyOneofCase.Closed) hash ^= Closed.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.Obstacles) hash ^= Obstacles.GetHashCode();
       hash ^= (int) bodyCase_;
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
@@ -3234,6 +3311,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(50);
         output.WriteMessage(Closed);
       }
+      if (bodyCase_ == BodyOneofCase.Obstacles) {
+        output.WriteRawTag(58);
+        output.WriteMessage(Obstacles);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -3268,6 +3349,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(50);
         output.WriteMessage(Closed);
       }
+      if (bodyCase_ == BodyOneofCase.Obstacles) {
+        output.WriteRawTag(58);
+        output.WriteMessage(Obstacles);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -3295,6 +3380,9 @@ namespace Navgate.V1 {
       }
       if (bodyCase_ == BodyOneofCase.Closed) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Closed);
+      }
+      if (bodyCase_ == BodyOneofCase.Obstacles) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Obstacles);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -3341,6 +3429,12 @@ namespace Navgate.V1 {
             Closed = new global::Navgate.V1.Empty();
           }
           Closed.MergeFrom(other.Closed);
+          break;
+        case BodyOneofCase.Obstacles:
+          if (Obstacles == null) {
+            Obstacles = new global::Navgate.V1.Obstacles();
+          }
+          Obstacles.MergeFrom(other.Obstacles);
           break;
       }
 
@@ -3408,6 +3502,15 @@ namespace Navgate.V1 {
             Closed = subBuilder;
             break;
           }
+          case 58: {
+            global::Navgate.V1.Obstacles subBuilder = new global::Navgate.V1.Obstacles();
+            if (bodyCase_ == BodyOneofCase.Obstacles) {
+              subBuilder.MergeFrom(Obstacles);
+            }
+            input.ReadMessage(subBuilder);
+            Obstacles = subBuilder;
+            break;
+          }
         }
       }
     #endif
@@ -3470,6 +3573,15 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             Closed = subBuilder;
+            break;
+          }
+          case 58: {
+            global::Navgate.V1.Obstacles subBuilder = new global::Navgate.V1.Obstacles();
+            if (bodyCase_ == BodyOneofCase.Obstacles) {
+              subBuilder.MergeFrom(Obstacles);
+            }
+            input.ReadMessage(subBuilder);
+            Obstacles = subBuilder;
             break;
           }
         }
@@ -4318,6 +4430,7 @@ namespace Navgate.V1 {
       roomMap_ = other.roomMap_ != null ? other.roomMap_.Clone() : null;
       players_ = other.players_.Clone();
       agents_ = other.agents_.Clone();
+      obstacles_ = other.obstacles_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4361,6 +4474,17 @@ namespace Navgate.V1 {
       get { return agents_; }
     }
 
+    /// <summary>Field number for the "obstacles" field.</summary>
+    public const int ObstaclesFieldNumber = 4;
+    private static readonly pb::FieldCodec<global::Navgate.V1.Obstacle> _repeated_obstacles_codec
+        = pb::FieldCodec.ForMessage(34, global::Navgate.V1.Obstacle.Parser);
+    private readonly pbc::RepeatedField<global::Navgate.V1.Obstacle> obstacles_ = new pbc::RepeatedField<global::Navgate.V1.Obstacle>();
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Navgate.V1.Obstacle> Obstacles {
+      get { return obstacles_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4379,6 +4503,7 @@ namespace Navgate.V1 {
       if (!object.Equals(RoomMap, other.RoomMap)) return false;
       if(!players_.Equals(other.players_)) return false;
       if(!agents_.Equals(other.agents_)) return false;
+      if(!obstacles_.Equals(other.obstacles_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4389,6 +4514,7 @@ namespace Navgate.V1 {
       if (roomMap_ != null) hash ^= RoomMap.GetHashCode();
       hash ^= players_.GetHashCode();
       hash ^= agents_.GetHashCode();
+      hash ^= obstacles_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4413,6 +4539,7 @@ namespace Navgate.V1 {
       }
       players_.WriteTo(output, _repeated_players_codec);
       agents_.WriteTo(output, _repeated_agents_codec);
+      obstacles_.WriteTo(output, _repeated_obstacles_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -4429,6 +4556,7 @@ namespace Navgate.V1 {
       }
       players_.WriteTo(ref output, _repeated_players_codec);
       agents_.WriteTo(ref output, _repeated_agents_codec);
+      obstacles_.WriteTo(ref output, _repeated_obstacles_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4444,6 +4572,7 @@ namespace Navgate.V1 {
       }
       size += players_.CalculateSize(_repeated_players_codec);
       size += agents_.CalculateSize(_repeated_agents_codec);
+      size += obstacles_.CalculateSize(_repeated_obstacles_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -4464,6 +4593,7 @@ namespace Navgate.V1 {
       }
       players_.Add(other.players_);
       agents_.Add(other.agents_);
+      obstacles_.Add(other.obstacles_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -4494,6 +4624,10 @@ namespace Navgate.V1 {
             agents_.AddEntriesFrom(input, _repeated_agents_codec);
             break;
           }
+          case 34: {
+            obstacles_.AddEntriesFrom(input, _repeated_obstacles_codec);
+            break;
+          }
         }
       }
     #endif
@@ -4522,6 +4656,10 @@ namespace Navgate.V1 {
           }
           case 26: {
             agents_.AddEntriesFrom(ref input, _repeated_agents_codec);
+            break;
+          }
+          case 34: {
+            obstacles_.AddEntriesFrom(ref input, _repeated_obstacles_codec);
             break;
           }
         }
@@ -10266,6 +10404,7 @@ namespace Navgate.V1 {
       agentId_ = other.agentId_;
       version_ = other.version_;
       position_ = other.position_ != null ? other.position_.Clone() : null;
+      blocked_ = other.blocked_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -10317,6 +10456,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "blocked" field.</summary>
+    public const int BlockedFieldNumber = 4;
+    private bool blocked_;
+    /// <summary>
+    /// It could not get where it was sent.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Blocked {
+      get { return blocked_; }
+      set {
+        blocked_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -10335,6 +10489,7 @@ namespace Navgate.V1 {
       if (AgentId != other.AgentId) return false;
       if (Version != other.Version) return false;
       if (!object.Equals(Position, other.Position)) return false;
+      if (Blocked != other.Blocked) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -10345,6 +10500,7 @@ namespace Navgate.V1 {
       if (AgentId != 0) hash ^= AgentId.GetHashCode();
       if (Version != 0UL) hash ^= Version.GetHashCode();
       if (position_ != null) hash ^= Position.GetHashCode();
+      if (Blocked != false) hash ^= Blocked.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -10375,6 +10531,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(26);
         output.WriteMessage(Position);
       }
+      if (Blocked != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(Blocked);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -10397,6 +10557,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(26);
         output.WriteMessage(Position);
       }
+      if (Blocked != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(Blocked);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -10415,6 +10579,9 @@ namespace Navgate.V1 {
       }
       if (position_ != null) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Position);
+      }
+      if (Blocked != false) {
+        size += 1 + 1;
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -10439,6 +10606,9 @@ namespace Navgate.V1 {
           Position = new global::Navgate.V1.Vec3();
         }
         Position.MergeFrom(other.Position);
+      }
+      if (other.Blocked != false) {
+        Blocked = other.Blocked;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -10470,6 +10640,10 @@ namespace Navgate.V1 {
             input.ReadMessage(Position);
             break;
           }
+          case 32: {
+            Blocked = input.ReadBool();
+            break;
+          }
         }
       }
     #endif
@@ -10498,6 +10672,10 @@ namespace Navgate.V1 {
               Position = new global::Navgate.V1.Vec3();
             }
             input.ReadMessage(Position);
+            break;
+          }
+          case 32: {
+            Blocked = input.ReadBool();
             break;
           }
         }

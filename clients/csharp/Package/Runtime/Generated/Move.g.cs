@@ -55,33 +55,44 @@ namespace Navgate.V1 {
             "Z2F0ZS52MS5RdWF0ZXJuaW9uEhAKCGR1cmF0aW9uGAUgASgNEhIKCnN0YXJ0",
             "X3RpbWUYBiABKAQSJwoNZnJvbV9wb3NpdGlvbhgHIAEoCzIQLm5hdmdhdGUu",
             "djEuVmVjMxItCg1mcm9tX3JvdGF0aW9uGAggASgLMhYubmF2Z2F0ZS52MS5R",
-            "dWF0ZXJuaW9uIoABCgdSb29tTWFwEgsKA21hcBgBIAEoCRITCgttYXBfdmVy",
-            "c2lvbhgCIAEoCRISCgpnZW5lcmF0aW9uGAMgASgNEhQKDGNsb3NlZF9kb29y",
-            "cxgEIAMoCRIpCgpwbGFjZW1lbnRzGAUgAygLMhUubmF2Z2F0ZS52MS5QbGFj",
-            "ZW1lbnQqlAIKCFN0cmF0ZWd5EhgKFFNUUkFURUdZX1VOU1BFQ0lGSUVEEAAS",
-            "FQoRU1RSQVRFR1lfTkFWX01PVkUQARIfChtTVFJBVEVHWV9DSEFSQUNURVJf",
-            "TkFWX01PVkUQAhIRCg1TVFJBVEVHWV9MSU5FEAMSEQoNU1RSQVRFR1lfU1RP",
-            "UBAEEhUKEVNUUkFURUdZX1JPVEFUSU9OEAUSEQoNU1RSQVRFR1lfREFTSBAG",
-            "EhEKDVNUUkFURUdZX0pVTVAQBxIVChFTVFJBVEVHWV9URUxFUE9SVBAIEhYK",
-            "ElNUUkFURUdZX0tOT0NLQkFDSxAJEhIKDlNUUkFURUdZX1NMSURFEAoSEAoM",
-            "U1RSQVRFR1lfRkxZEAsqVgoIU3luY0tpbmQSEwoPU1lOQ19LSU5EX0JFR0lO",
-            "EAASHwobU1lOQ19LSU5EX0JFR0lOX0FGVEVSX1NUQVRFEAESFAoQU1lOQ19L",
-            "SU5EX1VQREFURRACKpgBCgpDb3JyZWN0aW9uEhMKD0NPUlJFQ1RJT05fTk9O",
-            "RRAAEh4KGkNPUlJFQ1RJT05fU09VUkNFX1JFUExBQ0VEEAESHQoZQ09SUkVD",
-            "VElPTl9UQVJHRVRfU05BUFBFRBACEhwKGENPUlJFQ1RJT05fU1BFRURfQ0xB",
-            "TVBFRBAEEhgKFENPUlJFQ1RJT05fQ1VUX1NIT1JUEAgqtAMKBlJlYXNvbhIP",
-            "CgtSRUFTT05fTk9ORRAAEhQKEFJFQVNPTl9NQUxGT1JNRUQQARIXChNSRUFT",
-            "T05fVU5BVVRIT1JJWkVEEAISFAoQUkVBU09OX05PVF9GT1VORBADEhkKFVJF",
-            "QVNPTl9BTFJFQURZX0VYSVNUUxAEEhkKFVJFQVNPTl9MSU1JVF9FWENFRURF",
-            "RBAFEhcKE1JFQVNPTl9NQVBfTUlTTUFUQ0gQBhIYChRSRUFTT05fU1RBTEVf",
-            "VkVSU0lPThAHEhYKElJFQVNPTl9TVEFMRV9FUE9DSBAIEh0KGVJFQVNPTl9T",
-            "VFJBVEVHWV9GT1JCSURERU4QCRITCg9SRUFTT05fSU1NT0JJTEUQChITCg9S",
-            "RUFTT05fT0ZGX01FU0gQCxIaChZSRUFTT05fSU5DT01QTEVURV9QQVRIEAwS",
-            "FQoRUkVBU09OX09WRVJMT0FERUQQDRIUChBSRUFTT05fVElNRURfT1VUEA4S",
-            "EwoPUkVBU09OX1JFUExBQ0VEEA8SEgoOUkVBU09OX1JFTU9WRUQQEBIYChRS",
-            "RUFTT05fU0hVVFRJTkdfRE9XThARKkkKCUNvbmRpdGlvbhISCg5DT05ESVRJ",
-            "T05fRlJFRRAAEhQKEENPTkRJVElPTl9ST09URUQQARISCg5DT05ESVRJT05f",
-            "REVBRBACYgZwcm90bzM="));
+            "dWF0ZXJuaW9uIssBCgVTaGFwZRIgCgZjZW50ZXIYASABKAsyEC5uYXZnYXRl",
+            "LnYxLlZlYzMSIwoJZGlyZWN0aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
+            "Eg4KBmhlaWdodBgDIAEoDRIOCgZyYWRpdXMYBCABKA0SGgoSaGFsZl9hbmds",
+            "ZV9kZWdyZWVzGAUgASgNEg0KBXdpZHRoGAYgASgNEg4KBmxlbmd0aBgHIAEo",
+            "DRIgCgZwb2ludHMYCCADKAsyEC5uYXZnYXRlLnYxLlZlYzMixgEKCE9ic3Rh",
+            "Y2xlEhMKC29ic3RhY2xlX2lkGAEgASgNEiAKBXNoYXBlGAIgASgLMhEubmF2",
+            "Z2F0ZS52MS5TaGFwZRIQCghsaWZldGltZRgDIAEoDRISCgppZ25vcmVkX2J5",
+            "GAQgAygJEgwKBHBhcnQYFCABKAkSJQoLcGFydF9jZW50ZXIYFSABKAsyEC5u",
+            "YXZnYXRlLnYxLlZlYzMSKAoOcGFydF9kaXJlY3Rpb24YFiABKAsyEC5uYXZn",
+            "YXRlLnYxLlZlYzMiUwoJT2JzdGFjbGVzEiEKA3NldBgBIAMoCzIULm5hdmdh",
+            "dGUudjEuT2JzdGFjbGUSDwoHcmVtb3ZlZBgCIAMoDRISCgpnZW5lcmF0aW9u",
+            "GAMgASgNIoABCgdSb29tTWFwEgsKA21hcBgBIAEoCRITCgttYXBfdmVyc2lv",
+            "bhgCIAEoCRISCgpnZW5lcmF0aW9uGAMgASgNEhQKDGNsb3NlZF9kb29ycxgE",
+            "IAMoCRIpCgpwbGFjZW1lbnRzGAUgAygLMhUubmF2Z2F0ZS52MS5QbGFjZW1l",
+            "bnQqlAIKCFN0cmF0ZWd5EhgKFFNUUkFURUdZX1VOU1BFQ0lGSUVEEAASFQoR",
+            "U1RSQVRFR1lfTkFWX01PVkUQARIfChtTVFJBVEVHWV9DSEFSQUNURVJfTkFW",
+            "X01PVkUQAhIRCg1TVFJBVEVHWV9MSU5FEAMSEQoNU1RSQVRFR1lfU1RPUBAE",
+            "EhUKEVNUUkFURUdZX1JPVEFUSU9OEAUSEQoNU1RSQVRFR1lfREFTSBAGEhEK",
+            "DVNUUkFURUdZX0pVTVAQBxIVChFTVFJBVEVHWV9URUxFUE9SVBAIEhYKElNU",
+            "UkFURUdZX0tOT0NLQkFDSxAJEhIKDlNUUkFURUdZX1NMSURFEAoSEAoMU1RS",
+            "QVRFR1lfRkxZEAsqVgoIU3luY0tpbmQSEwoPU1lOQ19LSU5EX0JFR0lOEAAS",
+            "HwobU1lOQ19LSU5EX0JFR0lOX0FGVEVSX1NUQVRFEAESFAoQU1lOQ19LSU5E",
+            "X1VQREFURRACKpgBCgpDb3JyZWN0aW9uEhMKD0NPUlJFQ1RJT05fTk9ORRAA",
+            "Eh4KGkNPUlJFQ1RJT05fU09VUkNFX1JFUExBQ0VEEAESHQoZQ09SUkVDVElP",
+            "Tl9UQVJHRVRfU05BUFBFRBACEhwKGENPUlJFQ1RJT05fU1BFRURfQ0xBTVBF",
+            "RBAEEhgKFENPUlJFQ1RJT05fQ1VUX1NIT1JUEAgqtAMKBlJlYXNvbhIPCgtS",
+            "RUFTT05fTk9ORRAAEhQKEFJFQVNPTl9NQUxGT1JNRUQQARIXChNSRUFTT05f",
+            "VU5BVVRIT1JJWkVEEAISFAoQUkVBU09OX05PVF9GT1VORBADEhkKFVJFQVNP",
+            "Tl9BTFJFQURZX0VYSVNUUxAEEhkKFVJFQVNPTl9MSU1JVF9FWENFRURFRBAF",
+            "EhcKE1JFQVNPTl9NQVBfTUlTTUFUQ0gQBhIYChRSRUFTT05fU1RBTEVfVkVS",
+            "U0lPThAHEhYKElJFQVNPTl9TVEFMRV9FUE9DSBAIEh0KGVJFQVNPTl9TVFJB",
+            "VEVHWV9GT1JCSURERU4QCRITCg9SRUFTT05fSU1NT0JJTEUQChITCg9SRUFT",
+            "T05fT0ZGX01FU0gQCxIaChZSRUFTT05fSU5DT01QTEVURV9QQVRIEAwSFQoR",
+            "UkVBU09OX09WRVJMT0FERUQQDRIUChBSRUFTT05fVElNRURfT1VUEA4SEwoP",
+            "UkVBU09OX1JFUExBQ0VEEA8SEgoOUkVBU09OX1JFTU9WRUQQEBIYChRSRUFT",
+            "T05fU0hVVFRJTkdfRE9XThARKkkKCUNvbmRpdGlvbhISCg5DT05ESVRJT05f",
+            "RlJFRRAAEhQKEENPTkRJVElPTl9ST09URUQQARISCg5DT05ESVRJT05fREVB",
+            "RBACYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Navgate.V1.Strategy), typeof(global::Navgate.V1.SyncKind), typeof(global::Navgate.V1.Correction), typeof(global::Navgate.V1.Reason), typeof(global::Navgate.V1.Condition), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -91,6 +102,9 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Agent), global::Navgate.V1.Agent.Parser, new[]{ "AgentId", "Owner", "Profile", "Speed", "Condition", "Move", "Position", "ConditionEnds" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Quaternion), global::Navgate.V1.Quaternion.Parser, new[]{ "X", "Y", "Z", "W" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Placement), global::Navgate.V1.Placement.Parser, new[]{ "Part", "Removed", "Position", "Rotation", "Duration", "StartTime", "FromPosition", "FromRotation" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Shape), global::Navgate.V1.Shape.Parser, new[]{ "Center", "Direction", "Height", "Radius", "HalfAngleDegrees", "Width", "Length", "Points" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Obstacle), global::Navgate.V1.Obstacle.Parser, new[]{ "ObstacleId", "Shape", "Lifetime", "IgnoredBy", "Part", "PartCenter", "PartDirection" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Obstacles), global::Navgate.V1.Obstacles.Parser, new[]{ "Set", "Removed", "Generation" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RoomMap), global::Navgate.V1.RoomMap.Parser, new[]{ "Map", "MapVersion", "Generation", "ClosedDoors", "Placements" }, null, null, null, null)
           }));
     }
@@ -3517,6 +3531,1183 @@ namespace Navgate.V1 {
   }
 
   /// <summary>
+  /// An outline seen from above. Set `radius`, or `width` and `length`, or `points`.
+  /// </summary>
+  public sealed partial class Shape : pb::IMessage<Shape>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Shape> _parser = new pb::MessageParser<Shape>(() => new Shape());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Shape> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.MoveReflection.Descriptor.MessageTypes[6]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Shape() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Shape(Shape other) : this() {
+      center_ = other.center_ != null ? other.center_.Clone() : null;
+      direction_ = other.direction_ != null ? other.direction_.Clone() : null;
+      height_ = other.height_;
+      radius_ = other.radius_;
+      halfAngleDegrees_ = other.halfAngleDegrees_;
+      width_ = other.width_;
+      length_ = other.length_;
+      points_ = other.points_.Clone();
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Shape Clone() {
+      return new Shape(this);
+    }
+
+    /// <summary>Field number for the "center" field.</summary>
+    public const int CenterFieldNumber = 1;
+    private global::Navgate.V1.Vec3 center_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Vec3 Center {
+      get { return center_; }
+      set {
+        center_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "direction" field.</summary>
+    public const int DirectionFieldNumber = 2;
+    private global::Navgate.V1.Vec3 direction_;
+    /// <summary>
+    /// Where its own +Z points. Unset: the world's.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Vec3 Direction {
+      get { return direction_; }
+      set {
+        direction_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "height" field.</summary>
+    public const int HeightFieldNumber = 3;
+    private uint height_;
+    /// <summary>
+    /// 0: the floor at `center`, wherever that slopes, and no floor over or under it.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Height {
+      get { return height_; }
+      set {
+        height_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "radius" field.</summary>
+    public const int RadiusFieldNumber = 4;
+    private uint radius_;
+    /// <summary>
+    /// [mm]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Radius {
+      get { return radius_; }
+      set {
+        radius_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "half_angle_degrees" field.</summary>
+    public const int HalfAngleDegreesFieldNumber = 5;
+    private uint halfAngleDegrees_;
+    /// <summary>
+    /// [degrees] Makes the circle a sector round `direction`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint HalfAngleDegrees {
+      get { return halfAngleDegrees_; }
+      set {
+        halfAngleDegrees_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "width" field.</summary>
+    public const int WidthFieldNumber = 6;
+    private uint width_;
+    /// <summary>
+    /// [mm] Along its own X.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Width {
+      get { return width_; }
+      set {
+        width_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "length" field.</summary>
+    public const int LengthFieldNumber = 7;
+    private uint length_;
+    /// <summary>
+    /// [mm] Along its own Z.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Length {
+      get { return length_; }
+      set {
+        length_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "points" field.</summary>
+    public const int PointsFieldNumber = 8;
+    private static readonly pb::FieldCodec<global::Navgate.V1.Vec3> _repeated_points_codec
+        = pb::FieldCodec.ForMessage(66, global::Navgate.V1.Vec3.Parser);
+    private readonly pbc::RepeatedField<global::Navgate.V1.Vec3> points_ = new pbc::RepeatedField<global::Navgate.V1.Vec3>();
+    /// <summary>
+    /// A simple polygon of 3 to 32 offsets from `center`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Navgate.V1.Vec3> Points {
+      get { return points_; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Shape);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Shape other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (!object.Equals(Center, other.Center)) return false;
+      if (!object.Equals(Direction, other.Direction)) return false;
+      if (Height != other.Height) return false;
+      if (Radius != other.Radius) return false;
+      if (HalfAngleDegrees != other.HalfAngleDegrees) return false;
+      if (Width != other.Width) return false;
+      if (Length != other.Length) return false;
+      if(!points_.Equals(other.points_)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (center_ != null) hash ^= Center.GetHashCode();
+      if (direction_ != null) hash ^= Direction.GetHashCode();
+      if (Height != 0) hash ^= Height.GetHashCode();
+      if (Radius != 0) hash ^= Radius.GetHashCode();
+      if (HalfAngleDegrees != 0) hash ^= HalfAngleDegrees.GetHashCode();
+      if (Width != 0) hash ^= Width.GetHashCode();
+      if (Length != 0) hash ^= Length.GetHashCode();
+      hash ^= points_.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (center_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Center);
+      }
+      if (direction_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Direction);
+      }
+      if (Height != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(Height);
+      }
+      if (Radius != 0) {
+        output.WriteRawTag(32);
+        output.WriteUInt32(Radius);
+      }
+      if (HalfAngleDegrees != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(HalfAngleDegrees);
+      }
+      if (Width != 0) {
+        output.WriteRawTag(48);
+        output.WriteUInt32(Width);
+      }
+      if (Length != 0) {
+        output.WriteRawTag(56);
+        output.WriteUInt32(Length);
+      }
+      points_.WriteTo(output, _repeated_points_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (center_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Center);
+      }
+      if (direction_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Direction);
+      }
+      if (Height != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(Height);
+      }
+      if (Radius != 0) {
+        output.WriteRawTag(32);
+        output.WriteUInt32(Radius);
+      }
+      if (HalfAngleDegrees != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(HalfAngleDegrees);
+      }
+      if (Width != 0) {
+        output.WriteRawTag(48);
+        output.WriteUInt32(Width);
+      }
+      if (Length != 0) {
+        output.WriteRawTag(56);
+        output.WriteUInt32(Length);
+      }
+      points_.WriteTo(ref output, _repeated_points_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (center_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Center);
+      }
+      if (direction_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Direction);
+      }
+      if (Height != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Height);
+      }
+      if (Radius != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Radius);
+      }
+      if (HalfAngleDegrees != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(HalfAngleDegrees);
+      }
+      if (Width != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Width);
+      }
+      if (Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Length);
+      }
+      size += points_.CalculateSize(_repeated_points_codec);
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Shape other) {
+      if (other == null) {
+        return;
+      }
+      if (other.center_ != null) {
+        if (center_ == null) {
+          Center = new global::Navgate.V1.Vec3();
+        }
+        Center.MergeFrom(other.Center);
+      }
+      if (other.direction_ != null) {
+        if (direction_ == null) {
+          Direction = new global::Navgate.V1.Vec3();
+        }
+        Direction.MergeFrom(other.Direction);
+      }
+      if (other.Height != 0) {
+        Height = other.Height;
+      }
+      if (other.Radius != 0) {
+        Radius = other.Radius;
+      }
+      if (other.HalfAngleDegrees != 0) {
+        HalfAngleDegrees = other.HalfAngleDegrees;
+      }
+      if (other.Width != 0) {
+        Width = other.Width;
+      }
+      if (other.Length != 0) {
+        Length = other.Length;
+      }
+      points_.Add(other.points_);
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            if (center_ == null) {
+              Center = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(Center);
+            break;
+          }
+          case 18: {
+            if (direction_ == null) {
+              Direction = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(Direction);
+            break;
+          }
+          case 24: {
+            Height = input.ReadUInt32();
+            break;
+          }
+          case 32: {
+            Radius = input.ReadUInt32();
+            break;
+          }
+          case 40: {
+            HalfAngleDegrees = input.ReadUInt32();
+            break;
+          }
+          case 48: {
+            Width = input.ReadUInt32();
+            break;
+          }
+          case 56: {
+            Length = input.ReadUInt32();
+            break;
+          }
+          case 66: {
+            points_.AddEntriesFrom(input, _repeated_points_codec);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            if (center_ == null) {
+              Center = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(Center);
+            break;
+          }
+          case 18: {
+            if (direction_ == null) {
+              Direction = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(Direction);
+            break;
+          }
+          case 24: {
+            Height = input.ReadUInt32();
+            break;
+          }
+          case 32: {
+            Radius = input.ReadUInt32();
+            break;
+          }
+          case 40: {
+            HalfAngleDegrees = input.ReadUInt32();
+            break;
+          }
+          case 48: {
+            Width = input.ReadUInt32();
+            break;
+          }
+          case 56: {
+            Length = input.ReadUInt32();
+            break;
+          }
+          case 66: {
+            points_.AddEntriesFrom(ref input, _repeated_points_codec);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// Cut out of the ground, grown by each profile's radius.
+  /// </summary>
+  public sealed partial class Obstacle : pb::IMessage<Obstacle>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Obstacle> _parser = new pb::MessageParser<Obstacle>(() => new Obstacle());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Obstacle> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.MoveReflection.Descriptor.MessageTypes[7]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Obstacle() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Obstacle(Obstacle other) : this() {
+      obstacleId_ = other.obstacleId_;
+      shape_ = other.shape_ != null ? other.shape_.Clone() : null;
+      lifetime_ = other.lifetime_;
+      ignoredBy_ = other.ignoredBy_.Clone();
+      part_ = other.part_;
+      partCenter_ = other.partCenter_ != null ? other.partCenter_.Clone() : null;
+      partDirection_ = other.partDirection_ != null ? other.partDirection_.Clone() : null;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Obstacle Clone() {
+      return new Obstacle(this);
+    }
+
+    /// <summary>Field number for the "obstacle_id" field.</summary>
+    public const int ObstacleIdFieldNumber = 1;
+    private uint obstacleId_;
+    /// <summary>
+    /// [id] Not 0. An id that is in use replaces that obstacle.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint ObstacleId {
+      get { return obstacleId_; }
+      set {
+        obstacleId_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "shape" field.</summary>
+    public const int ShapeFieldNumber = 2;
+    private global::Navgate.V1.Shape shape_;
+    /// <summary>
+    /// In the world, when the message is sent.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Shape Shape {
+      get { return shape_; }
+      set {
+        shape_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "lifetime" field.</summary>
+    public const int LifetimeFieldNumber = 3;
+    private uint lifetime_;
+    /// <summary>
+    /// [ms] What is left of it. 0: until removed.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Lifetime {
+      get { return lifetime_; }
+      set {
+        lifetime_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "ignored_by" field.</summary>
+    public const int IgnoredByFieldNumber = 4;
+    private static readonly pb::FieldCodec<string> _repeated_ignoredBy_codec
+        = pb::FieldCodec.ForString(34);
+    private readonly pbc::RepeatedField<string> ignoredBy_ = new pbc::RepeatedField<string>();
+    /// <summary>
+    /// Profiles that walk through it.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<string> IgnoredBy {
+      get { return ignoredBy_; }
+    }
+
+    /// <summary>Field number for the "part" field.</summary>
+    public const int PartFieldNumber = 20;
+    private string part_ = "";
+    /// <summary>
+    /// Set by the server, on a map of several parts: the one that it stands on, and the shape's
+    /// center and direction in that part's frame. These hold while the part glides.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Part {
+      get { return part_; }
+      set {
+        part_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "part_center" field.</summary>
+    public const int PartCenterFieldNumber = 21;
+    private global::Navgate.V1.Vec3 partCenter_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Vec3 PartCenter {
+      get { return partCenter_; }
+      set {
+        partCenter_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "part_direction" field.</summary>
+    public const int PartDirectionFieldNumber = 22;
+    private global::Navgate.V1.Vec3 partDirection_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Vec3 PartDirection {
+      get { return partDirection_; }
+      set {
+        partDirection_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Obstacle);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Obstacle other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (ObstacleId != other.ObstacleId) return false;
+      if (!object.Equals(Shape, other.Shape)) return false;
+      if (Lifetime != other.Lifetime) return false;
+      if(!ignoredBy_.Equals(other.ignoredBy_)) return false;
+      if (Part != other.Part) return false;
+      if (!object.Equals(PartCenter, other.PartCenter)) return false;
+      if (!object.Equals(PartDirection, other.PartDirection)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (ObstacleId != 0) hash ^= ObstacleId.GetHashCode();
+      if (shape_ != null) hash ^= Shape.GetHashCode();
+      if (Lifetime != 0) hash ^= Lifetime.GetHashCode();
+      hash ^= ignoredBy_.GetHashCode();
+      if (Part.Length != 0) hash ^= Part.GetHashCode();
+      if (partCenter_ != null) hash ^= PartCenter.GetHashCode();
+      if (partDirection_ != null) hash ^= PartDirection.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (ObstacleId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(ObstacleId);
+      }
+      if (shape_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Shape);
+      }
+      if (Lifetime != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(Lifetime);
+      }
+      ignoredBy_.WriteTo(output, _repeated_ignoredBy_codec);
+      if (Part.Length != 0) {
+        output.WriteRawTag(162, 1);
+        output.WriteString(Part);
+      }
+      if (partCenter_ != null) {
+        output.WriteRawTag(170, 1);
+        output.WriteMessage(PartCenter);
+      }
+      if (partDirection_ != null) {
+        output.WriteRawTag(178, 1);
+        output.WriteMessage(PartDirection);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (ObstacleId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(ObstacleId);
+      }
+      if (shape_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Shape);
+      }
+      if (Lifetime != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(Lifetime);
+      }
+      ignoredBy_.WriteTo(ref output, _repeated_ignoredBy_codec);
+      if (Part.Length != 0) {
+        output.WriteRawTag(162, 1);
+        output.WriteString(Part);
+      }
+      if (partCenter_ != null) {
+        output.WriteRawTag(170, 1);
+        output.WriteMessage(PartCenter);
+      }
+      if (partDirection_ != null) {
+        output.WriteRawTag(178, 1);
+        output.WriteMessage(PartDirection);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (ObstacleId != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(ObstacleId);
+      }
+      if (shape_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Shape);
+      }
+      if (Lifetime != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Lifetime);
+      }
+      size += ignoredBy_.CalculateSize(_repeated_ignoredBy_codec);
+      if (Part.Length != 0) {
+        size += 2 + pb::CodedOutputStream.ComputeStringSize(Part);
+      }
+      if (partCenter_ != null) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(PartCenter);
+      }
+      if (partDirection_ != null) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(PartDirection);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Obstacle other) {
+      if (other == null) {
+        return;
+      }
+      if (other.ObstacleId != 0) {
+        ObstacleId = other.ObstacleId;
+      }
+      if (other.shape_ != null) {
+        if (shape_ == null) {
+          Shape = new global::Navgate.V1.Shape();
+        }
+        Shape.MergeFrom(other.Shape);
+      }
+      if (other.Lifetime != 0) {
+        Lifetime = other.Lifetime;
+      }
+      ignoredBy_.Add(other.ignoredBy_);
+      if (other.Part.Length != 0) {
+        Part = other.Part;
+      }
+      if (other.partCenter_ != null) {
+        if (partCenter_ == null) {
+          PartCenter = new global::Navgate.V1.Vec3();
+        }
+        PartCenter.MergeFrom(other.PartCenter);
+      }
+      if (other.partDirection_ != null) {
+        if (partDirection_ == null) {
+          PartDirection = new global::Navgate.V1.Vec3();
+        }
+        PartDirection.MergeFrom(other.PartDirection);
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            ObstacleId = input.ReadUInt32();
+            break;
+          }
+          case 18: {
+            if (shape_ == null) {
+              Shape = new global::Navgate.V1.Shape();
+            }
+            input.ReadMessage(Shape);
+            break;
+          }
+          case 24: {
+            Lifetime = input.ReadUInt32();
+            break;
+          }
+          case 34: {
+            ignoredBy_.AddEntriesFrom(input, _repeated_ignoredBy_codec);
+            break;
+          }
+          case 162: {
+            Part = input.ReadString();
+            break;
+          }
+          case 170: {
+            if (partCenter_ == null) {
+              PartCenter = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(PartCenter);
+            break;
+          }
+          case 178: {
+            if (partDirection_ == null) {
+              PartDirection = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(PartDirection);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            ObstacleId = input.ReadUInt32();
+            break;
+          }
+          case 18: {
+            if (shape_ == null) {
+              Shape = new global::Navgate.V1.Shape();
+            }
+            input.ReadMessage(Shape);
+            break;
+          }
+          case 24: {
+            Lifetime = input.ReadUInt32();
+            break;
+          }
+          case 34: {
+            ignoredBy_.AddEntriesFrom(ref input, _repeated_ignoredBy_codec);
+            break;
+          }
+          case 162: {
+            Part = input.ReadString();
+            break;
+          }
+          case 170: {
+            if (partCenter_ == null) {
+              PartCenter = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(PartCenter);
+            break;
+          }
+          case 178: {
+            if (partDirection_ == null) {
+              PartDirection = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(PartDirection);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// One change of ground, made whole or not at all. Removals come first.
+  /// </summary>
+  public sealed partial class Obstacles : pb::IMessage<Obstacles>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Obstacles> _parser = new pb::MessageParser<Obstacles>(() => new Obstacles());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Obstacles> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.MoveReflection.Descriptor.MessageTypes[8]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Obstacles() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Obstacles(Obstacles other) : this() {
+      set_ = other.set_.Clone();
+      removed_ = other.removed_.Clone();
+      generation_ = other.generation_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Obstacles Clone() {
+      return new Obstacles(this);
+    }
+
+    /// <summary>Field number for the "set" field.</summary>
+    public const int SetFieldNumber = 1;
+    private static readonly pb::FieldCodec<global::Navgate.V1.Obstacle> _repeated_set_codec
+        = pb::FieldCodec.ForMessage(10, global::Navgate.V1.Obstacle.Parser);
+    private readonly pbc::RepeatedField<global::Navgate.V1.Obstacle> set_ = new pbc::RepeatedField<global::Navgate.V1.Obstacle>();
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Navgate.V1.Obstacle> Set {
+      get { return set_; }
+    }
+
+    /// <summary>Field number for the "removed" field.</summary>
+    public const int RemovedFieldNumber = 2;
+    private static readonly pb::FieldCodec<uint> _repeated_removed_codec
+        = pb::FieldCodec.ForUInt32(18);
+    private readonly pbc::RepeatedField<uint> removed_ = new pbc::RepeatedField<uint>();
+    /// <summary>
+    /// [id] One that is not in use is passed over.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<uint> Removed {
+      get { return removed_; }
+    }
+
+    /// <summary>Field number for the "generation" field.</summary>
+    public const int GenerationFieldNumber = 3;
+    private uint generation_;
+    /// <summary>
+    /// [number] Set by the server.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Generation {
+      get { return generation_; }
+      set {
+        generation_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Obstacles);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Obstacles other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if(!set_.Equals(other.set_)) return false;
+      if(!removed_.Equals(other.removed_)) return false;
+      if (Generation != other.Generation) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      hash ^= set_.GetHashCode();
+      hash ^= removed_.GetHashCode();
+      if (Generation != 0) hash ^= Generation.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      set_.WriteTo(output, _repeated_set_codec);
+      removed_.WriteTo(output, _repeated_removed_codec);
+      if (Generation != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(Generation);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      set_.WriteTo(ref output, _repeated_set_codec);
+      removed_.WriteTo(ref output, _repeated_removed_codec);
+      if (Generation != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(Generation);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      size += set_.CalculateSize(_repeated_set_codec);
+      size += removed_.CalculateSize(_repeated_removed_codec);
+      if (Generation != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Generation);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Obstacles other) {
+      if (other == null) {
+        return;
+      }
+      set_.Add(other.set_);
+      removed_.Add(other.removed_);
+      if (other.Generation != 0) {
+        Generation = other.Generation;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            set_.AddEntriesFrom(input, _repeated_set_codec);
+            break;
+          }
+          case 18:
+          case 16: {
+            removed_.AddEntriesFrom(input, _repeated_removed_codec);
+            break;
+          }
+          case 24: {
+            Generation = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            set_.AddEntriesFrom(ref input, _repeated_set_codec);
+            break;
+          }
+          case 18:
+          case 16: {
+            removed_.AddEntriesFrom(ref input, _repeated_removed_codec);
+            break;
+          }
+          case 24: {
+            Generation = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
   /// The navmesh that a room stands on.
   /// </summary>
   public sealed partial class RoomMap : pb::IMessage<RoomMap>
@@ -3533,7 +4724,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.MoveReflection.Descriptor.MessageTypes[6]; }
+      get { return global::Navgate.V1.MoveReflection.Descriptor.MessageTypes[9]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -3598,7 +4789,7 @@ namespace Navgate.V1 {
     public const int GenerationFieldNumber = 3;
     private uint generation_;
     /// <summary>
-    /// [number] Rises with every change to the fields here.
+    /// [number] Rises with every change to the fields here, or to obstacles.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]

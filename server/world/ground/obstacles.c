@@ -1,0 +1,302 @@
+// Setting and removing obstacles. A small change is cut on the loop, and any other by a worker.
+#include "world/core/jobs.h"
+#include "world/crowd/following.h"
+#include "world/ground/private.h"
+
+#define QUICK_OBSTACLE_LIMIT 32
+// In the units of a route's budget.
+#define QUICK_WORK_LIMIT 2000
+#define BATCH_WORK_LIMIT 16000000
+#define WORK_TO_CUT_A_STEP 4
+#define WORK_TO_COPY 3
+#define EXPIRY_RETRY_MS 100
+#define CHANGED_BOX_LIMIT 16
+
+// One change, and what came of it. It owns all that it points to.
+typedef struct batch {
+    ARRAY(map_obstacle) set;
+    index_array lifetimes; // Of those.
+    index_array removed;
+    const map_generation *result;
+    reason_code reason; // With no result.
+    problem why;
+} batch;
+
+typedef struct cutting_job {
+    room_job job;
+    batch batch;
+    bool holds_requests;
+} cutting_job;
+
+static void batch_free(batch *b) {
+    array_free(&b->set);
+    array_free(&b->lifetimes);
+    array_free(&b->removed);
+    map_release(b->result);
+}
+
+// Any thread.
+static void cut_batch(batch *b, const map_generation *map, obstacle_work *work) {
+    b->reason = REASON_MALFORMED;
+    for (uint32_t i = 0; i < b->set.count; i++)
+        if (!nav_shape_check(&b->set.items[i].shape, &b->why)) {
+            problem_prefix(&b->why, "obstacle %u", b->set.items[i].id);
+            return;
+        }
+    b->reason = REASON_LIMIT_EXCEEDED;
+    obstacle_change change = {b->set.items, b->removed.items, b->set.count, b->removed.count};
+    b->result = map_with_obstacles(map, &change, work, &b->why);
+}
+
+// Round all the ground that has changed for one profile.
+typedef struct changed_ground {
+    bool is_known;
+    uint32_t count;
+    xz_box boxes[CHANGED_BOX_LIMIT];
+} changed_ground;
+
+static void measure_change(room *self, const ground_change *change, changed_ground *out) {
+    nav_box_array all = {0};
+    nav_cut_changes(change->before->surface, change->after->surface, &all);
+    *out = (changed_ground){.is_known = true, .count = SMALLER(all.count, CHANGED_BOX_LIMIT)};
+    for (uint32_t i = 0; i < out->count; i++)
+        out->boxes[i] = EMPTY_BOX;
+    for (uint32_t i = 0; i < all.count; i++) {
+        xz_box *box = &out->boxes[(uint64_t)i * out->count / all.count];
+        box_include(box, (vec3){all.items[i].min.x, 0, all.items[i].min.z});
+        box_include(box, (vec3){all.items[i].max.x, 0, all.items[i].max.z});
+    }
+    charge(self, all.count / 4);
+    array_free(&all);
+}
+
+static bool passes_through(polyline route, const changed_ground *changed) {
+    for (uint32_t i = 0; i < route.count; i++)
+        for (uint32_t k = 0; k < changed->count; k++)
+            if (box_may_meet(changed->boxes[k], route.corners[i].spot.position,
+                             route.corners[SMALLER(i + 1, route.count - 1)].spot.position))
+                return true;
+    return false;
+}
+
+// An agent that has no ground at all may find some wherever an obstacle has gone.
+static void repair_at_obstacles(room *self, agent *mover, ground_change change, void *context,
+                                repaired_list *unpublished) {
+    changed_ground *changed = (changed_ground *)context + mover->profile;
+    if (!changed->is_known)
+        measure_change(self, &change, changed);
+    if (!changed->count)
+        return;
+    charge(self, path_of(mover).count * changed->count / SCANNED_PER_UNIT);
+    follow_retry_if_blocked(self, mover);
+    change.same_polygons = change.after->surface->first_piece;
+    change.same_links = true;
+    if (passes_through(path_of(mover), changed) || polyline_end(path_of(mover)).polygon == NAV_NONE)
+        repair_agent(self, mover, &change, false, unpublished);
+}
+
+// With no request, their lifetimes have ended.
+static void adopt_batch(room *self, const room_input *request, const batch *b) {
+    index_array ids = {0};
+    for (uint32_t i = 0; i < b->removed.count; i++) {
+        lifetime_set(self, b->removed.items[i], 0);
+        array_push(&ids, b->removed.items[i]);
+    }
+    for (uint32_t i = 0; i < b->set.count; i++) {
+        lifetime_set(self, b->set.items[i].id, b->lifetimes.items[i]);
+        array_push(&ids, b->set.items[i].id);
+    }
+    charge(self, (uint64_t)WORK_TO_COPY * ids.count);
+    indices_sort_unique(&ids);
+    ground_send_map(self);
+    tell_obstacles(self, ids);
+    repair_agents(self, map_retain(self->map), request, repair_at_obstacles,
+                  self->profile_count * sizeof(changed_ground));
+    adopt_obstacles(self, map_retain(b->result));
+    obstacle_news ended = {.removed = b->removed.items,
+                           .removed_count = b->removed.count,
+                           .generation = self->generation};
+    if (!request)
+        emit(self, &(room_output){.kind = OUTPUT_EXPIRED, .obstacles = &ended});
+}
+
+static void conclude(room *self, const room_input *request, const batch *b) {
+    if (b->result)
+        adopt_batch(self, request, b);
+    else if (request)
+        reply_plainly(self, request, refused_as(b->reason, b->why.text));
+    else
+        self->ground->no_expiry_until = self->now + EXPIRY_RETRY_MS;
+}
+
+static void run_job(room_job *job, nav_scratch *scratch) {
+    (void)scratch;
+    obstacle_work work = {is_request(job->request) ? BATCH_WORK_LIMIT : UINT64_MAX, 0};
+    cut_batch(&((cutting_job *)job)->batch, job->map, &work);
+}
+
+static void release_job(room_job *job) {
+    batch_free(&((cutting_job *)job)->batch);
+}
+
+static void finish_job(room *self, room_job *job);
+
+// Takes over the batch.
+static void send_to_worker(room *self, const room_input *request, batch *b, bool holds_requests) {
+    static const job_type type = {JOB_PLACEMENT, sizeof(cutting_job), run_job, finish_job,
+                                  release_job};
+    cutting_job *own = job_new(self, &type, request);
+    own->batch = (batch){.set = b->set,
+                         .lifetimes = b->lifetimes,
+                         .removed = b->removed,
+                         .reason = REASON_OVERLOADED};
+    problem_set(&own->batch.why, "the workers' queue is full; try again");
+    *b = (batch){.result = b->result};
+    own->holds_requests = holds_requests;
+    self->ground->is_placing |= holds_requests;
+    self->ground->is_expiring |= !request;
+    job_send(self, &own->job);
+}
+
+static void move_shape(nav_shape *shape, const transform *move) {
+    obstacle_place where =
+        obstacle_place_moved(move, (obstacle_place){shape->centre, shape->direction});
+    shape->centre = where.centre;
+    shape->direction = where.direction;
+}
+
+// Those that were put on a gliding part go to where it has docked since.
+static void follow_docked_parts(const room *self, const map_generation *old, batch *b) {
+    for (map_obstacle *each = b->set.items; each < b->set.items + b->set.count; each++) {
+        uint32_t part = part_of_frame(each->frame);
+        if (each->frame == WORLD_FRAME || frames_find_glide(self, part))
+            continue;
+        transform berth = map_part_pose(old, part), dock = map_part_pose(self->map, part);
+        berth = transform_inverse(&berth);
+        dock = transform_compose(&dock, &berth);
+        move_shape(&each->shape, &dock);
+        each->frame = WORLD_FRAME;
+    }
+}
+
+// Requests go on during an expiry's first try. If they changed the map, they wait for the second.
+static void finish_job(room *self, room_job *job) {
+    cutting_job *own = (cutting_job *)job;
+    const room_input asked = job_request(job), *request = is_request(asked.kind) ? &asked : NULL;
+    batch *b = &own->batch;
+    self->ground->is_placing &= !own->holds_requests;
+    self->ground->is_expiring &= request != NULL;
+    if (!b->result || job->map == self->map) {
+        conclude(self, request, b);
+    } else if (request) {
+        follow_docked_parts(self, job->map, b);
+        send_to_worker(self, request, b, true);
+    } else if (!self->ground->is_placing) {
+        array_free(&b->removed);
+        b->removed = lifetimes_ended(self);
+        if (b->removed.count)
+            send_to_worker(self, NULL, b, true);
+    }
+}
+
+static void start_batch(room *self, const room_input *request, batch *b) {
+    obstacle_work work = {QUICK_WORK_LIMIT, 0};
+    bool is_small = b->set.count + b->removed.count <= QUICK_OBSTACLE_LIMIT;
+    if (is_small)
+        cut_batch(b, self->map, &work);
+    charge(self, WORK_TO_CUT_A_STEP * work.spent);
+    if (b->result || (is_small && work.spent <= work.limit))
+        conclude(self, request, b);
+    else
+        send_to_worker(self, request, b, request != NULL);
+}
+
+uint64_t ground_expiry_due(const room *self) {
+    const room_ground *own = self->ground;
+    return own->is_placing || own->is_expiring
+               ? ROOM_NEVER
+               : LARGER(schedule_next(&own->lifetimes), own->no_expiry_until);
+}
+
+void ground_expire(room *self) {
+    batch b = {.removed = lifetimes_ended(self)};
+    start_batch(self, NULL, &b);
+    batch_free(&b);
+}
+
+// The surface keeps a gliding part at its berth, so what is put on it goes there.
+static void put_aboard(room *self, map_obstacle *obstacle) {
+    nav_shape *shape = &obstacle->shape;
+    if (!frames_glides(self)->count || !vec3_in_range(shape->centre) ||
+        !vec3_in_range((vec3){shape->direction.x, 0, shape->direction.z}))
+        return;
+    place found;
+    for (uint32_t profile = 0; profile < self->profile_count; profile++) {
+        if (!sample_place(self, profile, shape->centre, &found))
+            continue;
+        if (found.frame != WORLD_FRAME) {
+            transform to_berth = frame_to_frame(self, WORLD_FRAME, found.frame);
+            move_shape(shape, &to_berth);
+            obstacle->frame = found.frame;
+        }
+        return;
+    }
+}
+
+static refusal read_obstacle(room *self, const obstacle_input *asked, batch *b) {
+    if (!asked->id)
+        return refused_as(REASON_MALFORMED, "an obstacle_id is 0; number obstacles from 1");
+    if (!asked->has_centre)
+        return refused_with(self, REASON_MALFORMED, "obstacle %u has no shape.center; give one",
+                            asked->id);
+    array_push(&b->set, {.id = asked->id, .shape = asked->shape});
+    array_push(&b->lifetimes, asked->lifetime);
+    charge(self,
+           WORK_TO_COPY + asked->ignored_count * (1 + self->profile_count / SCANNED_PER_UNIT));
+    for (size_t i = 0; i < asked->ignored_count; i++) {
+        uint32_t profile;
+        if (find_profile(self, asked->ignored_by[i], &profile).reason)
+            return refused_with(self, REASON_MALFORMED,
+                                "obstacle %u: no profile is named \"%s\"; ignored_by takes names "
+                                "from the config's profiles",
+                                asked->id, asked->ignored_by[i]);
+        array_last(&b->set)->ignored_by[profile / 64] |= (uint64_t)1 << profile % 64;
+    }
+    put_aboard(self, array_last(&b->set));
+    return not_refused();
+}
+
+// Only ids that are in use are kept for removal.
+static refusal read_batch(room *self, const change_obstacles_input *asked, batch *b) {
+    if (asked->set.count > MAP_OBSTACLE_LIMIT || asked->removed.count > MAP_OBSTACLE_LIMIT)
+        return refused_with(
+            self, REASON_LIMIT_EXCEEDED,
+            "a room holds at most %d obstacles; send no more in `set` or in `removed`",
+            MAP_OBSTACLE_LIMIT);
+    for (size_t i = 0; i < asked->removed.count; i++)
+        if (obstacle_set_find(map_obstacles(self->map), asked->removed.items[i]))
+            array_push(&b->removed, asked->removed.items[i]);
+    charge(self, asked->removed.count);
+    array_reserve(&b->set, asked->set.count);
+    refusal why = not_refused();
+    for (size_t i = 0; i < asked->set.count && !why.reason; i++) {
+        obstacle_input each;
+        obstacles_field_read(&asked->set, i, &each);
+        why = read_obstacle(self, &each, b);
+    }
+    return why;
+}
+
+void ground_change_obstacles(room *self, const room_input *input) {
+    batch b = {0};
+    refusal why = read_batch(self, &input->change_obstacles, &b);
+    if (why.reason || (!b.set.count && !b.removed.count))
+        reply_plainly(self, input, why);
+    else
+        start_batch(self, input, &b);
+    batch_free(&b);
+}
+
+uint32_t room_obstacle_count(const room *self) {
+    return obstacle_set_count(map_obstacles(self->map));
+}
