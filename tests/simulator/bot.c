@@ -14,6 +14,7 @@ static uint64_t server_time(const bot *self) {
 
 void bot_follow_server(bot *self) {
     self->mode = MODE_FOLLOWING;
+    self->frame = frame_glides(&self->glides, self->told.frame) ? self->told.frame : WORLD_FRAME;
     self->leaps_until = 0;
 }
 
@@ -40,11 +41,13 @@ static void track_told_footing(bot *self) {
 static void hear_move(bot *self, told_move *move) {
     if (move->fields.version <= self->told.fields.version)
         return;
-    if (move->fields.epoch != self->told.fields.epoch)
-        bot_follow_server(self);
+    bool predicts_on =
+        self->rides ? riding_hear_move(self, move) : move->fields.epoch == self->told.fields.epoch;
     told_move older = self->told;
     self->told = *move;
     *move = older;
+    if (!predicts_on)
+        bot_follow_server(self);
     track_told_footing(self);
     const agent_move *fields = &self->told.fields;
     self->answered = LARGER(self->answered, fields->sequence);
@@ -85,7 +88,10 @@ static void fit_to_ground(bot *self) {
         bot_follow_server(self);
 }
 
-static void hear_map(bot *self, const map_generation *map) {
+static void hear_map(bot *self, const message *news) {
+    const map_generation *map = news->map;
+    if (self->rides)
+        riding_hear_map(self, news);
     if (strcmp(map_version(map), map_version(self->map)) != 0) {
         self->footing.polygon = self->told_footing.polygon = NAV_NONE;
         self->map_loads_at = self->now + roll(&self->random, 1, MAP_LOADING_MS);
@@ -122,7 +128,7 @@ static void hear(bot *self, message *news) {
     else if (news->kind == MESSAGE_AGENT)
         hear_agent(self, news);
     else if (news->kind == MESSAGE_ROOM_MAP)
-        hear_map(self, news->map);
+        hear_map(self, news);
     else
         hear_grant(self, news);
 }
@@ -160,6 +166,8 @@ void bot_catch_up(bot *self, uint64_t now) {
     move_on(self);
     for (message news; connection_receive(&self->down, now, &news); message_free(&news))
         hear(self, &news);
+    if (self->rides)
+        riding_check_aboard(self);
     if (self->map_loads_at && self->map_loads_at <= now) {
         self->map_loads_at = 0;
         connection_send(&self->up, now,
@@ -202,6 +210,8 @@ void bot_send(bot *self, move_intent intent) {
     self->claimed_at = self->travelled;
     if (self->vices.feint.is_set && !intent.relative)
         intent.target = self->vices.feint;
+    if (self->rides)
+        riding_name_part(self, &intent);
     connection_send(&self->up, self->now, (message){.kind = MESSAGE_MOVE_BEGIN, .intent = intent});
 }
 

@@ -23,6 +23,7 @@ typedef enum bot_mode {
 typedef struct bot_vices {
     double extra_speed; // A share of its speed.
     bool ignores_slows, ignores_roots;
+    bool misnames_parts; // Speaks in any frame, as it was or will be.
     int32_t epoch_error;
     optional_vec3 feint; // The target that it announces, wherever it goes.
 } bot_vices;
@@ -47,6 +48,11 @@ typedef struct bot {
     told_move told;
     grant_input grant; // Its id is 0 once it is used.
     uint64_t grant_lapses;
+
+    bool rides; // It is in the harbour.
+    harbour_glides glides;
+    frame_id frame;      // The gliding part that it is on.
+    uint64_t carried_at; // When its part was placed, until it hears the move that this causes.
 
     bot_mode mode;
     trail route;
@@ -76,7 +82,7 @@ void bot_play(bot *self);
 void bot_free(bot *self);
 
 static inline const nav_view *bot_view(const bot *self) {
-    return map_view(self->map, self->profile);
+    return map_view_in(self->map, self->profile, self->frame);
 }
 
 // False while it cannot give input.
@@ -89,3 +95,15 @@ void bot_click(bot *self, const bot_stance *stance, uint32_t speed);
 void bot_claim_again(bot *self, const bot_stance *stance);
 void bot_follow_server(bot *self);
 void bot_stand_at(bot *self, vec3 point);
+
+// riding.c
+
+// Before it takes the map.
+void riding_hear_map(bot *self, const message *news);
+// Brings the move into its map's coordinates. False if the move ends its prediction.
+bool riding_hear_move(bot *self, told_move *move);
+// After the news. If its part has moved and no move came with that, it was not aboard.
+void riding_check_aboard(bot *self);
+void riding_name_part(bot *self, move_intent *intent);
+// Onto or off a gliding part. False if none is in range.
+bool riding_leap_across(bot *self, const bot_stance *stance);

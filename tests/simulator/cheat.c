@@ -82,6 +82,7 @@ static void start_bout(cheat *self, bot *client, const bot_stance *stance) {
     self->bout_ends =
         client->now + roll(&client->random, 300, 500 + (uint32_t)(6000 * genes[GENE_BOUT_LENGTH]));
     client->vices = vices_for(self, client, stance);
+    client->vices.misnames_parts = client->rides && chance(&client->random, 0.3);
     bot_stance now;
     if (!bot_take_stance(client, &now))
         return;

@@ -29,6 +29,7 @@ bool connection_receive(one_way *self, uint64_t now, message *out) {
 
 void message_free(message *self) {
     map_release(self->map);
+    free(self->glides);
     array_free(&self->move.route);
 }
 

@@ -4,7 +4,7 @@
 
 #include "maps/generation.h"
 #include "simulator/dice.h"
-#include "simulator/trail.h"
+#include "simulator/parts.h"
 #include "world/input.h"
 
 typedef struct connection_quality {
@@ -26,6 +26,7 @@ typedef struct message {
     message_kind kind;
     uint64_t due;
     const map_generation *map;
+    harbour_glides *glides; // With the map, in the harbour.
     told_move move;
     move_intent intent;
     uint32_t sequence, speed, profile;

@@ -4,10 +4,15 @@
 #define PLATFORM_STEP_MS 100
 
 static vec3 pick_spawn(sim_match *self, uint32_t id, vec3 centre) {
+    frame_id frame = self->dossiers[id].frame;
     nav_spot spot;
-    return level_pick_spot(match_view(self, id), &self->random, centre, SPAWN_RADIUS_MM, NAV_NONE,
-                           &spot)
-               ? spot.position
+    if (self->ground->is_harbour &&
+        (!self->dossiers[id].move.route.count || chance(&self->random, 0.5)))
+        return timetable_pick_ground(self);
+    return level_pick_spot(match_view(self, id), &self->random,
+                           match_in_frame(self, centre, WORLD_FRAME, frame), SPAWN_RADIUS_MM,
+                           NAV_NONE, &spot)
+               ? match_in_frame(self, spot.position, frame, WORLD_FRAME)
                : centre;
 }
 

@@ -11,3 +11,9 @@ void director_act(sim_match *self);
 void director_change_obstacles(sim_match *self);
 // Does what a player has asked its battle server for.
 void director_oblige(sim_match *self, uint32_t id, provocation asked);
+
+// timetable.c
+
+void timetable_run(sim_match *self);
+// In the world, on any of the harbour's parts.
+vec3 timetable_pick_ground(sim_match *self);

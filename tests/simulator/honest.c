@@ -92,6 +92,8 @@ static void leap(bot *self, const bot_stance *stance) {
     const grant_input *skill = &self->grant;
     vec3 from = stance->spot.position, target;
     nav_spot end;
+    if (self->rides && riding_leap_across(self, stance))
+        return;
     if (skill->strategy == STRATEGY_DASH) {
         vec3 offset = offset_towards(spread(&self->random, -M_PI, M_PI),
                                      skill->range * spread(&self->random, 0.3, 1.1));

@@ -9,6 +9,7 @@
 
 #define NEARBY_MM 20
 #define ARENA "navdata/arena.json"
+#define HARBOUR "tests/fixtures/harbour/harbour.json"
 
 typedef struct sample_level {
     const char *name, *file;
@@ -131,14 +132,21 @@ static bool adds(level_array *levels, const char *name, const char *only) {
 }
 
 bool levels_load(level_array *levels, const char *samples, const char *only, problem *why) {
+    if (only && adds(levels, "harbour", only)) {
+        array_last(levels)->is_harbour = true;
+        array_last(levels)->map = from_file("harbour", HARBOUR, false, why);
+        return array_last(levels)->map;
+    }
     if (adds(levels, "arena", only) && !load_arena(array_last(levels), why))
         return false;
     for (size_t i = 0; samples && i < COUNT_OF(sample_levels); i++)
         if (adds(levels, sample_levels[i].name, only) &&
             !load_sample(array_last(levels), samples, &sample_levels[i], why))
             return false;
-    return levels->count ||
-           FAIL(why, "no level is named \"%s\"; all but \"arena\" need the sample navmeshes", only);
+    return levels->count || FAIL(why,
+                                 "no level is named \"%s\"; all but \"arena\" and \"harbour\" need "
+                                 "the sample navmeshes",
+                                 only);
 }
 
 void levels_free(level_array *levels) {

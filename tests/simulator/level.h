@@ -13,6 +13,7 @@ typedef struct level {
     const char *name;
     const map_generation *map;
     const map_generation *other_map; // What a match changes to.
+    bool is_harbour;                 // Its parts run to a timetable, and nothing else changes.
     detour_reference *detour;        // NULL unless it is a Detour file.
 } level;
 
@@ -22,7 +23,7 @@ typedef ARRAY(level) level_array;
 // obstacles.
 void level_profiles(agent_profile profiles[LEVEL_PROFILE_COUNT]);
 // The repository's arena, and the sample navmeshes if that folder is not NULL. With `only`, just
-// the level of that name.
+// the level of that name, which may also be "harbour".
 bool levels_load(level_array *levels, const char *samples, const char *only, problem *why);
 void levels_free(level_array *levels);
 

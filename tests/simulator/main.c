@@ -90,6 +90,11 @@ static void print_tally(const tally *total) {
     print_count("Cheaters' violations", total->violations);
     print_count("Granted moves", total->leaps);
     print_count("Moves over links", total->link_moves);
+    if (total->rider_claims) {
+        print_count("Honest claims in a part's frame", total->rider_claims);
+        print_count("Riders carried by a placement or docked", total->carries);
+        print_count("Leaps onto or off a gliding part", total->leaps_across);
+    }
     print_count("Routes by workers", total->worker_routes);
     print_count("Changes of ground", total->ground_changes);
     print_count("Changes of obstacles", total->obstacle_changes);

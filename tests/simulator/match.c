@@ -44,15 +44,33 @@ void match_fault(sim_match *self, fault_kind kind, uint32_t agent, const char *f
     putchar('\n');
 }
 
+bool match_glides(const sim_match *self, frame_id frame) {
+    room_map now = room_current_map(self->room);
+    harbour_glides glides = glides_of(now.glides, now.glide_count);
+    return frame_glides(&glides, frame);
+}
+
+vec3 match_in_frame(const sim_match *self, vec3 point, frame_id from, frame_id to) {
+    if (from == to)
+        return point;
+    room_map now = room_current_map(self->room);
+    harbour_glides glides = glides_of(now.glides, now.glide_count);
+    transform change = change_of_frame(now.map, &glides, from, to, self->now);
+    return transform_point(&change, point);
+}
+
 static void send_down(sim_match *self, uint32_t player, message news, const agent_move *move) {
     if (move)
         told_move_set(&news.move, move, match_base_offset(self));
+    if (move && move->frame)
+        trail_transform(&news.move.route, &move->frame->to_part);
     connection_send(&self->bots[player].down, self->now, news);
 }
 
 // A bot has no use for news of other agents; the referee checks who gets that.
 static void deliver(sim_match *self, uint32_t player, const room_output *output) {
-    if (output->kind == OUTPUT_MOVE && output->move->agent_id == player) {
+    if ((output->kind == OUTPUT_MOVE || output->kind == OUTPUT_ANSWER) &&
+        output->move->agent_id == player) {
         send_down(self, player, (message){.kind = MESSAGE_MOVE}, output->move);
     } else if (output->kind == OUTPUT_REJECTED) {
         const move_rejected *rejected = output->rejected;
@@ -68,6 +86,11 @@ static void deliver(sim_match *self, uint32_t player, const room_output *output)
     } else if (output->kind == OUTPUT_ROOM_MAP || output->kind == OUTPUT_OBSTACLES) {
         message news = {.kind = MESSAGE_ROOM_MAP,
                         .map = map_retain(room_current_map(self->room).map)};
+        if (self->ground->is_harbour) {
+            news.glides = NEW(harbour_glides, 1);
+            room_map now = room_current_map(self->room);
+            *news.glides = glides_of(now.glides, now.glide_count);
+        }
         send_down(self, player, news, NULL);
     }
 }
@@ -179,6 +202,8 @@ static void tick(sim_match *self, bool plays) {
         run_client(self, id, plays);
     if (plays && !self->options->plan)
         director_act(self);
+    if (self->ground->is_harbour)
+        timetable_run(self);
 }
 
 static void seat(sim_match *self, uint32_t id) {
@@ -192,6 +217,7 @@ static void seat(sim_match *self, uint32_t id) {
     bot *client = &self->bots[id];
     *client = (bot){.id = id, .scratch = self->scratch, .detour = self->ground->detour};
     client->map = map_retain(self->ground->map);
+    client->rides = self->ground->is_harbour;
     client->last_frame = self->now;
     client->footing.polygon = client->told_footing.polygon = NAV_NONE;
     client->up = (one_way){.quality = quality, .random = {random_next(random)}};
@@ -215,10 +241,12 @@ static void seat(sim_match *self, uint32_t id) {
 }
 
 static void open_match(sim_match *self) {
-    self->changes_ground = chance(&self->random, 0.4) && !self->options->plan;
+    self->changes_ground =
+        chance(&self->random, 0.4) && !self->options->plan && !self->ground->is_harbour;
+    self->map_told = map_retain(self->ground->map);
     random_state *own = &self->obstacles.random;
     own->state = hash_u64(self->seed);
-    if (chance(own, 0.35) && !self->options->plan)
+    if (chance(own, 0.35) && !self->options->plan && !self->ground->is_harbour)
         self->obstacles.interval = chance(own, 0.3) ? 100 : 1500;
     self->view_radius = chance(&self->random, 0.5) ? roll(&self->random, 8000, 20000) : 0;
     level_profiles(self->profiles);
@@ -243,6 +271,8 @@ static void open_match(sim_match *self) {
 
 static void close_match(sim_match *self) {
     room_free(self->room);
+    map_release(self->map_before);
+    map_release(self->map_told);
     for (uint32_t i = 0; i < self->jobs.count; i++)
         room_job_free(self->jobs.items[i].job);
     for (uint32_t id = 1; id <= BOT_COUNT; id++)

@@ -15,7 +15,7 @@
 typedef struct seen_request {
     move_intent intent;
     uint64_t arrived;
-    uint32_t answers, epoch; // The agent's, on arrival.
+    uint32_t answers, epoch; // The oldest that held, on arrival.
 } seen_request;
 
 typedef struct seen_grant {
@@ -64,6 +64,14 @@ typedef struct dossier {
     told_move seen[AGENT_COUNT + 1]; // The newest that it was told of each.
     bool was_hidden;
     uint64_t blamed;
+
+    // In the harbour.
+    frame_id frame;               // The gliding part that it rides.
+    uint64_t unsettled;           // When it last had to do with more than one part.
+    bool awaits_carry;            // It has had no move since the last RoomMap.
+    uint64_t carried_at, lost_at; // When its part moved; when one may have.
+    frame_id carried_by, carrier; // Just now; and at every rise of its epoch since the next.
+    uint32_t epoch_before_carries;
 } dossier;
 
 typedef struct command {
@@ -98,6 +106,14 @@ typedef struct obstacle_log {
     bool is_changing;    // The moves now being told follow from obstacles alone.
 } obstacle_log;
 
+// Of a part, from one stop to the next.
+typedef struct trip {
+    int32_t from, to;
+    bool glides;
+    uint32_t legs, done, leg_ms;
+    uint64_t next;
+} trip;
+
 typedef struct sim_match {
     const simulation *options;
     const level *ground;
@@ -122,6 +138,9 @@ typedef struct sim_match {
     ARRAY(command) commands; // By tag.
     uint64_t next_command[AGENT_COUNT + 1], next_change;
     uint32_t grant_count, platform_steps;
+    trip trips[HARBOUR_PART_COUNT];
+    const map_generation *map_before, *map_told; // Of the harbour's last two RoomMaps.
+    uint64_t map_told_at;
     obstacle_log obstacles;
     ARRAY(telling) tellings;             // During the present input.
     uint32_t moves_told, map_generation; // The last is that of the last RoomMap.
@@ -143,8 +162,13 @@ static inline optional_vec3 match_to_wire(const sim_match *self, vec3 point) {
 }
 
 static inline const nav_view *match_view(const sim_match *self, uint32_t agent) {
-    return map_view(room_current_map(self->room).map, self->dossiers[agent].profile);
+    const dossier *notes = &self->dossiers[agent];
+    return map_view_in(room_current_map(self->room).map, notes->profile, notes->frame);
 }
+
+bool match_glides(const sim_match *self, frame_id frame);
+// A point of one frame's ground, where that is now among another's.
+vec3 match_in_frame(const sim_match *self, vec3 point, frame_id from, frame_id to);
 
 static inline vec3 match_position(const sim_match *self, uint32_t agent) {
     vec3 wire = {0};

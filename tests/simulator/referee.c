@@ -12,10 +12,14 @@
 // No leash, stall and grants together come to this.
 #define BEYOND_EXCUSE_MM 100000
 #define DOOR_STEP_MM 50
+#define STALL_MS 2000
 
 void referee_note_request(sim_match *self, uint32_t player, const move_intent *intent) {
     dossier *notes = &self->dossiers[player];
-    array_push(&notes->requests, {*intent, self->now, 0, notes->move.fields.epoch});
+    array_push(&notes->requests,
+               {*intent, self->now, 0, riders_oldest_epoch(self, player, intent)});
+    if (self->ground->is_harbour)
+        riders_note_request(self, player, array_last(&notes->requests));
     self->total->requests++;
     self->requests++;
 }
@@ -33,8 +37,10 @@ static seen_request *note_answer(sim_match *self, uint32_t player, uint32_t sequ
 }
 
 static bool may_be_unaware(const sim_match *self, uint32_t id) {
-    return self->now <= self->dossiers[id].surprised +
-                            connection_worst_round_trip(self->bots[id].up.quality) + DAWDLE_MS;
+    const dossier *notes = &self->dossiers[id];
+    uint64_t lag = connection_worst_round_trip(self->bots[id].up.quality) + DAWDLE_MS;
+    return self->now <= notes->surprised + lag &&
+           (!self->ground->is_harbour || self->now <= notes->unsettled + lag);
 }
 
 static seen_grant *find_grant(dossier *notes, uint32_t grant_id) {
@@ -58,7 +64,7 @@ static bool is_in_shut_door(const sim_match *self, uint32_t polygon) {
 // A leap passes over obstacles.
 static const nav_view *view_for_leaps(const sim_match *self, uint32_t id) {
     return map_bare_view_in(room_current_map(self->room).map, self->dossiers[id].profile,
-                            WORLD_FRAME);
+                            self->dossiers[id].frame);
 }
 
 static bool passes_shut_door(const sim_match *self, const told_move *move) {
@@ -85,8 +91,9 @@ static void check_leap(sim_match *self, const told_move *move, const seen_reques
     }
     held->lapses = 0;
     vec3 from = move->route.items[0].point, to = array_last(&move->route)->point;
-    if (!held->terms.land_anywhere && isinf(shortest_walk(view_for_leaps(self, id), self->scratch,
-                                                          from, to, COORDINATE_LIMIT_MM)))
+    if (!held->terms.land_anywhere && (move->frame != self->dossiers[id].frame ||
+                                       isinf(shortest_walk(view_for_leaps(self, id), self->scratch,
+                                                           from, to, COORDINATE_LIMIT_MM))))
         match_fault(self, FAULT_PRIVILEGE, id, "a leap to ground that it could not have walked to");
     if (!held->terms.land_anywhere && passes_shut_door(self, move))
         match_fault(self, FAULT_PRIVILEGE, id, "a leap through a shut door");
@@ -104,7 +111,8 @@ static void check_rights(sim_match *self, const told_move *move, const seen_requ
         match_fault(self, FAULT_PRIVILEGE, id, "a walk above the agent's speed");
     if (notes->pace.rooted)
         match_fault(self, FAULT_PRIVILEGE, id, "a move while rooted");
-    if (request->intent.source.is_set && request->intent.epoch < request->epoch)
+    if (request->intent.source.is_set && request->intent.epoch < request->epoch &&
+        notes->lost_at + STALL_MS < request->arrived)
         match_fault(self, FAULT_PRIVILEGE, id, "a claim on an old epoch");
     // A change of ground may end a leap early, and then what waited starts at once.
     if (told_move_runs_to_end(&notes->move) && notes->surprised != self->now &&
@@ -117,12 +125,14 @@ static void check_rights(sim_match *self, const told_move *move, const seen_requ
 }
 
 static void check_obedience(sim_match *self, const told_move *move, const seen_request *request) {
-    const move_intent *asked = &request->intent;
+    const move_intent intent = riders_intent(self, request), *asked = &intent;
     uint32_t id = move->fields.agent_id;
     if (self->is_cheat[id] || may_be_unaware(self, id))
         return;
+    vec3 start =
+        match_in_frame(self, move->route.items[0].point, move->frame, self->dossiers[id].frame);
     if (!(move->fields.corrections & CORRECTION_SOURCE_REPLACED) &&
-        vec3_distance_xz(move->route.items[0].point, asked->source.value) > ROUNDING_MM)
+        vec3_distance_xz(start, asked->source.value) > ROUNDING_MM)
         match_fault(self, FAULT_FALSE_CORRECTION, id, "the move does not start at the claim");
     if (asked->strategy == STRATEGY_NAV_MOVE &&
         vec3_distance_xz(array_last(&move->route)->point, asked->target.value) > ROUNDING_MM)
@@ -136,6 +146,8 @@ static void hear_move(sim_match *self, const agent_move *fields) {
     told_move_set(&move, fields, match_base_offset(self));
     if (fields->version <= notes->move.fields.version)
         match_fault(self, FAULT_LOST_INPUT, id, "an older move came after a newer one");
+    if (self->ground->is_harbour)
+        riders_note_move(self, &move);
     bool epoch_rose = fields->epoch != notes->move.fields.epoch;
     if (epoch_rose && !(fields->corrections & CORRECTION_SOURCE_REPLACED))
         notes->interrupted = self->now;
@@ -148,18 +160,21 @@ static void hear_move(sim_match *self, const agent_move *fields) {
         check_rights(self, &move, request);
         check_obedience(self, &move, request);
         if (fields->corrections & CORRECTION_SOURCE_REPLACED && notes->blamed < request->arrived &&
-            vec3_distance_xz(request->intent.source.value, move.route.items[0].point) >
+            vec3_distance_xz(riders_intent(self, request).source.value, move.route.items[0].point) >
                 BEYOND_EXCUSE_MM)
             match_fault(self, FAULT_PRIVILEGE, id,
                         "a claim that nothing explains was no violation");
         *(self->is_cheat[id] ? &self->total->cheating_claims : &self->total->honest_claims) +=
             request->intent.source.is_set;
+        self->total->rider_claims +=
+            !self->is_cheat[id] && request->intent.source.is_set && request->intent.part;
         self->total->link_moves += fields->link_segment_count > 0;
     }
     walks_check_move(self, &move, request);
     obstacles_check_move(self, &move);
     array_free(&notes->move.route);
     notes->move = move;
+    notes->frame = move.frame;
 }
 
 static bool had_cause(sim_match *self, uint32_t id, const seen_request *request,
@@ -171,7 +186,8 @@ static bool had_cause(sim_match *self, uint32_t id, const seen_request *request,
         return notes->awaited[INPUT_MOVE_AGENT] || notes->interrupted >= request->arrived ||
                (!held && request->intent.sequence < notes->requests.count);
     case REASON_STALE_EPOCH:
-        return request->intent.epoch != notes->move.fields.epoch;
+        return request->intent.epoch < riders_oldest_epoch(self, id, &request->intent) ||
+               (request->intent.epoch != notes->move.fields.epoch && may_be_unaware(self, id));
     case REASON_IMMOBILE:
         // Unlike a root, a speed of 0 raises no epoch to stop a client that has just set out.
         if (!notes->pace.speed)
@@ -181,13 +197,16 @@ static bool had_cause(sim_match *self, uint32_t id, const seen_request *request,
                notes->awaited[INPUT_MOVE_AGENT];
     case REASON_STRATEGY_FORBIDDEN:
         // A client that set out on the leap is not where the server has it.
-        notes->surprised = self->now;
+        notes->surprised = notes->unsettled = self->now;
         return !held || held->lapses <= self->now;
     case REASON_INCOMPLETE_PATH:
-        return may_be_unaware(self, id) || isinf(shortest_walk(match_view(self, id), self->scratch,
-                                                               request->intent.source.value,
-                                                               request->intent.target.value, 1e7));
+        return may_be_unaware(self, id) ||
+               isinf(shortest_walk(match_view(self, id), self->scratch,
+                                   riders_intent(self, request).source.value,
+                                   riders_intent(self, request).target.value, 1e7));
     case REASON_OFF_MESH:
+        // A leap to ground that moves against its own may miss.
+        return may_be_unaware(self, id) || (self->ground->is_harbour && held);
     case REASON_MAP_MISMATCH:
         return may_be_unaware(self, id);
     default:
@@ -258,6 +277,8 @@ void referee_hear(sim_match *self, const room_output *output) {
             obstacles_hear(self, output->obstacles);
         else
             self->map_generation = output->map.generation;
+        if (self->ground->is_harbour && output->kind == OUTPUT_ROOM_MAP)
+            riders_note_map(self, output->map);
         for (uint32_t id = 1; id <= AGENT_COUNT; id++)
             self->dossiers[id].surprised = self->now;
     } else if (output->kind == OUTPUT_VIOLATION && self->is_cheat[output->violation.agent_id]) {

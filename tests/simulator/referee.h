@@ -25,7 +25,18 @@ void obstacles_hear_expiry(sim_match *self, const obstacle_news *news);
 void obstacles_check_move(sim_match *self, const told_move *move);
 void obstacles_check_position(sim_match *self, uint32_t agent);
 
-// referee_sight.c
+// referee_riders.c
+frame_id riders_frame_named(const sim_match *self, const move_intent *intent);
+// In the coordinates that the map has now for the part that it names.
+move_intent riders_intent(const sim_match *self, const seen_request *request);
+// On which the intent's claim still holds.
+uint32_t riders_oldest_epoch(const sim_match *self, uint32_t id, const move_intent *intent);
+// These three only in the harbour. The last comes before any check of the move.
+void riders_note_request(sim_match *self, uint32_t id, const seen_request *request);
+void riders_note_map(sim_match *self, room_map now);
+void riders_note_move(sim_match *self, const told_move *move);
+
+// referee_visibility.c
 void visibility_audit_output(sim_match *self, const room_output *output);
 // After every input.
 void visibility_audit_tellings(sim_match *self);

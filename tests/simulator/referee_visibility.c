@@ -36,8 +36,8 @@ static bool may_know_route(const sim_match *self, uint32_t player, uint32_t agen
 static const char *leak_in(const sim_match *self, const told_move *seen) {
     const agent_move *move = &seen->fields;
     uint32_t horizon = self->settings.movement.route_horizon_ms;
-    if (vec3_distance_xz(seen->route.items[0].point, match_position(self, move->agent_id)) >
-        ROUNDING_MM)
+    if (vec3_distance_xz(match_in_frame(self, seen->route.items[0].point, seen->frame, WORLD_FRAME),
+                         match_position(self, move->agent_id)) > ROUNDING_MM)
         return "where it came from";
     double length = 0;
     for (uint32_t i = 1; i < seen->route.count; i++)
@@ -55,6 +55,9 @@ static const char *leak_in(const sim_match *self, const told_move *seen) {
 static void see_move(sim_match *self, uint32_t player, const agent_move *move) {
     told_move told = {0}, *kept = &self->dossiers[player].seen[move->agent_id];
     told_move_set(&told, move, match_base_offset(self));
+    // The answer to a claim on a part at rest is in its frame, which will not move under it.
+    if (!match_glides(self, told.frame))
+        told.frame = WORLD_FRAME;
     const char *leak = may_know_route(self, player, move->agent_id) ? NULL : leak_in(self, &told);
     if (leak)
         match_fault(self, FAULT_VISIBILITY, move->agent_id, "player %u learnt %s", player, leak);
@@ -69,13 +72,22 @@ static void see_move(sim_match *self, uint32_t player, const agent_move *move) {
 static void audit_what_is_drawn(sim_match *self, uint32_t player, uint32_t agent) {
     const told_move *seen = &self->dossiers[player].seen[agent];
     const agent_move *move = &seen->fields;
-    double off = vec3_distance_xz(told_move_at(seen, self->now).point, match_position(self, agent));
+    double off = vec3_distance_xz(
+        match_in_frame(self, told_move_at(seen, self->now).point, seen->frame, WORLD_FRAME),
+        match_position(self, agent));
     // On hills a slice keeps time only from end to end.
     if (off > ROUNDING_MM + (may_know_route(self, player, agent) ? 0 : move->distance * 0.15))
         match_fault(self, FAULT_VISIBILITY, agent, "player %u draws it %.0f mm off", player, off);
     if (move->continues && move->start_time + move->duration < self->now + STALL_MS)
         match_fault(self, FAULT_VISIBILITY, agent, "player %u would run out of route in a stall",
                     player);
+}
+
+// It may come into view and be teleported out of it within one input.
+static void forget_tellings(sim_match *self, uint32_t player, uint32_t agent) {
+    for (uint32_t i = self->tellings.count; i-- > 0;)
+        if (self->tellings.items[i].player == player && self->tellings.items[i].agent == agent)
+            self->tellings.items[i] = self->tellings.items[--self->tellings.count];
 }
 
 void visibility_audit_output(sim_match *self, const room_output *output) {
@@ -95,8 +107,10 @@ void visibility_audit_output(sim_match *self, const room_output *output) {
                 match_fault(self, FAULT_VISIBILITY, output->agent_id, "player %u lost it twice",
                             player);
             knows[output->agent_id] = false;
+            forget_tellings(self, player, output->agent_id);
             self->dossiers[player].seen[output->agent_id].fields.version = 0;
-        } else if (output->kind == OUTPUT_MOVE || output->kind == OUTPUT_SLICE) {
+        } else if (output->kind == OUTPUT_MOVE || output->kind == OUTPUT_SLICE ||
+                   output->kind == OUTPUT_ANSWER) {
             tell(self, player, output->move->agent_id);
             see_move(self, player, output->move);
         } else if (output->kind == OUTPUT_REJECTED &&

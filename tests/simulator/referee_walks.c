@@ -132,8 +132,11 @@ static void check_leash(sim_match *self, uint32_t id, vec3 source, uint64_t time
 }
 
 // A profile is known to have changed only once its moves have been told.
-static bool holds_for_some_profile(const sim_match *self, uint32_t id, const trail *route) {
-    return trail_holds(route, match_view(self, id), self->scratch, 0) ||
+static bool holds_for_some_profile(const sim_match *self, uint32_t id, const told_move *move) {
+    const trail *route = &move->route;
+    const nav_view *view =
+        map_view_in(room_current_map(self->room).map, self->dossiers[id].profile, move->frame);
+    return trail_holds(route, view, self->scratch, 0) ||
            (self->dossiers[id].awaited[INPUT_SET_PROFILE] &&
             trail_holds(route,
                         map_view(room_current_map(self->room).map, !self->dossiers[id].profile),
@@ -153,12 +156,14 @@ static void check_not_carried(sim_match *self, const told_move *move) {
 void walks_check_move(sim_match *self, const told_move *move, const seen_request *request) {
     uint32_t id = move->fields.agent_id;
     dossier *notes = &self->dossiers[id];
-    if (!holds_for_some_profile(self, id, &move->route))
+    if (!holds_for_some_profile(self, id, move))
         match_fault(self, FAULT_GROUND, id, "its move leaves the ground");
     bool was_put = move->fields.epoch != notes->move.fields.epoch &&
                    !(move->fields.corrections & CORRECTION_SOURCE_REPLACED);
     bool lost_ground = notes->awaited[INPUT_SET_PROFILE] ||
-                       (was_put && notes->surprised >= move->fields.start_time);
+                       (was_put && notes->surprised >= move->fields.start_time &&
+                        notes->carried_at != self->now) ||
+                       notes->lost_at == self->now;
     trail_place before = told_move_at(&notes->move, self->now);
     // A walk that the battle server orders is made at the agent's own pace, and counts as any
     // other.
@@ -168,8 +173,9 @@ void walks_check_move(sim_match *self, const told_move *move, const seen_request
     if (was_put && !request && !lost_ground)
         check_not_carried(self, move);
     if (request && !lost_ground) {
-        check_leash(self, id, move->route.items[0].point, move->fields.start_time);
-        check_gain(self, id, move->route.items[0].point, move->fields.start_time);
+        vec3 source = match_in_frame(self, move->route.items[0].point, move->frame, notes->frame);
+        check_leash(self, id, source, move->fields.start_time);
+        check_gain(self, id, source, move->fields.start_time);
     }
     if (lost_ground ||
         (is_free && !request && move->route.count > 1 && !told_move_runs_to_end(move)))
@@ -181,7 +187,8 @@ void walks_check_move(sim_match *self, const told_move *move, const seen_request
 
 void walks_check_position(sim_match *self, uint32_t agent) {
     trail_place told = told_move_at(&self->dossiers[agent].move, self->now);
-    vec3 position = match_position(self, agent);
+    vec3 position =
+        match_in_frame(self, match_position(self, agent), WORLD_FRAME, self->dossiers[agent].frame);
     nav_spot spot;
     if (vec3_distance_xz(told.point, position) > 4 * ROUNDING_MM)
         match_fault(self, FAULT_GROUND, agent, "it is %.0f mm from where its move shows it",

@@ -25,7 +25,8 @@ typedef struct tally {
     uint64_t put_back; // Honest claims made before news of a change had arrived; no Violation.
     uint64_t leaps, link_moves, worker_routes, ground_changes, sightings;
     uint64_t obstacle_changes, routes_cut;
-    double gain;  // The most that a cheater walked beyond its pace.
+    uint64_t rider_claims, carries, leaps_across; // The first: honest, and in a part's frame.
+    double gain;                                  // The most that a cheater walked beyond its pace.
     double stray; // The farthest that one was believed from where others saw it.
 } tally;
 

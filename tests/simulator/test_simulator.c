@@ -32,6 +32,19 @@ TEST(the_rules_hold_on_the_sample_navmeshes) {
     play(sample_path(""), 40);
 }
 
+TEST(the_rules_hold_on_ferries_lifts_and_turntables) {
+    level_array levels = {0};
+    problem why;
+    require(levels_load(&levels, NULL, "harbour", &why));
+    tally total = {0};
+    for (uint64_t seed = 1; seed <= 8; seed++)
+        simulate_match(&promised, levels.items, seed, &total);
+    levels_free(&levels);
+    assert_int_equal(tally_faults(&total), 0);
+    assert_true(total.rider_claims > 1000 && total.carries && total.leaps_across &&
+                total.violations);
+}
+
 TEST(a_match_repeats_from_its_seed) {
     level_array levels = load(NULL);
     tally first = {0}, again = {0}, other = {0};
@@ -78,6 +91,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rules_hold_in_the_arena),
         cmocka_unit_test(the_rules_hold_on_the_sample_navmeshes),
+        cmocka_unit_test(the_rules_hold_on_ferries_lifts_and_turntables),
         cmocka_unit_test(a_match_repeats_from_its_seed),
         cmocka_unit_test(the_best_cheat_found_comes_near_one_credit_and_no_further),
         cmocka_unit_test(a_connection_beyond_the_promise_shows_false_corrections),

@@ -15,6 +15,8 @@ static void print_intent(const move_intent *intent) {
            strategy_name(intent->strategy), intent->epoch, intent->speed, intent->grant_id);
     print_point("from ", intent->source);
     print_point(intent->relative ? "by " : "to ", intent->target);
+    if (intent->part)
+        printf(" on %s", intent->part);
 }
 
 static void print_move(const agent_move *move) {
@@ -26,6 +28,8 @@ static void print_move(const agent_move *move) {
         link += lands;
         print_point(lands ? "link " : "", (optional_vec3){true, move->corners[i]});
     }
+    if (move->frame)
+        printf(" riding %s", move->frame->name);
 }
 
 void trace_input(uint64_t now, const room_input *input) {
@@ -49,8 +53,8 @@ void trace_input(uint64_t now, const room_input *input) {
     else if (input->kind == INPUT_SET_DOOR)
         printf("ground: %s %s", input->set_door.door, input->set_door.closed ? "shuts" : "opens");
     else if (input->kind == INPUT_PLACE_PART)
-        printf("ground: %s %s", input->place_part.part,
-               input->place_part.removed ? "goes" : "moves");
+        printf("ground: %s %s in %u ms", input->place_part.part,
+               input->place_part.removed ? "goes" : "moves", input->place_part.duration);
     else if (input->kind == INPUT_CHANGE_OBSTACLES)
         printf("ground: obstacles change");
     else if (input->kind == INPUT_CHANGE_MAP)
@@ -83,6 +87,9 @@ void trace_output(uint64_t now, const room_output *output) {
     } else if (output->kind == OUTPUT_REJECTED) {
         printf("%" PRIu64 " < agent %u is refused #%u: %s\n", now, output->rejected->agent_id,
                output->rejected->sequence, reason_name(output->rejected->refusal.reason));
+    } else if (output->kind == OUTPUT_ROOM_MAP) {
+        printf("%" PRIu64 " < ground: generation %u, %u gliding\n", now, output->map.generation,
+               output->map.glide_count);
     } else if (output->kind == OUTPUT_VIOLATION) {
         printf("%" PRIu64 " < agent %u breaks the %s rule", now, output->violation.agent_id,
                output->violation.rule);

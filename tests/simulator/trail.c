@@ -15,6 +15,8 @@ void told_move_set(told_move *self, const agent_move *move, int32_t base_offset)
     self->fields.corners = NULL;
     self->fields.link_segments = NULL;
     self->fields.extra = NULL;
+    self->fields.frame = NULL;
+    self->frame = move->frame ? frame_of_part(move->frame->part) : WORLD_FRAME;
     bool flies = move->strategy == STRATEGY_JUMP || move->strategy == STRATEGY_TELEPORT ||
                  move->strategy == STRATEGY_FLY;
     self->route.count = 0;

@@ -2,6 +2,7 @@
 // rules. Millimetres, on the ground. A trail owns its array. One thread.
 #pragma once
 
+#include "maps/generation.h"
 #include "nav/route.h"
 #include "world/move.h"
 
@@ -23,6 +24,7 @@ typedef struct trail_place {
 typedef struct told_move {
     agent_move fields; // Its pointers are NULL.
     trail route;
+    frame_id frame;
 } told_move;
 
 void told_move_set(told_move *self, const agent_move *move, int32_t base_offset);

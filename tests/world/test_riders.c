@@ -182,6 +182,20 @@ TEST(a_claim_on_a_part_that_has_just_docked_is_read_where_it_is) {
     assert_at(answer_to(WALK_ON("ferry", AT(4.5, 0, -1), AT(0, 0, 0)))->start, 4.5, 0, -1);
 }
 
+// It has just walked aboard; or it was on its way off, and the placement has cut its route.
+TEST(an_owner_may_be_behind_its_agent_when_a_placement_carries_it) {
+    for (int leaves = 0; leaves < 2; leaves++) {
+        open_harbour();
+        spawn(1, AT(leaves ? 19 : 9, 0, 5));
+        walk(NOWHERE, AT(leaves ? 2 : 19, 0, 5));
+        scene_wait(900);
+        glide(AT(25, 0, 5), 0);
+        move_intent late =
+            ON("ferry", .strategy = STRATEGY_STOP, .source = AT(leaves ? 3 : -4.5, 0, 0));
+        assert_true(is_believed(ask_on_epoch(late, 0)));
+    }
+}
+
 TEST(the_ferrys_speed_is_no_credit) {
     open_harbour();
     spawn(1, AT(11, 0, 5));
@@ -419,6 +433,7 @@ int main(void) {
         SCENE_TEST(claims_in_a_parts_frame_outlive_its_placements),
         SCENE_TEST(a_route_round_a_cabin_stays_whole_on_a_deck_that_turns_in_steps),
         SCENE_TEST(a_claim_on_a_part_that_has_just_docked_is_read_where_it_is),
+        SCENE_TEST(an_owner_may_be_behind_its_agent_when_a_placement_carries_it),
         SCENE_TEST(the_ferrys_speed_is_no_credit),
         SCENE_TEST(a_claim_made_before_news_of_the_departure_is_read_at_the_berth),
         SCENE_TEST(missing_the_boat_either_way_is_no_violation),

@@ -191,7 +191,7 @@ static double unspent_from_trail(const claim_check *check, nav_spot claimed) {
     double led = 0, led_from_nearest = 0;
     for (uint64_t ago = TRAIL_STEP_MS;
          ago <= ROOM_HISTORY_MS && since + ago < self->now + TRAIL_STEP_MS; ago += TRAIL_STEP_MS) {
-        vec3 earlier = agent_position_at(self, check->mover, LARGER(since, self->now - ago));
+        vec3 earlier = agent_trail_at(self, check->mover, LARGER(since, self->now - ago));
         led += vec3_distance_xz(earlier, later);
         later = earlier;
         if (vec3_distance(earlier, claimed.position) < vec3_distance(nearest, claimed.position)) {

@@ -137,7 +137,7 @@ static void find_stretch(path_repair *repair) {
     while (repair->first > 0 && !(repair->at.airborne && repair->carried) &&
            segment_holds(repair, repair->first - 1))
         repair->first--;
-    if (repair->first > 0 && !repair->carried &&
+    if (repair->first > 0 && !(repair->at.airborne && repair->carried) &&
         walk_towards(repair, repair->first, repair->first - 1))
         repair->first--;
     while (repair->last + 1 < repair->after->count && segment_holds(repair, repair->last))
@@ -206,9 +206,10 @@ void repair_set_down(room *self, agent *mover, uint64_t before_id, repaired_list
     array_push(unpublished, {.mover = mover});
 }
 
-static void carry_along(const ground_change *change, agent *mover) {
+static void carry_along(const ground_change *change, agent *mover, vec3 point) {
     transform back = transform_inverse(&change->old_placement);
     transform carry = transform_compose(&change->new_placement, &back);
+    history_carry(&mover->trajectory->history, point, ground_carry(change, point));
     carry_goals(change, mover);
     moves_turn(mover, &carry);
 }
@@ -284,7 +285,7 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
 
     trajectory_remember(self, mover, change->before_id);
     if (repair.carried)
-        carry_along(change, mover);
+        carry_along(change, mover, point);
     bool reroutes = is_moving(self, mover) && is_routed(published_move(mover)->strategy) &&
                     (is_lost || repair.cut);
     move_request reroute = moves_repeat_request(self, mover);

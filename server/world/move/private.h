@@ -18,8 +18,8 @@ typedef struct pending_move {
     claim_balance balance;
     vec3 goal;
     optional_vec3 wall_normal;
-    // A leap whose end its owner could not know: a shut door cut it short, or it was aimed at
-    // another frame.
+    // A leap whose end its owner could not know: a shut door cut it short, or it had to do with
+    // a moving part.
     bool is_unforeseen;
     bool is_partial; // Its route ends at the nearest ground that it can reach.
     uint32_t restarts;
@@ -136,12 +136,17 @@ nav_spot last_ground_in_range(const nav_view *view, const nav_view *bare, nav_sp
 
 // Sets the request's `part` from its intent.
 void name_part(room *self, move_request *request);
+// False for every request of a game whose parts neither glide nor are named.
+bool involves_a_part(const room *self, const move_request *request);
 // Fills in the intent's points from those given.
 refusal bring_into_frame(room *self, const agent *mover, move_request *request);
 // Whether its claim was made since the agent was last corrected.
 bool epoch_holds(const agent *mover, const move_request *request);
 // claim_is_excused, for any pose that its sender may think a part has.
 bool request_is_excused(room *self, const agent *mover, const move_request *request);
+// Whether a dash ends at a wall or on another part, when its own part has only just moved.
+bool dash_met_moving_edge(const room *self, const agent *mover, const pending_move *started,
+                          nav_spot end);
 // Looks for a target on every ground that moves against the agent's. `found` says whether the
 // request has one on the agent's own, which stays unless this is nearer.
 bool sample_other_frames(room *self, const agent *mover, move_request *request, vec3 point,

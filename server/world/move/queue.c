@@ -107,7 +107,7 @@ static uint64_t busy_until(room *self, const agent *mover, move_request *request
 static bool is_early(room *self, const agent *mover, const move_request *request) {
     return request->intent.source.is_set && epoch_holds(mover, request) &&
            claim_is_early(self, mover, claim_of(self, mover, request), request->received) &&
-           !(request->part && request_is_excused(self, mover, request));
+           !(involves_a_part(self, request) && request_is_excused(self, mover, request));
 }
 
 static uint64_t start_time_of(room *self, agent *mover, move_request *request) {

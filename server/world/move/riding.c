@@ -120,7 +120,7 @@ static const transform *first_that_holds(room *self, const agent *mover,
     return ways->items;
 }
 
-static bool involves_a_part(const room *self, const move_request *request) {
+bool involves_a_part(const room *self, const move_request *request) {
     return request->sender.kind != SENDER_ROOM && (request->part || frames_were_used(self));
 }
 
@@ -144,6 +144,74 @@ refusal bring_into_frame(room *self, const agent *mover, move_request *request) 
     return not_refused();
 }
 
+static transform pose_on(const map_generation *map, uint32_t part) {
+    return part ? map_part_pose(map, part_of_frame(part)) : transform_identity();
+}
+
+static bool is_gliding_on(const map_generation *map, uint32_t part) {
+    const index_array *gliding = map_gliding_parts(map);
+    for (uint32_t i = 0; i < gliding->count; i++)
+        if (gliding->items[i] == part_of_frame(part))
+            return true;
+    return false;
+}
+
+// Whether it has been placed, set out or docked since a past map of the same level.
+static bool has_moved_since(const room *self, const map_generation *past, uint32_t part) {
+    return part && map_plan_of(past) == map_plan_of(self->map) &&
+           (!map_same_pose(map_part_placement(past, part_of_frame(part)),
+                           map_part_placement(self->map, part_of_frame(part))) ||
+            is_gliding_on(past, part) != is_gliding_on(self->map, part));
+}
+
+static bool has_just_set_out(const room *self, uint32_t part) {
+    transform berth;
+    return part && frames_find_glide(self, part_of_frame(part)) &&
+           part_departed_since(self, part_of_frame(part), earliest_view(self), &berth);
+}
+
+// Whether the claim is on the leash as the crow flies, with the parts placed as that map has them.
+static bool was_beside(room *self, const agent *mover, const move_request *request, uint32_t own,
+                       const map_generation *map) {
+    transform own_now = pose_on(self->map, own), own_then = pose_on(map, own),
+              named = pose_on(map, request->part);
+    vec3 position = to_wire(profile_of(self, mover), agent_position(self, mover));
+    point3 aboard = transform_undo(&own_now, vec3_to_metres(position));
+    charge(self, WORK_TO_WAKE);
+    return vec3_distance(point3_to_mm_in_range(transform_apply(&own_then, aboard)),
+                         transform_point(&named, request->given.source.value)) <=
+           fmax(self->movement.leash, claim_lag_ahead(self, mover));
+}
+
+// Its owner has it on other ground, which lay beside the agent's until a moment ago.
+static bool missed_the_boat(room *self, const agent *mover, const move_request *request) {
+    uint32_t own = part_underfoot(self, mover), named = request->part;
+    if (named == own)
+        return false;
+    const map_generation *past;
+    for (uint32_t i = 0; (past = fairness_past_map(self, i)); i++)
+        if ((has_moved_since(self, past, own) || has_moved_since(self, past, named)) &&
+            was_beside(self, mover, request, own, past))
+            return true;
+    // Many changes crowd past maps out, but the present one still has a gliding part at its berth.
+    return (has_just_set_out(self, own) || has_just_set_out(self, named)) &&
+           was_beside(self, mover, request, own, self->map);
+}
+
+bool dash_met_moving_edge(const room *self, const agent *mover, const pending_move *started,
+                          nav_spot end) {
+    const nav_surface *surface = view_of(self, mover)->surface;
+    uint32_t part = nav_region_of(surface, started->source.polygon)->part;
+    if (!(started->request.corrections & CORRECTION_CUT_SHORT) &&
+        nav_region_of(surface, end.polygon)->part == part)
+        return false;
+    const map_generation *past;
+    for (uint32_t i = 0; (past = fairness_past_map(self, i)); i++)
+        if (has_moved_since(self, past, frame_of_part(part)))
+            return true;
+    return false;
+}
+
 bool request_is_excused(room *self, const agent *mover, const move_request *request) {
     if (!involves_a_part(self, request))
         return claim_is_excused(self, mover,
@@ -152,7 +220,7 @@ bool request_is_excused(room *self, const agent *mover, const move_request *requ
     for (uint32_t i = 0; i < ways.count; i++)
         if (claim_is_excused(self, mover, claim_read(self, mover, request, &ways.items[i])))
             return true;
-    return false;
+    return missed_the_boat(self, mover, request);
 }
 
 bool epoch_holds(const agent *mover, const move_request *request) {

@@ -122,7 +122,9 @@ void finish_move(room *self, agent *mover, pending_move *started, bool complete,
     }
     speed_up_crossing(mover, request, path);
     const nav_path stand = {&(nav_corner){started->source, NAV_NONE}, 1, 1};
-    started->balance.is_led = is_rooms && !mover->moves->unpublished;
+    // After a repair the epoch has risen, which voids claims on the way behind unless it was
+    // carried.
+    started->balance.is_led = is_rooms && (!mover->moves->unpublished || mover->moves->carrier);
     new_move next = {started->token,
                      stands ? &stand : path,
                      started->frame,
@@ -231,7 +233,10 @@ void start_move(room *self, agent *mover, const move_request *request) {
             is_flight(request->intent.strategy) && started.request.target_frame != mover->frame;
         if (!leaves_frame || !leap_to_frame(self, mover, &started, &self->path))
             direct_path(self, mover, &started, &self->path);
-        started.is_unforeseen |= leaves_frame;
+        started.is_unforeseen |=
+            leaves_frame ||
+            (request->part && request->intent.strategy == STRATEGY_DASH &&
+             dash_met_moving_edge(self, mover, &started, array_last(&self->path)->spot));
         finish_move(self, mover, &started, true, &self->path);
     }
 }

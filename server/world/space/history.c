@@ -36,7 +36,7 @@ void history_record(history *self, const motion *ending, polyline route, frame_i
         uint32_t reached = motion_at(ending, route, now).segment - first + 2;
         count = reached < count ? reached : count;
     }
-    past_motion past = {*ending, now, self->corners.count, count, on_view, frame};
+    past_motion past = {*ending, now, self->corners.count, count, on_view, frame, {0}};
     past.motion.start.segment = 0;
     array_push(&self->motions, past);
     for (uint32_t i = 0; i < count; i++)
@@ -61,6 +61,17 @@ static const past_motion *motion_then(const history *self, uint64_t time) {
 
 frame_id history_frame(const history *self, uint64_t time) {
     return motion_then(self, time)->frame;
+}
+
+void history_carry(history *self, vec3 from, vec3 to) {
+    for (uint32_t i = 0; i < self->motions.count; i++) {
+        vec3 *sum = &self->motions.items[i].carried;
+        *sum = (vec3){sum->x + to.x - from.x, sum->y + to.y - from.y, sum->z + to.z - from.z};
+    }
+}
+
+vec3 history_carried_since(const history *self, uint64_t time) {
+    return motion_then(self, time)->carried;
 }
 
 vec3 history_position(const history *self, const nav_view *view, uint64_t on_view, uint64_t time) {

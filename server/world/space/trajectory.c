@@ -81,6 +81,13 @@ vec3 agent_position(const room *self, const agent *mover) {
     return agent_position_at(self, mover, self->now);
 }
 
+vec3 agent_trail_at(const room *self, const agent *mover, uint64_t time) {
+    const history *past = &mover->trajectory->history;
+    vec3 then = agent_position_at(self, mover, time);
+    vec3 by = time < past->present_since ? history_carried_since(past, time) : (vec3){0};
+    return (vec3){then.x + by.x, then.y + by.y, then.z + by.z};
+}
+
 vec3 agent_footing(const room *self, const agent *mover) {
     path_point at = path_point_of(self, mover);
     return at.airborne ? path_of(mover).corners[at.segment + 1].spot.position

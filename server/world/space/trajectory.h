@@ -31,10 +31,12 @@ void trajectory_start(const room *self, agent *mover, polyline path, path_point 
 // For the same move, sent again to some of its viewers.
 uint64_t trajectory_next_version(agent *mover);
 
-// On the ground, or in the air. These three are in the agent's frame.
+// On the ground, or in the air. These four are in the agent's frame.
 vec3 agent_position(const room *self, const agent *mover);
 // The same, from ROOM_HISTORY_MS ago on.
 vec3 agent_position_at(const room *self, const agent *mover, uint64_t time);
+// The same, but brought along by the parts that have carried it since: where it has walked.
+vec3 agent_trail_at(const room *self, const agent *mover, uint64_t time);
 // On the ground; in the air, where it will land.
 vec3 agent_footing(const room *self, const agent *mover);
 // As the wire has it: in the world, with base_offset. From ROOM_HISTORY_MS ago on.
