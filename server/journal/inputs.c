@@ -4,6 +4,9 @@
 #include "journal/points.h"
 #include "journal/rules.h"
 
+// Packing a larger request again would hold the loop for milliseconds, so it is kept as it came.
+#define REPACKED_BYTE_LIMIT (32u << 10)
+
 // The inputs that the host makes itself.
 static const struct {
     input_kind kind;
@@ -38,6 +41,20 @@ static void drop_unknown_fields(ProtobufCMessage *message) {
     }
 }
 
+// protobuf-c writes a field that it does not know as it is given: its length, and then its bytes.
+static ProtobufCMessageUnknownField as_it_came(wire_bytes request, byte_array *storage) {
+    size_t length = request.size;
+    for (; length >= 0x80; length >>= 7)
+        array_push(storage, (uint8_t)(length | 0x80));
+    array_push(storage, (uint8_t)length);
+    bytes_append(storage, request.data, request.size);
+    uint32_t field = protobuf_c_message_descriptor_get_field_by_name(
+                         &navgate__v1__journal_input__descriptor, "request")
+                         ->id;
+    return (ProtobufCMessageUnknownField){field, PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED,
+                                          storage->count, storage->items};
+}
+
 void input_put(byte_array *out, Navgate__V1__JournalStep step, const decoded_input *decoded) {
     const room_input *input = &decoded->input;
     Navgate__V1__JournalInput stored = NAVGATE__V1__JOURNAL_INPUT__INIT;
@@ -46,9 +63,17 @@ void input_put(byte_array *out, Navgate__V1__JournalStep step, const decoded_inp
     for (size_t i = 0; i < COUNT_OF(own_kinds); i++)
         if (own_kinds[i].kind == input->kind)
             stored.kind = own_kinds[i].stored;
-    if (decoded->message)
+    byte_array storage = {0};
+    ProtobufCMessageUnknownField large;
+    if (decoded->message && !decoded->is_all_read)
         drop_unknown_fields(decoded->message);
-    if (is_request(input->kind)) {
+    if (is_request(input->kind) && decoded->is_all_read &&
+        decoded->bytes.size > REPACKED_BYTE_LIMIT) {
+        large = as_it_came(decoded->bytes, &storage);
+        stored.kind = JOURNAL_KIND(REQUEST);
+        stored.base.unknown_fields = &large;
+        stored.base.n_unknown_fields = 1;
+    } else if (is_request(input->kind)) {
         stored.kind = JOURNAL_KIND(REQUEST);
         stored.request = (Navgate__V1__Request *)decoded->message;
     } else if (decoded->message) {
@@ -70,6 +95,7 @@ void input_put(byte_array *out, Navgate__V1__JournalStep step, const decoded_inp
     stored.repeats_nothing = input->kind == INPUT_CLIENT_MOVE && input->move.repeats_nothing;
     step.input = &stored;
     journal_pack(out, &step.base);
+    array_free(&storage);
     rules_message_free(details.rules);
 }
 
@@ -84,7 +110,7 @@ void input_put_completed(byte_array *out, Navgate__V1__JournalStep step, const d
     begin.relative = completed->relative;
     begin.part = (char *)completed->part;
     message.move_begin = &begin;
-    decoded_input filled = {input->input, &message.base, input->bytes};
+    decoded_input filled = {input->input, &message.base, input->bytes, input->is_all_read};
     filled.input.move.repeats_nothing = true;
     input_put(out, step, &filled);
 }

@@ -115,6 +115,7 @@ decode_status decode_request(decode_arena *arena, wire_bytes bytes, decoded_inpu
         decode_message(arena, &navgate__v1__request__descriptor, bytes, &out->message, why);
     const Navgate__V1__Request *request = (const Navgate__V1__Request *)out->message;
     out->bytes = bytes;
+    out->is_all_read = !arena->has_unread_fields;
     out->input = request ? input_of_request(request) : (room_input){0};
     out->input.tag.id = request ? request->id : 0;
     return status;
@@ -126,6 +127,7 @@ decode_status decode_client_message(decode_arena *arena, wire_bytes bytes, decod
         decode_message(arena, &navgate__v1__client_message__descriptor, bytes, &out->message, why);
     const Navgate__V1__ClientMessage *message = (const Navgate__V1__ClientMessage *)out->message;
     out->bytes = bytes;
+    out->is_all_read = !arena->has_unread_fields;
     out->input = message ? input_of_client_message(message) : (room_input){0};
     return status;
 }

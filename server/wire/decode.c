@@ -92,6 +92,7 @@ static const ProtobufCFieldDescriptor *field_numbered(const ProtobufCMessageDesc
 typedef struct worst_fault {
     decode_status status;
     problem *why;
+    bool has_unread_fields;
 } worst_fault;
 
 // True when this is the worst fault so far, which the caller then describes.
@@ -133,12 +134,14 @@ static bool check_fields(const ProtobufCMessageDescriptor *type, cursor in, int 
                          worst_fault *found) {
     if (depth > DECODE_DEPTH_LIMIT)
         return false;
-    while (in.at < in.end) {
+    for (uint32_t oneof_members = 0; in.at < in.end;) {
         uint64_t tag, value;
         if (!read_varint(&in, &tag) || tag < 8 || tag > UINT32_MAX ||
             !read_value(&in, tag & 7, &value))
             return false;
         const ProtobufCFieldDescriptor *field = field_numbered(type, (uint32_t)(tag >> 3));
+        found->has_unread_fields |=
+            !field || (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF && ++oneof_members > 1);
         if (field && !check_value(field, tag & 7, value, in.at, depth, found))
             return false;
     }
@@ -149,9 +152,10 @@ decode_status decode_message(decode_arena *arena, const ProtobufCMessageDescript
                              wire_bytes frame, ProtobufCMessage **message, problem *why) {
     decode_arena_release(arena);
     ProtobufCAllocator allocator = {arena_allocate, arena_keep, arena};
-    worst_fault found = {DECODE_OK, why};
+    worst_fault found = {DECODE_OK, why, false};
     bool well_formed = frame.size == 0 ||
                        check_fields(type, (cursor){frame.data, frame.data + frame.size}, 1, &found);
+    arena->has_unread_fields = found.has_unread_fields;
     *message =
         well_formed ? protobuf_c_message_unpack(type, &allocator, frame.size, frame.data) : NULL;
     if (*message)

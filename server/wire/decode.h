@@ -18,6 +18,7 @@ typedef struct decode_arena {
     struct decode_spill *spill;
     size_t borrowed;
     bool exhausted;
+    bool has_unread_fields; // The last message had one that is unknown, or two members of a oneof.
     uint8_t *next, *end;
     alignas(max_align_t) uint8_t own[8192];
 } decode_arena;

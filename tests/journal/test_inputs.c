@@ -156,11 +156,24 @@ TEST(what_the_room_did_not_read_is_not_stored) {
     assert_not_stored(false, BYTES("\x12\x0a\x2a\x08\x7a\x06SECRET"));
 }
 
+TEST(nor_is_it_in_a_request_that_is_too_large_to_pack_again) {
+    static const char *const starts[] = {"\x1a\x08\x0a\x06SECRET", "\xfa\x7f\x07SECRETS"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        // Then a get_room, and a room's name of 65,536 bytes.
+        char *bytes = memory_format("%s\x62?\x12\x80\x80\x04%65536s", starts[i], "");
+        size_t size = strlen(bytes);
+        *strchr(bytes, '?') = 0;
+        assert_not_stored(true, bytes, size);
+        free(bytes);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_field_of_every_input_comes_back),
         cmocka_unit_test(every_field_of_format_1_reaches_its_request),
         cmocka_unit_test(what_the_room_did_not_read_is_not_stored),
+        cmocka_unit_test(nor_is_it_in_a_request_that_is_too_large_to_pack_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
