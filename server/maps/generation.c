@@ -462,6 +462,10 @@ const obstacle_set *map_obstacles(const map_generation *map) {
     return map->obstacles;
 }
 
+const map_generation *map_without_obstacles(const map_generation *map) {
+    return generation_new(map->source, map->ground, &map->closed, NULL);
+}
+
 // A view that was in use will be again, and most changes leave its islands as they are.
 static void inherit_views(const map_generation *next, const map_generation *map) {
     const profile_set *profiles = &map->source->profiles;

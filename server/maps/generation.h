@@ -81,6 +81,7 @@ const map_generation *map_with_placement(const map_generation *map, uint32_t par
 
 // NULL if none stands.
 const obstacle_set *map_obstacles(const map_generation *map);
+const map_generation *map_without_obstacles(const map_generation *map);
 // NULL if a limit is passed. nav_carry_spot finds a spot again on the new ground.
 const map_generation *map_with_obstacles(const map_generation *map, const obstacle_change *change,
                                          obstacle_work *work, problem *why);

@@ -23,7 +23,7 @@ struct obstacle_set {
     shared_header header;
     shared_table by_id;
     uint32_t count, profile_count;
-    uint64_t last_serial;
+    uint64_t last_serial, piece_count;
     profile_ground grounds[];
 };
 
@@ -66,11 +66,11 @@ static bool cut_alike(const step_array *steps, uint32_t a, uint32_t b) {
 }
 
 // NULL on failure.
-static const nav_surface *cut_for(const nav_surface *surface, const step_array *steps,
-                                  uint32_t profile, uint32_t radius, obstacle_work *work,
-                                  problem *why) {
+static const nav_surface *cut_for(const nav_surface *surface, const nav_surface *uncut,
+                                  const step_array *steps, uint32_t profile, uint32_t radius,
+                                  obstacle_work *work, problem *why) {
     nav_cutting *cutting =
-        nav_cutting_begin(surface, work->limit - SMALLER(work->spent, work->limit));
+        nav_cutting_begin_on(surface, uncut, work->limit - SMALLER(work->spent, work->limit));
     bool ok = true;
     for (uint32_t i = 0; ok && i < steps->count; i++) {
         const kept_obstacle *kept = steps->items[i].kept;
@@ -101,10 +101,12 @@ static bool cut_grounds(obstacle_set *set, const obstacle_set *old, obstacle_gro
             if (profiles->radii[k] == profiles->radii[i] &&
                 (!old || old->grounds[k].surface == before) && cut_alike(steps, k, i))
                 own->surface = nav_surface_retain(set->grounds[k].surface);
-        if (!own->surface)
-            own->surface = cut_for(before, steps, i, profiles->radii[i], work, why);
-        if (!own->surface)
-            return false;
+        if (!own->surface) {
+            own->surface = cut_for(before, ground.surface, steps, i, profiles->radii[i], work, why);
+            if (!own->surface)
+                return false;
+            set->piece_count += own->surface->polygon_count - own->surface->first_piece;
+        }
         while (set->grounds[own->first_alike].surface != own->surface ||
                profiles->distinct_of[own->first_alike] != profiles->distinct_of[i])
             own->first_alike++;
@@ -112,11 +114,15 @@ static bool cut_grounds(obstacle_set *set, const obstacle_set *old, obstacle_gro
     return true;
 }
 
-// Takes over the set and the steps.
-static bool conclude(obstacle_set *set, step_array *steps, bool ok, const obstacle_set **out) {
+static void steps_free(step_array *steps) {
     for (uint32_t i = 0; i < steps->count; i++)
         shared_release(steps->items[i].kept);
     array_free(steps);
+}
+
+// Takes over the set and the steps.
+static bool conclude(obstacle_set *set, step_array *steps, bool ok, const obstacle_set **out) {
+    steps_free(steps);
     *out = ok && set->count ? set : NULL;
     if (!*out)
         shared_release(set);
@@ -216,22 +222,61 @@ static kept_obstacle *carried(const kept_obstacle *old, obstacle_ground ground) 
     return kept;
 }
 
+static bool stands_alike(const map_obstacle *a, const map_obstacle *b) {
+    return vec3_equal(a->shape.centre, b->shape.centre) &&
+           nav_xz_equal(a->shape.direction, b->shape.direction) && a->is_removed == b->is_removed &&
+           a->frame == b->frame;
+}
+
+// Carries the obstacles that `set` has from `old`. Lists those that must be cut again: what comes
+// off the old ground, and what goes on the new. With no `lifted`, that is all of them.
+static void carry_all(obstacle_set *set, const obstacle_set *old, obstacle_ground ground,
+                      step_array *lifted, step_array *lowered) {
+    uint32_t margin = 0;
+    for (uint32_t i = 0; i < set->profile_count; i++)
+        margin = LARGER(margin, ground.profiles->radii[i]);
+    const kept_obstacle *kept;
+    for (uint64_t id = 0; (kept = shared_table_next(&old->by_id, &id)); id++) {
+        kept_obstacle *moved = carried(kept, ground);
+        const nav_shape *shape = &kept->obstacle.shape;
+        if (lifted && stands_alike(&kept->obstacle, &moved->obstacle) &&
+            !nav_shape_may_meet_patch(old->grounds[0].surface->uncut, shape, margin) &&
+            !nav_shape_may_meet_patch(ground.surface, shape, margin)) {
+            shared_release(moved);
+            continue;
+        }
+        if (lifted)
+            array_push(lifted, (cut_step){shared_retain(kept), false});
+        array_push(lowered, (cut_step){shared_retain(moved), true});
+        shared_table_put(&set->by_id, (uint32_t)id, moved);
+    }
+}
+
 bool obstacle_set_move(const obstacle_set *old, obstacle_ground ground, const obstacle_set **out,
                        problem *why) {
-    obstacle_set *set = set_like(old, ground.profiles->count);
-    step_array steps = {0};
-    const kept_obstacle *kept;
-    for (uint64_t id = 0; old && (kept = shared_table_next(&old->by_id, &id)); id++) {
-        kept_obstacle *moved = carried(kept, ground);
-        shared_table_put(&set->by_id, (uint32_t)id, moved);
-        array_push(&steps, (cut_step){shared_retain(moved), true});
-    }
+    *out = NULL;
+    if (!old)
+        return true;
+    obstacle_set *set = set_like(old, old->profile_count), *between = NULL;
+    obstacle_ground old_ground = {old->grounds[0].surface->uncut, ground.profiles, NULL, NULL};
+    if (nav_patches_are_alike(old_ground.surface, ground.surface))
+        between = set_like(NULL, old->profile_count);
+    step_array lifted = {0}, lowered = {0};
+    carry_all(set, old, ground, between ? &lifted : NULL, &lowered);
     obstacle_work work = {UINT64_MAX, 0};
-    return conclude(set, &steps, !old || cut_grounds(set, NULL, ground, &steps, &work, why), out);
+    bool ok = (!between || cut_grounds(between, old, old_ground, &lifted, &work, why)) &&
+              cut_grounds(set, between, ground, &lowered, &work, why);
+    steps_free(&lifted);
+    shared_release(between);
+    return conclude(set, &lowered, ok, out);
 }
 
 uint32_t obstacle_set_count(const obstacle_set *set) {
     return set ? set->count : 0;
+}
+
+uint64_t obstacle_set_piece_count(const obstacle_set *set) {
+    return set ? set->piece_count : 0;
 }
 
 const map_obstacle *obstacle_set_find(const obstacle_set *set, uint32_t id) {

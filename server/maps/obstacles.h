@@ -44,11 +44,14 @@ typedef struct obstacle_ground {
 bool obstacle_set_change(const obstacle_set *set, obstacle_ground ground,
                          const obstacle_change *change, obstacle_work *work,
                          const obstacle_set **out, problem *why);
-// The same obstacles once parts have been placed anew. All of them are cut again.
+// The same obstacles once parts have been placed anew. Only those near a part that has been moved
+// are cut again, if nav_patches_are_alike; otherwise all.
 bool obstacle_set_move(const obstacle_set *set, obstacle_ground ground, const obstacle_set **out,
                        problem *why);
 
 uint32_t obstacle_set_count(const obstacle_set *set);
+// The most that its cuts have had since they were begun, for all profiles.
+uint64_t obstacle_set_piece_count(const obstacle_set *set);
 // NULL if absent. It lives as long as the set.
 const map_obstacle *obstacle_set_find(const obstacle_set *set, uint32_t id);
 // The one with the lowest id above `id`, or NULL.

@@ -28,6 +28,11 @@ typedef struct nav_cutting nav_cutting;
 
 // From any surface, which stays as it is.
 nav_cutting *nav_cutting_begin(const nav_surface *surface, uint64_t work_limit);
+// The same, with `uncut` in place of the surface's own. Unless it is that one, the two are patches
+// that are alike, and no obstacle of `surface` may meet what either adds. The result is then as if
+// made from `uncut`.
+nav_cutting *nav_cutting_begin_on(const nav_surface *surface, const nav_surface *uncut,
+                                  uint64_t work_limit);
 // False if a limit is passed. The cutting is then good only for nav_cutting_abandon.
 bool nav_cutting_add(nav_cutting *cutting, nav_obstacle obstacle, problem *why);
 // The obstacle is as it was added. Only the limit on work can make this fail.
@@ -66,6 +71,12 @@ bool nav_carry_spot(const nav_surface *from, const nav_surface *to, nav_spot *sp
 // units of a route's budget.
 bool nav_step_out(const nav_view *before, const nav_view *after, nav_spot from, nav_spot *out,
                   uint32_t *work);
+
+// Whether two uncut surfaces are patches of one base that differ only in where their added polygons
+// lie, with no weld to the base.
+bool nav_patches_are_alike(const nav_surface *a, const nav_surface *b);
+// False only if the shape, grown by `margin`, is clear of the polygons that an uncut patch adds.
+bool nav_shape_may_meet_patch(const nav_surface *patch, const nav_shape *shape, uint32_t margin);
 
 // The part that has the ground nearest to a shape's centre, within the shape's reach; or NAV_NONE.
 uint32_t nav_part_under(const nav_surface *surface, const nav_shape *shape);

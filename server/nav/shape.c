@@ -59,3 +59,10 @@ bool nav_shape_check(const nav_shape *shape, problem *why) {
         return FAIL(why, "a half angle is at most 180 degrees, and needs a radius");
     return !shape->point_count || check_points(shape->points, shape->point_count, why);
 }
+
+double nav_shape_reach(const nav_shape *shape) {
+    double reach = shape->radius + (shape->width + shape->length) / 2.0;
+    for (uint32_t i = 0; i < shape->point_count; i++)
+        reach = fmax(reach, abs(shape->points[i].x) + abs(shape->points[i].z));
+    return reach;
+}

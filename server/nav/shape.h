@@ -23,3 +23,5 @@ typedef struct nav_shape {
 
 // Every other function takes only shapes that pass.
 bool nav_shape_check(const nav_shape *shape, problem *why);
+// No point of it is further from its centre, in XZ.
+double nav_shape_reach(const nav_shape *shape);

@@ -13,6 +13,7 @@ typedef enum job_kind {
     JOB_ROUTE,
     JOB_QUERY,
     JOB_PLACEMENT, // Of a part, or of obstacles.
+    JOB_DISCARD,   // Frees ground that the room has done with.
 } job_kind;
 
 // Counts from 1 in each room, so the same inputs give the same ids.

@@ -1,6 +1,7 @@
 // What obstacles do to a map: to its routes, floors, links, parts and profiles.
 #include "nav/locate.h"
 #include "support/map_files.h"
+#include "support/obstacle_yard.h"
 
 static map_obstacle box(uint32_t id, point3 centre, double width, double length) {
     return (map_obstacle){.id = id,
@@ -138,6 +139,52 @@ TEST(an_obstacle_closes_the_link_under_it_and_goes_with_its_part) {
     map_release(map);
 }
 
+static const map_generation *cut_anew(const map_generation *map) {
+    const map_generation *fresh = map_without_obstacles(map);
+    for (const map_obstacle *each = obstacle_set_after(map_obstacles(map), 0); each;
+         each = obstacle_set_after(map_obstacles(map), each->id))
+        fresh = with(fresh, *each);
+    return fresh;
+}
+
+TEST(a_part_that_moves_step_by_step_has_only_the_obstacles_near_it_cut_again) {
+    floor_file("hall.obj", 60, 20);
+    const map_generation *map =
+        must_load(MANIFEST("{'parts': [{'name': 'hall', 'file': 'hall.obj'}, {'name': 'yard', "
+                           "'file': 'floor.obj', 'position': [-20, 0, 0]},"
+                           "{'name': 'lift', 'file': 'floor.obj', 'position': [40, 3, 0]}],"
+                           "'links': [{'start': [1, 0, 5], 'end': [1, 0, 5], 'end_part': 'lift'}, "
+                           "{'start': [3, 0, 5], 'end': [-12, 0, 5]}]}"),
+                  NULL);
+    random_state random = {1};
+    map = with(map, box(1, AT(-15, 0, 5), 1, 11));
+    map = with(map, box(2, AT(45, 3, 5), 1, 12));
+    for (uint32_t step = 0; step < 60; step++) {
+        map_obstacle any =
+            box(3 + step % 20, AT(60 * random_unit(&random), 0, 20 * random_unit(&random)), 1,
+                25 * random_unit(&random) + 1);
+        any.shape.height = step % 2 * 5000;
+        map = with(map, any);
+        problem why;
+        double turn = 0.3 * random_unit(&random);
+        map_placement next = {
+            {20 + 30 * random_unit(&random), 3, 5}, {0, sin(turn), 0, cos(turn)}, false};
+        const map_generation *moved =
+            map_with_placement(map, map_find_part(map, "lift"), next, &why);
+        require(moved);
+        const map_generation *fresh = cut_anew(moved);
+        assert_int_equal(ground_digest(map_view(moved, 0)), ground_digest(map_view(fresh, 0)));
+        yard_check_structure(&(obstacle_yard){.view = (nav_view *)map_view(moved, 0)});
+        assert_int_equal(obstacle_set_find(map_obstacles(moved), 1) ==
+                             obstacle_set_find(map_obstacles(map), 1),
+                         step > 0);
+        map_release(fresh);
+        map_release(map);
+        map = moved;
+    }
+    map_release(map);
+}
+
 TEST(a_change_that_passes_its_limit_of_work_changes_nothing) {
     const map_generation *map = square();
     map_obstacle one = box(1, AT(10, 0, 10), 4, 4);
@@ -159,6 +206,7 @@ int main(void) {
         cmocka_unit_test(an_obstacle_cuts_its_own_floor_all_the_way_up_a_slope),
         cmocka_unit_test(a_wall_has_no_hole_where_its_floor_runs_on_under_a_ramp),
         cmocka_unit_test(an_obstacle_closes_the_link_under_it_and_goes_with_its_part),
+        cmocka_unit_test(a_part_that_moves_step_by_step_has_only_the_obstacles_near_it_cut_again),
         cmocka_unit_test(a_change_that_passes_its_limit_of_work_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -266,7 +266,7 @@ static obstacle_input *grid_of(uint32_t count, uint32_t lifetime) {
     return all;
 }
 
-TEST(a_worker_cuts_a_full_room_while_its_players_move) {
+TEST(a_worker_cuts_a_full_room_while_its_players_move_and_frees_it) {
     scene_open(SLABS("]", {0, 0, 200, 200, 0, 0}));
     spawn(1, AT(1, 0, 4));
     obstacle_input *all = grid_of(MAP_OBSTACLE_LIMIT + 1, 0);
@@ -285,6 +285,13 @@ TEST(a_worker_cuts_a_full_room_while_its_players_move) {
     assert_int_equal(told_count(3), MAP_OBSTACLE_LIMIT);
     assert_int_equal(told_count(2), 0);
     assert_true(last_said(OUTPUT_OBSTACLES, 0) < last_said(OUTPUT_AGENT, 1));
+    scene_wait(2000);
+    uint32_t alive = map_generations_alive();
+    change_map(scene.map);
+    scene_wait(2000);
+    assert_int_equal(map_generations_alive(), alive);
+    room_job_run(*array_last(&scene.jobs), scene.scratch);
+    assert_int_equal(map_generations_alive(), alive - 1);
     free(all);
 }
 
@@ -361,7 +368,7 @@ int main(void) {
         SCENE_TEST(a_player_who_has_not_heard_is_put_back_with_no_violation),
         SCENE_TEST(a_lifetime_ends_on_time_unless_the_obstacle_is_set_again),
         SCENE_TEST(a_batch_with_one_bad_obstacle_changes_nothing),
-        SCENE_TEST(a_worker_cuts_a_full_room_while_its_players_move),
+        SCENE_TEST(a_worker_cuts_a_full_room_while_its_players_move_and_frees_it),
         SCENE_TEST(one_that_is_set_again_while_a_worker_removes_it_stays),
         SCENE_TEST(a_new_map_has_none_and_players_are_told),
         SCENE_TEST(one_on_a_part_goes_with_it_however_it_moves),

@@ -19,6 +19,7 @@
 #define BOX_COUNT 300
 #define STANDING_COUNT 2000
 #define COPY_COUNT 10
+#define COPY_STEP 2000000
 #define ROUNDS 7
 #define TRIES_PER_BOX 100
 #define FORGETTING_MS 2000
@@ -52,7 +53,7 @@ static const map_generation *load(const char *path, uint32_t copies, bool with_t
         map_part copy = plan.parts.items[0];
         copy.name = memory_format("copy %u", i);
         copy.file = memory_format("%s", path);
-        copy.placement.position.x += 2000.0 * i;
+        copy.placement.position.x += COPY_STEP / 1000.0 * i;
         array_push(&plan.parts, copy);
     }
     nav_profile profile = nav_profile_open();
@@ -67,7 +68,7 @@ typedef struct site {
     room *room;
     nav_scratch *scratch;
     encoder encoder;
-    room_job *job;
+    ARRAY(room_job *) jobs;
     uint64_t now;
     double longest_step, worker_time;
 } site;
@@ -76,7 +77,7 @@ static void hear(void *context, const room_output *output) {
     site *self = context;
     encode_output(&self->encoder, "bench", output);
     if (output->kind == OUTPUT_JOB)
-        self->job = output->job;
+        array_push(&self->jobs, output->job);
     if (output->kind == OUTPUT_REPLY && output->reply->refusal.reason) {
         problem why;
         insist(FAIL(&why, "%s", output->reply->refusal.detail), &why);
@@ -87,9 +88,8 @@ static void hear(void *context, const room_output *output) {
 static void apply(site *self, room_input input) {
     self->now += FORGETTING_MS;
     room_apply(self->room, self->now, &input);
-    while (self->job) {
-        input = (room_input){INPUT_JOB_DONE, .job_done.job = self->job};
-        self->job = NULL;
+    while (self->jobs.count) {
+        input = (room_input){INPUT_JOB_DONE, .job_done.job = self->jobs.items[--self->jobs.count]};
         room_job_run(input.job_done.job, self->scratch);
         room_apply(self->room, self->now, &input);
     }
@@ -113,6 +113,7 @@ static site *site_open(const map_generation *map) {
 static void site_close(site *self) {
     room_free(self->room);
     nav_scratch_free(self->scratch);
+    array_free(&self->jobs);
     encoder_free(&self->encoder);
     free(self);
 }
@@ -172,9 +173,11 @@ static double time_ours(site *self, const obstacle_array *boxes) {
 
 // At least one box stands throughout, since removing a room's last obstacle costs nothing.
 static site *site_with(const map_generation *map, const map_generation *scattered_over,
-                       uint32_t standing) {
+                       uint32_t standing, int32_t shift) {
     site *self = site_open(map);
     obstacle_array boxes = scatter(scattered_over, standing, 0, 9);
+    for (uint32_t i = 0; i < boxes.count; i++)
+        boxes.items[i].shape.centre.x += shift;
     apply(self, setting(boxes.items, boxes.count));
     array_free(&boxes);
     return self;
@@ -265,7 +268,7 @@ static void compare_with_tile_cache(const char *path, const char *level_path) {
                    apart = scatter(map, BOX_COUNT, CLEARANCE, 2);
     if (apart.count)
         compare_edges(map, cache, &apart);
-    site *self = site_with(map, map, 1);
+    site *self = site_with(map, map, 1, 0);
     double ours = INFINITY, theirs = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
         ours = fmin(ours, time_ours(self, &boxes));
@@ -283,19 +286,26 @@ static void compare_with_tile_cache(const char *path, const char *level_path) {
 
 static void measure_growth(const map_generation *map, const char *path) {
     const map_generation *large = load(path, COPY_COUNT, false);
-    site *sites[3] = {site_with(map, map, 1), site_with(map, map, STANDING_COUNT),
-                      site_with(large, map, 1)};
+    struct {
+        const char *name;
+        site *site;
+        double time;
+    } cases[] = {
+        {"Adding or removing a box", site_with(map, map, 1, 0), INFINITY},
+        {"On ten copies of the map", site_with(large, map, 1, 0), INFINITY},
+        {"With 2,000 standing on another copy", site_with(large, map, STANDING_COUNT, COPY_STEP),
+         INFINITY},
+        {"Among 2,000", site_with(map, map, STANDING_COUNT, 0), INFINITY},
+    };
     obstacle_array boxes = scatter(map, BOX_COUNT, 0, 1);
-    double times[3] = {INFINITY, INFINITY, INFINITY};
-    for (int i = 0; i < 3 * ROUNDS; i++)
-        times[i % 3] = fmin(times[i % 3], time_ours(sites[i % 3], &boxes));
-    printf("  Adding or removing a box: %.1f us\n", times[0]);
-    printf("  With %d standing: %.1f us, %.2f times as long\n", STANDING_COUNT, times[1],
-           times[1] / times[0]);
-    printf("  On %d copies of the map: %.1f us, %.2f times as long\n", COPY_COUNT, times[2],
-           times[2] / times[0]);
-    for (int i = 0; i < 3; i++)
-        site_close(sites[i]);
+    for (int round = 0; round < ROUNDS; round++)
+        for (size_t i = 0; i < COUNT_OF(cases); i++)
+            cases[i].time = fmin(cases[i].time, time_ours(cases[i].site, &boxes));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        printf("  %s: %.1f us, %.2f times the first\n", cases[i].name, cases[i].time,
+               cases[i].time / cases[0].time);
+        site_close(cases[i].site);
+    }
     array_free(&boxes);
     map_release(large);
 }
@@ -317,10 +327,9 @@ static void apply_timed(site *self, room_input input) {
         room_take(self->room, &input);
         self->longest_step = fmax(self->longest_step, microseconds() - start);
         catch_up_timed(self);
-        if (!self->job)
+        if (!self->jobs.count)
             return;
-        input = (room_input){INPUT_JOB_DONE, .job_done.job = self->job};
-        self->job = NULL;
+        input = (room_input){INPUT_JOB_DONE, .job_done.job = self->jobs.items[--self->jobs.count]};
         start = microseconds();
         room_job_run(input.job_done.job, self->scratch);
         self->worker_time += microseconds() - start;

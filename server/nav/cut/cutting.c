@@ -17,6 +17,13 @@ static void empty_cut(void *block) {
     nav_surface_release(cut->surface.uncut);
 }
 
+static void share_pieces(struct nav_cut *cut, const nav_surface *from) {
+    cut->surface.piece_blocks = shared_table_copy(&from->piece_blocks);
+    cut->polygons = shared_table_copy(&from->cut->polygons);
+    cut->labels = shared_table_copy(&from->cut->labels);
+    cut->sections = shared_retain(from->cut->sections);
+}
+
 nav_cutting *nav_cutting_begin(const nav_surface *surface, uint64_t work_limit) {
     struct nav_cut *cut = shared_new(sizeof *cut, empty_cut);
     cut->surface = *surface;
@@ -24,11 +31,8 @@ nav_cutting *nav_cutting_begin(const nav_surface *surface, uint64_t work_limit) 
     cut->is_first_cut = !surface->cut;
     cut->surface.has_replaced_polygons = true;
     cut->surface.first_piece = nav_surface_retain(surface->uncut)->polygon_count;
-    cut->surface.piece_blocks = shared_table_copy(&surface->piece_blocks);
     if (surface->cut) {
-        cut->polygons = shared_table_copy(&surface->cut->polygons);
-        cut->labels = shared_table_copy(&surface->cut->labels);
-        cut->sections = shared_retain(surface->cut->sections);
+        share_pieces(cut, surface);
         cut->links = shared_retain(surface->cut->links);
     }
     nav_cutting *c = NEW(nav_cutting, 1);
@@ -36,6 +40,22 @@ nav_cutting *nav_cutting_begin(const nav_surface *surface, uint64_t work_limit) 
     c->work_limit = work_limit;
     c->surface = &cut->surface;
     c->before = nav_surface_retain(surface);
+    return c;
+}
+
+nav_cutting *nav_cutting_begin_on(const nav_surface *surface, const nav_surface *uncut,
+                                  uint64_t work_limit) {
+    if (surface->uncut == uncut || !surface->cut)
+        return nav_cutting_begin(surface->cut ? surface : uncut, work_limit);
+    nav_cutting *c = nav_cutting_begin(uncut, work_limit);
+    struct nav_cut *cut = c->cut;
+    share_pieces(cut, surface);
+    cut->surface.polygon_count = surface->polygon_count;
+    cut->surface.section_count = surface->section_count;
+    if (cut->sections)
+        cut->surface.borders = surface->borders;
+    nav_cut_polygons(surface, &cut->recut);
+    nav_cut_changes(surface, surface->uncut, &cut->changes);
     return c;
 }
 

@@ -286,9 +286,7 @@ uint32_t floor_find(const nav_surface *uncut, const nav_obstacle *obstacle, cons
 }
 
 uint32_t nav_part_under(const nav_surface *surface, const nav_shape *shape) {
-    double size = shape->radius + (shape->width + shape->length) / 2.0;
-    for (uint32_t i = 0; i < shape->point_count; i++)
-        size = fmax(size, abs(shape->points[i].x) + abs(shape->points[i].z));
+    double size = nav_shape_reach(shape);
     double reach =
         fmax(size, shape->height ? fmin(shape->height, NAV_SHAPE_SIZE_LIMIT) : FLOOR_REACH);
     nav_spot ground;

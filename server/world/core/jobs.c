@@ -63,7 +63,8 @@ void room_job_run(room_job *job, nav_scratch *scratch) {
 void room_job_free(room_job *job) {
     if (!job)
         return;
-    job->type->release(job);
+    if (job->type->release)
+        job->type->release(job);
     map_release(job->map);
     free(job);
 }

@@ -11,7 +11,7 @@ typedef struct job_type {
     size_t size;                                      // Of the whole struct.
     void (*run)(room_job *job, nav_scratch *scratch); // Any thread.
     void (*finish)(room *self, room_job *job);        // Also if it was never run.
-    void (*release)(room_job *job);                   // Frees what it points to. Any thread.
+    void (*release)(room_job *job); // Frees what it points to; or NULL. Any thread.
 } job_type;
 
 struct room_job {

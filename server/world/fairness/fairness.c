@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "world/core/discard.h"
+
 #define PAST_MAP_LIMIT 16
 // How long the rest of a backlog may take to come.
 #define CATCH_UP_MS 500
@@ -12,7 +14,8 @@ void fairness_open(room *self) {
 }
 
 void fairness_close(room *self) {
-    fairness_forget_maps(self, ROOM_NEVER);
+    for (uint32_t i = 0; i < self->fairness->past_maps.count; i++)
+        map_release(self->fairness->past_maps.items[i].map);
     array_free(&self->fairness->past_maps);
     free(self->fairness);
 }
@@ -165,23 +168,32 @@ bool fairness_credit_is_falling(const room *self, const agent *mover) {
     return credit + 1 < pace_credit(speeds, rules, self->now - rules->lag_credit_ms);
 }
 
-static void drop_past_map(room_fairness *own, uint32_t index) {
+static void drop_past_map(room *self, uint32_t index) {
+    room_fairness *own = self->fairness;
     past_map *maps = own->past_maps.items;
-    map_release(maps[index].map);
+    if (maps[index].is_for_worker)
+        discard_map(self, maps[index].map);
+    else
+        map_release(maps[index].map);
+    // An older one may be the last to hold what they shared.
+    if (index)
+        maps[index - 1].is_for_worker |= maps[index].is_for_worker;
     memmove(maps + index, maps + index + 1, (--own->past_maps.count - index) * sizeof *maps);
 }
 
-void fairness_remember_map(room *self, const map_generation *map, uint64_t told) {
+void fairness_remember_map(room *self, const map_generation *map, uint64_t told,
+                           bool shares_little) {
     room_fairness *own = self->fairness;
     if (own->past_maps.count == PAST_MAP_LIMIT)
-        drop_past_map(own, PAST_MAP_LIMIT / 2);
-    array_push(&own->past_maps, {map, self->now, told + client_lag_limit(self)});
+        drop_past_map(self, PAST_MAP_LIMIT / 2);
+    array_push(&own->past_maps,
+               {map, self->now, told + client_lag_limit(self), shares_little && map_is_heavy(map)});
 }
 
 void fairness_forget_maps(room *self, uint64_t time) {
     room_fairness *own = self->fairness;
     while (own->past_maps.count && own->past_maps.items[0].until <= time)
-        drop_past_map(own, 0);
+        drop_past_map(self, 0);
 }
 
 uint64_t fairness_next_forgetting(const room *self) {

@@ -50,8 +50,9 @@ double fairness_credit(const room *self, const agent *mover);
 bool fairness_credit_is_falling(const room *self, const agent *mover);
 
 // Keeps ground that clients may not have heard is gone. They will be told at `told`. Takes over the
-// reference.
-void fairness_remember_map(room *self, const map_generation *map, uint64_t told);
+// reference. `shares_little` with the ground that follows it, so that freeing it may be slow.
+void fairness_remember_map(room *self, const map_generation *map, uint64_t told,
+                           bool shares_little);
 // Lets go of those that every client has heard the last of by `time`.
 void fairness_forget_maps(room *self, uint64_t time);
 // When there is next one to let go of.

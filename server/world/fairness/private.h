@@ -49,6 +49,7 @@ typedef struct agent_fairness {
 typedef struct past_map {
     const map_generation *map;
     uint64_t replaced, until;
+    bool is_for_worker; // To free.
 } past_map;
 
 typedef struct room_fairness {

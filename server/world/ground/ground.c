@@ -3,6 +3,7 @@
 #include <stdalign.h>
 
 #include "nav/locate.h"
+#include "world/core/discard.h"
 #include "world/fairness/claim.h"
 
 // A RoomMap lists all that has changed, so a burst of changes would send much the same many times.
@@ -21,6 +22,15 @@ void ground_close(room *self) {
     free(self->ground->door_outlines);
     array_free(&self->ground->door_polygons);
     free(self->ground);
+}
+
+void ground_shut_down(room *self) {
+    fairness_forget_maps(self, ROOM_NEVER);
+    const map_generation *last = self->map;
+    if (!map_is_heavy(last))
+        return;
+    self->map = map_without_obstacles(last);
+    discard_map(self, last);
 }
 
 bool room_is_placing(const room *self) {
@@ -58,7 +68,8 @@ void ground_send_map(room *self) {
 void adopt_map(room *self, const map_generation *map) {
     bool waits =
         self->now < self->ground->map_quiet_until && map_plan_of(map) == map_plan_of(self->map);
-    fairness_remember_map(self, self->map, LARGER(self->now, self->ground->map_quiet_until));
+    fairness_remember_map(self, self->map, LARGER(self->now, self->ground->map_quiet_until),
+                          map_obstacles(map) != map_obstacles(self->map));
     if (map_surface(map) != map_surface(self->map)) {
         free(self->ground->door_outlines);
         self->ground->door_outlines = NULL;
@@ -74,8 +85,10 @@ void adopt_map(room *self, const map_generation *map) {
         ground_send_map(self);
 }
 
-void adopt_obstacles(room *self, const map_generation *map) {
-    fairness_remember_map(self, self->map, self->now);
+void adopt_obstacles(room *self, const map_generation *map, bool is_large) {
+    bool starts_anew = obstacle_set_piece_count(map_obstacles(map)) <
+                       obstacle_set_piece_count(map_obstacles(self->map));
+    fairness_remember_map(self, self->map, self->now, is_large || starts_anew);
     self->map = map;
     self->generation++;
     charge(self, (map_surface(map)->regions.count + map_surface(map)->links.count) / 4);

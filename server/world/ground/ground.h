@@ -4,6 +4,8 @@
 #include "world/core/room_state.h"
 
 void ground_open(room *self);
+// The last thing that a room does. It hands what would be slow to free to the workers.
+void ground_shut_down(room *self);
 void ground_close(room *self);
 
 void ground_set_door(room *self, const room_input *input);

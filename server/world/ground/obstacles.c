@@ -17,6 +17,7 @@ typedef struct batch {
     ARRAY(map_obstacle) set;
     index_array lifetimes; // Of those.
     index_array removed;
+    bool is_large; // A worker cuts it.
     const map_generation *result;
     reason_code reason; // With no result.
     problem why;
@@ -112,7 +113,7 @@ static void adopt_batch(room *self, const room_input *request, const batch *b) {
     tell_obstacles(self, ids);
     repair_agents(self, map_retain(self->map), request, repair_at_obstacles,
                   self->profile_count * sizeof(changed_ground));
-    adopt_obstacles(self, map_retain(b->result));
+    adopt_obstacles(self, map_retain(b->result), b->is_large);
     obstacle_news ended = {.removed = b->removed.items,
                            .removed_count = b->removed.count,
                            .generation = self->generation};
@@ -149,6 +150,7 @@ static void send_to_worker(room *self, const room_input *request, batch *b, bool
     own->batch = (batch){.set = b->set,
                          .lifetimes = b->lifetimes,
                          .removed = b->removed,
+                         .is_large = true,
                          .reason = REASON_OVERLOADED};
     problem_set(&own->batch.why, "the workers' queue is full; try again");
     *b = (batch){.result = b->result};

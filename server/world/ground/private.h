@@ -44,7 +44,7 @@ typedef struct room_ground {
 // Takes over the reference to `map`. The one before it stays alive, for fairness.
 void adopt_map(room *self, const map_generation *map);
 // The same for one that differs only in its obstacles, which no RoomMap tells of.
-void adopt_obstacles(room *self, const map_generation *map);
+void adopt_obstacles(room *self, const map_generation *map, bool is_large);
 // For a change to the glides alone.
 void announce_map(room *self);
 void reply_with_map(room *self, const room_input *input);

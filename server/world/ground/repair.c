@@ -14,6 +14,8 @@
 #define UNTOLD_BEND_MM 2
 #define BEND_BUDGET 4000
 #define SAME_FLOOR_MM 2000
+#define STRIDE_MM 8000
+#define STRIDE_LIMIT 64
 #define WORTH_WALKING_MM 50
 
 // The path before and after, corner for corner, and the stretch around the agent that holds.
@@ -229,27 +231,39 @@ static bool commit_stretch(room *self, agent *mover, const path_repair *repair, 
     return true;
 }
 
+// The last ground along the old route that can be reached from a polygon. It looks from the end, a
+// stride at a time, since the search for ground takes in the whole box round a line.
+static bool find_last_in_reach(room *self, const path_repair *repair, uint32_t polygon,
+                               nav_spot *out) {
+    const nav_corner *corners = repair->before->items;
+    uint32_t corner = repair->before->count - 1;
+    vec3 to = corners[corner].spot.position;
+    for (int tried = 0; tried < STRIDE_LIMIT && corner > repair->at.segment; tried++) {
+        vec3 start = corners[corner - 1].spot.position;
+        bool is_link = corners[corner - 1].link != NAV_NONE;
+        double share = STRIDE_MM / fmax(STRIDE_MM, vec3_distance_xz(start, to));
+        vec3 from = is_link ? to : vec3_between(to, start, share);
+        charge(self, WORK_TO_FIND_NEAREST);
+        if (nav_last_ground(repair->change->after, from, to, polygon, out) &&
+            out->position.y >= SMALLER(from.y, to.y) - SAME_FLOOR_MM &&
+            out->position.y <= LARGER(from.y, to.y) + SAME_FLOOR_MM)
+            return true;
+        to = is_link ? start : from;
+        corner -= is_link || share >= 1;
+    }
+    return false;
+}
+
 // With no way to its goal, it goes round the obstacles that it can, up to the one that seals its
 // route.
 static void aim_at_last_cut(room *self, const agent *mover, const path_repair *repair,
                             move_request *reroute) {
     nav_spot end = polyline_end(path_of(mover)), last;
-    if (profile_of(self, mover)->approach || end.polygon == NAV_NONE ||
-        moves_goal_is_in_reach(self, mover))
-        return;
-    const nav_corner *corners = repair->before->items;
-    for (uint32_t i = repair->before->count - 1; i > repair->at.segment; i--) {
-        vec3 to = corners[i].spot.position;
-        vec3 from = corners[i - 1].link == NAV_NONE ? corners[i - 1].spot.position : to;
-        charge(self, WORK_TO_FIND_NEAREST);
-        if (!nav_last_ground(repair->change->after, from, to, end.polygon, &last) ||
-            last.position.y < SMALLER(from.y, to.y) - SAME_FLOOR_MM ||
-            last.position.y > LARGER(from.y, to.y) + SAME_FLOOR_MM)
-            continue;
-        if (vec3_distance(last.position, end.position) > WORTH_WALKING_MM)
-            request_fall_short(self, mover, reroute, last.position);
-        return;
-    }
+    if (!profile_of(self, mover)->approach && end.polygon != NAV_NONE &&
+        !moves_goal_is_in_reach(self, mover) &&
+        find_last_in_reach(self, repair, end.polygon, &last) &&
+        vec3_distance(last.position, end.position) > WORTH_WALKING_MM)
+        request_fall_short(self, mover, reroute, last.position);
 }
 
 void repair_agent(room *self, agent *mover, const ground_change *change, bool announce,

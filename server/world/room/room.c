@@ -103,6 +103,7 @@ static const refusal closed = {.reason = REASON_REMOVED, .detail = "the room was
 static bool finish_closing(room *self, void *unused) {
     (void)unused;
     jobs_abandon(self, &closed);
+    ground_shut_down(self);
     ASSERT(self->unanswered == 0);
     return true;
 }
