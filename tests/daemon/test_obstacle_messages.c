@@ -5,14 +5,9 @@
 #include "support/probes.h"
 #include "support/program.h"
 
-#define SHAPE(...)                                                                                 \
-    (&(Navgate__V1__Shape){{.descriptor = &navgate__v1__shape__descriptor}, __VA_ARGS__})
-#define OBSTACLE(id, ...)                                                                          \
-    (&(Navgate__V1__Obstacle){                                                                     \
-        {.descriptor = &navgate__v1__obstacle__descriptor}, .obstacle_id = (id), __VA_ARGS__})
 #define SET(...)                                                                                   \
-    .set = (Navgate__V1__Obstacle *[]){__VA_ARGS__},                                               \
-    .n_set = sizeof((Navgate__V1__Obstacle *[]){__VA_ARGS__}) / sizeof(void *)
+    .set = (NavgateObstacle *[]){__VA_ARGS__},                                                     \
+    .n_set = sizeof((NavgateObstacle *[]){__VA_ARGS__}) / sizeof(void *)
 #define REMOVE(id) .removed = (uint32_t[]){id}, .n_removed = 1
 #define BATCH 4096
 
@@ -45,9 +40,9 @@ static uint32_t distance_for(const char *profile) {
 
 TEST(a_building_turns_each_profile_by_its_radius) {
     open_room("building", "square");
-    Navgate__V1__Obstacle *building =
-        OBSTACLE(1, .shape = SHAPE(M(10, 0, 10), .width = 4000, .length = 4000),
-                 .ignored_by = (char *[]){"ghost"}, .n_ignored_by = 1);
+    NavgateObstacle *building =
+        NAVGATE_OBSTACLE(1, .shape = NAVGATE_SHAPE(M(10, 0, 10), .width = 4000, .length = 4000),
+                         .ignored_by = (char *[]){"ghost"}, .n_ignored_by = 1);
     DO(change_obstacles, SET(building));
     assert_int_equal(distance_for("default"), 16649);
     assert_in_range(distance_for("ogre"), 17010, 17030);
@@ -68,20 +63,21 @@ TEST(a_building_turns_each_profile_by_its_radius) {
 
 TEST(every_field_reaches_players_newcomers_and_the_listing) {
     peer *player = open_room("fields", "square");
-    Navgate__V1__Obstacle *given[] = {
-        OBSTACLE(1,
-                 .shape =
-                     SHAPE(M(3, 0, 3), M(-1, 0, 2), 700, .radius = 1000, .half_angle_degrees = 100),
-                 .ignored_by = (char *[]){"ogre", "ghost"}, .n_ignored_by = 2),
-        OBSTACLE(UINT32_MAX,
-                 .shape = SHAPE(M(9, 0, 9),
-                                .points = (NavgateVec3 *[]){M(0, 0, 0), M(-2, 0, 1), M(1, 0, -3)},
-                                .n_points = 3)),
+    NavgateObstacle *given[] = {
+        NAVGATE_OBSTACLE(1,
+                         .shape = NAVGATE_SHAPE(M(3, 0, 3), M(-1, 0, 2), 700, .radius = 1000,
+                                                .half_angle_degrees = 100),
+                         .ignored_by = (char *[]){"ogre", "ghost"}, .n_ignored_by = 2),
+        NAVGATE_OBSTACLE(UINT32_MAX,
+                         .shape = NAVGATE_SHAPE(
+                             M(9, 0, 9),
+                             .points = (NavgateVec3 *[]){M(0, 0, 0), M(-2, 0, 1), M(1, 0, -3)},
+                             .n_points = 3)),
     };
     DO(change_obstacles, SET(given[1], given[0]));
     await_metric(server, "navgate_obstacles", 2, 2);
-    const Navgate__V1__Obstacles *told = EXPECT(player, OBSTACLES, 0)->obstacles;
-    const Navgate__V1__Obstacles *greeted =
+    const NavgateObstacles *told = EXPECT(player, OBSTACLES, 0)->obstacles;
+    const NavgateObstacles *greeted =
         EXPECT(peer_join(server, match.battle, match.room, 2, 0), OBSTACLES, 0)->obstacles;
     SPAWN(1, 0, M(15, 0, 15), RUN_SPEED);
     const Navgate__V1__Room *listed = DO(get_room)->room;
@@ -98,15 +94,15 @@ TEST(a_wall_blocks_a_runner_until_its_lifetime_ends) {
     SPAWN(1, 0, M(2, 0, 10), 10 * CRAWL);
     const NavgateMove *sent = ORDER_MOVE(1, AS(NAV_MOVE), .target = M(18, 0, 10));
     DO(change_obstacles,
-       SET(OBSTACLE(7, .shape = SHAPE(M(10, 0, 10), .width = 1000, .length = 30000),
-                    .lifetime = 200000)));
+       SET(NAVGATE_OBSTACLE(7, .shape = NAVGATE_SHAPE(M(10, 0, 10), .width = 1000, .length = 30000),
+                            .lifetime = 200000)));
     assert_in_range(EXPECT(player, OBSTACLES, 0)->obstacles->set[0]->lifetime, 199000, 200000);
     assert_ends_at(move_after(player, 1, sent->version), M(9.5, 0, 10));
     navgated_skip_ms(server, 100000);
     assert_true(EXPECT_EVENT(match.battle, ARRIVED, 1)->arrived->blocked);
     assert_in_range(DO(get_room)->room->obstacles[0]->lifetime, 1, 100000);
     navgated_skip_ms(server, 100000);
-    const Navgate__V1__Obstacles *ended = EXPECT_EVENT(match.battle, OBSTACLES, 0)->obstacles;
+    const NavgateObstacles *ended = EXPECT_EVENT(match.battle, OBSTACLES, 0)->obstacles;
     assert_true(ended->n_removed == 1 && ended->removed[0] == 7 && ended->generation == 3);
     assert_true(messages_equal(EXPECT(player, OBSTACLES, 0)->obstacles, ended));
     navgated_skip_ms(server, 100000);
@@ -119,22 +115,23 @@ TEST(a_refusal_names_the_obstacle_and_the_cause) {
     peer *player = open_room("refusals", "square");
     NavgateVec3 *bow_tie[] = {M(0, 0, 0), M(1, 0, 1), M(1, 0, 0), M(0, 0, 1)};
     const struct {
-        Navgate__V1__Obstacle *obstacle;
+        NavgateObstacle *obstacle;
         const char *cause;
     } cases[] = {
-        {OBSTACLE(5, .shape = SHAPE(M(1, 0, 1), .points = bow_tie, .n_points = 4)),
+        {NAVGATE_OBSTACLE(5, .shape = NAVGATE_SHAPE(M(1, 0, 1), .points = bow_tie, .n_points = 4)),
          "obstacle 5: the polygon crosses itself"},
-        {OBSTACLE(5, .shape = SHAPE(.center = M(1, 0, 1))), "no size"},
-        {OBSTACLE(5), "no shape"},
-        {OBSTACLE(0, .shape = SHAPE(M(1, 0, 1), .radius = 1)), "obstacle_id"},
-        {OBSTACLE(5, .shape = SHAPE(M(1, 0, 1), .radius = 1), .ignored_by = (char *[]){"elf"},
-                  .n_ignored_by = 1),
+        {NAVGATE_OBSTACLE(5, .shape = NAVGATE_SHAPE(.center = M(1, 0, 1))), "no size"},
+        {NAVGATE_OBSTACLE(5), "no shape"},
+        {NAVGATE_OBSTACLE(0, .shape = NAVGATE_SHAPE(M(1, 0, 1), .radius = 1)), "obstacle_id"},
+        {NAVGATE_OBSTACLE(5, .shape = NAVGATE_SHAPE(M(1, 0, 1), .radius = 1),
+                          .ignored_by = (char *[]){"elf"}, .n_ignored_by = 1),
          "no profile is named \"elf\""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(
             DONT(MALFORMED, change_obstacles,
-                 SET(OBSTACLE(1, .shape = SHAPE(M(9, 0, 9), .radius = 900)), cases[i].obstacle))
+                 SET(NAVGATE_OBSTACLE(1, .shape = NAVGATE_SHAPE(M(9, 0, 9), .radius = 900)),
+                     cases[i].obstacle))
                 ->detail,
             cases[i].cause);
     assert_int_equal(peer_count(player, NAVGATE_SERVER(OBSTACLES), 0), 0);
@@ -143,11 +140,12 @@ TEST(a_refusal_names_the_obstacle_and_the_cause) {
 
 TEST(a_request_after_a_large_batch_sees_all_of_it) {
     peer *player = open_room("batch", "field");
-    static Navgate__V1__Obstacle *all[BATCH];
+    static NavgateObstacle *all[BATCH];
     for (uint32_t i = 0; i < BATCH; i++) {
         uint32_t row = i / 64;
-        all[i] = navgate_copy(OBSTACLE(i + 1, .shape = SHAPE(M(2 + i % 64 * 4, 0, 2 + row * 4),
-                                                             .width = 1000, .length = 1000)));
+        all[i] = navgate_copy(
+            NAVGATE_OBSTACLE(i + 1, .shape = NAVGATE_SHAPE(M(2 + i % 64 * 4, 0, 2 + row * 4),
+                                                           .width = 1000, .length = 1000)));
     }
     const peer_answer *cut = POST(change_obstacles, .set = all, .n_set = BATCH);
     DONT(OFF_MESH, sample_position, .position = M(254, 0, 254), .max_distance = 10);
@@ -164,11 +162,12 @@ TEST(a_request_after_a_large_batch_sees_all_of_it) {
 
 TEST(one_on_a_part_is_told_again_where_the_part_goes) {
     peer *player = open_room("part", "harbour");
-    DO(change_obstacles, SET(OBSTACLE(1, .shape = SHAPE(M(102, 0, 3), .radius = 500))));
+    DO(change_obstacles,
+       SET(NAVGATE_OBSTACLE(1, .shape = NAVGATE_SHAPE(M(102, 0, 3), .radius = 500))));
     EXPECT(player, OBSTACLES, 0);
     DO(place_part, .part = "deck", .position = M(200, 0, 0),
        .rotation = NAVGATE_QUATERNION(0, 1, 0, 0));
-    const Navgate__V1__Obstacle *moved = EXPECT(player, OBSTACLES, 0)->obstacles->set[0];
+    const NavgateObstacle *moved = EXPECT(player, OBSTACLES, 0)->obstacles->set[0];
     assert_at(moved->shape->center, M(198, 0, -3));
     assert_true(moved->shape->direction->z < 0 && moved->part_direction->z > 0);
     assert_string_equal(moved->part, "deck");

@@ -35,9 +35,14 @@ static void assert_replays(const char *expected) {
 
 TEST(a_rider_is_where_its_move_and_the_glide_put_it) {
     peer *onlooker, *rider = open_ferry("glide", &onlooker);
+    DO(change_obstacles, .n_set = 1,
+       .set = (NavgateObstacle *[]){
+           NAVGATE_OBSTACLE(1, .shape = NAVGATE_SHAPE(M(280, 0, 10), .radius = 2000))});
+    assert_at(EXPECT(onlooker, OBSTACLES, 0)->obstacles->set[0]->shape->center, M(280, 0, 10));
     DO(place_part, .part = "deck", .position = M(300, 20, 0), .duration = 100000,
        .rotation = NAVGATE_QUATERNION(0, 0.6f, 0, -0.8f));
     const NavgateRoomMap *told = EXPECT(onlooker, ROOM_MAP, 0)->room_map;
+    const NavgateObstacle *cargo = EXPECT(onlooker, OBSTACLES, 0)->obstacles->set[0];
     const NavgatePlacement *deck =
         navgate_find_placement(told, EXPECT(onlooker, MOVE, 1)->move->part);
     require(deck && deck->duration == 100000);
@@ -54,6 +59,9 @@ TEST(a_rider_is_where_its_move_and_the_glide_put_it) {
     NavgateVec3 in_world = navgate_part_to_world(deck, aboard, now->time);
     assert_at(now->positions[0], &in_world);
     check_point(navgate_world_to_part(deck, in_world, now->time), &aboard, __FILE__, __LINE__);
+
+    NavgateVec3 carried = navgate_obstacle_center(cargo, told, now->time);
+    check_point(navgate_world_to_part(deck, carried, now->time), M(80, 0, 10), __FILE__, __LINE__);
 
     peer *late = peer_join(server, match.battle, match.room, 3, 0);
     assert_string_equal(EXPECT(late, AGENT, 1)->agent->move->part, "deck");

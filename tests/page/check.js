@@ -61,7 +61,7 @@ const paintedAt = (colour) => browser.evaluate((wanted) => {
   return xs.length ? xs.reduce((sum, x) => sum + x) / xs.length : null;
 }, colour);
 const [PLAYER, CLAIMED, EXPECTED, CLOSED] = [0x5cb8ff, 0xff6b6b, 0x6fe3a0, 0xe0a030];
-const DECK = 0x5c6e84;
+const [DECK, OBSTACLE] = [0x5c6e84, 0xb5694f];
 
 const checks = {
   async "markup in names stays text"() {
@@ -142,6 +142,24 @@ const checks = {
     await slide("time", 5900);
     assert.equal((await agentRows())[0][3], "25.00, 0.00, 6.00");
     assert.equal(await paintedAt(DECK), null);
+  },
+
+  async "an obstacle is drawn on its part, until its lifetime ends"() {
+    for (const time of [1100, 3000, 4900]) {
+      await slide("time", time);
+      assert.ok(Math.abs(await paintedAt(OBSTACLE) - await paintedAt(DECK)) < 5);
+    }
+    const arriving = await paintedAt(OBSTACLE);
+    await slide("time", 5400);
+    assert.ok(Math.abs(await paintedAt(OBSTACLE) - arriving) < 100);
+    await slide("time", 5600);
+    assert.equal(await paintedAt(OBSTACLE), null);
+  },
+
+  async "requests that were only counted are shown"() {
+    const counted = /only counted: (\d+) from player 1\.$/.exec(await text("#unstored"))[1];
+    const listed = /\d+/.exec(await text("#refusals-title"))[0];
+    assert.equal(Number(counted) + Number(listed), 1000);
   },
 
   async "nothing is fetched and nothing goes wrong"() {

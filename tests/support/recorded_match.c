@@ -200,12 +200,20 @@ static void play_ending(recorded_room *self) {
     pass_time(self, 1000);
 }
 
+#define VOYAGE_FLOOD 1000
+
 const char *record_voyage(const char *folder) {
     recorded_room *self = recorded_room_new(folder, PLAIN_NAMES, movement_settings_default());
     APPLY(self, ADMIT_PLAYER, .admit_player = {HONEST, 0});
     APPLY(self, PLAYER_CONNECTED, .player_id = HONEST);
     APPLY(self, SPAWN_AGENT,
           .spawn_agent = {HONEST, HONEST, "", AT(34000, 0, 8000), .speed = 5000});
+    static const obstacle_input cargo = {
+        1, true, {{34000, 0, 10000}, .radius = 600}, .lifetime = 5500};
+    APPLY(self, CHANGE_OBSTACLES, .change_obstacles = {{&cargo, 1, NULL}});
+    for (uint32_t i = 0; i < VOYAGE_FLOOD; i++)
+        APPLY(self, CLIENT_MOVE, .player_id = HONEST,
+              .move = {RECORDED_AGENT_LIMIT - 1, 1, STRATEGY_STOP});
     recorded_room_wait(self, 1000);
     APPLY(self, PLACE_PART,
           .place_part = {

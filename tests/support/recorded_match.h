@@ -50,6 +50,8 @@ const char *record_scripted_match(const char *folder, match_names names,
                                   movement_settings movement);
 
 // Agent 1 rides the raft from x = 32 to 22 with a quarter turn, from 1 s to 5 s, and walks on it.
+// An obstacle stands at the raft's centre until 5.5 s. The player floods the room with 1,000
+// refusals.
 const char *record_voyage(const char *folder);
 
 // The path of the only journal in a folder, which lasts until the program exits.

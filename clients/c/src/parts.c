@@ -51,3 +51,11 @@ NavgateVec3 navgate_world_to_part(const NavgatePlacement *part, NavgateVec3 poin
     transform pose = pose_at(part, server_time);
     return on_wire(transform_undo(&pose, metres_of(&point)));
 }
+
+NavgateVec3 navgate_obstacle_center(const NavgateObstacle *obstacle, const NavgateRoomMap *map,
+                                    uint64_t server_time) {
+    const NavgatePlacement *part = navgate_find_placement(map, obstacle->part);
+    if (part && part->duration && obstacle->part_center)
+        return navgate_part_to_world(part, *obstacle->part_center, server_time);
+    return on_wire(metres_of(obstacle->shape ? obstacle->shape->center : NULL));
+}

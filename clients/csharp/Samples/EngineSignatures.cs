@@ -12,6 +12,7 @@ namespace UnityEngine
 
     public struct Quaternion
     {
+        public extern Quaternion(float x, float y, float z, float w);
         public static extern Quaternion identity { get; }
         public static extern Quaternion LookRotation(Vector3 forward);
         public static extern Quaternion RotateTowards(Quaternion from, Quaternion to, float maxDegreesDelta);
@@ -56,8 +57,15 @@ namespace UnityEngine
     }
 
     public class GUILayoutOption { }
-    public class GameObject : Object { }
-    public class Transform : Component { public Vector3 position; public Quaternion rotation; }
+    public class GameObject : Object { public extern GameObject(string name); public extern T AddComponent<T>() where T : Component; }
+
+    public class Transform : Component
+    {
+        public Vector3 position, localPosition;
+        public Quaternion rotation, localRotation;
+        public extern void SetParent(Transform parent, bool worldPositionStays);
+    }
+
     public class Behaviour : Component { public bool enabled; }
     public class MonoBehaviour : Behaviour { }
     public struct Ray { }
@@ -77,6 +85,15 @@ namespace UnityEngine.AI
         public static extern bool CalculatePath(Vector3 sourcePosition, Vector3 targetPosition, NavMeshQueryFilter filter, NavMeshPath path);
     }
 
+    public sealed class NavMeshObstacle : Behaviour
+    {
+        public NavMeshObstacleShape shape;
+        public Vector3 size;
+        public float radius, height;
+        public bool carving, carveOnlyStationary;
+    }
+
+    public enum NavMeshObstacleShape { Capsule, Box }
     public sealed class NavMeshAgent : Behaviour { public int agentTypeID, areaMask; public float angularSpeed, baseOffset; }
     public sealed class NavMeshPath { public NavMeshPathStatus status; public extern int GetCornersNonAlloc(Vector3[] results); }
     public enum NavMeshPathStatus { PathComplete, PathPartial, PathInvalid }

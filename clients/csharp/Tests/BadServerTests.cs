@@ -18,7 +18,10 @@ namespace Navgate.Tests
         public static void AMalformedFrameEndsAGameConnectionForGood()
         {
             Move[] badMoves = [new(), new() { Corners = { 1, 2 } }, new() { Corners = { 1, 2, 3 }, LinkSegments = { 0 } }];
-            ServerMessage[] badMessages = [.. badMoves.Select(move => new ServerMessage { Move = move }), new() { Agent = new Agent() }, MockServer.Welcome()];
+            ServerMessage[] badMessages = [.. badMoves.Select(move => new ServerMessage { Move = move }),
+                new() { Agent = new Agent() },
+                new() { Obstacles = new Obstacles { Set = { new Obstacle() } } },
+                MockServer.Welcome()];
             foreach (byte[] frame in BadFrames.Concat(badMessages.Select(message => (byte[])[(byte)message.CalculateSize(), .. message.ToByteArray()])))
             {
                 using var server = new MockServer();

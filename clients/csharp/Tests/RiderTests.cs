@@ -186,7 +186,7 @@ namespace Navgate.Tests
                 _agent.Corrected += (_, move) => _upsets.Add($"{move}");
                 _agent.Refused += (_, _, reason) => _upsets.Add($"{reason}");
                 _client.Room.Agents.ToList().ForEach(agent => agent.Snapped += (_, cause) => _upsets.Add($"{agent.Id} {cause}"));
-                Order(new Request { MoveAgent = new MoveBegin { AgentId = 3, Strategy = Strategy.NavMove, Part = "deck", Target = At(45, 45).ToWire() } });
+                daemon.Ask(style, new Request { MoveAgent = new MoveBegin { AgentId = 3, Strategy = Strategy.NavMove, Part = "deck", Target = At(47, 47).ToWire() } });
             }
 
             public void Play()
@@ -217,7 +217,7 @@ namespace Navgate.Tests
             {
                 _client.Dispose();
                 Equal("", string.Join('\n', _upsets));
-                True(_agent.ClaimCount > 20 && _drift < 0.005f && _topSpeed < 5.5f, ToString());
+                True(_agent.ClaimCount > 20 && _drift < 0.005f && _topSpeed < 5.5f && _aboard[2].Length() > 25, ToString());
             }
 
             public override string ToString() => $"{_style}: {_placements} placements, {_agent.ClaimCount} claims, {_upsets.Count} upsets; " +

@@ -104,6 +104,9 @@ void start_glide(room *self, const room_input *request, uint32_t part, map_place
     }
     const map_generation *before = map_retain(self->map);
     adopt_map(self, map_with_gliding_part(before, part));
+    // On a map of one part, clients have not been told where its obstacles are in its frame.
+    if (map_part_count(self->map) == 1)
+        tell_obstacles(self, obstacles_on(self, part));
     departure *leaving = repair_agents(self, before, request, repair_at_departure, sizeof *leaving);
     *leaving = (departure){part, box_of_part(before, part)};
 }

@@ -35,6 +35,25 @@ cJSON *ground_json(const nav_surface *surface) {
     return json;
 }
 
+static void add_outline(void *outlines, const nav_polygon *outline) {
+    cJSON *corners = cJSON_CreateArray();
+    for (uint32_t i = 0; i < outline->edge_count; i++) {
+        add_number(corners, outline->edges[i].from.x);
+        add_number(corners, outline->edges[i].from.z);
+    }
+    cJSON_AddItemToArray(outlines, corners);
+}
+
+cJSON *obstacle_json(const map_obstacle *obstacle) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(
+        json, "frame", obstacle->part == NAV_NONE ? WORLD_FRAME : frame_of_part(obstacle->part));
+    cJSON_AddNumberToObject(json, "bottom",
+                            (double)obstacle->shape.centre.y - obstacle->shape.height);
+    nav_shape_outlines(&obstacle->shape, 0, add_outline, cJSON_AddArrayToObject(json, "outlines"));
+    return json;
+}
+
 // Millimetres, then the quaternion.
 static cJSON *pose_json(map_placement pose) {
     vec3 p = point3_to_mm(pose.position);

@@ -8,5 +8,7 @@
 
 // Of a patch, only the polygons that it adds; all the links either way.
 cJSON *ground_json(const nav_surface *surface);
+// Its outlines, not grown, and on a gliding part where they are at its berth.
+cJSON *obstacle_json(const map_obstacle *obstacle);
 // Which regions and links are gone or closed.
 cJSON *map_state_json(room_map state);

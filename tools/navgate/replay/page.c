@@ -20,12 +20,14 @@ typedef enum track_kind {
     TRACK_MAP,
     TRACK_AGENT,
     TRACK_MOVE,
+    TRACK_OBSTACLE,
 } track_kind;
 
 struct page {
     selection shown;
     byte_array timeline, grounds; // JSON values, each followed by a comma.
     id_map opening;               // Per track, its last entry before the selected time.
+    id_map obstacles;             // The last entry's value, for each that stands.
     const nav_surface *base, *patch;
     uint32_t ground_count, base_index, patch_index;
     cJSON *refusals;
@@ -39,12 +41,17 @@ page *page_new(selection shown) {
     return self;
 }
 
+static void free_values(id_map *values) {
+    for (uint32_t i = 0; i < values->capacity; i++)
+        cJSON_Delete(values->slots[i].value);
+    id_map_free(values);
+}
+
 void page_free(page *self) {
     if (!self)
         return;
-    for (uint32_t i = 0; i < self->opening.capacity; i++)
-        cJSON_Delete(self->opening.slots[i].value);
-    id_map_free(&self->opening);
+    free_values(&self->opening);
+    free_values(&self->obstacles);
     array_free(&self->timeline);
     array_free(&self->grounds);
     nav_surface_release(self->base);
@@ -77,15 +84,15 @@ static void put_json(byte_array *out, cJSON *value) {
     cJSON_Delete(value);
 }
 
-// Takes the value over. NULL ends an agent's life.
-static void add_entry(page *self, track_kind kind, uint32_t agent_id, uint64_t time, cJSON *value) {
-    cJSON *entry = cJSON_CreateDoubleArray((double[]){kind, agent_id, (double)time}, 3);
+// Takes the value over. NULL ends the life of an agent or an obstacle.
+static void add_entry(page *self, track_kind kind, uint32_t id, uint64_t time, cJSON *value) {
+    cJSON *entry = cJSON_CreateDoubleArray((double[]){kind, id, (double)time}, 3);
     cJSON_AddItemToArray(entry, value ? value : cJSON_CreateNull());
     if (time >= self->shown.from) {
         put_json(&self->timeline, entry);
         return;
     }
-    uint64_t track = (uint64_t)kind << 32 | agent_id;
+    uint64_t track = (uint64_t)kind << 32 | id;
     cJSON_Delete(id_map_get(&self->opening, track));
     id_map_put(&self->opening, track, entry);
 }
@@ -131,6 +138,25 @@ static void add_agent(page *self, uint64_t time, const agent_state *agent) {
     add_entry(self, TRACK_AGENT, agent->agent_id, time, facts);
 }
 
+// Takes the value over. The room tells of all obstacles again whenever a player joins.
+static void set_obstacle(page *self, uint64_t time, uint32_t id, cJSON *value) {
+    cJSON *known = id_map_get(&self->obstacles, id);
+    if (known != value && !cJSON_Compare(known, value, true))
+        add_entry(self, TRACK_OBSTACLE, id, time, cJSON_Duplicate(value, true));
+    cJSON_Delete(known);
+    if (value)
+        id_map_put(&self->obstacles, id, value);
+    else
+        id_map_remove(&self->obstacles, id);
+}
+
+static void add_obstacles(page *self, uint64_t time, const obstacle_news *news) {
+    for (uint32_t i = 0; i < news->removed_count; i++)
+        set_obstacle(self, time, news->removed[i], NULL);
+    for (uint32_t i = 0; i < news->set_count; i++)
+        set_obstacle(self, time, news->set[i].obstacle->id, obstacle_json(news->set[i].obstacle));
+}
+
 static void add_reply(page *self, uint64_t time, const room_reply *reply) {
     if (reply->refusal.reason != REASON_NONE)
         return;
@@ -166,6 +192,8 @@ void page_observe(page *self, uint64_t time, const room_output *output) {
         add_move(self, time, output->move);
     else if (output->kind == OUTPUT_AGENT)
         add_agent(self, time, output->agent);
+    else if (output->kind == OUTPUT_OBSTACLES)
+        add_obstacles(self, time, output->obstacles);
     else if (output->kind == OUTPUT_REPLY)
         add_reply(self, time, output->reply);
     add_refusal(self, time, output);

@@ -28,6 +28,7 @@
  * @property {number} to Milliseconds.
  * @property {Finding[]} violations
  * @property {Refusal[]} refusals
+ * @property {{player: number, count: number}[]} unstored Requests that changed nothing.
  *
  * @typedef {object} Ground
  * @property {number[][]} polygons Region, height, then x, z and whether a wall starts there.
@@ -54,10 +55,16 @@
  * @property {number[]} closedRegions
  * @property {number[]} closedLinks
  *
+ * @typedef {object} Obstacle
+ * @property {number} frame That of the part that it stands on.
+ * @property {number} bottom
+ * @property {number[][]} outlines Convex, with x and z of each corner.
+ *
  * @typedef {{owner: number, profile: string, condition: number}} Facts
  * @typedef {number[]} Move Start on the server's clock, duration, frame, then each corner.
  * @typedef {[0, number, number, MapState] | [1, number, number, ?Facts] |
- *     [2, number, number, Move]} Entry Its track, an agent, a time and the new value.
+ *     [2, number, number, Move] | [3, number, number, ?Obstacle]} Entry
+ *     Its track, an id, a time and the new value.
  * @typedef {{id: number, facts: Facts, position: number[], ahead: number[][]}} ShownAgent
  * @typedef {{time: number, agent: number, verdict: Verdict}} Mark
  */
@@ -66,6 +73,8 @@ const MARK_LIFETIME = 2000;
 const ROW_LIMIT = 200;
 const LIST_LIMIT = 2000;
 const HEIGHT_BANDS = 12;
+// An obstacle cuts a floor that is this far under it.
+const FLOOR_REACH = 2000;
 const CONDITIONS = ["", " (rooted)", " (dead)"];
 
 /**
@@ -129,6 +138,8 @@ const palette = getComputedStyle(document.documentElement);
 const maps = new Track();
 /** @type {Map<number, {facts: Track<?Facts>, moves: Track<Move>}>} */
 const agents = new Map();
+/** @type {Map<number, Track<?Obstacle>>} */
+const obstacles = new Map();
 /** @type {Mark[]} */
 const marks = [];
 const view = {x: 0, z: 0, scale: 1, fitted: true};
@@ -139,6 +150,12 @@ function readTimeline() {
   for (const entry of timeline) {
     if (entry[0] === 0) {
       maps.add(entry[2], entry[3]);
+      continue;
+    }
+    if (entry[0] === 3) {
+      const track = obstacles.get(entry[1]) || new Track();
+      obstacles.set(entry[1], track);
+      track.add(entry[2], entry[3]);
       continue;
     }
     const agent = agents.get(entry[1]) || {facts: new Track(), moves: new Track()};
@@ -293,6 +310,28 @@ function carryPen(glide) {
     origin[0], origin[2]);
 }
 
+/** @param {number} highest */
+function drawObstacles(highest) {
+  const glides = new Map(mapNow().glides.map((glide) => [glide.frame, glide]));
+  for (const track of obstacles.values()) {
+    const obstacle = track.at(player.time);
+    if (!obstacle || obstacle.bottom > highest + FLOOR_REACH) continue;
+    const glide = glides.get(obstacle.frame);
+    pen.save();
+    if (glide) carryPen(glide);
+    pen.beginPath();
+    for (const corners of obstacle.outlines) {
+      pen.moveTo(corners[0], corners[1]);
+      for (let i = 2; i < corners.length; i += 2) pen.lineTo(corners[i], corners[i + 1]);
+      pen.closePath();
+    }
+    pen.fill();
+    // So that a thin wall shows at any zoom.
+    pen.stroke();
+    pen.restore();
+  }
+}
+
 function drawGround() {
   const highest = Number(ceiling.value);
   if (!shapes || shapes.state !== mapNow() || shapes.highest !== highest) {
@@ -309,6 +348,8 @@ function drawGround() {
     drawBand(band, HEIGHT_BANDS);
     pen.restore();
   }
+  pen.fillStyle = pen.strokeStyle = colour("obstacle");
+  drawObstacles(highest);
   pen.lineWidth = 2 / view.scale;
   pen.setLineDash([4 / view.scale, 3 / view.scale]);
   pen.strokeStyle = colour("link");
@@ -520,6 +561,10 @@ function describeMatch() {
   say("violations-title", listTitle("Violations", match.violations.length));
   match.violations.slice(0, LIST_LIMIT).forEach(listViolation);
   say("refusals-title", listTitle("Refusals", match.refusal_count));
+  const counts = match.unstored.map((each) => `${each.count} from player ${each.player}`);
+  if (counts.length) {
+    say("unstored", `Requests that changed nothing and were only counted: ${counts.join(", ")}.`);
+  }
   for (const refusal of match.refusals) {
     const mark = {time: Math.round(refusal.time * 1000), agent: refusal.agent, verdict: refusal};
     listMark("refusals", mark, [make("span", refusal.text)]);

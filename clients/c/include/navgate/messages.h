@@ -14,12 +14,15 @@ typedef Navgate__V1__ClientMessage NavgateClientMessage;
 typedef Navgate__V1__Event NavgateEvent;
 typedef Navgate__V1__Move NavgateMove;
 typedef Navgate__V1__MoveBegin NavgateMoveBegin;
+typedef Navgate__V1__Obstacle NavgateObstacle;
+typedef Navgate__V1__Obstacles NavgateObstacles;
 typedef Navgate__V1__Placement NavgatePlacement;
 typedef Navgate__V1__Reason NavgateReason;
 typedef Navgate__V1__Reply NavgateReply;
 typedef Navgate__V1__Request NavgateRequest;
 typedef Navgate__V1__RoomMap NavgateRoomMap;
 typedef Navgate__V1__ServerMessage NavgateServerMessage;
+typedef Navgate__V1__Shape NavgateShape;
 typedef Navgate__V1__Vec3 NavgateVec3;
 
 // Enum values, as in NAVGATE_REASON(OFF_MESH).
@@ -39,6 +42,7 @@ typedef Navgate__V1__Vec3 NavgateVec3;
 //     NAVGATE_REQUEST("match-1", spawn_agent, .agent_id = 7, .position = NAVGATE_VEC3(0, 0, 0))
 //     NAVGATE_MOVE(.agent_id = 7, .strategy = NAVGATE_STRATEGY(STOP))
 //     NAVGATE_MESSAGE(map_loaded, .map_version = version)
+//     NAVGATE_OBSTACLE(3, .shape = NAVGATE_SHAPE(NAVGATE_VEC3(0, 0, 0), .radius = 2000))
 #define NAVGATE_REQUEST(room_name, body, ...)                                                      \
     NAVGATE_WITH_BODY(NavgateRequest, navgate__v1__request__descriptor,                            \
                       .room = (char *)(room_name), body, __VA_ARGS__)
@@ -47,6 +51,11 @@ typedef Navgate__V1__Vec3 NavgateVec3;
                       __VA_ARGS__)
 #define NAVGATE_MOVE(...)                                                                          \
     (&(NavgateMoveBegin){.base = {.descriptor = &navgate__v1__move_begin__descriptor}, __VA_ARGS__})
+#define NAVGATE_OBSTACLE(id, ...)                                                                  \
+    (&(NavgateObstacle){                                                                           \
+        {.descriptor = &navgate__v1__obstacle__descriptor}, .obstacle_id = (id), __VA_ARGS__})
+#define NAVGATE_SHAPE(...)                                                                         \
+    (&(NavgateShape){{.descriptor = &navgate__v1__shape__descriptor}, __VA_ARGS__})
 #define NAVGATE_VEC3(x, y, z)                                                                      \
     (&(NavgateVec3){{.descriptor = &navgate__v1__vec3__descriptor}, x, y, z})
 #define NAVGATE_QUATERNION(x, y, z, w)                                                             \
@@ -82,6 +91,10 @@ NavgateVec3 navgate_part_to_world(const NavgatePlacement *part, NavgateVec3 poin
                                   uint64_t server_time);
 NavgateVec3 navgate_world_to_part(const NavgatePlacement *part, NavgateVec3 point,
                                   uint64_t server_time);
+// Where an obstacle's centre is at a time on the server's clock: its shape's, unless it rides a
+// part that the map has gliding.
+NavgateVec3 navgate_obstacle_center(const NavgateObstacle *obstacle, const NavgateRoomMap *map,
+                                    uint64_t server_time);
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,7 @@ using Quaternion = System.Numerics.Quaternion;
 namespace Navgate
 {
     /// <summary>The room as one player knows it. It has no sockets and no clock of its own.</summary>
-    public sealed class RoomView
+    public sealed partial class RoomView
     {
         private const int MaxParts = 4096;
 
@@ -128,6 +128,7 @@ namespace Navgate
                 case ServerMessage.BodyOneofCase.Pong:
                     Clock.AddSample(asked, message.Pong.ServerTime, received);
                     RemoveUnconfirmed();
+                    RemoveUnconfirmedObstacles();
                     break;
                 case ServerMessage.BodyOneofCase.Agent:
                     Describe(message.Agent);
@@ -144,6 +145,9 @@ namespace Navgate
                 case ServerMessage.BodyOneofCase.RoomMap:
                     SetMap(message.RoomMap);
                     break;
+                case ServerMessage.BodyOneofCase.Obstacles:
+                    ChangeObstacles(message.Obstacles);
+                    break;
                 default:
                     // A newer server may send more than this library knows of.
                     break;
@@ -157,6 +161,7 @@ namespace Navgate
             {
                 agent.IsConfirmed = false;
             }
+            _obstacles.ForEach(obstacle => obstacle.IsConfirmed = false);
             SetMap(welcome.RoomMap);
         }
 

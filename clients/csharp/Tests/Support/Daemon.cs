@@ -3,7 +3,7 @@ using System.Text.Json.Nodes;
 
 namespace Navgate.Tests
 {
-    /// <summary>The real daemon on loopback, with the maps "grid", "harbour" and "arena", and a control client for it.</summary>
+    /// <summary>The real daemon on loopback, with the maps "grid", "field", "harbour" and "arena", and a control client for it.</summary>
     internal sealed class Daemon : IDisposable
     {
         public const string Secret = "a secret that is long enough for any daemon";
@@ -35,12 +35,13 @@ namespace Navgate.Tests
             Write("secret", Secret);
             Write("grid.obj", GridLevel.ToObj());
             Write("grid.json", GridManifest);
+            Write("field.obj", "v 0 0 0\nv 0 0 40\nv 40 0 40\nv 40 0 0\nf 1 2 3 4\n");
             Write("harbour.json", HarbourManifest);
             Write("config.json", new JsonObject
             {
                 ["listen"] = listen,
                 ["control_secret_file"] = "secret",
-                ["maps"] = new JsonObject { ["grid"] = "grid.json", ["harbour"] = "harbour.json", ["arena"] = Path.GetFullPath("navdata/arena.json") },
+                ["maps"] = new JsonObject { ["grid"] = "grid.json", ["field"] = "field.obj", ["harbour"] = "harbour.json", ["arena"] = Path.GetFullPath("navdata/arena.json") },
             }.ToJsonString());
             try
             {

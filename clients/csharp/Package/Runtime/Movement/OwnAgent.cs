@@ -283,6 +283,7 @@ namespace Navgate
         private protected override void Show()
         {
             BoardWhatIsUnderfoot();
+            WalkAgainIfCut();
             _joystick.Set(Frame.Unturn(_stick));
             bool connected = Room.IsConnected && !_hasLeft;
             if (_openSequence != 0 && (!connected || !IsConfirmed || Room.Now - _sentAt > Settings.AnswerTimeout))
@@ -362,7 +363,7 @@ namespace Navgate
 
         private Mode StartPredicting(INavMesh mesh, bool changesFrame)
         {
-            if (_intent.IsRouted && !changesFrame && _prediction.TryWalk(mesh, _intent.Target, _intent.StoppingDistance))
+            if (_intent.IsRouted && !changesFrame && _prediction.TryWalk(mesh, _intent.Target, _intent.StoppingDistance) && !RouteCrossesObstacle())
             {
                 // The engine may have moved the target onto the mesh from farther than the server would.
                 _intent.Target = _prediction.Route.End;

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Threading;
 using System.Threading.Tasks;
 using Google.Protobuf;
@@ -134,6 +135,10 @@ namespace Navgate
             if (message.Welcome is { RoomMap: null })
             {
                 throw NavgateException.Malformed("a Welcome without a map");
+            }
+            if (message.Obstacles != null && message.Obstacles.Set.Any(obstacle => obstacle.Shape == null))
+            {
+                throw NavgateException.Malformed("an obstacle without a shape");
             }
             Move? move = message.Move ?? message.Agent?.Move ?? message.MoveRejected?.Current;
             if (move != null || message.Agent != null)

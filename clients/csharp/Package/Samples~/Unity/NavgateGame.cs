@@ -5,15 +5,18 @@ using UnityEngine;
 
 namespace Navgate.UnitySample
 {
-    /// <summary>Joins a room, shows a prefab for each agent in view, and walks the player's own to a click.</summary>
+    /// <summary>Joins a room, shows a prefab for each agent in view, carves obstacles, and walks the player's own to a click.</summary>
     public sealed class NavgateGame : MonoBehaviour
     {
         private readonly Dictionary<GameAgent, NavgateAgent> _views = new Dictionary<GameAgent, NavgateAgent>();
+        private readonly Dictionary<GameObstacle, NavgateObstacle> _carvers = new Dictionary<GameObstacle, NavgateObstacle>();
 
         [SerializeField] private NavgateAgent _agentPrefab = null!;
         [SerializeField] private string _host = "127.0.0.1";
         [SerializeField] private int _port = 7400;
         [SerializeField] private string _mapVersion = "";
+        // The player's. Obstacles that it walks through are not carved.
+        [SerializeField] private string _profile = "default";
 
         private GameClient? _client;
         private OwnAgent? _player;
@@ -51,6 +54,9 @@ namespace Navgate.UnitySample
                 }
                 client.Room.AgentAdded += Add;
                 client.Room.AgentRemoved += Remove;
+                client.Room.ObstacleAdded += Carve;
+                client.Room.ObstacleChanged += Carve;
+                client.Room.ObstacleRemoved += Uncarve;
                 client.Closed += OnClosed;
                 _client = client;
             }
@@ -94,6 +100,23 @@ namespace Navgate.UnitySample
             _player = agent == _player ? null : _player;
         }
 
+        private void Carve(GameObstacle obstacle)
+        {
+            Uncarve(obstacle);
+            if (obstacle.Blocks(_profile))
+            {
+                _carvers[obstacle] = NavgateObstacle.Carve(obstacle);
+            }
+        }
+
+        private void Uncarve(GameObstacle obstacle)
+        {
+            if (_carvers.Remove(obstacle, out NavgateObstacle carver))
+            {
+                Destroy(carver.gameObject);
+            }
+        }
+
         private void OnClosed(NavgateException error)
         {
             Debug.LogError(error.Message);
@@ -101,6 +124,7 @@ namespace Navgate.UnitySample
             {
                 Remove(agent);
             }
+            new List<GameObstacle>(_carvers.Keys).ForEach(Uncarve);
             _client = null;
         }
     }
