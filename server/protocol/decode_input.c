@@ -10,6 +10,10 @@ static rotation_field rotation_of(const Navgate__V1__Quaternion *q) {
     return q ? (rotation_field){true, {q->x, q->y, q->z, q->w}} : (rotation_field){0};
 }
 
+static agent_traits traits_of(const Navgate__V1__Traits *traits) {
+    return traits ? (agent_traits){traits->radius, traits->priority} : (agent_traits){0};
+}
+
 static move_intent intent_of(const Navgate__V1__MoveBegin *begin) {
     return (move_intent){
         .agent_id = begin->agent_id,
@@ -65,6 +69,7 @@ obstacles_field obstacles_of(const Navgate__V1__Obstacles *message) {
 #define READ_text(message, field) ((message)->field)
 #define READ_point(message, field) point_of((message)->field)
 #define READ_rotation(message, field) rotation_of((message)->field)
+#define READ_traits(message, field) traits_of((message)->field)
 #define READ_ids(message, field) ((ids_field){(message)->field, (message)->n_##field})
 #define READ_map(message, field) ((map_field){.name = (message)->field})
 #define READ_obstacles(message, field) obstacles_of(message)

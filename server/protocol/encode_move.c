@@ -53,7 +53,8 @@ static uint8_t *put_agent(uint8_t *at, const agent_state *agent) {
     uint8_t *move = open_field(at, 6);
     at = close_field(move, put_move(move, &agent->move));
     at = put_point(at, 7, (optional_vec3){true, agent->position});
-    return put_number(at, 8, agent->condition_ends);
+    at = put_number(at, 8, agent->condition_ends);
+    return put_number(at, 9, agent->radius);
 }
 
 // Room enough for the move, or for an agent with it.

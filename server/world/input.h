@@ -53,6 +53,7 @@ typedef uint32_t u32_field; // Enums too.
 typedef uint64_t u64_field;
 typedef const char *text_field;
 typedef optional_vec3 point_field;
+typedef agent_traits traits_field;
 typedef move_intent intent_field; // The whole message.
 
 typedef struct ids_field {

@@ -143,6 +143,10 @@ static inline optional_vec3 move_direction(const agent_move *move, optional_vec3
     return direction;
 }
 
+typedef struct agent_traits {
+    uint32_t radius, priority;
+} agent_traits;
+
 typedef struct agent_state {
     uint32_t agent_id, owner;
     const char *profile;
@@ -151,4 +155,5 @@ typedef struct agent_state {
     uint64_t condition_ends;
     agent_move move;
     vec3 position;
+    uint32_t radius;
 } agent_state;

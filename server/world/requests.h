@@ -18,7 +18,8 @@
     REQUEST(GET_ROOM, get_room, query_room, ROOM, ) \
     REQUEST(SPAWN_AGENT, spawn_agent, agents_spawn, AGENT, \
             FIELD(u32, agent_id) FIELD(u32, owner) FIELD(text, profile) FIELD(point, position) \
-            FIELD(point, face) FIELD(u32, speed) FIELD(u32, hidden_from) FIELD(u32, condition)) \
+            FIELD(point, face) FIELD(u32, speed) FIELD(u32, hidden_from) FIELD(u32, condition) \
+            FIELD(traits, traits)) \
     REQUEST(DESPAWN_AGENT, despawn_agent, agents_despawn, EMPTY, \
             FIELD(u32, agent_id)) \
     REQUEST(GET_AGENT, get_agent, query_agent, AGENT, \
@@ -35,6 +36,8 @@
             FIELD(u32, agent_id) FIELD(text, profile)) \
     REQUEST(SET_OWNER, set_owner, agents_set_owner, EMPTY, \
             FIELD(u32, agent_id) FIELD(u32, owner)) \
+    REQUEST(SET_TRAITS, set_traits, agents_set_traits, EMPTY, \
+            FIELD(u32, agent_id) FIELD(traits, traits)) \
     REQUEST(GRANT, grant, grants_give, EMPTY, \
             FIELD(u32, agent_id) FIELD(u32, grant_id) FIELD(u32, strategy) FIELD(u32, range) \
             FIELD(u32, speed) FIELD(u32, lifetime) FIELD(flag, land_anywhere)) \

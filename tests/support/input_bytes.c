@@ -12,6 +12,7 @@ typedef struct message_parts {
     Navgate__V1__Vec3 points[OBSTACLE_LIMIT * (2 + NAV_SHAPE_POINT_LIMIT)];
     uint32_t point_count;
     Navgate__V1__Quaternion rotation;
+    Navgate__V1__Traits traits;
 } message_parts;
 
 static Navgate__V1__Vec3 *point_in(message_parts *parts, optional_vec3 point) {
@@ -28,6 +29,13 @@ static Navgate__V1__Quaternion *rotation_in(message_parts *parts, rotation_field
     parts->rotation = (Navgate__V1__Quaternion){parts->rotation.base, (float)q.x, (float)q.y,
                                                 (float)q.z, (float)q.w};
     return rotation.is_set ? &parts->rotation : NULL;
+}
+
+static Navgate__V1__Traits *traits_in(message_parts *parts, agent_traits traits) {
+    navgate__v1__traits__init(&parts->traits);
+    parts->traits.radius = traits.radius;
+    parts->traits.priority = traits.priority;
+    return traits.radius || traits.priority ? &parts->traits : NULL;
 }
 
 static void write_intent(message_parts *parts, const move_intent *intent,
@@ -89,6 +97,7 @@ static Navgate__V1__Obstacle **obstacles_in(message_parts *parts, const obstacle
 #define WRITE_text(field) body.field = (char *)asked->field;
 #define WRITE_point(field) body.field = point_in(&parts, asked->field);
 #define WRITE_rotation(field) body.field = rotation_in(&parts, asked->field);
+#define WRITE_traits(field) body.field = traits_in(&parts, asked->field);
 #define WRITE_ids(field)                                                                           \
     body.field = (uint32_t *)asked->field.items, body.n_##field = asked->field.count;
 #define WRITE_map(field) body.field = (char *)asked->field.name;

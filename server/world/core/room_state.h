@@ -31,11 +31,13 @@ typedef struct audience {
 
 // Alarms of one agent that are due together ring in this order.
 typedef enum alarm_kind {
+    ALARM_INDEX,
     ALARM_CONDITION,
     ALARM_ARRIVAL,
     ALARM_VISIBILITY,
     ALARM_QUEUE,
     ALARM_FOLLOW,
+    ALARM_STEERING,
     ALARM_SLICE,
     ALARM_COUNT,
 } alarm_kind;
@@ -45,16 +47,20 @@ typedef struct agent {
     player *player; // The owner, once admitted.
     uint32_t profile, speed;
     agent_condition condition;
-    frame_id frame; // Unless the world, its path is where the surface has that part: frames.h.
+    agent_traits traits;
+    uint32_t radius; // Its own, or else its profile's.
+    frame_id frame;  // Unless the world, its path is where the surface has that part: frames.h.
     uint32_t slot, owned_slot; // In the room's `agents`, and in its owner's.
     uint64_t alarms[ALARM_COUNT];
     deadline next_alarm;
 
     struct trajectory *trajectory;
+    struct index_entry *entry; // NULL unless it is in the spatial index.
     struct agent_fairness *fairness;
     struct agent_visibility *visibility;
     struct agent_moves *moves;
     struct following *following;
+    struct body *body;
 } agent;
 
 struct room {
@@ -82,9 +88,11 @@ struct room {
     uint64_t unanswered; // Requests, of players and the battle server alike.
 
     struct room_frames *frames;
+    struct room_index *index;
     struct room_fairness *fairness;
     struct room_visibility *visibility;
     struct room_moves *moves;
+    struct room_crowd *crowd;
     struct room_ground *ground;
     struct room_queries *queries;
     struct room_spawns *spawns;
@@ -99,6 +107,11 @@ void agent_set_owner(const room *self, agent *mover, uint32_t owner);
 
 static inline agent *find_agent(const room *self, uint32_t id) {
     return id_map_get(&self->agents_by_id, id);
+}
+
+// One that has is in the spatial index.
+static inline bool has_body(const agent *mover) {
+    return mover->radius && mover->condition != CONDITION_DEAD;
 }
 
 static inline player *find_player(const room *self, uint32_t id) {

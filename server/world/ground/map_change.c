@@ -1,9 +1,11 @@
 // Moving a room to another map, with the settings that it was loaded with.
 #include <string.h>
 
+#include "world/crowd/bodies.h"
 #include "world/crowd/following.h"
 #include "world/fairness/fairness.h"
 #include "world/ground/private.h"
+#include "world/vision/visibility.h"
 
 // Per present profile, its number among the new ones, or NAV_NONE. The caller frees it.
 static uint32_t *renumber_profiles(const room *self, const world_settings *settings) {
@@ -41,6 +43,8 @@ static void repair_on_new_map(room *self, agent *mover, ground_change change, vo
     else
         repair_agent(self, mover, &change, profile.is_lifted, unpublished);
     follow_retry_if_blocked(self, mover);
+    if (body_update(self, mover))
+        visibility_publish_state(self, mover);
 }
 
 static void swap_map(room *self, const room_input *input, const uint32_t *numbers) {

@@ -3,6 +3,7 @@
 #include "world/core/alarms.h"
 #include "world/fairness/claim.h"
 #include "world/move/private.h"
+#include "world/space/agent_index.h"
 #include "world/vision/visibility.h"
 
 // An agent that has no ground left at all stands on no polygon.
@@ -46,6 +47,7 @@ gate_result commit_move(room *self, agent *mover, const new_move *next) {
     move.epoch = own->epoch;
     move.generation = self->generation;
     trajectory_start(self, mover, path, next->path ? polyline_start(path) : start, &move);
+    index_refresh(self, mover);
     charge(self, path.count);
     own->unpublished = true;
     alarm_set(self, mover, ALARM_ARRIVAL,
@@ -103,6 +105,7 @@ void moves_repair_path(room *self, agent *mover, const nav_path *stretch, path_p
         motion_start(moving->path, start, self->now, moving->motion.speed, moving->motion.flies);
     if (keeps_end_time)
         moving->motion.end_time = end_time;
+    index_refresh(self, mover);
     fairness_note_repair(self, mover, walked - polyline_walked(moving->path, start));
 }
 

@@ -2,10 +2,12 @@
 
 #include "world/core/alarms.h"
 #include "world/core/emit.h"
+#include "world/crowd/bodies.h"
 #include "world/crowd/following.h"
 #include "world/fairness/fairness.h"
 #include "world/fairness/grants.h"
 #include "world/ground/ground.h"
+#include "world/space/agent_index.h"
 #include "world/space/trajectory.h"
 #include "world/vision/visibility.h"
 
@@ -48,6 +50,13 @@ static refusal check_condition(uint32_t condition) {
                : refused_as(REASON_MALFORMED, "condition must be FREE, ROOTED or DEAD");
 }
 
+static refusal check_traits(room *self, agent_traits traits) {
+    return traits.radius <= BODY_RADIUS_LIMIT
+               ? not_refused()
+               : refused_with(self, REASON_MALFORMED, "traits.radius is over %d mm",
+                              BODY_RADIUS_LIMIT);
+}
+
 static refusal check_spawn(room *self, const spawn_agent_input *asked) {
     if (!asked->agent_id)
         return refused_as(REASON_MALFORMED, "agent_id is 0; number agents from 1");
@@ -62,6 +71,8 @@ static refusal check_spawn(room *self, const spawn_agent_input *asked) {
         return refused_as(REASON_MALFORMED, "face is out of range; scale it down");
     refusal why = check_condition(asked->condition);
     if (!why.reason)
+        why = check_traits(self, asked->traits);
+    if (!why.reason)
         why = check_speed(self, asked->speed);
     return why.reason ? why : check_position(asked->position, "position is missing");
 }
@@ -70,10 +81,10 @@ static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profi
     agent *mover = NEW(agent, 1);
     *mover = (agent){
         .id = asked->agent_id,
-
         .profile = profile,
         .speed = asked->speed,
         .condition = asked->condition,
+        .traits = asked->traits,
         .frame = at.frame,
         .slot = self->agents.count,
     };
@@ -87,10 +98,12 @@ static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profi
     transform to_frame = frame_to_frame(self, WORLD_FRAME, at.frame);
     optional_vec3 face = {asked->face.is_set, transform_direction(&to_frame, asked->face.value)};
     moves_add_agent(self, mover, at.spot, face, first_epoch(self, mover->id));
+    body_update(self, mover);
     visibility_add_agent(self, mover, asked->hidden_from);
 }
 
 static void free_agent(room *self, agent *mover) {
+    body_free(self, mover);
     follow_free_agent(mover);
     moves_free_agent(mover);
     visibility_free_agent(self, mover);
@@ -123,6 +136,7 @@ void agents_close(room *self) {
     for (uint32_t i = 0; i < self->agents.count; i++)
         free_agent(self, self->agents.items[i]);
     array_free(&self->agents);
+    index_close(self);
     id_map_free(&self->agents_by_id);
     array_free(&self->spawns->departures);
     free(self->spawns);
@@ -211,6 +225,7 @@ static void set_condition(room *self, agent *mover, agent_condition condition, u
         follow_retry(self, mover);
     else if (changes)
         moves_halt(self, mover);
+    body_update(self, mover);
     visibility_publish_state(self, mover);
 }
 
@@ -230,6 +245,7 @@ void agents_set_visibility(room *self, const room_input *input) {
     if (!mover)
         return;
     visibility_hide(self, mover, input->set_visibility.hidden_from);
+    body_update(self, mover);
     reply_plainly(self, input, not_refused());
 }
 
@@ -241,7 +257,21 @@ void agents_set_profile(room *self, const room_input *input) {
     refusal why = find_profile(self, input->set_profile.profile, &profile);
     if (!why.reason && profile != mover->profile) {
         why = ground_change_profile(self, mover, profile);
+        body_update(self, mover);
         if (!why.reason)
+            visibility_publish_state(self, mover);
+    }
+    reply_plainly(self, input, why);
+}
+
+void agents_set_traits(room *self, const room_input *input) {
+    agent *mover = agent_or_refuse(self, input, input->set_traits.agent_id);
+    if (!mover)
+        return;
+    refusal why = check_traits(self, input->set_traits.traits);
+    if (!why.reason) {
+        mover->traits = input->set_traits.traits;
+        if (body_update(self, mover))
             visibility_publish_state(self, mover);
     }
     reply_plainly(self, input, why);
@@ -255,12 +285,15 @@ void agents_set_owner(room *self, const room_input *input) {
         moves_refuse_owner(self, mover, refused_as(REASON_UNAUTHORIZED, "the agent changed hands"));
         moves_forget_requests(mover);
         visibility_set_owner(self, mover, input->set_owner.owner);
+        body_update(self, mover);
         moves_serve_queue(self, mover);
     }
     reply_plainly(self, input, not_refused());
 }
 
 void agent_wake(room *self, agent *mover) {
+    if (alarm_rings(self, mover, ALARM_INDEX))
+        index_refresh(self, mover);
     if (alarm_rings(self, mover, ALARM_CONDITION))
         set_condition(self, mover, CONDITION_FREE, 0);
     if (alarm_rings(self, mover, ALARM_ARRIVAL))

@@ -15,6 +15,7 @@ void agents_set_speed(room *self, const room_input *input);
 void agents_set_condition(room *self, const room_input *input);
 void agents_set_visibility(room *self, const room_input *input);
 void agents_set_profile(room *self, const room_input *input);
+void agents_set_traits(room *self, const room_input *input);
 void agents_set_owner(room *self, const room_input *input);
 
 // Does whatever has fallen due.

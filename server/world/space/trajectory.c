@@ -114,6 +114,7 @@ agent_state agent_describe(const room *self, const agent *mover) {
         .condition = mover->condition,
         .condition_ends = ends == ROOM_NEVER ? 0 : ends,
         .move = *published_move(mover),
+        .radius = has_body(mover) ? mover->radius : 0,
         .position = agent_world_position(self, mover, self->now),
     };
 }
