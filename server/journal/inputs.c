@@ -108,6 +108,7 @@ void input_put_completed(byte_array *out, Navgate__V1__JournalStep step, const d
     begin.target = point_encode(completed->target, &target);
     begin.face = point_encode(completed->face, &face);
     begin.relative = completed->relative;
+    begin.range = completed->range;
     begin.part = (char *)completed->part;
     message.move_begin = &begin;
     decoded_input filled = {input->input, &message.base, input->bytes, input->is_all_read};

@@ -92,6 +92,7 @@ bool verdict_of(const room_output *output, verdict *out) {
                          .agent_id = output->arrived.agent_id,
                          .id = output->arrived.version,
                          .flags = output->arrived.blocked,
+                         .subject = output->arrived.touched_agent,
                          .to = at(output->arrived.position)};
         return true;
     case OUTPUT_REPLY:

@@ -35,8 +35,16 @@ typedef struct nav_ring {
     nav_xz direction; // Zero: the whole ring.
     uint32_t half_angle_degrees;
     uint32_t reachable_from; // As in nav_nearest.
+    // Unless NULL: only ground within `reach` of `origin`, and of that only what this accepts.
+    bool (*accepts)(void *context, nav_spot spot);
+    void *context;
+    nav_xz origin;
+    uint32_t reach;
 } nav_ring;
 
-// Uniform by area over the open ground in the ring. False only when there is none.
+// The search gives up once `accepts` has turned down so many points.
+#define NAV_REJECTION_LIMIT 4096
+
+// Uniform by area over the open ground in the ring. False when there is none, or at that limit.
 bool nav_random_point(const nav_view *view, const nav_ring *ring, random_state *random,
                       nav_spot *out);

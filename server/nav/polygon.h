@@ -18,6 +18,13 @@ static inline nav_xz nav_point_round(nav_point point) {
     return rounded;
 }
 
+// A point that is out of range stops at the limit.
+static inline nav_xz nav_point_round_in_range(nav_point point) {
+    const double limit = COORDINATE_LIMIT_MM;
+    nav_point within = {fmax(-limit, fmin(point.x, limit)), fmax(-limit, fmin(point.z, limit))};
+    return nav_point_round(within);
+}
+
 static inline nav_point nav_point_between(nav_point a, nav_point b, double fraction) {
     nav_point between = {a.x + (b.x - a.x) * fraction, a.z + (b.z - a.z) * fraction};
     return between;

@@ -24,6 +24,9 @@ typedef struct shape {
     double inner, outer, side_slack;
     bool is_sector, is_wide;
     nav_point forward, inward[2]; // Unit vectors; `inward` are the normals of the sector's sides.
+    nav_point origin;             // Relative to the ring's centre.
+    double reach;
+    uint32_t rejections;
 } shape;
 
 static double dot(nav_point a, nav_point b) {
@@ -33,6 +36,9 @@ static double dot(nav_point a, nav_point b) {
 static shape shape_of(const nav_ring *ring) {
     double slack = ring->max_distance - ring->min_distance < 2 ? LATTICE_SLACK : 0;
     shape s = {.inner = ring->min_distance - slack, .outer = ring->max_distance + slack};
+    s.origin = (nav_point){(double)ring->origin.x - ring->centre.x,
+                           (double)ring->origin.z - ring->centre.z};
+    s.reach = ring->accepts ? (double)ring->reach : INFINITY;
     nav_point direction = nav_point_of(ring->direction);
     double length = sqrt(dot(direction, direction));
     s.is_sector = length > 0 && ring->half_angle_degrees < 180;
@@ -70,18 +76,25 @@ static double twice_area(nav_point a, nav_point b, nav_point c) {
     return (b.x - a.x) * (c.z - a.z) - (b.z - a.z) * (c.x - a.x);
 }
 
-static void keep_if_it_may_meet(const shape *s, piece candidate, piece_array *pieces) {
-    const nav_point centre = {0, 0}, *corners = candidate.corners;
-    double nearest = INFINITY, farthest = 0;
+static bool comes_within(const nav_point *corners, nav_point centre, double distance) {
+    double nearest = INFINITY;
     bool surrounds = true;
     for (int i = 0; i < 3; i++) {
         nav_point a = corners[i], b = corners[(i + 1) % 3];
         nearest = fmin(nearest, nav_point_distance(nav_segment_nearest(a, b, centre), centre));
-        farthest = fmax(farthest, nav_point_distance(a, centre));
         surrounds &= twice_area(a, b, centre) >= 0;
     }
+    return surrounds || nearest <= distance + LATTICE_SLACK;
+}
+
+static void keep_if_it_may_meet(const shape *s, piece candidate, piece_array *pieces) {
+    const nav_point centre = {0, 0}, *corners = candidate.corners;
+    double farthest = 0;
+    for (int i = 0; i < 3; i++)
+        farthest = fmax(farthest, nav_point_distance(corners[i], centre));
     double area = twice_area(corners[0], corners[1], corners[2]);
-    if (area <= 0 || (!surrounds && nearest > s->outer + LATTICE_SLACK) ||
+    if (area <= 0 || !comes_within(corners, centre, s->outer) ||
+        (!isinf(s->reach) && !comes_within(corners, s->origin, s->reach)) ||
         farthest < s->inner - LATTICE_SLACK || outside_sector(s, corners, 3, 2 * LATTICE_SLACK))
         return;
     candidate.area_so_far = area + (pieces->count ? array_last(pieces)->area_so_far : 0);
@@ -152,7 +165,7 @@ static const piece *pick_by_area(const piece_array *pieces, random_state *random
     return &pieces->items[low];
 }
 
-static bool try_once(const nav_view *view, const nav_ring *ring, const shape *s,
+static bool try_once(const nav_view *view, const nav_ring *ring, shape *s,
                      const piece_array *pieces, random_state *random, nav_spot *out) {
     const piece *picked = pick_by_area(pieces, random);
     nav_point on_side =
@@ -163,10 +176,13 @@ static bool try_once(const nav_view *view, const nav_ring *ring, const shape *s,
     nav_xz point = {ring->centre.x + offset.x, ring->centre.z + offset.z};
     double distance = sqrt(dot(exact, exact));
     if (distance < s->inner || distance > s->outer || outside_sector(s, &exact, 1, s->side_slack) ||
+        nav_point_distance(exact, s->origin) > s->reach ||
         !nav_polygon_holds(nav_polygon_at(view->surface, picked->polygon), point))
         return false;
     *out = nav_spot_at(view->surface, picked->polygon, point);
-    return true;
+    bool is_accepted = !ring->accepts || ring->accepts(ring->context, *out);
+    s->rejections += !is_accepted;
+    return is_accepted;
 }
 
 bool nav_random_point(const nav_view *view, const nav_ring *ring, random_state *random,
@@ -178,10 +194,12 @@ bool nav_random_point(const nav_view *view, const nav_ring *ring, random_state *
     cover_ground(view, ring, &s, &pieces);
     bool found = false;
     for (int round = 0; round < ROUND_LIMIT && pieces.count; round++) {
-        for (uint32_t tries = 32 + 2 * pieces.count; tries && !found; tries--)
+        for (uint32_t tries = 32 + 2 * pieces.count;
+             tries && !found && s.rejections < NAV_REJECTION_LIMIT; tries--)
             found = try_once(view, ring, &s, &pieces, random, out);
         double points = array_last(&pieces)->area_so_far / 2;
-        if (found || pieces.count > fmin(PIECE_LIMIT, PIECES_PER_POINT * (points + 1)))
+        if (found || s.rejections == NAV_REJECTION_LIMIT ||
+            pieces.count > fmin(PIECE_LIMIT, PIECES_PER_POINT * (points + 1)))
             break;
         halve(&s, &pieces);
     }

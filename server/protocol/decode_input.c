@@ -14,6 +14,10 @@ static agent_traits traits_of(const Navgate__V1__Traits *traits) {
     return traits ? (agent_traits){traits->radius, traits->priority} : (agent_traits){0};
 }
 
+static vec3 read_point(const void *items, size_t index) {
+    return point_of(((Navgate__V1__Vec3 *const *)items)[index]).value;
+}
+
 static move_intent intent_of(const Navgate__V1__MoveBegin *begin) {
     return (move_intent){
         .agent_id = begin->agent_id,
@@ -32,6 +36,11 @@ static move_intent intent_of(const Navgate__V1__MoveBegin *begin) {
         .extra = begin->extra.data,
         .extra_size = begin->extra.len,
         .part = begin->part,
+        .range = begin->range,
+        .flee = begin->flee,
+        .waypoints = {(const void *)begin->waypoints, begin->n_waypoints, read_point},
+        .loop = begin->loop,
+        .stop_on_contact = begin->stop_on_contact,
     };
 }
 

@@ -27,6 +27,7 @@ static Navgate__V1__Arrived *wire_arrival(encoder *self, const arrived_event *ar
     out->version = arrived->version;
     out->position = wire_point(self, arrived->position);
     out->blocked = arrived->blocked;
+    out->touched_agent = arrived->touched_agent;
     return out;
 }
 

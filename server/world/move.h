@@ -64,6 +64,7 @@ typedef enum agent_condition {
     CONDITION_FREE,
     CONDITION_ROOTED,
     CONDITION_DEAD,
+    CONDITION_COMMANDED,
     CONDITION_COUNT,
 } agent_condition;
 
@@ -92,6 +93,16 @@ typedef struct optional_vec3 {
     vec3 value;
 } optional_vec3;
 
+typedef struct point_list {
+    const void *items;
+    size_t count;
+    vec3 (*read)(const void *items, size_t index); // NULL if the items are plain vec3.
+} point_list;
+
+static inline vec3 point_list_at(const point_list *list, size_t index) {
+    return list->read ? list->read(list->items, index) : ((const vec3 *)list->items)[index];
+}
+
 // A MoveBegin, unchecked: any value in any field gets a defined answer.
 typedef struct move_intent {
     uint32_t agent_id, sequence;
@@ -103,6 +114,9 @@ typedef struct move_intent {
     size_t extra_size;
     const char *part;     // Whose frame the points are in. NULL or empty: the world's.
     bool repeats_nothing; // A replay has filled in what a SYNC_UPDATE repeated.
+    bool loop, stop_on_contact;
+    uint32_t range, flee;
+    point_list waypoints;
 } move_intent;
 
 // How to tell a move in a part's frame.

@@ -65,6 +65,7 @@ typedef struct arrived_event {
     uint64_t version;
     vec3 position;
     bool blocked;
+    uint32_t touched_agent;
 } arrived_event;
 
 typedef struct presence_event {

@@ -40,7 +40,8 @@
             FIELD(u32, agent_id) FIELD(traits, traits)) \
     REQUEST(GRANT, grant, grants_give, EMPTY, \
             FIELD(u32, agent_id) FIELD(u32, grant_id) FIELD(u32, strategy) FIELD(u32, range) \
-            FIELD(u32, speed) FIELD(u32, lifetime) FIELD(flag, land_anywhere)) \
+            FIELD(u32, speed) FIELD(u32, lifetime) FIELD(flag, land_anywhere) \
+            FIELD(flag, stop_on_contact)) \
     REQUEST(REVOKE_GRANT, revoke_grant, grants_revoke, EMPTY, \
             FIELD(u32, agent_id) FIELD(u32, grant_id)) \
     REQUEST(GET_POSITIONS, get_positions, query_positions, POSITIONS, \
@@ -63,7 +64,7 @@
     REQUEST(RANDOM_POINT, random_point, query_random_point, POINT, \
             FIELD(text, profile) FIELD(point, center) FIELD(point, direction) \
             FIELD(point, reachable_from) FIELD(u32, min_distance) FIELD(u32, max_distance) \
-            FIELD(u32, half_angle_degrees) FIELD(u64, seed))
+            FIELD(u32, half_angle_degrees) FIELD(u64, seed) FIELD(u32, max_walk))
 // clang-format on
 
 // For a use of the table that needs no fields.

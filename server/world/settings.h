@@ -15,6 +15,8 @@
 #define AGENT_WAITING_LIMIT 8 // Requests waiting their turn; all but one carry a grant.
 #define SPEED_LIMIT 10000000  // 10 km a second.
 #define BODY_RADIUS_LIMIT 1000000
+#define WAYPOINT_LIMIT 256
+#define FLEE_LIMIT 1000000
 #define PROFILE_LIMIT 256
 #define PROFILE_NAME_LIMIT 64          // Bytes.
 #define PROFILE_DISTANCE_LIMIT 1000000 // For radius, sample_radius, sample_height and base_offset.

@@ -129,7 +129,7 @@ TEST(random_points_are_uniform_and_reachable) {
     test_ground g = {0};
     add_two_islands(&g);
     random_state random = {3};
-    nav_ring ring = {{12500, 0, 5000}, 0, UINT32_MAX, {0, 0}, 0, NAV_NONE};
+    nav_ring ring = {{12500, 0, 5000}, 0, UINT32_MAX, {0, 0}, 0, .reachable_from = NAV_NONE};
     ring.reachable_from = ground_spot(g.view, 2, 0, 5).polygon;
     uint32_t counts[16] = {0};
     nav_spot spot;
@@ -149,12 +149,12 @@ TEST(random_points_are_found_in_the_thinnest_rings_and_sectors) {
     add_two_islands(&g);
     random_state random = {4};
     const nav_ring rings[] = {
-        {{5000, 0, 5000}, 3000, 3000, {0, 0}, 0, NAV_NONE},
-        {{5000, 0, 5000}, 0, 0, {0, 0}, 0, NAV_NONE},
-        {{12500, 0, 5000}, 0, 2501, {1, 0}, 45, NAV_NONE},
-        {{5000, 0, 5000}, 1000, 4000, {-3, 1}, 0, NAV_NONE},
-        {{5000, 0, 5000}, 1000, 4000, {0, -7}, 135, NAV_NONE},
-        {{-50000000, 0, 5000}, 50005000, 50005000, {0, 0}, 0, NAV_NONE},
+        {{5000, 0, 5000}, 3000, 3000, {0, 0}, 0, .reachable_from = NAV_NONE},
+        {{5000, 0, 5000}, 0, 0, {0, 0}, 0, .reachable_from = NAV_NONE},
+        {{12500, 0, 5000}, 0, 2501, {1, 0}, 45, .reachable_from = NAV_NONE},
+        {{5000, 0, 5000}, 1000, 4000, {-3, 1}, 0, .reachable_from = NAV_NONE},
+        {{5000, 0, 5000}, 1000, 4000, {0, -7}, 135, .reachable_from = NAV_NONE},
+        {{-50000000, 0, 5000}, 50005000, 50005000, {0, 0}, 0, .reachable_from = NAV_NONE},
     };
     for (size_t i = 0; i < 20 * COUNT_OF(rings); i++) {
         const nav_ring *ring = &rings[i / 20];

@@ -29,6 +29,7 @@ typedef enum provocation {
     PROVOKE_WALK,
     PROVOKE_STOP,
     PROVOKE_ROOT,
+    PROVOKE_FEAR,
     PROVOKE_UPDATE,
     PROVOCATION_COUNT,
 } provocation;

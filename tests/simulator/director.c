@@ -45,6 +45,7 @@ void director_open(sim_match *self) {
         spawn.profile = self->profiles[self->dossiers[id].profile].name;
         spawn.position = match_to_wire(self, pick_spawn(self, id, centre));
         spawn.speed = STEADY_SPEED;
+        spawn.traits.radius = id <= BOT_COUNT ? PLAYER_RADIUS_MM : 0;
         match_command(self, (room_input){.kind = INPUT_SPAWN_AGENT, .spawn_agent = spawn});
     }
 }
@@ -98,6 +99,36 @@ static void order_chase(sim_match *self, uint32_t id) {
     order_plainly(self, id, (move_intent){.strategy = STRATEGY_NAV_MOVE, .target_agent = prey});
 }
 
+// A fear or a taunt, with the order before or after the condition.
+static void take_command(sim_match *self, uint32_t id) {
+    room_input spell = {INPUT_SET_CONDITION,
+                        .set_condition = {id, CONDITION_COMMANDED, roll(&self->random, 20, 2500)}};
+    bool orders_first = chance(&self->random, 0.3);
+    if (!orders_first)
+        match_command(self, spell);
+    if (chance(&self->random, 0.4))
+        order_chase(self, id);
+    else
+        order_plainly(self, id,
+                      (move_intent){.strategy = STRATEGY_NAV_MOVE,
+                                    .target_agent = id % AGENT_COUNT + 1,
+                                    .flee = roll(&self->random, 2000, 12000)});
+    if (orders_first)
+        match_command(self, spell);
+}
+
+static void send_on_errand(sim_match *self, uint32_t id) {
+    move_intent order = {.strategy = STRATEGY_NAV_MOVE, .loop = chance(&self->random, 0.4)};
+    order.target = match_to_wire(self, pick_spawn(self, id, match_position(self, id)));
+    order.range = order.loop ? 0 : roll(&self->random, 0, 5000);
+    if (order.loop || chance(&self->random, 0.5)) {
+        self->waypoints[id] =
+            match_to_wire(self, pick_spawn(self, id, match_position(self, id))).value;
+        order.waypoints = (point_list){&self->waypoints[id], 1, NULL};
+    }
+    order_plainly(self, id, order);
+}
+
 void director_oblige(sim_match *self, uint32_t id, provocation asked) {
     if (asked == PROVOKE_FOLLOW)
         order_chase(self, id);
@@ -105,6 +136,8 @@ void director_oblige(sim_match *self, uint32_t id, provocation asked) {
         send_somewhere(self, id, STRATEGY_NAV_MOVE);
     else if (asked == PROVOKE_STOP)
         order_plainly(self, id, (move_intent){.strategy = STRATEGY_STOP});
+    else if (asked == PROVOKE_FEAR)
+        take_command(self, id);
     else if (asked == PROVOKE_ROOT)
         match_command(
             self, (room_input){INPUT_SET_CONDITION, .set_condition = {id, CONDITION_ROOTED, 1}});
@@ -120,6 +153,7 @@ static void give_grant(sim_match *self, uint32_t id) {
     terms.range = roll(&self->random, 3000, 12000);
     terms.speed = roll(&self->random, 10000, 30000);
     terms.lifetime = chance(&self->random, 0.1) ? roll(&self->random, 500, 3000) : 0;
+    terms.stop_on_contact = terms.strategy == STRATEGY_DASH && chance(&self->random, 0.6);
     terms.land_anywhere = chance(&self->random, 0.3);
     match_command(self, (room_input){.kind = INPUT_GRANT, .grant = terms});
 }
@@ -148,6 +182,10 @@ static void act_on(sim_match *self, uint32_t id) {
         director_oblige(self, id,
                         id > BOT_COUNT ? PROVOKE_UPDATE
                                        : random_below(&self->random, PROVOCATION_COUNT));
+    else if (pick < 6)
+        take_command(self, id);
+    else if (pick < 8)
+        send_on_errand(self, id);
     else if (pick < 42)
         change_speed(self, id);
     else if (pick < 50)

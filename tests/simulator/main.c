@@ -89,6 +89,8 @@ static void print_tally(const tally *total) {
     print_count("Cheaters' claims", total->cheating_claims);
     print_count("Cheaters' violations", total->violations);
     print_count("Granted moves", total->leaps);
+    print_count("Charges that touched a body", total->touches);
+    print_count("Spells under command", total->commands);
     print_count("Moves over links", total->link_moves);
     if (total->rider_claims) {
         print_count("Honest claims in a part's frame", total->rider_claims);

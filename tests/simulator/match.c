@@ -197,6 +197,7 @@ static void tick(sim_match *self, bool plays) {
         obstacles_check_position(self, id);
         visibility_audit_knowledge(self, id);
     }
+    orders_check_charges(self);
     finish_jobs(self);
     for (uint32_t id = 1; id <= BOT_COUNT; id++)
         run_client(self, id, plays);

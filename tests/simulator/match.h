@@ -9,6 +9,7 @@
 #define AGENT_COUNT (BOT_COUNT + 2) // The battle server runs the rest.
 #define PACE_MEMORY_MS 8192
 #define STEADY_SPEED 5000
+#define PLAYER_RADIUS_MM 1000 // Large, so that charges often touch.
 #define SIM_OBSTACLE_LIMIT 64
 #define ALL_FLOORS 1000000 // An obstacle's height.
 
@@ -64,6 +65,10 @@ typedef struct dossier {
     told_move seen[AGENT_COUNT + 1]; // The newest that it was told of each.
     bool was_hidden;
     uint64_t blamed;
+    agent_condition condition;
+    bool charges;      // Its move is to stop on contact.
+    uint32_t clear_of; // Bit n: during that move, it has been seen clear of agent n's body.
+    uint64_t touched;  // When a charge of its own last did.
 
     // In the harbour.
     frame_id frame;               // The gliding part that it rides.
@@ -138,6 +143,7 @@ typedef struct sim_match {
     ARRAY(command) commands; // By tag.
     uint64_t next_command[AGENT_COUNT + 1], next_change;
     uint32_t grant_count, platform_steps;
+    vec3 waypoints[AGENT_COUNT + 1]; // For orders, which may be held back.
     trip trips[HARBOUR_PART_COUNT];
     const map_generation *map_before, *map_told; // Of the harbour's last two RoomMaps.
     uint64_t map_told_at;

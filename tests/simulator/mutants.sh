@@ -91,7 +91,10 @@ without "Old epochs are refused" move/admit.c '!epoch_holds(mover, request)' 'fa
 without "A root raises the epoch" move/moves.c 'nav_spot landing;
     raise_epoch(mover);' 'nav_spot landing;'
 without "A warp or knockback raises the epoch" move/start.c 'return mover->owner || is_forced(request);' 'return false;'
-without "The rooted do not move" move/admit.c 'mover->condition != CONDITION_FREE' 'false'
+without "The rooted do not move" move/admit.c 'is_held(mover)' 'false'
+without "The commanded do not obey their owners" move/admit.c 'mover->condition == CONDITION_COMMANDED' 'false'
+without "A command cannot be claimed back" room/agents.c 'moves_release(self, mover);' ';'
+without "A granted charge stops" move/start.c 'given ? given->stop_on_contact' 'given ? false'
 without "Speed is clamped" move/admit.c '(request->fixed_speed || asked < mover->speed)' 'true'
 without "The profile's list of strategies" move/admit.c \
     '!(profile_of(self, mover)->strategies & STRATEGY_BIT(intent->strategy))' 'false'

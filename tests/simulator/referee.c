@@ -110,7 +110,7 @@ static void check_rights(sim_match *self, const told_move *move, const seen_requ
     else if (move->fields.speed > notes->pace.speed && !notes->awaited[INPUT_SET_SPEED])
         match_fault(self, FAULT_PRIVILEGE, id, "a walk above the agent's speed");
     if (notes->pace.rooted)
-        match_fault(self, FAULT_PRIVILEGE, id, "a move while rooted");
+        match_fault(self, FAULT_PRIVILEGE, id, "a move while rooted or commanded");
     if (request->intent.source.is_set && request->intent.epoch < request->epoch &&
         notes->lost_at + STALL_MS < request->arrived)
         match_fault(self, FAULT_PRIVILEGE, id, "a claim on an old epoch");
@@ -127,7 +127,9 @@ static void check_rights(sim_match *self, const told_move *move, const seen_requ
 static void check_obedience(sim_match *self, const told_move *move, const seen_request *request) {
     const move_intent intent = riders_intent(self, request), *asked = &intent;
     uint32_t id = move->fields.agent_id;
-    if (self->is_cheat[id] || may_be_unaware(self, id))
+    // What waited behind a charge starts where that was stopped.
+    if (self->is_cheat[id] || may_be_unaware(self, id) ||
+        request->arrived <= self->dossiers[id].touched)
         return;
     vec3 start =
         match_in_frame(self, move->route.items[0].point, move->frame, self->dossiers[id].frame);
@@ -175,6 +177,8 @@ static void hear_move(sim_match *self, const agent_move *fields) {
     array_free(&notes->move.route);
     notes->move = move;
     notes->frame = move.frame;
+    const seen_grant *spent = request ? find_grant(notes, fields->grant_id) : NULL;
+    orders_hear_move(self, id, spent ? &spent->terms : NULL);
 }
 
 static bool had_cause(sim_match *self, uint32_t id, const seen_request *request,
@@ -267,6 +271,9 @@ void referee_hear(sim_match *self, const room_output *output) {
         hear_reply(self, output->reply);
     } else if (output->kind == OUTPUT_AGENT) {
         walks_note_agent(self, output->agent);
+        orders_hear_agent(self, output->agent);
+    } else if (output->kind == OUTPUT_ARRIVED) {
+        orders_hear_arrival(self, &output->arrived);
     } else if (output->kind == OUTPUT_EXPIRED) {
         obstacles_hear_expiry(self, output->obstacles);
     } else if (output->kind == OUTPUT_ROOM_MAP || output->kind == OUTPUT_OBSTACLES) {

@@ -18,6 +18,14 @@ void walks_tick(sim_match *self);
 void walks_check_move(sim_match *self, const told_move *move, const seen_request *request);
 void walks_check_position(sim_match *self, uint32_t agent);
 
+// referee_orders.c
+void orders_hear_agent(sim_match *self, const agent_state *state);
+// Once the dossier has taken the move. `grant` is the one that it spent, or NULL.
+void orders_hear_move(sim_match *self, uint32_t id, const grant_input *grant);
+void orders_hear_arrival(sim_match *self, const arrived_event *arrived);
+// Every millisecond.
+void orders_check_charges(sim_match *self);
+
 // referee_obstacles.c
 void obstacles_hear(sim_match *self, const obstacle_news *news);
 void obstacles_hear_expiry(sim_match *self, const obstacle_news *news);

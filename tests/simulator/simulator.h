@@ -24,6 +24,7 @@ typedef struct tally {
     uint64_t matches, requests, honest_claims, cheating_claims, violations;
     uint64_t put_back; // Honest claims made before news of a change had arrived; no Violation.
     uint64_t leaps, link_moves, worker_routes, ground_changes, sightings;
+    uint64_t commands, touches;
     uint64_t obstacle_changes, routes_cut;
     uint64_t rider_claims, carries, leaps_across; // The first: honest, and in a part's frame.
     double gain;                                  // The most that a cheater walked beyond its pace.

@@ -4,12 +4,14 @@
 #include "support/testing.h"
 
 #define OBSTACLE_LIMIT 4
+#define WAYPOINTS_WRITTEN 16
 
 typedef struct message_parts {
     Navgate__V1__Obstacle obstacles[OBSTACLE_LIMIT], *obstacle_list[OBSTACLE_LIMIT];
     Navgate__V1__Shape shapes[OBSTACLE_LIMIT];
     Navgate__V1__Vec3 *outlines[OBSTACLE_LIMIT][NAV_SHAPE_POINT_LIMIT];
     Navgate__V1__Vec3 points[OBSTACLE_LIMIT * (2 + NAV_SHAPE_POINT_LIMIT)];
+    Navgate__V1__Vec3 *waypoints[WAYPOINTS_WRITTEN];
     uint32_t point_count;
     Navgate__V1__Quaternion rotation;
     Navgate__V1__Traits traits;
@@ -54,6 +56,16 @@ static void write_intent(message_parts *parts, const move_intent *intent,
     out->grant_id = intent->grant_id;
     out->target_agent = intent->target_agent;
     out->relative = intent->relative;
+    out->range = intent->range;
+    out->flee = intent->flee;
+    out->loop = intent->loop;
+    out->stop_on_contact = intent->stop_on_contact;
+    out->waypoints = parts->waypoints;
+    out->n_waypoints = intent->waypoints.count;
+    require(out->n_waypoints <= WAYPOINTS_WRITTEN);
+    for (size_t i = 0; i < out->n_waypoints; i++)
+        out->waypoints[i] =
+            point_in(parts, (optional_vec3){true, point_list_at(&intent->waypoints, i)});
     out->part = (char *)(intent->part ? intent->part : "");
     out->extra = (ProtobufCBinaryData){intent->extra_size, (uint8_t *)intent->extra};
 }

@@ -7,7 +7,7 @@
 
 #define CORNER_LIMIT 8192
 #define MOVE_FIELDS 20
-#define AGENT_FIELDS 8
+#define AGENT_FIELDS 9
 
 static const char longest_name[] =
     "0123456789012345678901234567890123456789012345678901234567890123";
@@ -106,6 +106,7 @@ static void assert_agent(const Navgate__V1__Agent *read, const agent_state *agen
     assert_int_equal(read->speed, agent->speed);
     assert_int_equal(read->condition, agent->condition);
     assert_int_equal(read->condition_ends, agent->condition_ends);
+    assert_int_equal(read->radius, agent->radius);
     assert_point(read->position, (optional_vec3){true, agent->position});
     assert_move(read->move, &agent->move);
 }
@@ -143,7 +144,7 @@ TEST(protobuf_c_reads_back_every_field_wherever_a_move_is_sent) {
         agent_move move = any_move(1 + random_below(&dice, i % 200 ? 20 : CORNER_LIMIT));
         agent_state agent = {any_u32(), any_u32(),           longest_name + random_below(&dice, 65),
                              any_u32(), i % CONDITION_COUNT, any_number(64),
-                             move,      any_point(31)};
+                             move,      any_point(31),       any_u32()};
         assert_move(for_players((room_output){OUTPUT_MOVE, .move = &move})->move, &move);
         assert_agent(for_players((room_output){OUTPUT_AGENT, .agent = &agent})->agent, &agent);
         move_rejected rejected = {.current = &move};

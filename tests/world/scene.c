@@ -59,6 +59,7 @@ static void note_move(said *note, const agent_move *move) {
 static void note_reply(said *note, const room_reply *reply) {
     note->tag = reply->tag.id;
     note->reason = reply->refusal.reason;
+    note->detail = reply->refusal.detail;
     if (reply->body == REPLY_RAY_HIT)
         note->end = reply->ray.position;
     if (reply->body == REPLY_POINT)
@@ -103,6 +104,7 @@ static void write_down(void *context, const room_output *output) {
         note.agent_id = output->arrived.agent_id;
         note.end = output->arrived.position;
         note.blocked = output->arrived.blocked;
+        note.touched_agent = output->arrived.touched_agent;
         break;
     case OUTPUT_OBSTACLES:
     case OUTPUT_EXPIRED:
@@ -300,4 +302,38 @@ bool is_believed(uint32_t sequence) {
     const said *answer = answer_to(sequence);
     return answer->kind != OUTPUT_REJECTED &&
            !(answer->move.corrections & CORRECTION_SOURCE_REPLACED);
+}
+
+void scene_play(uint64_t milliseconds) {
+    uint64_t end = scene.now + milliseconds;
+    for (scene_finish_all(); scene.now < end; scene_finish_all())
+        scene_wait(SMALLER(room_next_wake(scene.room), end) - scene.now);
+}
+
+reason_code try_order(move_intent intent) {
+    intent.strategy = intent.strategy || intent.sync ? intent.strategy : STRATEGY_NAV_MOVE;
+    order(intent);
+    uint64_t tag = scene.tags;
+    scene_finish_all();
+    const said *reply = last_said(OUTPUT_REPLY, 0);
+    assert_int_equal(reply->tag, tag);
+    return reply->reason;
+}
+
+void give_order(move_intent intent) {
+    assert_int_equal(try_order(intent), REASON_NONE);
+}
+
+void set_radius(uint32_t agent, uint32_t radius) {
+    obey((room_input){.kind = INPUT_SET_TRAITS, .set_traits = {agent, {.radius = radius}}});
+}
+
+double gap_between(uint32_t agent, uint32_t other) {
+    return vec3_distance_xz(position_of(agent), position_of(other));
+}
+
+void open_hall_with_door(void) {
+    scene_open(SLABS("], \"doors\": [{\"name\": \"door\", \"box\": {\"min\": [10, -1, 0], "
+                     "\"max\": [11, 1, 10]}}]",
+                     {0, 0, 10, 10, 0, 0}, {10, 0, 11, 10, 0, 0}, {11, 0, 20, 10, 0, 0}));
 }

@@ -27,6 +27,8 @@ typedef struct said {
     path_status status;
     const char *rule;
     bool blocked;
+    uint32_t touched_agent;
+    const char *detail;                // Of a refusal, until the next.
     uint32_t set_count, removed_count; // Of obstacles; `end` is the first one's centre.
 } said;
 
@@ -99,3 +101,14 @@ const said *last_said(output_kind kind, uint32_t agent);
 uint32_t count_said(output_kind kind, uint32_t agent);
 // Whether it was answered by a Move from its own source.
 bool is_believed(uint32_t sequence);
+
+// For tests of orders. The first waits, with jobs run as they come.
+void scene_play(uint64_t milliseconds);
+// The reason in the reply to an order, which is a NAV_MOVE unless it says otherwise.
+reason_code try_order(move_intent intent);
+void give_order(move_intent intent);
+void set_radius(uint32_t agent, uint32_t radius);
+// In XZ.
+double gap_between(uint32_t agent, uint32_t other);
+// From x = 0 to 20 and z = 0 to 10. "door" is its whole width, from x = 10 to 11.
+void open_hall_with_door(void);

@@ -46,6 +46,23 @@ static uint32_t agent(void) {
     return number(AGENTS + 1);
 }
 
+// A request may be held back for a while, so its waypoints last.
+static void add_order(move_intent *intent) {
+    static vec3 waypoints[INPUTS];
+    static uint32_t next;
+    uint32_t kind = below(16);
+    intent->range = kind == 0 || kind == 4 ? number(6000) : 0;
+    intent->flee = kind == 1 || kind == 4 ? number(20000) : 0;
+    intent->stop_on_contact = kind == 2 || (intent->strategy == STRATEGY_LINE && below(2));
+    if (kind != 3 && kind != 5)
+        return;
+    next %= INPUTS - 3;
+    intent->waypoints = (point_list){waypoints + next, 1 + below(3), NULL};
+    intent->loop = below(2);
+    for (size_t i = 0; i < intent->waypoints.count; i++)
+        waypoints[next++] = (intent->part ? on_platform() : point()).value;
+}
+
 static move_intent any_intent(uint32_t id) {
     static const uint8_t extra[2 * MOVE_EXTRA_LIMIT];
     move_intent intent = {.agent_id = id, .sequence = ++scene.sequences, .extra = extra};
@@ -67,6 +84,7 @@ static move_intent any_intent(uint32_t id) {
     intent.grant_id = number(3);
     intent.target_agent = seldom(AGENTS + 1);
     intent.relative = !below(8);
+    add_order(&intent);
     intent.extra_size = below(MOVE_EXTRA_LIMIT + 2);
     return intent;
 }
@@ -76,6 +94,7 @@ static void fill_agent_request(room_input *input, uint32_t id) {
     case INPUT_SPAWN_AGENT:
         input->spawn_agent = (spawn_agent_input){id, number(4), "", .speed = number(9000)};
         input->spawn_agent.position = point();
+        input->spawn_agent.traits.radius = below(2) ? number(1500) : 0;
         input->spawn_agent.condition = seldom(CONDITION_COUNT);
         break;
     case INPUT_SET_SPEED:
@@ -97,6 +116,7 @@ static void fill_agent_request(room_input *input, uint32_t id) {
     case INPUT_GRANT:
         input->grant = (grant_input){id, number(3), .land_anywhere = id % 2};
         input->grant.strategy = STRATEGY_DASH + number(3);
+        input->grant.stop_on_contact = !below(4);
         input->grant.range = number(9000);
         input->grant.speed = number(30000);
         input->grant.lifetime = seldom(900);
@@ -124,6 +144,7 @@ static void fill_random_point(random_point_input *ring) {
     ring->reachable_from = point();
     ring->min_distance = seldom(9000);
     ring->max_distance = number(30000);
+    ring->max_walk = seldom(20000);
     ring->half_angle_degrees = number(181);
 }
 

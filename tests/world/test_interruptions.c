@@ -18,7 +18,7 @@ static void open_chasm(void) {
 
 static uint32_t leap(move_strategy strategy, optional_vec3 target, uint32_t range,
                      bool lands_anywhere) {
-    give_grant((grant_input){1, 1, strategy, range, 10000, 0, lands_anywhere});
+    give_grant((grant_input){1, 1, strategy, range, 10000, 0, .land_anywhere = lands_anywhere});
     return ask((move_intent){.strategy = strategy, .target = target, .grant_id = 1});
 }
 

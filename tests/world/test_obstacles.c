@@ -183,9 +183,9 @@ TEST(a_jump_passes_over_a_sealed_way_but_never_lands_in_it) {
     spawn(1, AT(7, 0, 10));
     put(BOX(1, AT(10, 0, 10), 2, 30));
     scene_wait(2000);
-    give_grant((grant_input){1, 1, STRATEGY_JUMP, 3500, 20000, 0, false});
-    give_grant((grant_input){1, 2, STRATEGY_DASH, 9000, 20000, 0, false});
-    give_grant((grant_input){1, 3, STRATEGY_TELEPORT, 4000, 0, 0, false});
+    give_grant((grant_input){1, 1, STRATEGY_JUMP, 3500, 20000, 0, .land_anywhere = false});
+    give_grant((grant_input){1, 2, STRATEGY_DASH, 9000, 20000, 0, .land_anywhere = false});
+    give_grant((grant_input){1, 3, STRATEGY_TELEPORT, 4000, 0, 0, .land_anywhere = false});
     static const double ends[] = {9, 9, 13};
     static const move_strategy ways[] = {STRATEGY_JUMP, STRATEGY_DASH, STRATEGY_TELEPORT};
     for (uint32_t i = 0; i < COUNT_OF(ways); i++) {

@@ -38,7 +38,7 @@ static void pass(uint64_t milliseconds) {
 }
 
 static void give_jump(uint32_t id, uint32_t range, bool lands_anywhere) {
-    grant_input terms = {1, id, STRATEGY_JUMP, range, 20000, 0, lands_anywhere};
+    grant_input terms = {1, id, STRATEGY_JUMP, range, 20000, 0, .land_anywhere = lands_anywhere};
     assert_int_equal(scene_command((room_input){INPUT_GRANT, .grant = terms}), REASON_NONE);
 }
 

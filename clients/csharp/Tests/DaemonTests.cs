@@ -155,6 +155,36 @@ namespace Navgate.Tests
         }
 
         [Test]
+        public static void ACommandStopsThePredictionAndTheAgentWalksIntoRangeAfterIt()
+        {
+            using Daemon daemon = StartGrid();
+            using GameClient client = daemon.JoinAsync(Room, 1).Result;
+            OwnAgent agent = Own(client, new GridLevel());
+            List<Reason> refusals = [];
+            agent.Refused += (_, _, reason) => refusals.Add(reason);
+            agent.WalkTo(At(1, 30));
+            Until(client.Update, () => agent.Move.Strategy == Strategy.CharacterNavMove || agent.Move.Strategy == Strategy.NavMove);
+
+            SetCondition(Condition.Commanded);
+            Until(client.Update, () => !agent.IsMoving && Vector3.Distance(agent.Position, daemon.PositionOf(Room, 1)) < 0.01f);
+            True(agent.Position.Z < 20);
+            agent.WalkTo(At(1, 30));
+            daemon.Ask(Room, new Request { MoveAgent = new MoveBegin { AgentId = 1, Strategy = Strategy.NavMove, Target = At(2, 1).ToWire() } });
+            Until(client.Update, () => Vector3.Distance(agent.Position, At(2, 1)) < 0.01f);
+            True(refusals is [Reason.Immobile]);
+
+            SetCondition(Condition.Free);
+            agent.WalkIntoRange(At(-5, 1), 6);
+            Until(client.Update, () => !agent.IsMoving && Vector3.Distance(agent.Position, At(1, 1)) < 0.01f);
+
+            void SetCondition(Condition condition)
+            {
+                daemon.Ask(Room, new Request { SetCondition = new SetCondition { AgentId = 1, Condition = condition } });
+                Until(client.Update, () => agent.Description.Condition == condition);
+            }
+        }
+
+        [Test]
         public static void FramesAllocateNothing()
         {
             using Daemon daemon = StartGrid();

@@ -33,10 +33,11 @@ typedef struct audience {
 typedef enum alarm_kind {
     ALARM_INDEX,
     ALARM_CONDITION,
+    ALARM_CONTACT,
     ALARM_ARRIVAL,
     ALARM_VISIBILITY,
     ALARM_QUEUE,
-    ALARM_FOLLOW,
+    ALARM_ORDER,
     ALARM_STEERING,
     ALARM_SLICE,
     ALARM_COUNT,
@@ -51,6 +52,7 @@ typedef struct agent {
     uint32_t radius; // Its own, or else its profile's.
     frame_id frame;  // Unless the world, its path is where the surface has that part: frames.h.
     uint32_t slot, owned_slot; // In the room's `agents`, and in its owner's.
+    uint32_t charge_slot;      // Among those that charge, counted from 1; or 0.
     uint64_t alarms[ALARM_COUNT];
     deadline next_alarm;
 
@@ -60,6 +62,7 @@ typedef struct agent {
     struct agent_visibility *visibility;
     struct agent_moves *moves;
     struct following *following;
+    struct patrol *patrol;
     struct body *body;
 } agent;
 
@@ -93,6 +96,7 @@ struct room {
     struct room_visibility *visibility;
     struct room_moves *moves;
     struct room_crowd *crowd;
+    struct room_charges *charges;
     struct room_ground *ground;
     struct room_queries *queries;
     struct room_spawns *spawns;
@@ -112,6 +116,11 @@ static inline agent *find_agent(const room *self, uint32_t id) {
 // One that has is in the spatial index.
 static inline bool has_body(const agent *mover) {
     return mover->radius && mover->condition != CONDITION_DEAD;
+}
+
+// Not even the battle server may walk it.
+static inline bool is_held(const agent *mover) {
+    return mover->condition == CONDITION_ROOTED || mover->condition == CONDITION_DEAD;
 }
 
 static inline player *find_player(const room *self, uint32_t id) {

@@ -1,5 +1,6 @@
 #include "world/crowd/bodies.h"
 
+#include "world/crowd/orders.h"
 #include "world/space/agent_index.h"
 
 bool body_update(room *self, agent *mover) {
@@ -10,6 +11,7 @@ bool body_update(room *self, agent *mover) {
         index_add(self, mover);
     else
         index_remove(self, mover);
+    orders_note_body(self, mover);
     return mover->radius != before;
 }
 

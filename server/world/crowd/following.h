@@ -1,20 +1,24 @@
-// Following another agent: a new route only when it has strayed from where the last one led. The
-// loop's thread.
+// Following another agent: when a follower plans again, and what the battle server hears of it.
+// Each of these accepts an agent that follows nobody. The loop's thread.
 #pragma once
 
 #include "world/move/moves.h"
 
-// Starts, continues and ends following, as committed requests ask.
-extern const move_observer following_observer;
-
-// For an agent that leaves. Its followers finish the moves that they are on.
-void follow_remove_agent(room *self, agent *mover);
-// Says nothing.
-void follow_free_agent(agent *mover);
+// The request's first move has been committed.
+void follow_start(room *self, agent *mover, const move_request *request);
 void follow_stop(room *self, agent *mover);
-// If it follows someone, it routes again soon, whether or not the leader has moved.
-void follow_retry(room *self, agent *mover);
-// The same, if its last route fell short.
-void follow_retry_if_blocked(room *self, agent *mover);
-// On ALARM_FOLLOW.
+void follow_remove_agent(room *self, agent *mover);
+// Its move may no longer be its chase, which it takes up again when it can.
+void follow_interrupt(room *self, agent *mover);
+
+// Each is told after the thing that it names has changed.
+void follow_note_step(agent *mover, const move_request *step);
+void follow_note_speed(room *self, agent *mover);
+void follow_note_body(room *self, agent *mover);
+void follow_note_ground(room *self, agent *mover);
+void follow_note_prey(room *self, const agent *prey);
+
+// As in a move_observer.
+vec3 follow_aim(room *self, agent *mover, const agent *prey, move_request *request);
+bool follow_arrives(room *self, agent *mover, const arrived_event *arrived);
 void follow_check(room *self, agent *mover);

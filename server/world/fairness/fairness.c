@@ -146,6 +146,10 @@ void fairness_note_repair(const room *self, agent *mover, double dropped) {
     meter->progress = fmax(0, fmin(meter->progress - dropped, meter->extent));
 }
 
+void fairness_note_release(const room *self, agent *mover) {
+    mover->fairness->led_since = self->now;
+}
+
 void fairness_note_correction(agent *mover) {
     mover->fairness->excuse.until = 0;
 }

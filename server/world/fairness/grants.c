@@ -32,6 +32,8 @@ static refusal give(room *self, agent *holder, const grant_input *terms) {
         return refused_as(REASON_MALFORMED, "grant_id is 0; number grants from 1");
     if (!is_grantable(terms->strategy))
         return refused_as(REASON_MALFORMED, "a grant's strategy must be DASH, JUMP or TELEPORT");
+    if (terms->stop_on_contact && terms->strategy != STRATEGY_DASH)
+        return refused_as(REASON_MALFORMED, "stop_on_contact needs a grant of a DASH");
     if (!terms->range)
         return refused_as(REASON_MALFORMED, "range is 0; give it in millimetres");
     refusal why = check_speed(self, terms->speed);

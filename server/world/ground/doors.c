@@ -1,5 +1,5 @@
 // Opening and closing doors.
-#include "world/crowd/following.h"
+#include "world/crowd/orders.h"
 #include "world/ground/private.h"
 
 static door_outline measure_door(const nav_surface *surface, const nav_door *door,
@@ -68,7 +68,7 @@ static void repair_at_door(room *self, agent *mover, ground_change change, void 
                            repaired_list *unpublished) {
     const door_outline *outline = context;
     if (!outline->known)
-        follow_retry_if_blocked(self, mover);
+        orders_note_ground(self, mover);
     if (outline->known ? !passes_near(self, path_of(mover), outline)
                        : polyline_end(path_of(mover)).polygon != NAV_NONE)
         return;

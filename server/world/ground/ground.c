@@ -4,6 +4,7 @@
 
 #include "nav/locate.h"
 #include "world/core/discard.h"
+#include "world/crowd/orders.h"
 #include "world/fairness/claim.h"
 
 // A RoomMap lists all that has changed, so a burst of changes would send much the same many times.
@@ -172,6 +173,7 @@ refusal ground_change_profile(room *self, agent *mover, uint32_t profile) {
         repair_publish(self, unpublished.items);
     array_free(&unpublished);
     moves_restart_search(self, mover);
+    orders_note_ground(self, mover);
 
     return not_refused();
 }

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "world/crowd/bodies.h"
-#include "world/crowd/following.h"
+#include "world/crowd/orders.h"
 #include "world/fairness/fairness.h"
 #include "world/ground/private.h"
 #include "world/vision/visibility.h"
@@ -42,7 +42,7 @@ static void repair_on_new_map(room *self, agent *mover, ground_change change, vo
         repair_set_down(self, mover, change.before_id, unpublished);
     else
         repair_agent(self, mover, &change, profile.is_lifted, unpublished);
-    follow_retry_if_blocked(self, mover);
+    orders_note_ground(self, mover);
     if (body_update(self, mover))
         visibility_publish_state(self, mover);
 }

@@ -1,6 +1,6 @@
 // Setting and removing obstacles. A small change is cut on the loop, and any other by a worker.
 #include "world/core/jobs.h"
-#include "world/crowd/following.h"
+#include "world/crowd/orders.h"
 #include "world/ground/private.h"
 
 #define QUICK_OBSTACLE_LIMIT 32
@@ -89,7 +89,7 @@ static void repair_at_obstacles(room *self, agent *mover, ground_change change, 
     if (!changed->count)
         return;
     charge(self, path_of(mover).count * changed->count / SCANNED_PER_UNIT);
-    follow_retry_if_blocked(self, mover);
+    orders_note_ground(self, mover);
     change.same_polygons = change.after->surface->first_piece;
     change.same_links = true;
     if (passes_through(path_of(mover), changed) || polyline_end(path_of(mover)).polygon == NAV_NONE)

@@ -1,7 +1,7 @@
 // Placing and removing the parts of a map, and docking them after a glide. A worker builds the new
 // ground.
 #include "world/core/jobs.h"
-#include "world/crowd/following.h"
+#include "world/crowd/orders.h"
 #include "world/ground/private.h"
 #include "world/space/recheck.h"
 
@@ -98,7 +98,7 @@ static void repair_by_part(room *self, agent *mover, ground_change change, void 
                route_is_touched(path_of(mover), &change, moved->new_box)) {
         repair_agent(self, mover, &change, false, unpublished);
     }
-    follow_retry_if_blocked(self, mover);
+    orders_note_ground(self, mover);
 }
 
 // With no request, the part docks.

@@ -59,6 +59,9 @@ refusal admit_target(room *self, const agent *mover, move_request *request, vec3
     const agent_profile *profile = profile_of(self, mover);
     const nav_view *view = view_of(self, mover);
     request->target_frame = mover->frame;
+    request->aim = point;
+    if (aims_freely(request))
+        return not_refused();
     bool found =
         nav_sample(view, point, profile->sample_radius, profile->sample_height, &request->target);
     if (!sample_other_frames(self, mover, request, point, found))
@@ -90,10 +93,12 @@ static refusal check_mobility(const room *self, const agent *mover, const move_r
         return refused_as(REASON_IMMOBILE, "the agent's speed is 0; set one");
     if (is_forced(request))
         return not_refused();
-    if (mover->condition != CONDITION_FREE)
+    if (is_held(mover))
         return refused_as(REASON_IMMOBILE, "the agent is rooted or dead");
     if (request->sender.kind != SENDER_PLAYER)
         return not_refused();
+    if (mover->condition == CONDITION_COMMANDED)
+        return refused_as(REASON_IMMOBILE, "the agent is commanded");
     if ((mover->moves->goal.knocked_back && is_moving(self, mover)) || queue_has_knockback(mover))
         return refused_as(REASON_IMMOBILE, "the agent is being knocked back");
     if (request->intent.source.is_set && !epoch_holds(mover, request))
@@ -114,13 +119,18 @@ refusal admit_request(room *self, agent *mover, move_request *request) {
     if (why.reason)
         return why;
     if (intent->target_agent) {
-        const agent *leader = find_agent(self, intent->target_agent);
-        if (!leader)
+        const agent *other = find_agent(self, intent->target_agent);
+        if (!other)
             return refused_as(REASON_NOT_FOUND, "target_agent is not in the room");
+        request->comes_near = is_chase(request);
         return admit_target(
             self, mover, request,
-            point_in_frame(self, agent_footing(self, leader), leader->frame, mover->frame));
+            is_chase(request)
+                ? self->moves->observer.aim(self, mover, other, request)
+                : point_in_frame(self, agent_position(self, other), other->frame, mover->frame));
     }
+    if (request->itinerary)
+        return admit_leg(self, mover, request);
     if (intent->relative || !(is_routed(intent->strategy) || is_flight(intent->strategy)))
         return not_refused();
     why = admit_target(self, mover, request,
@@ -128,16 +138,6 @@ refusal admit_request(room *self, agent *mover, move_request *request) {
     if (why.reason && request->sender.kind == SENDER_PLAYER)
         claim_excuse_if_misled(self, mover, intent);
     return why;
-}
-
-static refusal check_following(const move_request *request) {
-    if (request->sender.kind == SENDER_PLAYER)
-        return refused_as(REASON_STRATEGY_FORBIDDEN, "only the battle server sets target_agent");
-    if (!is_routed(request->intent.strategy))
-        return refused_as(REASON_MALFORMED, "target_agent needs NAV_MOVE or CHARACTER_NAV_MOVE");
-    if (request->intent.target_agent == request->intent.agent_id)
-        return refused_as(REASON_MALFORMED, "an agent cannot follow itself");
-    return not_refused();
 }
 
 static refusal check_form(room *self, const move_request *request) {
@@ -159,9 +159,10 @@ static refusal check_form(room *self, const move_request *request) {
         return check_position(intent->source, "");
     if (intent->target.is_set && !vec3_in_range(intent->target.value))
         return check_position(intent->target, "");
-    if (intent->target_agent)
-        return check_following(request);
-    if (!intent->target.is_set && !is_standing(intent->strategy))
+    refusal why = check_order_form(self, request);
+    if (why.reason)
+        return why;
+    if (!intent->target.is_set && !intent->target_agent && !is_standing(intent->strategy))
         return refused_as(REASON_MALFORMED, "the strategy needs a target");
     return not_refused();
 }
@@ -190,8 +191,10 @@ static last_request to_repeat(const move_request *request) {
     const move_intent *intent = &request->given;
     if (is_grantable(intent->strategy) || intent->strategy == STRATEGY_KNOCKBACK)
         return (last_request){0};
-    return (last_request){intent->strategy, intent->target,       intent->face,
-                          intent->relative, intent->target_agent, request->part};
+    return (last_request){intent->strategy,  intent->target,       intent->face,
+                          intent->relative,  intent->target_agent, request->part,
+                          intent->range,     intent->flee,         intent->stop_on_contact,
+                          request->itinerary};
 }
 
 // Points are repeated only in the frame that they were given in.
@@ -205,10 +208,20 @@ static void repeat_last(const last_request *last, move_request *request) {
         return;
     if (!intent->face.is_set)
         intent->face = last->face;
-    if (!intent->target.is_set && !intent->target_agent) {
-        intent->target = last->target;
-        intent->relative = last->relative;
-        intent->target_agent = is_routed(intent->strategy) ? last->target_agent : 0;
+    if (intent->target.is_set || intent->target_agent)
+        return;
+    intent->target = last->target;
+    intent->relative = last->relative;
+    intent->stop_on_contact |= last->stop_on_contact && intent->strategy == last->strategy;
+    if (!is_routed(intent->strategy))
+        return;
+    intent->target_agent = last->target_agent;
+    if (intent->flee || intent->waypoints.count)
+        return;
+    request->itinerary = last->itinerary;
+    if (!intent->range && !intent->stopping_distance) {
+        intent->range = last->range;
+        intent->flee = last->flee;
     }
 }
 
@@ -233,8 +246,18 @@ static refusal complete_request(room *self, agent *mover, move_request *request)
     request->fixed_speed =
         is_grantable(intent->strategy) ||
         (is_control && (intent->strategy == STRATEGY_KNOCKBACK || intent->speed > mover->speed));
-    why = admit_request(self, mover, request);
-    return why.reason ? why : queue_has_room(mover, request);
+    if (!intent->waypoints.count) {
+        why = admit_request(self, mover, request);
+        return why.reason ? why : queue_has_room(mover, request);
+    }
+    // Nothing may refuse it once its waypoints have replaced those of a request that waits.
+    why = check_mobility(self, mover, request);
+    if (!why.reason)
+        why = check_waypoints(self, mover, request);
+    if (why.reason)
+        return why;
+    itinerary_offer(mover, request);
+    return admit_request(self, mover, request);
 }
 
 void move_agent(room *self, const room_input *input) {

@@ -8,7 +8,11 @@
 void moves_block(agent *mover) {
     active_goal *goal = &mover->moves->goal;
     goal->is_blocked = true;
-    goal->awaits_way = is_routed(goal->strategy);
+    goal->awaits_way = is_routed(goal->strategy) && !goal->flees;
+}
+
+bool moves_is_blocked(const agent *mover) {
+    return mover->moves->goal.is_blocked;
 }
 
 bool moves_goal_is_in_reach(room *self, const agent *mover) {
@@ -16,10 +20,13 @@ bool moves_goal_is_in_reach(room *self, const agent *mover) {
     const nav_view *view = view_of(self, mover);
     path_point at = path_point_of(self, mover);
     nav_spot from = path_of(mover).corners[at.segment + at.airborne].spot, to;
+    const active_goal *goal = &mover->moves->goal;
     charge(self, WORK_TO_TRACE);
+    if ((goal->comes_near || goal->range) && nav_is_open(view, from.polygon))
+        return approach_point(self, mover, from, goal->point, goal->range, goal->stopping_distance)
+            .is_near_enough;
     return nav_is_open(view, from.polygon) &&
-           nav_sample(view, mover->moves->goal.point, profile->sample_radius,
-                      profile->sample_height, &to) &&
+           nav_sample(view, goal->point, profile->sample_radius, profile->sample_height, &to) &&
            nav_reaches(view, from.polygon, reachable_side(view, from, to).polygon);
 }
 
@@ -30,6 +37,10 @@ bool moves_may_go_on(room *self, const agent *mover) {
 }
 
 void request_fall_short(const room *self, const agent *mover, move_request *request, vec3 end) {
+    if (aims_freely(request)) {
+        request->comes_near = true;
+        return;
+    }
     request->true_goal = (optional_vec3){true, mover->moves->goal.point};
     request->true_stopping_distance = request->intent.stopping_distance;
     request->intent.target.value = to_wire(profile_of(self, mover), end);

@@ -153,15 +153,17 @@ static nav_spot spot_seen_from_start(const nav_view *view, const nav_corner *seg
     return to;
 }
 
-void path_stop_short(const nav_view *view, nav_path *path, uint32_t distance) {
-    polyline route = {path->items, path->count};
-    if (!distance)
-        return;
-    path_point stop =
-        polyline_before(route, polyline_point(route, route.count - 1, 0, false), distance);
+void path_end_at(const nav_view *view, nav_path *path, path_point stop) {
     if (stop.fraction > 0 && !stop.airborne)
         path->items[stop.segment + 1].spot =
             spot_seen_from_start(view, &path->items[stop.segment], stop.fraction);
     path->count = stop.segment + (stop.fraction > 0 ? 2 : 1);
     array_last(path)->link = NAV_NONE;
+}
+
+void path_stop_short(const nav_view *view, nav_path *path, uint32_t distance) {
+    polyline route = {path->items, path->count};
+    path_point end = polyline_point(route, route.count - 1, 0, false);
+    if (distance)
+        path_end_at(view, path, polyline_before(route, end, distance));
 }

@@ -24,6 +24,8 @@ void moves_add_agent(room *self, agent *mover, nav_spot spot, optional_vec3 face
 void moves_free_agent(agent *mover) {
     gate_free(&mover->moves->gate);
     array_free(&mover->moves->waiting);
+    array_free(&mover->moves->offered.stops);
+    array_free(&mover->moves->active.stops);
     free(mover->moves->pending);
     free(mover->moves);
 }
@@ -45,8 +47,9 @@ void moves_arrive(room *self, agent *mover) {
     arrived_event arrived = {
         mover->id, move->version,
         point_in_frame(self, move->corners[move->corner_count - 1], mover->frame, WORLD_FRAME),
-        mover->moves->goal.is_blocked};
-    emit(self, &(room_output){.kind = OUTPUT_ARRIVED, .arrived = arrived});
+        mover->moves->goal.is_blocked, mover->moves->goal.touched_agent};
+    if (self->moves->observer.arrives(self, mover, &arrived))
+        emit(self, &(room_output){.kind = OUTPUT_ARRIVED, .arrived = arrived});
 }
 
 // Ends the path at the far side of the link or leap that the agent is on.
@@ -70,20 +73,61 @@ static bool is_unforced(const move_request *request) {
     return !is_forced(request);
 }
 
-// A knockback runs on, or goes on waiting, since it moves the rooted and the dead too.
-void moves_halt(room *self, agent *mover) {
+static void stop_unless(room *self, agent *mover, bool runs_on) {
     nav_spot landing;
     raise_epoch(mover);
-    if (mover->moves->goal.knocked_back && is_moving(self, mover))
+    if (runs_on && is_moving(self, mover))
         commit_remainder(self, mover, motion_of(mover)->speed, 0);
     else if (find_landing(self, mover, &landing))
         commit_standing(self, mover, landing);
     else
         finish_crossing(self, mover);
     publish_move(self, mover, 0);
+}
+
+// A knockback runs on, or goes on waiting, since it moves the rooted and the dead too.
+void moves_halt(room *self, agent *mover) {
+    stop_unless(self, mover, mover->moves->goal.knocked_back);
     void_pending(self, mover, refused_as(REASON_STALE_VERSION, "the agent was stopped"));
     queue_refuse(self, mover, is_unforced, refused_as(REASON_IMMOBILE, "the agent was stopped"));
     moves_serve_queue(self, mover);
+}
+
+static bool is_not_servers(const move_request *request) {
+    return !request->is_servers;
+}
+
+void moves_command(room *self, agent *mover) {
+    const active_goal goal = mover->moves->goal;
+    const refusal why = refused_as(REASON_IMMOBILE, "the agent is commanded");
+    if (!mover->owner)
+        return;
+    if (mover->moves->pending && is_not_servers(&mover->moves->pending->request))
+        void_pending(self, mover, why);
+    queue_refuse(self, mover, is_not_servers, why);
+    stop_unless(self, mover, goal.is_servers);
+    if (goal.is_servers && goal.awaits_way)
+        mover->moves->goal = goal;
+    moves_carry_on(self, mover, NULL);
+}
+
+// A claim may lie behind the agent on its route, so the part that it was made to walk is dropped.
+void moves_release(room *self, agent *mover) {
+    polyline route = path_of(mover);
+    path_point at = path_point_of(self, mover);
+    fairness_note_release(self, mover);
+    if (!mover->owner || route.count == 1 || mover->moves->goal.terms.runs_to_end)
+        return;
+    self->path.count = 0;
+    for (uint32_t i = at.segment; i < route.count; i++)
+        array_push(&self->path, route.corners[i]);
+    charge(self, WORK_TO_TRACE + self->path.count);
+    path_point start = {.fraction = at.airborne ? at.fraction : 0,
+                        .point = motion_point(motion_of(mover), route, self->now),
+                        .airborne = at.airborne};
+    self->path.items[0].spot = polyline_spot(route, view_of(self, mover), at);
+    trajectory_remember(self, mover, view_id_of(self, mover));
+    moves_repair_path(self, mover, &self->path, start, true);
 }
 
 void moves_retime(room *self, agent *mover) {
@@ -202,6 +246,8 @@ void moves_forget_parts(agent *mover) {
     own->carrier = 0;
     forget_part(&own->owners_last.part);
     forget_part(&own->servers_last.part);
+    forget_part(&own->offered.part);
+    forget_part(&own->active.part);
     if (own->pending)
         forget_part(&own->pending->request.part);
     for (uint32_t i = 0; i < own->waiting.count; i++)
@@ -220,6 +266,7 @@ move_request moves_repeat_request(const room *self, const agent *mover) {
     const active_goal *goal = &mover->moves->goal;
     move_request repeat = {.arrived = self->now,
                            .is_servers = goal->is_servers,
+                           .comes_near = goal->comes_near,
                            .fixed_speed = goal->terms.fixed_speed};
     repeat.intent = (move_intent){
         .agent_id = mover->id,
@@ -230,9 +277,62 @@ move_request moves_repeat_request(const room *self, const agent *mover) {
         .speed = goal->terms.asked_speed,
         .stopping_distance = goal->stopping_distance,
         .extra_size = goal->extra_size,
+        .range = goal->range,
     };
+    if (goal->flees) {
+        polyline route = path_of(mover);
+        double left = polyline_distance(route, path_point_of(self, mover), route.count - 1);
+        repeat.intent.flee = LARGER(1, saturate(left));
+    }
     memcpy(repeat.extra, goal->extra, goal->extra_size);
     return repeat;
+}
+
+move_request moves_step_of(const move_request *order) {
+    move_request step = *order;
+    step.sender = (sender){.kind = SENDER_ROOM};
+    step.intent.sync = SYNC_UPDATE;
+    step.corrections = 0;
+    step.is_step = step.comes_near = true;
+    step.itinerary = order->itinerary ? ITINERARY_ACTIVE : ITINERARY_NONE;
+    return step;
+}
+
+uint32_t moves_full_speed(const agent *mover, const move_request *order) {
+    uint32_t asked = order->given.speed;
+    if (is_held(mover))
+        return 0;
+    return asked && (order->fixed_speed || asked < mover->speed) ? asked : mover->speed;
+}
+
+bool moves_stop_on_contact(const agent *mover) {
+    return mover->moves->goal.stops_on_contact;
+}
+
+void moves_touch(room *self, agent *mover, double time, uint32_t touched_agent) {
+    polyline route = path_of(mover);
+    active_goal *goal = &mover->moves->goal;
+    ASSERT(goal->stops_on_contact && route.count > 1);
+    path_point at = path_point_of(self, mover);
+    self->path.count = 0;
+    for (uint32_t i = 0; i < route.count; i++)
+        array_push(&self->path, route.corners[i]);
+    double left = polyline_distance(route, at, route.count - 1) -
+                  (time - (double)self->now) * motion_of(mover)->speed / 1000;
+    path_stop_short(view_of(self, mover), &self->path, saturate(fmax(0, left)));
+    polyline cut = {self->path.items, self->path.count};
+    path_point start = polyline_point(cut, cut.count - 1, 0, false);
+    goal->touched_agent = touched_agent;
+    goal->stops_on_contact = goal->is_blocked = false;
+    mover->trajectory->published.wall_normal.is_set = false;
+    trajectory_remember(self, mover, view_id_of(self, mover));
+    moves_repair_path(self, mover, &self->path, start, false);
+    moves_displace(self, mover, CORRECTION_CUT_SHORT);
+    publish_move(self, mover, 0);
+    // Before anything that waited can take the move's place.
+    if (alarm_rings(self, mover, ALARM_ARRIVAL))
+        moves_arrive(self, mover);
+    moves_carry_on(self, mover, NULL);
 }
 
 // The stopgap already committed is published only if nothing better takes its place at once.

@@ -12,6 +12,12 @@ typedef struct move_observer {
     void (*committed)(room *self, agent *mover, const move_request *request, vec3 goal);
     // Viewers have been told of a new move, whatever caused it.
     void (*published)(room *self, const agent *mover);
+    // Gives where a follower is to go, and sets the request's speed and how near it comes.
+    vec3 (*aim)(room *self, agent *mover, const agent *prey, move_request *request);
+    // A step of an order has been committed, or had nowhere to go.
+    void (*stepped)(agent *mover, const move_request *step);
+    // Its move has ended. Gives whether the battle server is to hear of that.
+    bool (*arrives)(room *self, agent *mover, const arrived_event *arrived);
 } move_observer;
 
 void moves_open(room *self, move_observer observer);
@@ -32,6 +38,9 @@ void moves_serve_queue(room *self, agent *mover);
 
 // Stops it, for a root or death.
 void moves_halt(room *self, agent *mover);
+// When it comes under the battle server's command, and when that ends.
+void moves_command(room *self, agent *mover);
+void moves_release(room *self, agent *mover);
 // After its speed has changed.
 void moves_retime(room *self, agent *mover);
 // Answer every request that is waiting or being routed; or only the owner's.
@@ -46,6 +55,20 @@ void moves_forget_requests(agent *mover);
 // Any search under way is for other ground: its source is checked again when it restarts.
 void moves_outdate_search(agent *mover);
 void moves_restart_search(room *self, agent *mover);
+
+// For orders that last.
+
+// The next step of the order that a committed request gave.
+move_request moves_step_of(const move_request *order);
+// The most that it may go at on that order; 0 if it is held.
+uint32_t moves_full_speed(const agent *mover, const move_request *order);
+bool moves_is_blocked(const agent *mover);
+// Goes on to the next stop of its itinerary, counted from 0. False if there is none.
+bool moves_next_leg(agent *mover, uint32_t *leg);
+// Whether its committed move is a charge that has touched nobody yet.
+bool moves_stop_on_contact(const agent *mover);
+// Cuts a charge, on a new epoch, at a time within the next millisecond.
+void moves_touch(room *self, agent *mover, double time, uint32_t touched_agent);
 
 // The rest is for ground that has changed under a move. Nobody is told until moves_carry_on.
 

@@ -7,6 +7,15 @@
 #include "world/move/moves.h"
 #include "world/space/trajectory.h"
 
+// How near an agent can come to a point that may be off its ground.
+typedef struct nearest_approach {
+    vec3 aim;
+    int32_t floor; // The height of the ground at the point, or nearest to it.
+    nav_spot spot;
+    double gap; // From there on, in XZ.
+    bool is_near_enough;
+} nearest_approach;
+
 // A request from its start until it commits or fails.
 typedef struct pending_move {
     move_request request;
@@ -21,7 +30,8 @@ typedef struct pending_move {
     // A leap whose end its owner could not know: a shut door cut it short, or it had to do with
     // a moving part.
     bool is_unforeseen;
-    bool is_partial; // Its route ends at the nearest ground that it can reach.
+    bool is_partial;           // Its route ends at the nearest ground that it can reach.
+    nearest_approach approach; // If it aims freely.
     uint32_t restarts;
 } pending_move;
 
@@ -32,12 +42,15 @@ typedef struct active_goal {
     uint32_t stopping_distance;
     move_terms terms;
     bool knocked_back;
-    bool lands_anywhere; // A leap or flight that need not end where it could have walked.
-    bool changed_frame;  // A flight onto or off a gliding part.
-    bool is_servers;     // As in its request.
-    bool is_blocked;     // The move ends short of it,
-    bool awaits_way;     // for want of a route.
-    bool owes_arrival;   // The move has ended while a worker looks for a way on.
+    bool lands_anywhere;    // A leap or flight that need not end where it could have walked.
+    bool changed_frame;     // A flight onto or off a gliding part.
+    bool is_servers;        // As in its request.
+    bool is_blocked;        // The move ends short of it,
+    bool awaits_way;        // for want of a route.
+    bool owes_arrival;      // The move has ended while a worker looks for a way on.
+    bool comes_near, flees; // As in its request. One that flees has the threat in `point`.
+    bool stops_on_contact;
+    uint32_t range, touched_agent;
     uint8_t strategy, extra_size;
     uint8_t extra[MOVE_EXTRA_LIMIT];
 } active_goal;
@@ -48,7 +61,17 @@ typedef struct last_request {
     optional_vec3 target, face;
     bool relative;
     uint32_t target_agent, part;
+    uint32_t range, flee;
+    bool stop_on_contact;
+    itinerary_kind itinerary;
 } last_request;
+
+// A request's waypoints and then its target, as they were given.
+typedef struct itinerary {
+    ARRAY(vec3) stops;
+    uint32_t part, leg;
+    bool loops;
+} itinerary;
 
 typedef struct agent_moves {
     gate gate;
@@ -60,6 +83,7 @@ typedef struct agent_moves {
     // Its owner's requests so far are paid for at rate_base + rate_debt / moves_per_second.
     uint64_t rate_base, rate_debt;
     last_request owners_last, servers_last;
+    itinerary offered, active; // Of the last request that had waypoints; of the last committed.
     ARRAY(move_request) waiting;
     bool is_delayed;       // Its owner's claims come early, and are being played out in order.
     pending_move *pending; // It needs a worker.
@@ -86,6 +110,31 @@ void request_refuse(room *self, const agent *mover, const move_request *request,
 // The same with more to say; `rejected` brings the refusal.
 void request_reject(room *self, const agent *mover, const move_request *request,
                     move_rejected rejected);
+
+// order_form.c
+
+// Whether the fields that make a move an order go together, and whether its sender may set them.
+refusal check_order_form(room *self, const move_request *request);
+
+// itinerary.c
+
+// Whether the agent could walk from each of a request's waypoints to the next.
+refusal check_waypoints(room *self, const agent *mover, const move_request *request);
+// Copies the waypoints, which the request then no longer points to.
+void itinerary_offer(agent *mover, move_request *request);
+// Aims the request at the stop that it is bound for.
+refusal admit_leg(room *self, const agent *mover, move_request *request);
+// The request has been committed.
+void itinerary_adopt(agent *mover, const move_request *request);
+
+// approach.c
+
+// `range` and `stopping_distance` say what is near enough.
+nearest_approach approach_point(room *self, const agent *mover, nav_spot from, vec3 aim,
+                                uint32_t range, uint32_t stopping_distance);
+// Ends a route to the approach's spot where it is first near enough, if it ever is.
+void approach_end_route(room *self, const agent *mover, const pending_move *started,
+                        nav_path *path);
 
 // queue.c
 
@@ -124,6 +173,8 @@ void direct_path(room *self, const agent *mover, pending_move *started, nav_path
 // Whether its owner, on ground that it may think is still there, would have it end elsewhere.
 bool direct_path_surprises_owner(room *self, const agent *mover, const pending_move *started,
                                  vec3 end);
+// Ends a route at a point of it, or just past the link that this is on.
+void path_end_at(const nav_view *view, nav_path *path, path_point stop);
 // Ends a route `distance` short, or just past the link that this falls on.
 void path_stop_short(const nav_view *view, nav_path *path, uint32_t distance);
 

@@ -5,7 +5,7 @@
 #include "world/input.h"
 
 typedef enum sender_kind {
-    SENDER_ROOM, // A reroute, or a step of following. Nobody waits for an answer.
+    SENDER_ROOM, // A reroute, or a step of an order. Nobody waits for an answer.
     SENDER_PLAYER,
     SENDER_CONTROL,
 } sender_kind;
@@ -19,6 +19,30 @@ typedef struct sender {
 
 // The `part` of a request that named one which the map does not have.
 #define NO_SUCH_PART UINT32_MAX
+
+// Which waypoints a request walks: those that it brought, or those that the agent is on already.
+typedef enum itinerary_kind {
+    ITINERARY_NONE,
+    ITINERARY_OFFERED,
+    ITINERARY_ACTIVE,
+} itinerary_kind;
+
+typedef enum chase_gait {
+    GAIT_DIRECT,  // To where the prey is.
+    GAIT_CLOSING, // At full speed, to where it will be.
+    GAIT_PACING,  // Along with it.
+    GAIT_WAITING, // Standing, until it has gone by.
+} chase_gait;
+
+// What a follower's move assumes of its prey, in the follower's frame.
+typedef struct chase_plan {
+    uint64_t time;
+    vec3 prey;
+    float speed_x, speed_z; // Millimetres a millisecond.
+    chase_gait gait;
+    bool expects_turn; // The prey stood, or was about to meet a wall.
+    bool takes_place;
+} chase_plan;
 
 typedef struct move_request {
     sender sender;
@@ -38,7 +62,21 @@ typedef struct move_request {
     // Of a repeat that goes only as far as it can: where it would go if a way opened.
     optional_vec3 true_goal;
     uint32_t true_stopping_distance;
+    bool is_step;    // Of an order that lasts: a chase, or a walk by waypoints.
+    bool comes_near; // If it cannot get there it goes as near as it can, whatever its profile.
+    vec3 aim;        // Instead of `target`, if it aims freely.
+    itinerary_kind itinerary;
+    chase_plan chase;
 } move_request;
+
+// Its target need not be on the ground, and where its route leads is chosen when it starts.
+static inline bool aims_freely(const move_request *request) {
+    return request->comes_near || request->intent.range || request->intent.flee;
+}
+
+static inline bool is_chase(const move_request *request) {
+    return request->intent.target_agent && !request->intent.flee;
+}
 
 static inline bool needs_grant(const move_request *request) {
     return request->sender.kind == SENDER_PLAYER && is_grantable(request->intent.strategy);

@@ -1,4 +1,5 @@
 // Finding a move's route: on the loop if a small budget is enough, and else on a worker.
+#include "nav/flee.h"
 #include "nav/locate.h"
 #include "world/core/jobs.h"
 #include "world/fairness/claim.h"
@@ -17,9 +18,26 @@ typedef struct route_job {
     frame_id frame;
     version_token token;
     nav_request request;
+    nav_flight flight; // Instead, unless its walk is 0.
     nav_outcome outcome;
     nav_path path;
 } route_job;
+
+static nav_outcome end_route(room *self, const agent *mover, const pending_move *started,
+                             nav_path *path) {
+    const move_request *request = &started->request;
+    const nav_view *view = view_of(self, mover);
+    if (request->intent.flee) // Slopes make it longer than its length in XZ.
+        path_stop_short(view, path,
+                        saturate(fmax(0, nav_path_length(path) - request->intent.flee)));
+    else if (!aims_freely(request))
+        path_stop_short(view, path, request->intent.stopping_distance);
+    else if (started->approach.is_near_enough)
+        approach_end_route(self, mover, started, path);
+    else
+        return NAV_PARTIAL;
+    return NAV_COMPLETE;
+}
 
 static void finish_route(room *self, agent *mover, pending_move *started, nav_outcome outcome,
                          nav_path *path) {
@@ -29,12 +47,13 @@ static void finish_route(room *self, agent *mover, pending_move *started, nav_ou
             refused_as(REASON_OVERLOADED, "the search ran out of budget or queue; try again"));
         return;
     }
+    if (outcome == NAV_COMPLETE)
+        outcome = end_route(self, mover, started, path);
     started->is_partial = outcome == NAV_PARTIAL;
     if (outcome == NAV_PARTIAL)
         started->request.corrections |= CORRECTION_CUT_SHORT;
-    else if (outcome == NAV_COMPLETE)
-        path_stop_short(view_of(self, mover), path, started->request.intent.stopping_distance);
-    // A route is partial only if the profile asked to approach, which makes its end the target.
+    // A route is partial only if the profile or the order asked to approach, which makes its end
+    // the target.
     finish_move(self, mover, started, outcome == NAV_COMPLETE || outcome == NAV_PARTIAL, path);
 }
 
@@ -46,10 +65,15 @@ static nav_request search_for(const room *self, const agent *mover, const pendin
                          .approach = profile_of(self, mover)->approach};
 }
 
+static nav_flight flight_of(const pending_move *started) {
+    return (nav_flight){started->source, nav_xz_of(started->goal), started->request.intent.flee};
+}
+
 static void run_job(room_job *job, nav_scratch *scratch) {
     route_job *own = (route_job *)job;
-    own->outcome = nav_route(map_view_in(job->map, own->profile, own->frame), scratch,
-                             &own->request, &own->path);
+    const nav_view *view = map_view_in(job->map, own->profile, own->frame);
+    own->outcome = own->flight.walk ? nav_flee(view, scratch, &own->flight, &own->path)
+                                    : nav_route(view, scratch, &own->request, &own->path);
 }
 
 static void release_job(room_job *job) {
@@ -66,8 +90,21 @@ static void send_to_worker(room *self, agent *mover) {
     own->frame = mover->frame;
     own->token = mover->moves->pending->token;
     own->request = search_for(self, mover, mover->moves->pending, NAV_BUDGET_FULL);
+    own->flight = flight_of(mover->moves->pending);
     mover->moves->job = &own->job;
     job_send(self, &own->job);
+}
+
+static nearest_approach approach_of(room *self, const agent *mover, const pending_move *started,
+                                    nav_spot from) {
+    const move_intent *intent = &started->request.intent;
+    return approach_point(self, mover, from, started->goal, intent->range,
+                          intent->stopping_distance);
+}
+
+static bool falls_short(const pending_move *started) {
+    return aims_freely(&started->request) && !started->request.intent.flee &&
+           !started->approach.is_near_enough;
 }
 
 // A search is made again only for a change of ground that touches what it found.
@@ -88,6 +125,8 @@ static void bring_up_to_date(room *self, agent *mover, route_job *found) {
     if (found->outcome == NAV_PARTIAL &&
         (!nav_sample(view, pending->goal, 0, SAME_HEIGHT_MM, &target) ||
          nav_reaches(view, source.polygon, target.polygon)))
+        return;
+    if (falls_short(pending) && approach_of(self, mover, pending, source).is_near_enough)
         return;
     pending->source = source;
     pending->token.generation = found->token.generation = self->generation;
@@ -117,12 +156,30 @@ static void finish_job(room *self, room_job *job) {
     moves_serve_queue(self, mover);
 }
 
-void route_move(room *self, agent *mover, pending_move *started) {
+static nav_outcome search_quickly(room *self, const agent *mover, pending_move *started) {
     const nav_view *view = view_of(self, mover);
+    move_request *request = &started->request;
+    if (request->intent.flee) {
+        nav_flight flight = flight_of(started);
+        charge(self, WORK_TO_TRACE);
+        return nav_flee_straight(view, &flight, &self->path) ? NAV_COMPLETE : NAV_OUT_OF_BUDGET;
+    }
+    if (aims_freely(request)) {
+        started->approach = approach_of(self, mover, started, started->source);
+        request->target = started->approach.spot;
+        if (falls_short(started) && !request->comes_near && !profile_of(self, mover)->approach) {
+            self->path.count = 0;
+            return NAV_UNREACHABLE;
+        }
+    }
+    request->target = reachable_side(view, started->source, request->target);
+    nav_request search = search_for(self, mover, started, NAV_BUDGET_QUICK);
+    return charged_route(self, view, &search, &self->path);
+}
+
+void route_move(room *self, agent *mover, pending_move *started) {
     ASSERT(!mover->moves->pending);
-    started->request.target = reachable_side(view, started->source, started->request.target);
-    nav_request request = search_for(self, mover, started, NAV_BUDGET_QUICK);
-    nav_outcome outcome = charged_route(self, view, &request, &self->path);
+    nav_outcome outcome = search_quickly(self, mover, started);
     if (outcome != NAV_OUT_OF_BUDGET) {
         finish_route(self, mover, started, outcome, &self->path);
         return;

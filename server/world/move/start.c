@@ -1,4 +1,5 @@
 // A request from its start to its answer: version, source, goal, path and commit.
+#include "world/core/alarms.h"
 #include "world/fairness/claim.h"
 #include "world/fairness/grants.h"
 #include "world/move/private.h"
@@ -52,6 +53,10 @@ static active_goal describe_goal(const agent *mover, const pending_move *started
         .changed_frame = started->frame != mover->frame,
         .lands_anywhere = is_flight(intent->strategy) && (!given || given->land_anywhere),
         .is_servers = request->is_servers,
+        .comes_near = request->comes_near,
+        .flees = intent->flee != 0,
+        .stops_on_contact = given ? given->stop_on_contact : intent->stop_on_contact,
+        .range = intent->range,
         .strategy = (uint8_t)intent->strategy,
         .extra_size = (uint8_t)intent->extra_size,
     };
@@ -112,12 +117,23 @@ static void fail_incomplete(room *self, agent *mover, const pending_move *starte
     fail_move(self, mover, started, why);
 }
 
+// Nobody need be told of a move that changes nothing, but an order goes on from its arrival.
+static void stay(room *self, agent *mover, const pending_move *started) {
+    if (!started->request.is_step) {
+        note_if_blocked(started, &mover->moves->goal);
+        return;
+    }
+    mover->moves->goal = describe_goal(mover, started);
+    self->moves->observer.stepped(mover, &started->request);
+    alarm_set(self, mover, ALARM_ARRIVAL, self->now);
+}
+
 void finish_move(room *self, agent *mover, pending_move *started, bool complete,
                  const nav_path *path) {
     move_request *request = &started->request;
     bool stands = complete && goes_nowhere(path), is_rooms = request->sender.kind == SENDER_ROOM;
     if (stands && is_rooms && !is_moving(self, mover)) {
-        note_if_blocked(started, &mover->moves->goal);
+        stay(self, mover, started);
         return;
     }
     speed_up_crossing(mover, request, path);
@@ -142,6 +158,9 @@ void finish_move(room *self, agent *mover, pending_move *started, bool complete,
     }
     if (needs_grant(request))
         grant_spend(mover, request->intent.grant_id);
+    itinerary_adopt(mover, request);
+    if (request->is_step)
+        self->moves->observer.stepped(mover, request);
     self->moves->observer.committed(self, mover, request, started->goal);
     answer(self, mover, request);
 }
@@ -213,7 +232,8 @@ static refusal find_goal(room *self, const agent *mover, pending_move *started) 
         return why;
     if (is_relative)
         why = admit_target(self, mover, &started->request, started->goal);
-    started->goal = started->request.target.position;
+    const move_request *request = &started->request;
+    started->goal = aims_freely(request) ? request->aim : request->target.position;
     return why;
 }
 

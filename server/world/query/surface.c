@@ -33,6 +33,7 @@ typedef struct query {
         struct {
             nav_ring ring;
             random_state random;
+            nav_request walk; // To each point that is drawn, unless its max_length is 0.
         } pick;
     };
 } query;
@@ -52,6 +53,23 @@ void queries_open(room *self, uint64_t seed) {
 
 void queries_close(room *self) {
     free(self->queries);
+}
+
+typedef struct walk_test {
+    const nav_view *view;
+    nav_scratch *scratch;
+    nav_path *path;
+    nav_request request; // Its budget serves all the points.
+} walk_test;
+
+static bool is_within_walk(void *context, nav_spot spot) {
+    walk_test *test = context;
+    if (!test->request.budget)
+        return false;
+    test->request.to = spot;
+    nav_outcome outcome = nav_route(test->view, test->scratch, &test->request, test->path);
+    test->request.budget -= SMALLER(test->request.budget, nav_scratch_work(test->scratch));
+    return outcome == NAV_COMPLETE && nav_path_length(test->path) <= test->request.max_length;
 }
 
 // A point comes back as a path of one corner, and no point as NAV_UNREACHABLE. Any thread.
@@ -74,7 +92,13 @@ static nav_outcome query_run(const query *asked, const nav_view *view, nav_scrat
         found |= asked->sample.aboard.is_set;
     } else {
         random_state random = asked->pick.random;
-        found = nav_random_point(view, &asked->pick.ring, &random, &spot);
+        walk_test test = {view, scratch, path, asked->pick.walk};
+        nav_ring ring = asked->pick.ring;
+        ring.accepts = test.request.max_length ? is_within_walk : NULL;
+        ring.context = &test;
+        found = nav_random_point(view, &ring, &random, &spot);
+        if (!found && !test.request.budget)
+            return NAV_OUT_OF_BUDGET;
     }
     path->count = 0;
     if (found)
@@ -253,6 +277,8 @@ static refusal raycast(room *self, const room_input *input, uint32_t profile) {
 static refusal check_ring(const random_point_input *ring) {
     if (ring->min_distance > ring->max_distance)
         return refused_as(REASON_MALFORMED, "min_distance is above max_distance");
+    if (ring->max_walk && !ring->reachable_from.is_set)
+        return refused_as(REASON_MALFORMED, "max_walk needs reachable_from, where the walk starts");
     if (ring->half_angle_degrees > 180)
         return refused_as(REASON_MALFORMED, "half_angle_degrees is above 180");
     if (ring->direction.is_set && !vec3_in_range(ring->direction.value))
@@ -287,7 +313,11 @@ static refusal random_point(room *self, const room_input *input, uint32_t profil
                          : (nav_xz){0},
         .half_angle_degrees = ring->half_angle_degrees,
         .reachable_from = from.spot.polygon,
+        .origin = nav_xz_of(from.spot.position),
+        .reach = ring->max_walk,
     };
+    asked.pick.walk =
+        (nav_request){from.spot, .budget = NAV_BUDGET_FULL, .max_length = ring->max_walk};
     asked.pick.random.state = ring->seed ? ring->seed : random_next(&self->queries->random);
     return send_to_worker(self, input, profile, &asked);
 }

@@ -3,7 +3,8 @@
 #include "world/core/alarms.h"
 #include "world/core/emit.h"
 #include "world/crowd/bodies.h"
-#include "world/crowd/following.h"
+#include "world/crowd/charges.h"
+#include "world/crowd/orders.h"
 #include "world/fairness/fairness.h"
 #include "world/fairness/grants.h"
 #include "world/ground/ground.h"
@@ -47,7 +48,7 @@ static uint32_t first_epoch(const room *self, uint32_t id) {
 static refusal check_condition(uint32_t condition) {
     return condition < CONDITION_COUNT
                ? not_refused()
-               : refused_as(REASON_MALFORMED, "condition must be FREE, ROOTED or DEAD");
+               : refused_as(REASON_MALFORMED, "condition must be FREE, ROOTED, DEAD or COMMANDED");
 }
 
 static refusal check_traits(room *self, agent_traits traits) {
@@ -104,7 +105,7 @@ static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profi
 
 static void free_agent(room *self, agent *mover) {
     body_free(self, mover);
-    follow_free_agent(mover);
+    orders_free_agent(mover);
     moves_free_agent(mover);
     visibility_free_agent(self, mover);
     fairness_free_agent(mover);
@@ -174,7 +175,7 @@ void agents_despawn(room *self, const room_input *input) {
     if (!mover)
         return;
     moves_refuse_all(self, mover, refused_as(REASON_STALE_VERSION, "the agent was despawned"));
-    follow_remove_agent(self, mover);
+    orders_remove_agent(self, mover);
     alarms_clear(self, mover);
     visibility_remove_agent(self, mover);
     if (mover->player && mover->player->connected)
@@ -192,12 +193,10 @@ static refusal set_speed(room *self, agent *mover, uint32_t speed) {
     refusal why = check_speed(self, speed);
     if (why.reason || speed == mover->speed)
         return why;
-    bool was_still = !mover->speed;
     mover->speed = speed;
     fairness_note_pace(self, mover);
     moves_retime(self, mover);
-    if (was_still)
-        follow_retry(self, mover);
+    orders_note_mobility(self, mover);
     visibility_publish_state(self, mover);
     return why;
 }
@@ -213,18 +212,23 @@ static void set_condition(room *self, agent *mover, agent_condition condition, u
     uint64_t ends = condition != CONDITION_FREE && duration ? self->now + duration : ROOM_NEVER;
     if (!changes && ends == mover->alarms[ALARM_CONDITION])
         return;
+    bool was_commanded = mover->condition == CONDITION_COMMANDED;
     mover->condition = condition;
     alarm_set(self, mover, ALARM_CONDITION, ends);
     if (changes)
         fairness_note_pace(self, mover);
     if (condition == CONDITION_DEAD) {
         grants_clear(mover);
-        follow_stop(self, mover);
+        orders_end(self, mover);
     }
-    if (condition == CONDITION_FREE)
-        follow_retry(self, mover);
-    else if (changes)
+    if (changes && is_held(mover))
         moves_halt(self, mover);
+    else if (changes && condition == CONDITION_COMMANDED)
+        moves_command(self, mover);
+    else if (changes && was_commanded)
+        moves_release(self, mover);
+    if (changes)
+        orders_note_mobility(self, mover);
     body_update(self, mover);
     visibility_publish_state(self, mover);
 }
@@ -296,14 +300,16 @@ void agent_wake(room *self, agent *mover) {
         index_refresh(self, mover);
     if (alarm_rings(self, mover, ALARM_CONDITION))
         set_condition(self, mover, CONDITION_FREE, 0);
+    if (alarm_rings(self, mover, ALARM_CONTACT))
+        charges_check(self, mover);
     if (alarm_rings(self, mover, ALARM_ARRIVAL))
         moves_arrive(self, mover);
     if (alarm_rings(self, mover, ALARM_VISIBILITY))
         visibility_update(self, mover);
     if (alarm_rings(self, mover, ALARM_QUEUE))
         moves_serve_queue(self, mover);
-    if (alarm_rings(self, mover, ALARM_FOLLOW))
-        follow_check(self, mover);
+    if (alarm_rings(self, mover, ALARM_ORDER))
+        orders_check(self, mover);
     if (alarm_rings(self, mover, ALARM_SLICE))
         visibility_send_slice(self, mover);
 }

@@ -152,7 +152,19 @@ static void write_field(script *self, const ProtobufCFieldDescriptor *field, byt
     }
 }
 
+// Most pairs of these are refused, so a move seldom has more than one.
+static bool makes_an_order(const ProtobufCFieldDescriptor *field) {
+    static const char *const names[] = {"waypoints", "loop", "flee", "stop_on_contact"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(field->name, names[i]) == 0)
+            return true;
+    return field == protobuf_c_message_descriptor_get_field_by_name(
+                        &navgate__v1__move_begin__descriptor, "range");
+}
+
 static uint32_t times_to_write(script *self, const ProtobufCFieldDescriptor *field, uint32_t body) {
+    if (makes_an_order(field) && !rarely(self))
+        return 0;
     if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF)
         return field->id == body;
     if (field->label == PROTOBUF_C_LABEL_REPEATED)

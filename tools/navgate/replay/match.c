@@ -88,7 +88,11 @@ phrase describe_verdict(const verdict *said) {
                          describe_point(said->to).text, describe_point(said->from).text,
                          vec3_distance(said->to.value, said->from.value) / 1000);
     case VERDICT_ARRIVED:
-        return phrase_of("arrived at %s", describe_point(said->to).text);
+        if (said->subject)
+            return phrase_of("touched agent %u at %s", said->subject,
+                             describe_point(said->to).text);
+        return phrase_of("arrived at %s%s", describe_point(said->to).text,
+                         said->flags ? ", blocked" : "");
     case VERDICT_DIGEST:
         return phrase_of("messages and their receivers with digest %08x", said->flags);
     default:

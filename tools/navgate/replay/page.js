@@ -75,7 +75,7 @@ const LIST_LIMIT = 2000;
 const HEIGHT_BANDS = 12;
 // An obstacle cuts a floor that is this far under it.
 const FLOOR_REACH = 2000;
-const CONDITIONS = ["", " (rooted)", " (dead)"];
+const CONDITIONS = ["", " (rooted)", " (dead)", " (commanded)"];
 
 /**
  * A value that changes over time.

@@ -25,7 +25,7 @@ namespace Navgate.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "ChhuYXZnYXRlL3YxL2NvbnRyb2wucHJvdG8SCm5hdmdhdGUudjEaFW5hdmdh",
-            "dGUvdjEvbW92ZS5wcm90byKpCgoHUmVxdWVzdBIKCgJpZBgBIAEoBBIMCgRy",
+            "dGUvdjEvbW92ZS5wcm90byLWCgoHUmVxdWVzdBIKCgJpZBgBIAEoBBIMCgRy",
             "b29tGAIgASgJEjAKDGF1dGhlbnRpY2F0ZRgDIAEoCzIYLm5hdmdhdGUudjEu",
             "QXV0aGVudGljYXRlSAASIwoGcmVsb2FkGAQgASgLMhEubmF2Z2F0ZS52MS5F",
             "bXB0eUgAEi0KC2NyZWF0ZV9yb29tGAogASgLMhYubmF2Z2F0ZS52MS5DcmVh",
@@ -46,7 +46,8 @@ namespace Navgate.V1 {
             "LnYxLkdyYW50SAASLwoMcmV2b2tlX2dyYW50GB0gASgLMhcubmF2Z2F0ZS52",
             "MS5SZXZva2VHcmFudEgAEikKCXNldF9vd25lchgeIAEoCzIULm5hdmdhdGUu",
             "djEuU2V0T3duZXJIABIxCg1nZXRfcG9zaXRpb25zGB8gASgLMhgubmF2Z2F0",
-            "ZS52MS5HZXRQb3NpdGlvbnNIABInCghzZXRfZG9vchgoIAEoCzITLm5hdmdh",
+            "ZS52MS5HZXRQb3NpdGlvbnNIABIrCgpzZXRfdHJhaXRzGCAgASgLMhUubmF2",
+            "Z2F0ZS52MS5TZXRUcmFpdHNIABInCghzZXRfZG9vchgoIAEoCzITLm5hdmdh",
             "dGUudjEuU2V0RG9vckgAEisKCnBsYWNlX3BhcnQYKSABKAsyFS5uYXZnYXRl",
             "LnYxLlBsYWNlbWVudEgAEisKCmNoYW5nZV9tYXAYKiABKAsyFS5uYXZnYXRl",
             "LnYxLkNoYW5nZU1hcEgAEjEKEGNoYW5nZV9vYnN0YWNsZXMYKyABKAsyFS5u",
@@ -82,54 +83,59 @@ namespace Navgate.V1 {
             "bmF2Z2F0ZS52MS5BZ2VudBInCglvYnN0YWNsZXMYBCADKAsyFC5uYXZnYXRl",
             "LnYxLk9ic3RhY2xlIi4KC0FkbWl0UGxheWVyEhEKCXBsYXllcl9pZBgBIAEo",
             "DRIMCgR0ZWFtGAIgASgNIhgKBlRpY2tldBIOCgZ0aWNrZXQYASABKAwiIQoM",
-            "UmVtb3ZlUGxheWVyEhEKCXBsYXllcl9pZBgBIAEoDSLQAQoKU3Bhd25BZ2Vu",
+            "UmVtb3ZlUGxheWVyEhEKCXBsYXllcl9pZBgBIAEoDSL0AQoKU3Bhd25BZ2Vu",
             "dBIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEoDRIPCgdwcm9maWxl",
             "GAMgASgJEiIKCHBvc2l0aW9uGAQgASgLMhAubmF2Z2F0ZS52MS5WZWMzEg0K",
             "BXNwZWVkGAUgASgNEhMKC2hpZGRlbl9mcm9tGAYgASgHEigKCWNvbmRpdGlv",
             "bhgHIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEh4KBGZhY2UYCCABKAsy",
-            "EC5uYXZnYXRlLnYxLlZlYzMiHAoIQWdlbnRSZWYSEAoIYWdlbnRfaWQYASAB",
-            "KA0iKwoIU2V0U3BlZWQSEAoIYWdlbnRfaWQYASABKA0SDQoFc3BlZWQYAiAB",
-            "KA0iXAoMU2V0Q29uZGl0aW9uEhAKCGFnZW50X2lkGAEgASgNEigKCWNvbmRp",
-            "dGlvbhgCIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEhAKCGR1cmF0aW9u",
-            "GAMgASgNIisKCFNldE93bmVyEhAKCGFnZW50X2lkGAEgASgNEg0KBW93bmVy",
-            "GAIgASgNIi8KDEdldFBvc2l0aW9ucxIRCglhZ2VudF9pZHMYASADKA0SDAoE",
-            "dGltZRgCIAEoBCJRCglQb3NpdGlvbnMSDAoEdGltZRgBIAEoBBIRCglhZ2Vu",
-            "dF9pZHMYAiADKA0SIwoJcG9zaXRpb25zGAMgAygLMhAubmF2Z2F0ZS52MS5W",
-            "ZWMzIjYKDVNldFZpc2liaWxpdHkSEAoIYWdlbnRfaWQYASABKA0SEwoLaGlk",
-            "ZGVuX2Zyb20YAiABKAciLwoKU2V0UHJvZmlsZRIQCghhZ2VudF9pZBgBIAEo",
-            "DRIPCgdwcm9maWxlGAIgASgJIpoBCgVHcmFudBIQCghhZ2VudF9pZBgBIAEo",
-            "DRIQCghncmFudF9pZBgCIAEoDRImCghzdHJhdGVneRgDIAEoDjIULm5hdmdh",
-            "dGUudjEuU3RyYXRlZ3kSDQoFcmFuZ2UYBCABKA0SDQoFc3BlZWQYBSABKA0S",
-            "EAoIbGlmZXRpbWUYBiABKA0SFQoNbGFuZF9hbnl3aGVyZRgHIAEoCCIxCgtS",
-            "ZXZva2VHcmFudBIQCghhZ2VudF9pZBgBIAEoDRIQCghncmFudF9pZBgCIAEo",
-            "DSInCgdTZXREb29yEgwKBGRvb3IYASABKAkSDgoGY2xvc2VkGAIgASgIIhgK",
-            "CUNoYW5nZU1hcBILCgNtYXAYASABKAkiWwoOU2FtcGxlUG9zaXRpb24SDwoH",
-            "cHJvZmlsZRgBIAEoCRIiCghwb3NpdGlvbhgCIAEoCzIQLm5hdmdhdGUudjEu",
-            "VmVjMxIUCgxtYXhfZGlzdGFuY2UYAyABKA0iXgoHU2VnbWVudBIPCgdwcm9m",
-            "aWxlGAEgASgJEiAKBnNvdXJjZRgCIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIg",
-            "CgZ0YXJnZXQYAyABKAsyEC5uYXZnYXRlLnYxLlZlYzMisAEKBFBhdGgSJwoG",
-            "c3RhdHVzGAEgASgOMhcubmF2Z2F0ZS52MS5QYXRoLlN0YXR1cxIPCgdjb3Ju",
-            "ZXJzGAIgAygREhUKDWxpbmtfc2VnbWVudHMYAyADKA0SEAoIZGlzdGFuY2UY",
-            "BCABKA0iRQoGU3RhdHVzEhIKDlNUQVRVU19JTlZBTElEEAASEgoOU1RBVFVT",
-            "X1BBUlRJQUwQARITCg9TVEFUVVNfQ09NUExFVEUQAiJfCgZSYXlIaXQSDwoH",
-            "YmxvY2tlZBgBIAEoCBIiCghwb3NpdGlvbhgCIAEoCzIQLm5hdmdhdGUudjEu",
-            "VmVjMxIgCgZub3JtYWwYAyABKAsyEC5uYXZnYXRlLnYxLlZlYzMi5QEKC1Jh",
-            "bmRvbVBvaW50Eg8KB3Byb2ZpbGUYASABKAkSIAoGY2VudGVyGAIgASgLMhAu",
-            "bmF2Z2F0ZS52MS5WZWMzEhQKDG1pbl9kaXN0YW5jZRgDIAEoDRIUCgxtYXhf",
-            "ZGlzdGFuY2UYBCABKA0SIwoJZGlyZWN0aW9uGAUgASgLMhAubmF2Z2F0ZS52",
-            "MS5WZWMzEhoKEmhhbGZfYW5nbGVfZGVncmVlcxgGIAEoDRIoCg5yZWFjaGFi",
-            "bGVfZnJvbRgHIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIMCgRzZWVkGAggASgE",
-            "ImEKB0Fycml2ZWQSEAoIYWdlbnRfaWQYASABKA0SDwoHdmVyc2lvbhgCIAEo",
-            "BBIiCghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIPCgdibG9j",
-            "a2VkGAQgASgIIjAKCFByZXNlbmNlEhEKCXBsYXllcl9pZBgBIAEoDRIRCglj",
-            "b25uZWN0ZWQYAiABKAgihQEKCVZpb2xhdGlvbhIRCglwbGF5ZXJfaWQYASAB",
-            "KA0SEAoIYWdlbnRfaWQYAiABKA0SIQoHY2xhaW1lZBgDIAEoCzIQLm5hdmdh",
-            "dGUudjEuVmVjMxIiCghleHBlY3RlZBgEIAEoCzIQLm5hdmdhdGUudjEuVmVj",
-            "MxIMCgRydWxlGAUgASgJYgZwcm90bzM="));
+            "EC5uYXZnYXRlLnYxLlZlYzMSIgoGdHJhaXRzGAkgASgLMhIubmF2Z2F0ZS52",
+            "MS5UcmFpdHMiKgoGVHJhaXRzEg4KBnJhZGl1cxgBIAEoDRIQCghwcmlvcml0",
+            "eRgCIAEoDSJBCglTZXRUcmFpdHMSEAoIYWdlbnRfaWQYASABKA0SIgoGdHJh",
+            "aXRzGAIgASgLMhIubmF2Z2F0ZS52MS5UcmFpdHMiHAoIQWdlbnRSZWYSEAoI",
+            "YWdlbnRfaWQYASABKA0iKwoIU2V0U3BlZWQSEAoIYWdlbnRfaWQYASABKA0S",
+            "DQoFc3BlZWQYAiABKA0iXAoMU2V0Q29uZGl0aW9uEhAKCGFnZW50X2lkGAEg",
+            "ASgNEigKCWNvbmRpdGlvbhgCIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9u",
+            "EhAKCGR1cmF0aW9uGAMgASgNIisKCFNldE93bmVyEhAKCGFnZW50X2lkGAEg",
+            "ASgNEg0KBW93bmVyGAIgASgNIi8KDEdldFBvc2l0aW9ucxIRCglhZ2VudF9p",
+            "ZHMYASADKA0SDAoEdGltZRgCIAEoBCJRCglQb3NpdGlvbnMSDAoEdGltZRgB",
+            "IAEoBBIRCglhZ2VudF9pZHMYAiADKA0SIwoJcG9zaXRpb25zGAMgAygLMhAu",
+            "bmF2Z2F0ZS52MS5WZWMzIjYKDVNldFZpc2liaWxpdHkSEAoIYWdlbnRfaWQY",
+            "ASABKA0SEwoLaGlkZGVuX2Zyb20YAiABKAciLwoKU2V0UHJvZmlsZRIQCghh",
+            "Z2VudF9pZBgBIAEoDRIPCgdwcm9maWxlGAIgASgJIrMBCgVHcmFudBIQCghh",
+            "Z2VudF9pZBgBIAEoDRIQCghncmFudF9pZBgCIAEoDRImCghzdHJhdGVneRgD",
+            "IAEoDjIULm5hdmdhdGUudjEuU3RyYXRlZ3kSDQoFcmFuZ2UYBCABKA0SDQoF",
+            "c3BlZWQYBSABKA0SEAoIbGlmZXRpbWUYBiABKA0SFQoNbGFuZF9hbnl3aGVy",
+            "ZRgHIAEoCBIXCg9zdG9wX29uX2NvbnRhY3QYCCABKAgiMQoLUmV2b2tlR3Jh",
+            "bnQSEAoIYWdlbnRfaWQYASABKA0SEAoIZ3JhbnRfaWQYAiABKA0iJwoHU2V0",
+            "RG9vchIMCgRkb29yGAEgASgJEg4KBmNsb3NlZBgCIAEoCCIYCglDaGFuZ2VN",
+            "YXASCwoDbWFwGAEgASgJIlsKDlNhbXBsZVBvc2l0aW9uEg8KB3Byb2ZpbGUY",
+            "ASABKAkSIgoIcG9zaXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSFAoM",
+            "bWF4X2Rpc3RhbmNlGAMgASgNIl4KB1NlZ21lbnQSDwoHcHJvZmlsZRgBIAEo",
+            "CRIgCgZzb3VyY2UYAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIAoGdGFyZ2V0",
+            "GAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzIrABCgRQYXRoEicKBnN0YXR1cxgB",
+            "IAEoDjIXLm5hdmdhdGUudjEuUGF0aC5TdGF0dXMSDwoHY29ybmVycxgCIAMo",
+            "ERIVCg1saW5rX3NlZ21lbnRzGAMgAygNEhAKCGRpc3RhbmNlGAQgASgNIkUK",
+            "BlN0YXR1cxISCg5TVEFUVVNfSU5WQUxJRBAAEhIKDlNUQVRVU19QQVJUSUFM",
+            "EAESEwoPU1RBVFVTX0NPTVBMRVRFEAIiXwoGUmF5SGl0Eg8KB2Jsb2NrZWQY",
+            "ASABKAgSIgoIcG9zaXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIAoG",
+            "bm9ybWFsGAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzIvcBCgtSYW5kb21Qb2lu",
+            "dBIPCgdwcm9maWxlGAEgASgJEiAKBmNlbnRlchgCIAEoCzIQLm5hdmdhdGUu",
+            "djEuVmVjMxIUCgxtaW5fZGlzdGFuY2UYAyABKA0SFAoMbWF4X2Rpc3RhbmNl",
+            "GAQgASgNEiMKCWRpcmVjdGlvbhgFIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIa",
+            "ChJoYWxmX2FuZ2xlX2RlZ3JlZXMYBiABKA0SKAoOcmVhY2hhYmxlX2Zyb20Y",
+            "ByABKAsyEC5uYXZnYXRlLnYxLlZlYzMSDAoEc2VlZBgIIAEoBBIQCghtYXhf",
+            "d2FsaxgJIAEoDSJ4CgdBcnJpdmVkEhAKCGFnZW50X2lkGAEgASgNEg8KB3Zl",
+            "cnNpb24YAiABKAQSIgoIcG9zaXRpb24YAyABKAsyEC5uYXZnYXRlLnYxLlZl",
+            "YzMSDwoHYmxvY2tlZBgEIAEoCBIVCg10b3VjaGVkX2FnZW50GAUgASgNIjAK",
+            "CFByZXNlbmNlEhEKCXBsYXllcl9pZBgBIAEoDRIRCgljb25uZWN0ZWQYAiAB",
+            "KAgihQEKCVZpb2xhdGlvbhIRCglwbGF5ZXJfaWQYASABKA0SEAoIYWdlbnRf",
+            "aWQYAiABKA0SIQoHY2xhaW1lZBgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIi",
+            "CghleHBlY3RlZBgEIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIMCgRydWxlGAUg",
+            "ASgJYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Request), global::Navgate.V1.Request.Parser, new[]{ "Id", "Room", "Authenticate", "Reload", "CreateRoom", "CloseRoom", "GetRoom", "WatchRoom", "AdmitPlayer", "RemovePlayer", "SpawnAgent", "DespawnAgent", "GetAgent", "MoveAgent", "SetSpeed", "SetCondition", "SetVisibility", "SetProfile", "Grant", "RevokeGrant", "SetOwner", "GetPositions", "SetDoor", "PlacePart", "ChangeMap", "ChangeObstacles", "SamplePosition", "FindPath", "Raycast", "RandomPoint" }, new[]{ "Body" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Request), global::Navgate.V1.Request.Parser, new[]{ "Id", "Room", "Authenticate", "Reload", "CreateRoom", "CloseRoom", "GetRoom", "WatchRoom", "AdmitPlayer", "RemovePlayer", "SpawnAgent", "DespawnAgent", "GetAgent", "MoveAgent", "SetSpeed", "SetCondition", "SetVisibility", "SetProfile", "Grant", "RevokeGrant", "SetOwner", "GetPositions", "SetTraits", "SetDoor", "PlacePart", "ChangeMap", "ChangeObstacles", "SamplePosition", "FindPath", "Raycast", "RandomPoint" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ControlMessage), global::Navgate.V1.ControlMessage.Parser, new[]{ "Reply", "Event" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Reply), global::Navgate.V1.Reply.Parser, new[]{ "Id", "Reason", "Detail", "Authenticated", "RoomMap", "Room", "Ticket", "Agent", "Move", "Point", "Path", "RayHit", "Positions" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Event), global::Navgate.V1.Event.Parser, new[]{ "Room", "Move", "Arrived", "Presence", "Violation", "Closed", "Obstacles" }, new[]{ "Body" }, null, null, null),
@@ -141,7 +147,9 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AdmitPlayer), global::Navgate.V1.AdmitPlayer.Parser, new[]{ "PlayerId", "Team" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Ticket), global::Navgate.V1.Ticket.Parser, new[]{ "Ticket_" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RemovePlayer), global::Navgate.V1.RemovePlayer.Parser, new[]{ "PlayerId" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SpawnAgent), global::Navgate.V1.SpawnAgent.Parser, new[]{ "AgentId", "Owner", "Profile", "Position", "Speed", "HiddenFrom", "Condition", "Face" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SpawnAgent), global::Navgate.V1.SpawnAgent.Parser, new[]{ "AgentId", "Owner", "Profile", "Position", "Speed", "HiddenFrom", "Condition", "Face", "Traits" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Traits), global::Navgate.V1.Traits.Parser, new[]{ "Radius", "Priority" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SetTraits), global::Navgate.V1.SetTraits.Parser, new[]{ "AgentId", "Traits" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AgentRef), global::Navgate.V1.AgentRef.Parser, new[]{ "AgentId" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SetSpeed), global::Navgate.V1.SetSpeed.Parser, new[]{ "AgentId", "Speed" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SetCondition), global::Navgate.V1.SetCondition.Parser, new[]{ "AgentId", "Condition", "Duration" }, null, null, null, null),
@@ -150,7 +158,7 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Positions), global::Navgate.V1.Positions.Parser, new[]{ "Time", "AgentIds", "Positions_" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SetVisibility), global::Navgate.V1.SetVisibility.Parser, new[]{ "AgentId", "HiddenFrom" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SetProfile), global::Navgate.V1.SetProfile.Parser, new[]{ "AgentId", "Profile" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Grant), global::Navgate.V1.Grant.Parser, new[]{ "AgentId", "GrantId", "Strategy", "Range", "Speed", "Lifetime", "LandAnywhere" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Grant), global::Navgate.V1.Grant.Parser, new[]{ "AgentId", "GrantId", "Strategy", "Range", "Speed", "Lifetime", "LandAnywhere", "StopOnContact" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RevokeGrant), global::Navgate.V1.RevokeGrant.Parser, new[]{ "AgentId", "GrantId" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SetDoor), global::Navgate.V1.SetDoor.Parser, new[]{ "Door", "Closed" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ChangeMap), global::Navgate.V1.ChangeMap.Parser, new[]{ "Map" }, null, null, null, null),
@@ -158,8 +166,8 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Segment), global::Navgate.V1.Segment.Parser, new[]{ "Profile", "Source", "Target" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Path), global::Navgate.V1.Path.Parser, new[]{ "Status", "Corners", "LinkSegments", "Distance" }, null, new[]{ typeof(global::Navgate.V1.Path.Types.Status) }, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RayHit), global::Navgate.V1.RayHit.Parser, new[]{ "Blocked", "Position", "Normal" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RandomPoint), global::Navgate.V1.RandomPoint.Parser, new[]{ "Profile", "Center", "MinDistance", "MaxDistance", "Direction", "HalfAngleDegrees", "ReachableFrom", "Seed" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Arrived), global::Navgate.V1.Arrived.Parser, new[]{ "AgentId", "Version", "Position", "Blocked" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RandomPoint), global::Navgate.V1.RandomPoint.Parser, new[]{ "Profile", "Center", "MinDistance", "MaxDistance", "Direction", "HalfAngleDegrees", "ReachableFrom", "Seed", "MaxWalk" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Arrived), global::Navgate.V1.Arrived.Parser, new[]{ "AgentId", "Version", "Position", "Blocked", "TouchedAgent" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Presence), global::Navgate.V1.Presence.Parser, new[]{ "PlayerId", "Connected" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Violation), global::Navgate.V1.Violation.Parser, new[]{ "PlayerId", "AgentId", "Claimed", "Expected", "Rule" }, null, null, null, null)
           }));
@@ -264,6 +272,9 @@ namespace Navgate.V1 {
           break;
         case BodyOneofCase.GetPositions:
           GetPositions = other.GetPositions.Clone();
+          break;
+        case BodyOneofCase.SetTraits:
+          SetTraits = other.SetTraits.Clone();
           break;
         case BodyOneofCase.SetDoor:
           SetDoor = other.SetDoor.Clone();
@@ -586,6 +597,18 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "set_traits" field.</summary>
+    public const int SetTraitsFieldNumber = 32;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.SetTraits SetTraits {
+      get { return bodyCase_ == BodyOneofCase.SetTraits ? (global::Navgate.V1.SetTraits) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.SetTraits;
+      }
+    }
+
     /// <summary>Field number for the "set_door" field.</summary>
     public const int SetDoorFieldNumber = 40;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -706,6 +729,7 @@ namespace Navgate.V1 {
       RevokeGrant = 29,
       SetOwner = 30,
       GetPositions = 31,
+      SetTraits = 32,
       SetDoor = 40,
       PlacePart = 41,
       ChangeMap = 42,
@@ -766,6 +790,7 @@ namespace Navgate.V1 {
       if (!object.Equals(RevokeGrant, other.RevokeGrant)) return false;
       if (!object.Equals(SetOwner, other.SetOwner)) return false;
       if (!object.Equals(GetPositions, other.GetPositions)) return false;
+      if (!object.Equals(SetTraits, other.SetTraits)) return false;
       if (!object.Equals(SetDoor, other.SetDoor)) return false;
       if (!object.Equals(PlacePart, other.PlacePart)) return false;
       if (!object.Equals(ChangeMap, other.ChangeMap)) return false;
@@ -804,6 +829,7 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.RevokeGrant) hash ^= RevokeGrant.GetHashCode();
       if (bodyCase_ == BodyOneofCase.SetOwner) hash ^= SetOwner.GetHashCode();
       if (bodyCase_ == BodyOneofCase.GetPositions) hash ^= GetPositions.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.SetTraits) hash ^= SetTraits.GetHashCode();
       if (bodyCase_ == BodyOneofCase.SetDoor) hash ^= SetDoor.GetHashCode();
       if (bodyCase_ == BodyOneofCase.PlacePart) hash ^= PlacePart.GetHashCode();
       if (bodyCase_ == BodyOneofCase.ChangeMap) hash ^= ChangeMap.GetHashCode();
@@ -918,6 +944,10 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.GetPositions) {
         output.WriteRawTag(250, 1);
         output.WriteMessage(GetPositions);
+      }
+      if (bodyCase_ == BodyOneofCase.SetTraits) {
+        output.WriteRawTag(130, 2);
+        output.WriteMessage(SetTraits);
       }
       if (bodyCase_ == BodyOneofCase.SetDoor) {
         output.WriteRawTag(194, 2);
@@ -1049,6 +1079,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(250, 1);
         output.WriteMessage(GetPositions);
       }
+      if (bodyCase_ == BodyOneofCase.SetTraits) {
+        output.WriteRawTag(130, 2);
+        output.WriteMessage(SetTraits);
+      }
       if (bodyCase_ == BodyOneofCase.SetDoor) {
         output.WriteRawTag(194, 2);
         output.WriteMessage(SetDoor);
@@ -1156,6 +1190,9 @@ namespace Navgate.V1 {
       }
       if (bodyCase_ == BodyOneofCase.GetPositions) {
         size += 2 + pb::CodedOutputStream.ComputeMessageSize(GetPositions);
+      }
+      if (bodyCase_ == BodyOneofCase.SetTraits) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(SetTraits);
       }
       if (bodyCase_ == BodyOneofCase.SetDoor) {
         size += 2 + pb::CodedOutputStream.ComputeMessageSize(SetDoor);
@@ -1319,6 +1356,12 @@ namespace Navgate.V1 {
             GetPositions = new global::Navgate.V1.GetPositions();
           }
           GetPositions.MergeFrom(other.GetPositions);
+          break;
+        case BodyOneofCase.SetTraits:
+          if (SetTraits == null) {
+            SetTraits = new global::Navgate.V1.SetTraits();
+          }
+          SetTraits.MergeFrom(other.SetTraits);
           break;
         case BodyOneofCase.SetDoor:
           if (SetDoor == null) {
@@ -1571,6 +1614,15 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             GetPositions = subBuilder;
+            break;
+          }
+          case 258: {
+            global::Navgate.V1.SetTraits subBuilder = new global::Navgate.V1.SetTraits();
+            if (bodyCase_ == BodyOneofCase.SetTraits) {
+              subBuilder.MergeFrom(SetTraits);
+            }
+            input.ReadMessage(subBuilder);
+            SetTraits = subBuilder;
             break;
           }
           case 322: {
@@ -1846,6 +1898,15 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             GetPositions = subBuilder;
+            break;
+          }
+          case 258: {
+            global::Navgate.V1.SetTraits subBuilder = new global::Navgate.V1.SetTraits();
+            if (bodyCase_ == BodyOneofCase.SetTraits) {
+              subBuilder.MergeFrom(SetTraits);
+            }
+            input.ReadMessage(subBuilder);
+            SetTraits = subBuilder;
             break;
           }
           case 322: {
@@ -5327,6 +5388,7 @@ namespace Navgate.V1 {
       hiddenFrom_ = other.hiddenFrom_;
       condition_ = other.condition_;
       face_ = other.face_ != null ? other.face_.Clone() : null;
+      traits_ = other.traits_ != null ? other.traits_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -5447,6 +5509,18 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "traits" field.</summary>
+    public const int TraitsFieldNumber = 9;
+    private global::Navgate.V1.Traits traits_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Traits Traits {
+      get { return traits_; }
+      set {
+        traits_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -5470,6 +5544,7 @@ namespace Navgate.V1 {
       if (HiddenFrom != other.HiddenFrom) return false;
       if (Condition != other.Condition) return false;
       if (!object.Equals(Face, other.Face)) return false;
+      if (!object.Equals(Traits, other.Traits)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -5485,6 +5560,7 @@ namespace Navgate.V1 {
       if (HiddenFrom != 0) hash ^= HiddenFrom.GetHashCode();
       if (Condition != global::Navgate.V1.Condition.Free) hash ^= Condition.GetHashCode();
       if (face_ != null) hash ^= Face.GetHashCode();
+      if (traits_ != null) hash ^= Traits.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -5535,6 +5611,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(66);
         output.WriteMessage(Face);
       }
+      if (traits_ != null) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Traits);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -5577,6 +5657,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(66);
         output.WriteMessage(Face);
       }
+      if (traits_ != null) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Traits);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -5610,6 +5694,9 @@ namespace Navgate.V1 {
       }
       if (face_ != null) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Face);
+      }
+      if (traits_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Traits);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -5652,6 +5739,12 @@ namespace Navgate.V1 {
           Face = new global::Navgate.V1.Vec3();
         }
         Face.MergeFrom(other.Face);
+      }
+      if (other.traits_ != null) {
+        if (traits_ == null) {
+          Traits = new global::Navgate.V1.Traits();
+        }
+        Traits.MergeFrom(other.Traits);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -5704,6 +5797,13 @@ namespace Navgate.V1 {
               Face = new global::Navgate.V1.Vec3();
             }
             input.ReadMessage(Face);
+            break;
+          }
+          case 74: {
+            if (traits_ == null) {
+              Traits = new global::Navgate.V1.Traits();
+            }
+            input.ReadMessage(Traits);
             break;
           }
         }
@@ -5759,6 +5859,486 @@ namespace Navgate.V1 {
             input.ReadMessage(Face);
             break;
           }
+          case 74: {
+            if (traits_ == null) {
+              Traits = new global::Navgate.V1.Traits();
+            }
+            input.ReadMessage(Traits);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  public sealed partial class Traits : pb::IMessage<Traits>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Traits> _parser = new pb::MessageParser<Traits>(() => new Traits());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Traits> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[13]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Traits() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Traits(Traits other) : this() {
+      radius_ = other.radius_;
+      priority_ = other.priority_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Traits Clone() {
+      return new Traits(this);
+    }
+
+    /// <summary>Field number for the "radius" field.</summary>
+    public const int RadiusFieldNumber = 1;
+    private uint radius_;
+    /// <summary>
+    /// [mm] Of its body. 0: its profile's.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Radius {
+      get { return radius_; }
+      set {
+        radius_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "priority" field.</summary>
+    public const int PriorityFieldNumber = 2;
+    private uint priority_;
+    /// <summary>
+    /// [number] Of two that meet, the higher keeps its way.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Priority {
+      get { return priority_; }
+      set {
+        priority_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Traits);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Traits other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (Radius != other.Radius) return false;
+      if (Priority != other.Priority) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (Radius != 0) hash ^= Radius.GetHashCode();
+      if (Priority != 0) hash ^= Priority.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (Radius != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(Radius);
+      }
+      if (Priority != 0) {
+        output.WriteRawTag(16);
+        output.WriteUInt32(Priority);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (Radius != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(Radius);
+      }
+      if (Priority != 0) {
+        output.WriteRawTag(16);
+        output.WriteUInt32(Priority);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (Radius != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Radius);
+      }
+      if (Priority != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Priority);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Traits other) {
+      if (other == null) {
+        return;
+      }
+      if (other.Radius != 0) {
+        Radius = other.Radius;
+      }
+      if (other.Priority != 0) {
+        Priority = other.Priority;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            Radius = input.ReadUInt32();
+            break;
+          }
+          case 16: {
+            Priority = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            Radius = input.ReadUInt32();
+            break;
+          }
+          case 16: {
+            Priority = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// Replaces all of an agent's traits.
+  /// </summary>
+  public sealed partial class SetTraits : pb::IMessage<SetTraits>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<SetTraits> _parser = new pb::MessageParser<SetTraits>(() => new SetTraits());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<SetTraits> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[14]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SetTraits() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SetTraits(SetTraits other) : this() {
+      agentId_ = other.agentId_;
+      traits_ = other.traits_ != null ? other.traits_.Clone() : null;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SetTraits Clone() {
+      return new SetTraits(this);
+    }
+
+    /// <summary>Field number for the "agent_id" field.</summary>
+    public const int AgentIdFieldNumber = 1;
+    private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint AgentId {
+      get { return agentId_; }
+      set {
+        agentId_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "traits" field.</summary>
+    public const int TraitsFieldNumber = 2;
+    private global::Navgate.V1.Traits traits_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Traits Traits {
+      get { return traits_; }
+      set {
+        traits_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as SetTraits);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(SetTraits other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (AgentId != other.AgentId) return false;
+      if (!object.Equals(Traits, other.Traits)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (AgentId != 0) hash ^= AgentId.GetHashCode();
+      if (traits_ != null) hash ^= Traits.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (AgentId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(AgentId);
+      }
+      if (traits_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Traits);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (AgentId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(AgentId);
+      }
+      if (traits_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Traits);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (AgentId != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(AgentId);
+      }
+      if (traits_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Traits);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(SetTraits other) {
+      if (other == null) {
+        return;
+      }
+      if (other.AgentId != 0) {
+        AgentId = other.AgentId;
+      }
+      if (other.traits_ != null) {
+        if (traits_ == null) {
+          Traits = new global::Navgate.V1.Traits();
+        }
+        Traits.MergeFrom(other.Traits);
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 18: {
+            if (traits_ == null) {
+              Traits = new global::Navgate.V1.Traits();
+            }
+            input.ReadMessage(Traits);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 18: {
+            if (traits_ == null) {
+              Traits = new global::Navgate.V1.Traits();
+            }
+            input.ReadMessage(Traits);
+            break;
+          }
         }
       }
     }
@@ -5780,7 +6360,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[13]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[15]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5972,7 +6552,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[14]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[16]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6204,7 +6784,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[15]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[17]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6476,7 +7056,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[16]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[18]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6711,7 +7291,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[17]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[19]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6934,7 +7514,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[18]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[20]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7183,7 +7763,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[19]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[21]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7415,7 +7995,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[20]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[22]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7648,7 +8228,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[21]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[23]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7675,6 +8255,7 @@ namespace Navgate.V1 {
       speed_ = other.speed_;
       lifetime_ = other.lifetime_;
       landAnywhere_ = other.landAnywhere_;
+      stopOnContact_ = other.stopOnContact_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -7787,6 +8368,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "stop_on_contact" field.</summary>
+    public const int StopOnContactFieldNumber = 8;
+    private bool stopOnContact_;
+    /// <summary>
+    /// For a DASH; as in MoveBegin.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool StopOnContact {
+      get { return stopOnContact_; }
+      set {
+        stopOnContact_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -7809,6 +8405,7 @@ namespace Navgate.V1 {
       if (Speed != other.Speed) return false;
       if (Lifetime != other.Lifetime) return false;
       if (LandAnywhere != other.LandAnywhere) return false;
+      if (StopOnContact != other.StopOnContact) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -7823,6 +8420,7 @@ namespace Navgate.V1 {
       if (Speed != 0) hash ^= Speed.GetHashCode();
       if (Lifetime != 0) hash ^= Lifetime.GetHashCode();
       if (LandAnywhere != false) hash ^= LandAnywhere.GetHashCode();
+      if (StopOnContact != false) hash ^= StopOnContact.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -7869,6 +8467,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(56);
         output.WriteBool(LandAnywhere);
       }
+      if (StopOnContact != false) {
+        output.WriteRawTag(64);
+        output.WriteBool(StopOnContact);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -7907,6 +8509,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(56);
         output.WriteBool(LandAnywhere);
       }
+      if (StopOnContact != false) {
+        output.WriteRawTag(64);
+        output.WriteBool(StopOnContact);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -7936,6 +8542,9 @@ namespace Navgate.V1 {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Lifetime);
       }
       if (LandAnywhere != false) {
+        size += 1 + 1;
+      }
+      if (StopOnContact != false) {
         size += 1 + 1;
       }
       if (_unknownFields != null) {
@@ -7970,6 +8579,9 @@ namespace Navgate.V1 {
       }
       if (other.LandAnywhere != false) {
         LandAnywhere = other.LandAnywhere;
+      }
+      if (other.StopOnContact != false) {
+        StopOnContact = other.StopOnContact;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -8012,6 +8624,10 @@ namespace Navgate.V1 {
           }
           case 56: {
             LandAnywhere = input.ReadBool();
+            break;
+          }
+          case 64: {
+            StopOnContact = input.ReadBool();
             break;
           }
         }
@@ -8057,6 +8673,10 @@ namespace Navgate.V1 {
             LandAnywhere = input.ReadBool();
             break;
           }
+          case 64: {
+            StopOnContact = input.ReadBool();
+            break;
+          }
         }
       }
     }
@@ -8078,7 +8698,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[22]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[24]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8310,7 +8930,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[23]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[25]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8539,7 +9159,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[24]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[26]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8728,7 +9348,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[25]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[27]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9003,7 +9623,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[26]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[28]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9284,7 +9904,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[27]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[29]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9598,7 +10218,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[28]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[30]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9888,7 +10508,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[29]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[31]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9916,6 +10536,7 @@ namespace Navgate.V1 {
       halfAngleDegrees_ = other.halfAngleDegrees_;
       reachableFrom_ = other.reachableFrom_ != null ? other.reachableFrom_.Clone() : null;
       seed_ = other.seed_;
+      maxWalk_ = other.maxWalk_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -10039,6 +10660,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "max_walk" field.</summary>
+    public const int MaxWalkFieldNumber = 9;
+    private uint maxWalk_;
+    /// <summary>
+    /// [mm] Set: that path is no longer than this.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint MaxWalk {
+      get { return maxWalk_; }
+      set {
+        maxWalk_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -10062,6 +10698,7 @@ namespace Navgate.V1 {
       if (HalfAngleDegrees != other.HalfAngleDegrees) return false;
       if (!object.Equals(ReachableFrom, other.ReachableFrom)) return false;
       if (Seed != other.Seed) return false;
+      if (MaxWalk != other.MaxWalk) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -10077,6 +10714,7 @@ namespace Navgate.V1 {
       if (HalfAngleDegrees != 0) hash ^= HalfAngleDegrees.GetHashCode();
       if (reachableFrom_ != null) hash ^= ReachableFrom.GetHashCode();
       if (Seed != 0UL) hash ^= Seed.GetHashCode();
+      if (MaxWalk != 0) hash ^= MaxWalk.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -10127,6 +10765,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(64);
         output.WriteUInt64(Seed);
       }
+      if (MaxWalk != 0) {
+        output.WriteRawTag(72);
+        output.WriteUInt32(MaxWalk);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -10169,6 +10811,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(64);
         output.WriteUInt64(Seed);
       }
+      if (MaxWalk != 0) {
+        output.WriteRawTag(72);
+        output.WriteUInt32(MaxWalk);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -10202,6 +10848,9 @@ namespace Navgate.V1 {
       }
       if (Seed != 0UL) {
         size += 1 + pb::CodedOutputStream.ComputeUInt64Size(Seed);
+      }
+      if (MaxWalk != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(MaxWalk);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -10247,6 +10896,9 @@ namespace Navgate.V1 {
       }
       if (other.Seed != 0UL) {
         Seed = other.Seed;
+      }
+      if (other.MaxWalk != 0) {
+        MaxWalk = other.MaxWalk;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -10302,6 +10954,10 @@ namespace Navgate.V1 {
           }
           case 64: {
             Seed = input.ReadUInt64();
+            break;
+          }
+          case 72: {
+            MaxWalk = input.ReadUInt32();
             break;
           }
         }
@@ -10360,6 +11016,10 @@ namespace Navgate.V1 {
             Seed = input.ReadUInt64();
             break;
           }
+          case 72: {
+            MaxWalk = input.ReadUInt32();
+            break;
+          }
         }
       }
     }
@@ -10381,7 +11041,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[30]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[32]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -10405,6 +11065,7 @@ namespace Navgate.V1 {
       version_ = other.version_;
       position_ = other.position_ != null ? other.position_.Clone() : null;
       blocked_ = other.blocked_;
+      touchedAgent_ = other.touchedAgent_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -10471,6 +11132,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "touched_agent" field.</summary>
+    public const int TouchedAgentFieldNumber = 5;
+    private uint touchedAgent_;
+    /// <summary>
+    /// [id] The body that ended a stop_on_contact move.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint TouchedAgent {
+      get { return touchedAgent_; }
+      set {
+        touchedAgent_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -10490,6 +11166,7 @@ namespace Navgate.V1 {
       if (Version != other.Version) return false;
       if (!object.Equals(Position, other.Position)) return false;
       if (Blocked != other.Blocked) return false;
+      if (TouchedAgent != other.TouchedAgent) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -10501,6 +11178,7 @@ namespace Navgate.V1 {
       if (Version != 0UL) hash ^= Version.GetHashCode();
       if (position_ != null) hash ^= Position.GetHashCode();
       if (Blocked != false) hash ^= Blocked.GetHashCode();
+      if (TouchedAgent != 0) hash ^= TouchedAgent.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -10535,6 +11213,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(32);
         output.WriteBool(Blocked);
       }
+      if (TouchedAgent != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(TouchedAgent);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -10561,6 +11243,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(32);
         output.WriteBool(Blocked);
       }
+      if (TouchedAgent != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(TouchedAgent);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -10582,6 +11268,9 @@ namespace Navgate.V1 {
       }
       if (Blocked != false) {
         size += 1 + 1;
+      }
+      if (TouchedAgent != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(TouchedAgent);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -10609,6 +11298,9 @@ namespace Navgate.V1 {
       }
       if (other.Blocked != false) {
         Blocked = other.Blocked;
+      }
+      if (other.TouchedAgent != 0) {
+        TouchedAgent = other.TouchedAgent;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -10642,6 +11334,10 @@ namespace Navgate.V1 {
           }
           case 32: {
             Blocked = input.ReadBool();
+            break;
+          }
+          case 40: {
+            TouchedAgent = input.ReadUInt32();
             break;
           }
         }
@@ -10678,6 +11374,10 @@ namespace Navgate.V1 {
             Blocked = input.ReadBool();
             break;
           }
+          case 40: {
+            TouchedAgent = input.ReadUInt32();
+            break;
+          }
         }
       }
     }
@@ -10699,7 +11399,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[31]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[33]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -10931,7 +11631,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[32]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[34]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]

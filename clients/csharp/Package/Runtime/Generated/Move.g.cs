@@ -25,7 +25,7 @@ namespace Navgate.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "ChVuYXZnYXRlL3YxL21vdmUucHJvdG8SCm5hdmdhdGUudjEiJwoEVmVjMxIJ",
-            "CgF4GAEgASgREgkKAXkYAiABKBESCQoBehgDIAEoESLvAgoJTW92ZUJlZ2lu",
+            "CgF4GAEgASgREgkKAXkYAiABKBESCQoBehgDIAEoESLYAwoJTW92ZUJlZ2lu",
             "EhAKCGFnZW50X2lkGAEgASgNEhAKCHNlcXVlbmNlGAIgASgNEiYKCHN0cmF0",
             "ZWd5GAMgASgOMhQubmF2Z2F0ZS52MS5TdHJhdGVneRIiCgRzeW5jGAQgASgO",
             "MhQubmF2Z2F0ZS52MS5TeW5jS2luZBIgCgZzb3VyY2UYBSABKAsyEC5uYXZn",
@@ -33,73 +33,76 @@ namespace Navgate.V1 {
             "Eg0KBXNwZWVkGAcgASgNEg0KBWVwb2NoGAggASgNEhkKEXN0b3BwaW5nX2Rp",
             "c3RhbmNlGAkgASgNEh4KBGZhY2UYCiABKAsyEC5uYXZnYXRlLnYxLlZlYzMS",
             "EAoIZ3JhbnRfaWQYCyABKA0SDQoFZXh0cmEYDCABKAwSEAoIcmVsYXRpdmUY",
-            "DSABKAgSFAoMdGFyZ2V0X2FnZW50GA4gASgNEgwKBHBhcnQYEyABKAkitwMK",
-            "BE1vdmUSEAoIYWdlbnRfaWQYASABKA0SDwoHdmVyc2lvbhgCIAEoBBIQCghz",
-            "ZXF1ZW5jZRgDIAEoDRINCgVlcG9jaBgEIAEoDRISCgpnZW5lcmF0aW9uGAUg",
-            "ASgNEiYKCHN0cmF0ZWd5GAYgASgOMhQubmF2Z2F0ZS52MS5TdHJhdGVneRIi",
-            "CgRzeW5jGAcgASgOMhQubmF2Z2F0ZS52MS5TeW5jS2luZBISCgpzdGFydF90",
-            "aW1lGAggASgEEg8KB2Nvcm5lcnMYCSADKBESFQoNbGlua19zZWdtZW50cxgK",
-            "IAMoDRIQCghkaXN0YW5jZRgLIAEoDRIQCghkdXJhdGlvbhgMIAEoDRINCgVz",
-            "cGVlZBgNIAEoDRIeCgRmYWNlGA4gASgLMhAubmF2Z2F0ZS52MS5WZWMzEhMK",
-            "C2NvcnJlY3Rpb25zGA8gASgNEg0KBWV4dHJhGBAgASgMEhAKCGdyYW50X2lk",
-            "GBEgASgNEiUKC3dhbGxfbm9ybWFsGBIgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
-            "EhEKCWNvbnRpbnVlcxgTIAEoCBIMCgRwYXJ0GBQgASgJIs4BCgVBZ2VudBIQ",
-            "CghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEoDRIPCgdwcm9maWxlGAMg",
-            "ASgJEg0KBXNwZWVkGAQgASgNEigKCWNvbmRpdGlvbhgFIAEoDjIVLm5hdmdh",
-            "dGUudjEuQ29uZGl0aW9uEh4KBG1vdmUYBiABKAsyEC5uYXZnYXRlLnYxLk1v",
-            "dmUSIgoIcG9zaXRpb24YByABKAsyEC5uYXZnYXRlLnYxLlZlYzMSFgoOY29u",
-            "ZGl0aW9uX2VuZHMYCCABKAQiOAoKUXVhdGVybmlvbhIJCgF4GAEgASgCEgkK",
-            "AXkYAiABKAISCQoBehgDIAEoAhIJCgF3GAQgASgCIvYBCglQbGFjZW1lbnQS",
-            "DAoEcGFydBgBIAEoCRIPCgdyZW1vdmVkGAIgASgIEiIKCHBvc2l0aW9uGAMg",
-            "ASgLMhAubmF2Z2F0ZS52MS5WZWMzEigKCHJvdGF0aW9uGAQgASgLMhYubmF2",
-            "Z2F0ZS52MS5RdWF0ZXJuaW9uEhAKCGR1cmF0aW9uGAUgASgNEhIKCnN0YXJ0",
-            "X3RpbWUYBiABKAQSJwoNZnJvbV9wb3NpdGlvbhgHIAEoCzIQLm5hdmdhdGUu",
-            "djEuVmVjMxItCg1mcm9tX3JvdGF0aW9uGAggASgLMhYubmF2Z2F0ZS52MS5R",
-            "dWF0ZXJuaW9uIssBCgVTaGFwZRIgCgZjZW50ZXIYASABKAsyEC5uYXZnYXRl",
-            "LnYxLlZlYzMSIwoJZGlyZWN0aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
-            "Eg4KBmhlaWdodBgDIAEoDRIOCgZyYWRpdXMYBCABKA0SGgoSaGFsZl9hbmds",
-            "ZV9kZWdyZWVzGAUgASgNEg0KBXdpZHRoGAYgASgNEg4KBmxlbmd0aBgHIAEo",
-            "DRIgCgZwb2ludHMYCCADKAsyEC5uYXZnYXRlLnYxLlZlYzMixgEKCE9ic3Rh",
-            "Y2xlEhMKC29ic3RhY2xlX2lkGAEgASgNEiAKBXNoYXBlGAIgASgLMhEubmF2",
-            "Z2F0ZS52MS5TaGFwZRIQCghsaWZldGltZRgDIAEoDRISCgppZ25vcmVkX2J5",
-            "GAQgAygJEgwKBHBhcnQYFCABKAkSJQoLcGFydF9jZW50ZXIYFSABKAsyEC5u",
-            "YXZnYXRlLnYxLlZlYzMSKAoOcGFydF9kaXJlY3Rpb24YFiABKAsyEC5uYXZn",
-            "YXRlLnYxLlZlYzMiUwoJT2JzdGFjbGVzEiEKA3NldBgBIAMoCzIULm5hdmdh",
-            "dGUudjEuT2JzdGFjbGUSDwoHcmVtb3ZlZBgCIAMoDRISCgpnZW5lcmF0aW9u",
-            "GAMgASgNIoABCgdSb29tTWFwEgsKA21hcBgBIAEoCRITCgttYXBfdmVyc2lv",
-            "bhgCIAEoCRISCgpnZW5lcmF0aW9uGAMgASgNEhQKDGNsb3NlZF9kb29ycxgE",
-            "IAMoCRIpCgpwbGFjZW1lbnRzGAUgAygLMhUubmF2Z2F0ZS52MS5QbGFjZW1l",
-            "bnQqlAIKCFN0cmF0ZWd5EhgKFFNUUkFURUdZX1VOU1BFQ0lGSUVEEAASFQoR",
-            "U1RSQVRFR1lfTkFWX01PVkUQARIfChtTVFJBVEVHWV9DSEFSQUNURVJfTkFW",
-            "X01PVkUQAhIRCg1TVFJBVEVHWV9MSU5FEAMSEQoNU1RSQVRFR1lfU1RPUBAE",
-            "EhUKEVNUUkFURUdZX1JPVEFUSU9OEAUSEQoNU1RSQVRFR1lfREFTSBAGEhEK",
-            "DVNUUkFURUdZX0pVTVAQBxIVChFTVFJBVEVHWV9URUxFUE9SVBAIEhYKElNU",
-            "UkFURUdZX0tOT0NLQkFDSxAJEhIKDlNUUkFURUdZX1NMSURFEAoSEAoMU1RS",
-            "QVRFR1lfRkxZEAsqVgoIU3luY0tpbmQSEwoPU1lOQ19LSU5EX0JFR0lOEAAS",
-            "HwobU1lOQ19LSU5EX0JFR0lOX0FGVEVSX1NUQVRFEAESFAoQU1lOQ19LSU5E",
-            "X1VQREFURRACKpgBCgpDb3JyZWN0aW9uEhMKD0NPUlJFQ1RJT05fTk9ORRAA",
-            "Eh4KGkNPUlJFQ1RJT05fU09VUkNFX1JFUExBQ0VEEAESHQoZQ09SUkVDVElP",
-            "Tl9UQVJHRVRfU05BUFBFRBACEhwKGENPUlJFQ1RJT05fU1BFRURfQ0xBTVBF",
-            "RBAEEhgKFENPUlJFQ1RJT05fQ1VUX1NIT1JUEAgqtAMKBlJlYXNvbhIPCgtS",
-            "RUFTT05fTk9ORRAAEhQKEFJFQVNPTl9NQUxGT1JNRUQQARIXChNSRUFTT05f",
-            "VU5BVVRIT1JJWkVEEAISFAoQUkVBU09OX05PVF9GT1VORBADEhkKFVJFQVNP",
-            "Tl9BTFJFQURZX0VYSVNUUxAEEhkKFVJFQVNPTl9MSU1JVF9FWENFRURFRBAF",
-            "EhcKE1JFQVNPTl9NQVBfTUlTTUFUQ0gQBhIYChRSRUFTT05fU1RBTEVfVkVS",
-            "U0lPThAHEhYKElJFQVNPTl9TVEFMRV9FUE9DSBAIEh0KGVJFQVNPTl9TVFJB",
-            "VEVHWV9GT1JCSURERU4QCRITCg9SRUFTT05fSU1NT0JJTEUQChITCg9SRUFT",
-            "T05fT0ZGX01FU0gQCxIaChZSRUFTT05fSU5DT01QTEVURV9QQVRIEAwSFQoR",
-            "UkVBU09OX09WRVJMT0FERUQQDRIUChBSRUFTT05fVElNRURfT1VUEA4SEwoP",
-            "UkVBU09OX1JFUExBQ0VEEA8SEgoOUkVBU09OX1JFTU9WRUQQEBIYChRSRUFT",
-            "T05fU0hVVFRJTkdfRE9XThARKkkKCUNvbmRpdGlvbhISCg5DT05ESVRJT05f",
-            "RlJFRRAAEhQKEENPTkRJVElPTl9ST09URUQQARISCg5DT05ESVRJT05fREVB",
-            "RBACYgZwcm90bzM="));
+            "DSABKAgSFAoMdGFyZ2V0X2FnZW50GA4gASgNEiMKCXdheXBvaW50cxgPIAMo",
+            "CzIQLm5hdmdhdGUudjEuVmVjMxIMCgRsb29wGBAgASgIEgwKBGZsZWUYESAB",
+            "KA0SFwoPc3RvcF9vbl9jb250YWN0GBIgASgIEgwKBHBhcnQYEyABKAkSDQoF",
+            "cmFuZ2UYFCABKA0itwMKBE1vdmUSEAoIYWdlbnRfaWQYASABKA0SDwoHdmVy",
+            "c2lvbhgCIAEoBBIQCghzZXF1ZW5jZRgDIAEoDRINCgVlcG9jaBgEIAEoDRIS",
+            "CgpnZW5lcmF0aW9uGAUgASgNEiYKCHN0cmF0ZWd5GAYgASgOMhQubmF2Z2F0",
+            "ZS52MS5TdHJhdGVneRIiCgRzeW5jGAcgASgOMhQubmF2Z2F0ZS52MS5TeW5j",
+            "S2luZBISCgpzdGFydF90aW1lGAggASgEEg8KB2Nvcm5lcnMYCSADKBESFQoN",
+            "bGlua19zZWdtZW50cxgKIAMoDRIQCghkaXN0YW5jZRgLIAEoDRIQCghkdXJh",
+            "dGlvbhgMIAEoDRINCgVzcGVlZBgNIAEoDRIeCgRmYWNlGA4gASgLMhAubmF2",
+            "Z2F0ZS52MS5WZWMzEhMKC2NvcnJlY3Rpb25zGA8gASgNEg0KBWV4dHJhGBAg",
+            "ASgMEhAKCGdyYW50X2lkGBEgASgNEiUKC3dhbGxfbm9ybWFsGBIgASgLMhAu",
+            "bmF2Z2F0ZS52MS5WZWMzEhEKCWNvbnRpbnVlcxgTIAEoCBIMCgRwYXJ0GBQg",
+            "ASgJIt4BCgVBZ2VudBIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEo",
+            "DRIPCgdwcm9maWxlGAMgASgJEg0KBXNwZWVkGAQgASgNEigKCWNvbmRpdGlv",
+            "bhgFIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEh4KBG1vdmUYBiABKAsy",
+            "EC5uYXZnYXRlLnYxLk1vdmUSIgoIcG9zaXRpb24YByABKAsyEC5uYXZnYXRl",
+            "LnYxLlZlYzMSFgoOY29uZGl0aW9uX2VuZHMYCCABKAQSDgoGcmFkaXVzGAkg",
+            "ASgNIjgKClF1YXRlcm5pb24SCQoBeBgBIAEoAhIJCgF5GAIgASgCEgkKAXoY",
+            "AyABKAISCQoBdxgEIAEoAiL2AQoJUGxhY2VtZW50EgwKBHBhcnQYASABKAkS",
+            "DwoHcmVtb3ZlZBgCIAEoCBIiCghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUu",
+            "djEuVmVjMxIoCghyb3RhdGlvbhgEIAEoCzIWLm5hdmdhdGUudjEuUXVhdGVy",
+            "bmlvbhIQCghkdXJhdGlvbhgFIAEoDRISCgpzdGFydF90aW1lGAYgASgEEicK",
+            "DWZyb21fcG9zaXRpb24YByABKAsyEC5uYXZnYXRlLnYxLlZlYzMSLQoNZnJv",
+            "bV9yb3RhdGlvbhgIIAEoCzIWLm5hdmdhdGUudjEuUXVhdGVybmlvbiLLAQoF",
+            "U2hhcGUSIAoGY2VudGVyGAEgASgLMhAubmF2Z2F0ZS52MS5WZWMzEiMKCWRp",
+            "cmVjdGlvbhgCIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIOCgZoZWlnaHQYAyAB",
+            "KA0SDgoGcmFkaXVzGAQgASgNEhoKEmhhbGZfYW5nbGVfZGVncmVlcxgFIAEo",
+            "DRINCgV3aWR0aBgGIAEoDRIOCgZsZW5ndGgYByABKA0SIAoGcG9pbnRzGAgg",
+            "AygLMhAubmF2Z2F0ZS52MS5WZWMzIsYBCghPYnN0YWNsZRITCgtvYnN0YWNs",
+            "ZV9pZBgBIAEoDRIgCgVzaGFwZRgCIAEoCzIRLm5hdmdhdGUudjEuU2hhcGUS",
+            "EAoIbGlmZXRpbWUYAyABKA0SEgoKaWdub3JlZF9ieRgEIAMoCRIMCgRwYXJ0",
+            "GBQgASgJEiUKC3BhcnRfY2VudGVyGBUgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
+            "EigKDnBhcnRfZGlyZWN0aW9uGBYgASgLMhAubmF2Z2F0ZS52MS5WZWMzIlMK",
+            "CU9ic3RhY2xlcxIhCgNzZXQYASADKAsyFC5uYXZnYXRlLnYxLk9ic3RhY2xl",
+            "Eg8KB3JlbW92ZWQYAiADKA0SEgoKZ2VuZXJhdGlvbhgDIAEoDSKAAQoHUm9v",
+            "bU1hcBILCgNtYXAYASABKAkSEwoLbWFwX3ZlcnNpb24YAiABKAkSEgoKZ2Vu",
+            "ZXJhdGlvbhgDIAEoDRIUCgxjbG9zZWRfZG9vcnMYBCADKAkSKQoKcGxhY2Vt",
+            "ZW50cxgFIAMoCzIVLm5hdmdhdGUudjEuUGxhY2VtZW50KpQCCghTdHJhdGVn",
+            "eRIYChRTVFJBVEVHWV9VTlNQRUNJRklFRBAAEhUKEVNUUkFURUdZX05BVl9N",
+            "T1ZFEAESHwobU1RSQVRFR1lfQ0hBUkFDVEVSX05BVl9NT1ZFEAISEQoNU1RS",
+            "QVRFR1lfTElORRADEhEKDVNUUkFURUdZX1NUT1AQBBIVChFTVFJBVEVHWV9S",
+            "T1RBVElPThAFEhEKDVNUUkFURUdZX0RBU0gQBhIRCg1TVFJBVEVHWV9KVU1Q",
+            "EAcSFQoRU1RSQVRFR1lfVEVMRVBPUlQQCBIWChJTVFJBVEVHWV9LTk9DS0JB",
+            "Q0sQCRISCg5TVFJBVEVHWV9TTElERRAKEhAKDFNUUkFURUdZX0ZMWRALKlYK",
+            "CFN5bmNLaW5kEhMKD1NZTkNfS0lORF9CRUdJThAAEh8KG1NZTkNfS0lORF9C",
+            "RUdJTl9BRlRFUl9TVEFURRABEhQKEFNZTkNfS0lORF9VUERBVEUQAiqYAQoK",
+            "Q29ycmVjdGlvbhITCg9DT1JSRUNUSU9OX05PTkUQABIeChpDT1JSRUNUSU9O",
+            "X1NPVVJDRV9SRVBMQUNFRBABEh0KGUNPUlJFQ1RJT05fVEFSR0VUX1NOQVBQ",
+            "RUQQAhIcChhDT1JSRUNUSU9OX1NQRUVEX0NMQU1QRUQQBBIYChRDT1JSRUNU",
+            "SU9OX0NVVF9TSE9SVBAIKrQDCgZSZWFzb24SDwoLUkVBU09OX05PTkUQABIU",
+            "ChBSRUFTT05fTUFMRk9STUVEEAESFwoTUkVBU09OX1VOQVVUSE9SSVpFRBAC",
+            "EhQKEFJFQVNPTl9OT1RfRk9VTkQQAxIZChVSRUFTT05fQUxSRUFEWV9FWElT",
+            "VFMQBBIZChVSRUFTT05fTElNSVRfRVhDRUVERUQQBRIXChNSRUFTT05fTUFQ",
+            "X01JU01BVENIEAYSGAoUUkVBU09OX1NUQUxFX1ZFUlNJT04QBxIWChJSRUFT",
+            "T05fU1RBTEVfRVBPQ0gQCBIdChlSRUFTT05fU1RSQVRFR1lfRk9SQklEREVO",
+            "EAkSEwoPUkVBU09OX0lNTU9CSUxFEAoSEwoPUkVBU09OX09GRl9NRVNIEAsS",
+            "GgoWUkVBU09OX0lOQ09NUExFVEVfUEFUSBAMEhUKEVJFQVNPTl9PVkVSTE9B",
+            "REVEEA0SFAoQUkVBU09OX1RJTUVEX09VVBAOEhMKD1JFQVNPTl9SRVBMQUNF",
+            "RBAPEhIKDlJFQVNPTl9SRU1PVkVEEBASGAoUUkVBU09OX1NIVVRUSU5HX0RP",
+            "V04QESpiCglDb25kaXRpb24SEgoOQ09ORElUSU9OX0ZSRUUQABIUChBDT05E",
+            "SVRJT05fUk9PVEVEEAESEgoOQ09ORElUSU9OX0RFQUQQAhIXChNDT05ESVRJ",
+            "T05fQ09NTUFOREVEEANiBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Navgate.V1.Strategy), typeof(global::Navgate.V1.SyncKind), typeof(global::Navgate.V1.Correction), typeof(global::Navgate.V1.Reason), typeof(global::Navgate.V1.Condition), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Vec3), global::Navgate.V1.Vec3.Parser, new[]{ "X", "Y", "Z" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.MoveBegin), global::Navgate.V1.MoveBegin.Parser, new[]{ "AgentId", "Sequence", "Strategy", "Sync", "Source", "Target", "Speed", "Epoch", "StoppingDistance", "Face", "GrantId", "Extra", "Relative", "TargetAgent", "Part" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.MoveBegin), global::Navgate.V1.MoveBegin.Parser, new[]{ "AgentId", "Sequence", "Strategy", "Sync", "Source", "Target", "Speed", "Epoch", "StoppingDistance", "Face", "GrantId", "Extra", "Relative", "TargetAgent", "Waypoints", "Loop", "Flee", "StopOnContact", "Part", "Range" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Move), global::Navgate.V1.Move.Parser, new[]{ "AgentId", "Version", "Sequence", "Epoch", "Generation", "Strategy", "Sync", "StartTime", "Corners", "LinkSegments", "Distance", "Duration", "Speed", "Face", "Corrections", "Extra", "GrantId", "WallNormal", "Continues", "Part" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Agent), global::Navgate.V1.Agent.Parser, new[]{ "AgentId", "Owner", "Profile", "Speed", "Condition", "Move", "Position", "ConditionEnds" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Agent), global::Navgate.V1.Agent.Parser, new[]{ "AgentId", "Owner", "Profile", "Speed", "Condition", "Move", "Position", "ConditionEnds", "Radius" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Quaternion), global::Navgate.V1.Quaternion.Parser, new[]{ "X", "Y", "Z", "W" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Placement), global::Navgate.V1.Placement.Parser, new[]{ "Part", "Removed", "Position", "Rotation", "Duration", "StartTime", "FromPosition", "FromRotation" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Shape), global::Navgate.V1.Shape.Parser, new[]{ "Center", "Direction", "Height", "Radius", "HalfAngleDegrees", "Width", "Length", "Points" }, null, null, null, null),
@@ -213,7 +216,7 @@ namespace Navgate.V1 {
     /// </summary>
     [pbr::OriginalName("REASON_STRATEGY_FORBIDDEN")] StrategyForbidden = 9,
     /// <summary>
-    /// Dead, rooted or being knocked back.
+    /// Dead, rooted, commanded or being knocked back.
     /// </summary>
     [pbr::OriginalName("REASON_IMMOBILE")] Immobile = 10,
     [pbr::OriginalName("REASON_OFF_MESH")] OffMesh = 11,
@@ -238,6 +241,10 @@ namespace Navgate.V1 {
     [pbr::OriginalName("CONDITION_FREE")] Free = 0,
     [pbr::OriginalName("CONDITION_ROOTED")] Rooted = 1,
     [pbr::OriginalName("CONDITION_DEAD")] Dead = 2,
+    /// <summary>
+    /// Feared or taunted: only the battle server may move it.
+    /// </summary>
+    [pbr::OriginalName("CONDITION_COMMANDED")] Commanded = 3,
   }
 
   #endregion
@@ -567,7 +574,12 @@ namespace Navgate.V1 {
       extra_ = other.extra_;
       relative_ = other.relative_;
       targetAgent_ = other.targetAgent_;
+      waypoints_ = other.waypoints_.Clone();
+      loop_ = other.loop_;
+      flee_ = other.flee_;
+      stopOnContact_ = other.stopOnContact_;
       part_ = other.part_;
+      range_ = other.range_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -779,11 +791,70 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "waypoints" field.</summary>
+    public const int WaypointsFieldNumber = 15;
+    private static readonly pb::FieldCodec<global::Navgate.V1.Vec3> _repeated_waypoints_codec
+        = pb::FieldCodec.ForMessage(122, global::Navgate.V1.Vec3.Parser);
+    private readonly pbc::RepeatedField<global::Navgate.V1.Vec3> waypoints_ = new pbc::RepeatedField<global::Navgate.V1.Vec3>();
+    /// <summary>
+    /// Battle server only: places to pass, in order, before `target`. With `loop`, the
+    /// agent goes round them and `target` until the next intent.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Navgate.V1.Vec3> Waypoints {
+      get { return waypoints_; }
+    }
+
+    /// <summary>Field number for the "loop" field.</summary>
+    public const int LoopFieldNumber = 16;
+    private bool loop_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Loop {
+      get { return loop_; }
+      set {
+        loop_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "flee" field.</summary>
+    public const int FleeFieldNumber = 17;
+    private uint flee_;
+    /// <summary>
+    /// Battle server only: go to the point within this walk that is farthest from
+    /// `target` or `target_agent`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Flee {
+      get { return flee_; }
+      set {
+        flee_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "stop_on_contact" field.</summary>
+    public const int StopOnContactFieldNumber = 18;
+    private bool stopOnContact_;
+    /// <summary>
+    /// Battle server only: a straight walk ends at the first body that it touches,
+    /// other than those of its own teams.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool StopOnContact {
+      get { return stopOnContact_; }
+      set {
+        stopOnContact_ = value;
+      }
+    }
+
     /// <summary>Field number for the "part" field.</summary>
     public const int PartFieldNumber = 19;
     private string part_ = "";
     /// <summary>
-    /// `source`, `target` and `face` are in this part's frame.
+    /// `source`, `target`, `waypoints` and `face` are in this part's frame.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -791,6 +862,22 @@ namespace Navgate.V1 {
       get { return part_; }
       set {
         part_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "range" field.</summary>
+    public const int RangeFieldNumber = 20;
+    private uint range_;
+    /// <summary>
+    /// End on first coming this near to `target` or `target_agent`, as the crow
+    /// flies and on its floor. The target need not be on the ground.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Range {
+      get { return range_; }
+      set {
+        range_ = value;
       }
     }
 
@@ -823,7 +910,12 @@ namespace Navgate.V1 {
       if (Extra != other.Extra) return false;
       if (Relative != other.Relative) return false;
       if (TargetAgent != other.TargetAgent) return false;
+      if(!waypoints_.Equals(other.waypoints_)) return false;
+      if (Loop != other.Loop) return false;
+      if (Flee != other.Flee) return false;
+      if (StopOnContact != other.StopOnContact) return false;
       if (Part != other.Part) return false;
+      if (Range != other.Range) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -845,7 +937,12 @@ namespace Navgate.V1 {
       if (Extra.Length != 0) hash ^= Extra.GetHashCode();
       if (Relative != false) hash ^= Relative.GetHashCode();
       if (TargetAgent != 0) hash ^= TargetAgent.GetHashCode();
+      hash ^= waypoints_.GetHashCode();
+      if (Loop != false) hash ^= Loop.GetHashCode();
+      if (Flee != 0) hash ^= Flee.GetHashCode();
+      if (StopOnContact != false) hash ^= StopOnContact.GetHashCode();
       if (Part.Length != 0) hash ^= Part.GetHashCode();
+      if (Range != 0) hash ^= Range.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -920,9 +1017,26 @@ namespace Navgate.V1 {
         output.WriteRawTag(112);
         output.WriteUInt32(TargetAgent);
       }
+      waypoints_.WriteTo(output, _repeated_waypoints_codec);
+      if (Loop != false) {
+        output.WriteRawTag(128, 1);
+        output.WriteBool(Loop);
+      }
+      if (Flee != 0) {
+        output.WriteRawTag(136, 1);
+        output.WriteUInt32(Flee);
+      }
+      if (StopOnContact != false) {
+        output.WriteRawTag(144, 1);
+        output.WriteBool(StopOnContact);
+      }
       if (Part.Length != 0) {
         output.WriteRawTag(154, 1);
         output.WriteString(Part);
+      }
+      if (Range != 0) {
+        output.WriteRawTag(160, 1);
+        output.WriteUInt32(Range);
       }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
@@ -990,9 +1104,26 @@ namespace Navgate.V1 {
         output.WriteRawTag(112);
         output.WriteUInt32(TargetAgent);
       }
+      waypoints_.WriteTo(ref output, _repeated_waypoints_codec);
+      if (Loop != false) {
+        output.WriteRawTag(128, 1);
+        output.WriteBool(Loop);
+      }
+      if (Flee != 0) {
+        output.WriteRawTag(136, 1);
+        output.WriteUInt32(Flee);
+      }
+      if (StopOnContact != false) {
+        output.WriteRawTag(144, 1);
+        output.WriteBool(StopOnContact);
+      }
       if (Part.Length != 0) {
         output.WriteRawTag(154, 1);
         output.WriteString(Part);
+      }
+      if (Range != 0) {
+        output.WriteRawTag(160, 1);
+        output.WriteUInt32(Range);
       }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
@@ -1046,8 +1177,21 @@ namespace Navgate.V1 {
       if (TargetAgent != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(TargetAgent);
       }
+      size += waypoints_.CalculateSize(_repeated_waypoints_codec);
+      if (Loop != false) {
+        size += 2 + 1;
+      }
+      if (Flee != 0) {
+        size += 2 + pb::CodedOutputStream.ComputeUInt32Size(Flee);
+      }
+      if (StopOnContact != false) {
+        size += 2 + 1;
+      }
       if (Part.Length != 0) {
         size += 2 + pb::CodedOutputStream.ComputeStringSize(Part);
+      }
+      if (Range != 0) {
+        size += 2 + pb::CodedOutputStream.ComputeUInt32Size(Range);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1112,8 +1256,21 @@ namespace Navgate.V1 {
       if (other.TargetAgent != 0) {
         TargetAgent = other.TargetAgent;
       }
+      waypoints_.Add(other.waypoints_);
+      if (other.Loop != false) {
+        Loop = other.Loop;
+      }
+      if (other.Flee != 0) {
+        Flee = other.Flee;
+      }
+      if (other.StopOnContact != false) {
+        StopOnContact = other.StopOnContact;
+      }
       if (other.Part.Length != 0) {
         Part = other.Part;
+      }
+      if (other.Range != 0) {
+        Range = other.Range;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -1195,8 +1352,28 @@ namespace Navgate.V1 {
             TargetAgent = input.ReadUInt32();
             break;
           }
+          case 122: {
+            waypoints_.AddEntriesFrom(input, _repeated_waypoints_codec);
+            break;
+          }
+          case 128: {
+            Loop = input.ReadBool();
+            break;
+          }
+          case 136: {
+            Flee = input.ReadUInt32();
+            break;
+          }
+          case 144: {
+            StopOnContact = input.ReadBool();
+            break;
+          }
           case 154: {
             Part = input.ReadString();
+            break;
+          }
+          case 160: {
+            Range = input.ReadUInt32();
             break;
           }
         }
@@ -1279,8 +1456,28 @@ namespace Navgate.V1 {
             TargetAgent = input.ReadUInt32();
             break;
           }
+          case 122: {
+            waypoints_.AddEntriesFrom(ref input, _repeated_waypoints_codec);
+            break;
+          }
+          case 128: {
+            Loop = input.ReadBool();
+            break;
+          }
+          case 136: {
+            Flee = input.ReadUInt32();
+            break;
+          }
+          case 144: {
+            StopOnContact = input.ReadBool();
+            break;
+          }
           case 154: {
             Part = input.ReadString();
+            break;
+          }
+          case 160: {
+            Range = input.ReadUInt32();
             break;
           }
         }
@@ -2280,6 +2477,7 @@ namespace Navgate.V1 {
       move_ = other.move_ != null ? other.move_.Clone() : null;
       position_ = other.position_ != null ? other.position_.Clone() : null;
       conditionEnds_ = other.conditionEnds_;
+      radius_ = other.radius_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -2400,6 +2598,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "radius" field.</summary>
+    public const int RadiusFieldNumber = 9;
+    private uint radius_;
+    /// <summary>
+    /// [mm] Of its body; 0: it has none.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Radius {
+      get { return radius_; }
+      set {
+        radius_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -2423,6 +2636,7 @@ namespace Navgate.V1 {
       if (!object.Equals(Move, other.Move)) return false;
       if (!object.Equals(Position, other.Position)) return false;
       if (ConditionEnds != other.ConditionEnds) return false;
+      if (Radius != other.Radius) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -2438,6 +2652,7 @@ namespace Navgate.V1 {
       if (move_ != null) hash ^= Move.GetHashCode();
       if (position_ != null) hash ^= Position.GetHashCode();
       if (ConditionEnds != 0UL) hash ^= ConditionEnds.GetHashCode();
+      if (Radius != 0) hash ^= Radius.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -2488,6 +2703,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(64);
         output.WriteUInt64(ConditionEnds);
       }
+      if (Radius != 0) {
+        output.WriteRawTag(72);
+        output.WriteUInt32(Radius);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2530,6 +2749,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(64);
         output.WriteUInt64(ConditionEnds);
       }
+      if (Radius != 0) {
+        output.WriteRawTag(72);
+        output.WriteUInt32(Radius);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2563,6 +2786,9 @@ namespace Navgate.V1 {
       }
       if (ConditionEnds != 0UL) {
         size += 1 + pb::CodedOutputStream.ComputeUInt64Size(ConditionEnds);
+      }
+      if (Radius != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Radius);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -2605,6 +2831,9 @@ namespace Navgate.V1 {
       }
       if (other.ConditionEnds != 0UL) {
         ConditionEnds = other.ConditionEnds;
+      }
+      if (other.Radius != 0) {
+        Radius = other.Radius;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -2659,6 +2888,10 @@ namespace Navgate.V1 {
             ConditionEnds = input.ReadUInt64();
             break;
           }
+          case 72: {
+            Radius = input.ReadUInt32();
+            break;
+          }
         }
       }
     #endif
@@ -2710,6 +2943,10 @@ namespace Navgate.V1 {
           }
           case 64: {
             ConditionEnds = input.ReadUInt64();
+            break;
+          }
+          case 72: {
+            Radius = input.ReadUInt32();
             break;
           }
         }

@@ -13,6 +13,7 @@ namespace Navgate
         /// <summary>Zero: unset.</summary>
         public Vector3 Face;
         public float StoppingDistance;
+        public float Range;
         /// <summary>Zero: the agent's full speed.</summary>
         public float Speed;
         public uint GrantId;
@@ -51,6 +52,7 @@ namespace Navgate
             _request.Relative = intent.Strategy == Strategy.Slide;
             _request.Face = intent.Face == Vector3.Zero ? null : _face.Set(Vector3.Normalize(intent.Face));
             _request.StoppingDistance = (uint)Units.Millimetres(intent.StoppingDistance);
+            _request.Range = (uint)Units.Millimetres(intent.Range);
             _request.Speed = (uint)Units.Millimetres(intent.Speed);
             _request.GrantId = intent.GrantId;
             return _request;

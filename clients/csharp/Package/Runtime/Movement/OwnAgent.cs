@@ -124,6 +124,19 @@ namespace Navgate
                 : throw new ArgumentOutOfRangeException(nameof(stoppingDistance), stoppingDistance, "It must be 0 or more metres."),
         });
 
+        /// <summary>
+        /// Walks until it is within <paramref name="range"/> of a target that need not be on the mesh, such as a
+        /// tower. The server chooses the way, so the agent sets off after a round trip.
+        /// </summary>
+        public void WalkIntoRange(Vector3 target, float range) => _waiting = Aimed(new Intent
+        {
+            Strategy = IsCharacter ? Strategy.CharacterNavMove : Strategy.NavMove,
+            Target = Units.Checked(target, nameof(target)),
+            Range = range is >= 0.001f and <= Units.MaxCoordinate
+                ? range
+                : throw new ArgumentOutOfRangeException(nameof(range), range, "It must be a millimetre or more."),
+        });
+
         /// <summary>Flies straight to a point on the mesh, if the agent's profile allows it.</summary>
         public void FlyTo(Vector3 target) => _waiting = Aimed(new Intent { Strategy = Strategy.Fly, Target = Units.Checked(target, nameof(target)) });
 
@@ -363,7 +376,7 @@ namespace Navgate
 
         private Mode StartPredicting(INavMesh mesh, bool changesFrame)
         {
-            if (_intent.IsRouted && !changesFrame && _prediction.TryWalk(mesh, _intent.Target, _intent.StoppingDistance) && !RouteCrossesObstacle())
+            if (_intent.IsRouted && _intent.Range == 0 && !changesFrame && _prediction.TryWalk(mesh, _intent.Target, _intent.StoppingDistance) && !RouteCrossesObstacle())
             {
                 // The engine may have moved the target onto the mesh from farther than the server would.
                 _intent.Target = _prediction.Route.End;
