@@ -117,6 +117,9 @@ static void write_contents(FILE *out, const metrics *counts) {
             "Times that the daemon was kept from reading for over 200 ms.",
             metric_get(&counts->stalls));
     gauge(out, "navgate_agents", "Agents in all rooms.", metric_get(&counts->agents));
+    counter(out, "navgate_crowd_passes_total",
+            "Times that a body has walked through others as a last resort.",
+            metric_get(&counts->crowd_passes));
     gauge(out, "navgate_obstacles", "Obstacles in all rooms.", metric_get(&counts->obstacles));
     gauge(out, "navgate_gliding_parts", "Parts that are gliding, in all rooms.",
           metric_get(&counts->gliding_parts));

@@ -61,6 +61,11 @@ static void count_contents(hosted_room *hosted, uint32_t agents, uint32_t glides
 void hosted_note_progress(hosted_room *hosted) {
     count_contents(hosted, room_agent_count(hosted->room),
                    room_current_map(hosted->room).glide_count, room_obstacle_count(hosted->room));
+    uint64_t passes = room_crowd_passes(hosted->room);
+    if (passes != hosted->crowd_passes)
+        metric_add(&hosted->host->setup.metrics->crowd_passes,
+                   (int64_t)(passes - hosted->crowd_passes));
+    hosted->crowd_passes = passes;
     set_deadline(hosted);
 }
 

@@ -55,6 +55,8 @@ room_map room_current_map(const room *self);
 bool room_is_placing(const room *self);
 uint32_t room_agent_count(const room *self);
 uint32_t room_obstacle_count(const room *self);
+// How often a body has walked through others as a last resort.
+uint64_t room_crowd_passes(const room *self);
 uint32_t room_connected_count(const room *self);
 // Where an agent is as of the last input, as on the wire. False if there is none.
 bool room_agent_position(const room *self, uint32_t agent_id, vec3 *position);

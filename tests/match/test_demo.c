@@ -28,7 +28,7 @@ TEST(the_demo_narrates_every_verdict_and_leaves_nothing_behind) {
     for (const char **part =
              (const char *[]){"Routed round", "SPEED_CLAMPED", "OFF_MESH", "INCOMPLETE_PATH",
                               "STALE_VERSION", "put back", "hop", "Left alone", "Rerouted",
-                              "Cut out", "All 10 verdicts", NULL};
+                              "Cut out", "Surrounded", "All 11 verdicts", NULL};
          *part; part++) {
         assert_contains(rest, *part);
         rest = strstr(rest, *part);

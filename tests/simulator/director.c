@@ -34,6 +34,7 @@ static vec3 pick_centre(sim_match *self) {
 
 void director_open(sim_match *self) {
     vec3 centre = pick_centre(self);
+    self->crowd.radius = hash_u64(self->seed) % 2 ? PLAYER_RADIUS_MM / 2 : 0;
     for (uint32_t id = 1; id <= BOT_COUNT; id++) {
         match_command(self, (room_input){INPUT_ADMIT_PLAYER, .admit_player = {id, team_of(id)}});
         match_apply(self, &(room_input){.kind = INPUT_PLAYER_CONNECTED, .player_id = id});
@@ -45,7 +46,7 @@ void director_open(sim_match *self) {
         spawn.profile = self->profiles[self->dossiers[id].profile].name;
         spawn.position = match_to_wire(self, pick_spawn(self, id, centre));
         spawn.speed = STEADY_SPEED;
-        spawn.traits.radius = id <= BOT_COUNT ? PLAYER_RADIUS_MM : 0;
+        spawn.traits.radius = id <= BOT_COUNT ? PLAYER_RADIUS_MM : self->crowd.radius;
         match_command(self, (room_input){.kind = INPUT_SPAWN_AGENT, .spawn_agent = spawn});
     }
 }
@@ -77,6 +78,7 @@ static void send_somewhere(sim_match *self, uint32_t id, move_strategy strategy)
     order.target = match_to_wire(self, pick_spawn(self, id, match_position(self, id)));
     if (id > BOT_COUNT && strategy == STRATEGY_NAV_MOVE && chance(&self->random, 0.5)) {
         order.target_agent = roll(&self->random, 1, BOT_COUNT);
+        order.target_agent = self->crowd.radius ? 1 + order.target_agent % 2 : order.target_agent;
         order.stopping_distance = roll(&self->random, 0, 2000);
     }
     match_command(self, (room_input){.kind = INPUT_MOVE_AGENT, .move_agent.intent = order});

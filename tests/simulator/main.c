@@ -90,6 +90,7 @@ static void print_tally(const tally *total) {
     print_count("Cheaters' violations", total->violations);
     print_count("Granted moves", total->leaps);
     print_count("Charges that touched a body", total->touches);
+    print_count("Steered bodies that came close", total->close_passes);
     print_count("Spells under command", total->commands);
     print_count("Moves over links", total->link_moves);
     if (total->rider_claims) {

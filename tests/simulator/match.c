@@ -20,7 +20,7 @@
 
 const char *const fault_names[FAULT_COUNT] = {
     "false correction", "gain",      "leash",      "ground",    "answers",
-    "lost input",       "privilege", "visibility", "obstacles",
+    "lost input",       "privilege", "visibility", "obstacles", "crowd",
 };
 
 uint64_t tally_faults(const tally *total) {
@@ -198,6 +198,7 @@ static void tick(sim_match *self, bool plays) {
         visibility_audit_knowledge(self, id);
     }
     orders_check_charges(self);
+    crowds_check_bodies(self);
     finish_jobs(self);
     for (uint32_t id = 1; id <= BOT_COUNT; id++)
         run_client(self, id, plays);

@@ -69,6 +69,8 @@ typedef struct dossier {
     bool charges;      // Its move is to stop on contact.
     uint32_t clear_of; // Bit n: during that move, it has been seen clear of agent n's body.
     uint64_t touched;  // When a charge of its own last did.
+    vec3 last_point;
+    uint64_t thrown; // When it last was beyond steering.
 
     // In the harbour.
     frame_id frame;               // The gliding part that it rides.
@@ -111,6 +113,12 @@ typedef struct obstacle_log {
     bool is_changing;    // The moves now being told follow from obstacles alone.
 } obstacle_log;
 
+typedef struct crowd_log {
+    uint32_t radius; // Of the battle server's agents. 0: they have no bodies in this match.
+    bool were_clear;
+    uint64_t passes, met;
+} crowd_log;
+
 // Of a part, from one stop to the next.
 typedef struct trip {
     int32_t from, to;
@@ -148,6 +156,7 @@ typedef struct sim_match {
     const map_generation *map_before, *map_told; // Of the harbour's last two RoomMaps.
     uint64_t map_told_at;
     obstacle_log obstacles;
+    crowd_log crowd;
     ARRAY(telling) tellings;             // During the present input.
     uint32_t moves_told, map_generation; // The last is that of the last RoomMap.
     uint32_t requests, answers; // The clients' requests; the answers to those and to commands.

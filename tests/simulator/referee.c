@@ -198,7 +198,7 @@ static bool had_cause(sim_match *self, uint32_t id, const seen_request *request,
             notes->surprised = self->now;
         return notes->pace.rooted || !notes->pace.speed || notes->interrupted >= request->arrived ||
                notes->move.fields.strategy == STRATEGY_KNOCKBACK ||
-               notes->awaited[INPUT_MOVE_AGENT];
+               notes->awaited[INPUT_MOVE_AGENT] || notes->awaited[INPUT_SET_CONDITION];
     case REASON_STRATEGY_FORBIDDEN:
         // A client that set out on the leap is not where the server has it.
         notes->surprised = notes->unsettled = self->now;

@@ -26,6 +26,9 @@ void orders_hear_arrival(sim_match *self, const arrived_event *arrived);
 // Every millisecond.
 void orders_check_charges(sim_match *self);
 
+// referee_crowds.c; every millisecond.
+void crowds_check_bodies(sim_match *self);
+
 // referee_obstacles.c
 void obstacles_hear(sim_match *self, const obstacle_news *news);
 void obstacles_hear_expiry(sim_match *self, const obstacle_news *news);

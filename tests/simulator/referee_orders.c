@@ -17,8 +17,11 @@ void orders_hear_agent(sim_match *self, const agent_state *state) {
     if (!was_commanded || told_move_runs_to_end(&notes->move))
         return;
     trail_place at = told_move_at(&notes->move, self->now);
-    notes->walk.source = at.point;
-    notes->walk.started &= !at.aloft;
+    nav_spot footing = {0};
+    notes->walk.started &=
+        !at.aloft &&
+        trail_footing(&notes->move.route, match_view(self, state->agent_id), at, &footing);
+    notes->walk.source = footing.position;
 }
 
 void orders_hear_move(sim_match *self, uint32_t id, const grant_input *grant) {
@@ -30,7 +33,7 @@ void orders_hear_move(sim_match *self, uint32_t id, const grant_input *grant) {
 }
 
 static bool may_touch(const sim_match *self, uint32_t id, uint32_t other) {
-    return other <= BOT_COUNT && team_of(id) != team_of(other) &&
+    return (other > BOT_COUNT || team_of(id) != team_of(other)) &&
            self->dossiers[other].condition != CONDITION_DEAD &&
            self->dossiers[other].frame == self->dossiers[id].frame;
 }

@@ -148,7 +148,9 @@ static void check_not_carried(sim_match *self, const told_move *move) {
     const dossier *notes = &self->dossiers[move->fields.agent_id];
     double carried = vec3_distance_xz(told_move_at(&notes->move, move->fields.start_time).point,
                                       move->route.items[0].point);
-    if (move->fields.strategy != STRATEGY_TELEPORT && carried > 4 * ROUNDING_MM)
+    // A charge is cut where it will touch within this millisecond.
+    double allowed = 4 * ROUNDING_MM + (notes->charges ? notes->move.fields.speed / 1000.0 : 0);
+    if (move->fields.strategy != STRATEGY_TELEPORT && carried > allowed)
         match_fault(self, FAULT_GAIN, move->fields.agent_id, "the battle server carried it %.0f mm",
                     carried);
 }
@@ -193,6 +195,7 @@ void walks_check_position(sim_match *self, uint32_t agent) {
     if (vec3_distance_xz(told.point, position) > 4 * ROUNDING_MM)
         match_fault(self, FAULT_GROUND, agent, "it is %.0f mm from where its move shows it",
                     vec3_distance_xz(told.point, position));
-    else if (!told.aloft && !ground_under(match_view(self, agent), position, &spot))
+    else if (!self->dossiers[agent].move.route.items[told.segment].aloft &&
+             !ground_under(match_view(self, agent), position, &spot))
         match_fault(self, FAULT_GROUND, agent, "it is off the ground");
 }

@@ -14,6 +14,7 @@ typedef enum fault_kind {
     FAULT_PRIVILEGE,  // A move that the sender had no right to: its grant, speed, rate or epoch.
     FAULT_VISIBILITY, // A player told of what it may not see, or not told of what it may.
     FAULT_OBSTACLE,   // Ground or a move that is at odds with the obstacles that were told.
+    FAULT_CROWD,      // Steered bodies that ran into each other.
     FAULT_COUNT,
 } fault_kind;
 
@@ -24,7 +25,7 @@ typedef struct tally {
     uint64_t matches, requests, honest_claims, cheating_claims, violations;
     uint64_t put_back; // Honest claims made before news of a change had arrived; no Violation.
     uint64_t leaps, link_moves, worker_routes, ground_changes, sightings;
-    uint64_t commands, touches;
+    uint64_t commands, touches, close_passes;
     uint64_t obstacle_changes, routes_cut;
     uint64_t rider_claims, carries, leaps_across; // The first: honest, and in a part's frame.
     double gain;                                  // The most that a cheater walked beyond its pace.

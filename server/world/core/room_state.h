@@ -113,9 +113,9 @@ static inline agent *find_agent(const room *self, uint32_t id) {
     return id_map_get(&self->agents_by_id, id);
 }
 
-// One that has is in the spatial index.
+// As of its last body_update.
 static inline bool has_body(const agent *mover) {
-    return mover->radius && mover->condition != CONDITION_DEAD;
+    return mover->entry;
 }
 
 // Not even the battle server may walk it.

@@ -21,6 +21,7 @@ typedef enum chase_news {
 // The places round one prey.
 typedef struct pack {
     uint64_t formed;
+    uint64_t reacts_at; // Its members react to the prey together, so that they turn as one.
     vec3 centre;
     nav_point heading; // Zero if the prey stood.
     double edge;       // How far from the prey its places reach.
@@ -37,7 +38,7 @@ typedef struct following {
     bool is_on_course;    // The committed move is that plan's.
     bool must_plan, is_prompted;
     bool has_lost_prey; // And has yet to end the move that assumed it.
-    bool has_place;
+    bool has_place, is_in_first_ring;
     bool keeps_place; // Only while places are being given out.
     nav_point place;  // From the prey.
     chase_news told;

@@ -34,6 +34,11 @@ static bool is_following(const agent *mover) {
     return mover->following && mover->following->prey;
 }
 
+bool follow_share_pack(const agent *first, const agent *second) {
+    return is_following(first) && is_following(second) && first->following->has_place &&
+           second->following->has_place && first->following->prey == second->following->prey;
+}
+
 static void check_by(room *self, agent *mover, uint64_t due) {
     charge(self, WORK_TO_VISIT);
     due = next_period(self, LARGER(due, self->now));
@@ -48,9 +53,10 @@ static void plan_soon(room *self, agent *mover) {
 
 // Gives the next.
 static agent *prompt(room *self, agent *mover) {
-    mover->following->is_prompted = true;
-    check_by(self, mover, mover->following->quiet_until);
-    return mover->following->next;
+    following *own = mover->following;
+    own->is_prompted = true;
+    check_by(self, mover, own->has_place ? own->prey->following->pack.reacts_at : own->quiet_until);
+    return own->next;
 }
 
 typedef struct horde_call {
@@ -72,6 +78,9 @@ static bool call_next_follower(room *self, void *state) {
 void follow_note_prey(room *self, const agent *prey) {
     if (!prey->following)
         return;
+    pack *places = &prey->following->pack;
+    if (self->now > places->reacts_at)
+        places->reacts_at = LARGER(self->now, places->reacts_at + CHASE_INTERVAL_MS);
     if (prey->following->follower_count > FEW_FOLLOWERS) {
         ((horde_call *)task_start(self, call_next_follower, sizeof(horde_call)))->prey_id =
             prey->id;
@@ -233,7 +242,8 @@ static bool is_outdated(const room *self, const agent *mover, const sighting *se
         return true;
     if (plan->gait == GAIT_WAITING)
         return time_prey_leaves(self, mover, seen) <= (double)self->now + 1;
-    return plan->gait == GAIT_PACING && lag > FALLEN_BEHIND * chase_slack(mover);
+    return plan->gait == GAIT_PACING && !plan->drifts_in &&
+           lag > FALLEN_BEHIND * chase_slack(mover);
 }
 
 // Whether that is news.
@@ -316,8 +326,9 @@ static void look_again(room *self, agent *mover, const sighting *seen, bool is_s
     uint64_t turns =
         motion_time_at(motion_of(prey), path_of(prey),
                        SMALLER(path_point_of(self, prey).segment + 1, path_of(prey).count - 1));
-    uint64_t due = SMALLER(self->now + (is_steady ? STEADY_INTERVAL_MS : CHASE_INTERVAL_MS),
-                           LARGER(turns + (turns < motion_of(prey)->end_time), own->quiet_until));
+    uint64_t due = SMALLER(
+        self->now + (is_steady ? STEADY_INTERVAL_MS : CHASE_INTERVAL_MS),
+        LARGER(turns + (turns < motion_of(prey)->end_time), own->has_place ? 0 : own->quiet_until));
     due = LARGER(due, self->now + 1);
     if (own->plan.gait == GAIT_WAITING)
         due = (uint64_t)fmin((double)due, fmax(ceil(time_prey_leaves(self, mover, seen)),

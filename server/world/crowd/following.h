@@ -18,6 +18,9 @@ void follow_note_body(room *self, agent *mover);
 void follow_note_ground(room *self, agent *mover);
 void follow_note_prey(room *self, const agent *prey);
 
+// Whether both have places round one prey.
+bool follow_share_pack(const agent *first, const agent *second);
+
 // As in a move_observer.
 vec3 follow_aim(room *self, agent *mover, const agent *prey, move_request *request);
 bool follow_arrives(room *self, agent *mover, const arrived_event *arrived);

@@ -5,8 +5,7 @@
 #include "world/crowd/patrol.h"
 #include "world/space/trajectory.h"
 
-static void on_committed(room *self, agent *mover, const move_request *request, vec3 goal) {
-    (void)goal;
+void orders_note_commit(room *self, agent *mover, const move_request *request) {
     charges_note_move(self, mover);
     if (request->sender.kind == SENDER_ROOM)
         return;
@@ -22,22 +21,20 @@ static void on_committed(room *self, agent *mover, const move_request *request, 
         patrol_start(mover, request);
 }
 
-static void on_published(room *self, const agent *mover) {
+void orders_note_publish(room *self, const agent *mover) {
     follow_note_prey(self, mover);
     charges_note_body(self, mover);
 }
 
-static void on_stepped(agent *mover, const move_request *step) {
+void orders_note_step(agent *mover, const move_request *step) {
     patrol_note_step(mover);
     follow_note_step(mover, step);
 }
 
-static bool arrives(room *self, agent *mover, const arrived_event *arrived) {
+bool orders_arrive(room *self, agent *mover, const arrived_event *arrived) {
     return mover->patrol ? patrol_arrives(self, mover, arrived)
                          : follow_arrives(self, mover, arrived);
 }
-
-const move_observer orders_observer = {on_committed, on_published, follow_aim, on_stepped, arrives};
 
 void orders_close(room *self) {
     charges_close(self);

@@ -4,8 +4,11 @@
 
 #include "world/move/moves.h"
 
-// Starts, continues and ends them, as committed requests ask.
-extern const move_observer orders_observer;
+// As in a move_observer. These start, continue and end orders, as committed requests ask.
+void orders_note_commit(room *self, agent *mover, const move_request *request);
+void orders_note_publish(room *self, const agent *mover);
+void orders_note_step(agent *mover, const move_request *step);
+bool orders_arrive(room *self, agent *mover, const arrived_event *arrived);
 
 // After the last agent is freed.
 void orders_close(room *self);

@@ -153,6 +153,7 @@ static double give_places(band *self, void (*moved)(room *self, agent *mover)) {
             moved(self->room, mover);
         own->has_place = own->keeps_place = true;
         own->place = station;
+        own->is_in_first_ring = self->places[chosen[row]].ring == 0;
         edge = fmax(edge, point_length(station) + RING_PITCH * mover->radius);
     }
     return edge;
@@ -206,6 +207,7 @@ bool places_refresh(room *self, agent *prey, void (*moved)(room *self, agent *mo
     if (self->now < own->formed + CHASE_INTERVAL_MS)
         return false;
     *own = (pack){.formed = self->now,
+                  .reacts_at = own->reacts_at,
                   .centre = seen.point,
                   .heading = heading,
                   .retries = has_changed ? 0 : own->retries};

@@ -147,6 +147,9 @@ static bool run_with_place(pursuit *self, nav_point station) {
     nav_point astray = point_plus(self->offset, station, -1);
     if (point_length(astray) <= chase_slack(self->mover))
         return keep_station(self, station);
+    // The outer rings drift in at steady speeds, so each can count on the course of the one ahead.
+    if (!self->mover->following->is_in_first_ring && keep_station(self, station))
+        return self->request->chase.drifts_in = true;
     nav_spot prey = prey_after(self, time_to_meet(astray, self->seen.velocity, self->speed, 0));
     nav_spot end;
     if (!walks(self, prey, point_plus(flat_point(prey.position), station, 1), &end) ||

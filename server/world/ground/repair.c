@@ -300,8 +300,9 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
     trajectory_remember(self, mover, change->before_id);
     if (repair.carried)
         carry_along(change, mover, point);
-    bool reroutes = is_moving(self, mover) && is_routed(published_move(mover)->strategy) &&
-                    (is_lost || repair.cut);
+    bool is_under_way = moves_is_held_up(mover) ||
+                        (is_moving(self, mover) && is_routed(published_move(mover)->strategy));
+    bool reroutes = is_under_way && (is_lost || repair.cut);
     move_request reroute = moves_repeat_request(self, mover);
     if (reroutes || repair.cut)
         moves_block(mover);

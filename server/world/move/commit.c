@@ -50,12 +50,14 @@ gate_result commit_move(room *self, agent *mover, const new_move *next) {
     index_refresh(self, mover);
     charge(self, path.count);
     own->unpublished = true;
-    alarm_set(self, mover, ALARM_ARRIVAL,
-              is_standing(move.strategy) ? ROOM_NEVER : motion_of(mover)->end_time);
     if (next->path) {
+        own->goal_number += !next->is_steered;
+        own->steering = next->steering;
         own->goal = next->goal;
         fairness_note_move(self, mover, next->goal.terms, next->balance);
     }
+    bool arrives = !is_standing(move.strategy) && own->steering == STEERED_TO_GOAL;
+    alarm_set(self, mover, ALARM_ARRIVAL, arrives ? motion_of(mover)->end_time : ROOM_NEVER);
     return GATE_PASSED;
 }
 

@@ -8,8 +8,8 @@
 
 // How the subsystems that steer agents hear of their moves.
 typedef struct move_observer {
-    // The request has just been committed, towards `goal`.
-    void (*committed)(room *self, agent *mover, const move_request *request, vec3 goal);
+    // The request has just been committed.
+    void (*committed)(room *self, agent *mover, const move_request *request);
     // Viewers have been told of a new move, whatever caused it.
     void (*published)(room *self, const agent *mover);
     // Gives where a follower is to go, and sets the request's speed and how near it comes.
@@ -69,6 +69,30 @@ bool moves_next_leg(agent *mover, uint32_t *leg);
 bool moves_stop_on_contact(const agent *mover);
 // Cuts a charge, on a new epoch, at a time within the next millisecond.
 void moves_touch(room *self, agent *mover, double time, uint32_t touched_agent);
+
+// For steering, which changes the way that an agent takes and keeps its goal.
+
+typedef enum steering_kind {
+    STEERED_TO_GOAL, // As any move that is not steered: it arrives at its end.
+    STEERED_SHORT,   // It stops on the way, and waits.
+    STEERED_ASIDE,   // It has no goal, and only makes room.
+} steering_kind;
+
+// False for a dash, jump, knockback or charge, which is neither steered nor dodged.
+bool moves_may_steer(const agent *mover);
+bool moves_is_held_up(const agent *mover);
+// Rises with each path that is committed other than by moves_steer. Never 0.
+uint64_t moves_goal_number(const agent *mover);
+// The speed that it would go at if nobody were in its way.
+uint32_t moves_cruising_speed(const agent *mover);
+// `path` starts where the agent is. Viewers are told, unless they are about to be anyway.
+void moves_steer(room *self, agent *mover, const nav_path *path, uint32_t speed,
+                 steering_kind kind);
+void moves_steer_speed(room *self, agent *mover, uint32_t speed);
+// It has come as near as it will: its move arrives.
+void moves_settle(room *self, agent *mover);
+// Finds a new route to its goal. If there is none, it comes near and arrives as blocked.
+void moves_route_again(room *self, agent *mover);
 
 // The rest is for ground that has changed under a move. Nobody is told until moves_carry_on.
 

@@ -80,6 +80,8 @@ typedef struct agent_moves {
     uint32_t carrier, carried_since;
     bool unpublished; // Viewers have not been told of the committed move.
     active_goal goal;
+    uint64_t goal_number;
+    steering_kind steering; // Of the committed move.
     // Its owner's requests so far are paid for at rate_base + rate_debt / moves_per_second.
     uint64_t rate_base, rate_debt;
     last_request owners_last, servers_last;
@@ -237,6 +239,8 @@ typedef struct new_move {
     agent_move fields; // Those that the path and the agent do not give.
     active_goal goal;  // These two only with a path.
     claim_balance balance;
+    bool is_steered;
+    steering_kind steering;
 } new_move;
 
 // The one way to a new move. Viewers are not told yet.

@@ -42,6 +42,7 @@ typedef struct chase_plan {
     chase_gait gait;
     bool expects_turn; // The prey stood, or was about to meet a wall.
     bool takes_place;
+    bool drifts_in; // It makes up its lag over the whole move.
 } chase_plan;
 
 typedef struct move_request {

@@ -147,7 +147,7 @@ void finish_move(room *self, agent *mover, pending_move *started, bool complete,
                      complete,
                      describe_move(mover, started, stands),
                      describe_goal(mover, started),
-                     started->balance};
+                     .balance = started->balance};
     if (complete && is_unpredictable(self, mover, started, array_last(next.path)->spot.position))
         raise_epoch(mover);
     gate_result result = commit_move(self, mover, &next);
@@ -161,7 +161,7 @@ void finish_move(room *self, agent *mover, pending_move *started, bool complete,
     itinerary_adopt(mover, request);
     if (request->is_step)
         self->moves->observer.stepped(mover, request);
-    self->moves->observer.committed(self, mover, request, started->goal);
+    self->moves->observer.committed(self, mover, request);
     answer(self, mover, request);
 }
 

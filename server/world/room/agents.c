@@ -310,6 +310,8 @@ void agent_wake(room *self, agent *mover) {
         moves_serve_queue(self, mover);
     if (alarm_rings(self, mover, ALARM_ORDER))
         orders_check(self, mover);
+    if (alarm_rings(self, mover, ALARM_STEERING))
+        body_steer(self, mover);
     if (alarm_rings(self, mover, ALARM_SLICE))
         visibility_send_slice(self, mover);
 }

@@ -2,6 +2,7 @@
 #include "world/core/alarms.h"
 #include "world/core/emit.h"
 #include "world/core/jobs.h"
+#include "world/crowd/bodies.h"
 #include "world/crowd/orders.h"
 #include "world/fairness/fairness.h"
 #include "world/fairness/grants.h"
@@ -32,7 +33,7 @@ room *room_new(const room_setup *setup, uint64_t now) {
     frames_open(self);
     fairness_open(self);
     visibility_open(self, setup->view_radius);
-    moves_open(self, orders_observer);
+    moves_open(self, crowd_observer);
     ground_open(self);
     queries_open(self, setup->seed);
     agents_open(self);
@@ -46,6 +47,7 @@ void room_free(room *self) {
     jobs_abandon(self, NULL);
     agents_close(self);
     orders_close(self);
+    crowd_close(self);
     players_close(self);
     queries_close(self);
     ground_close(self);

@@ -92,7 +92,7 @@ void index_refresh(room *self, agent *mover) {
         return;
     double now = (double)self->now, until = now + INDEX_LOOKAHEAD_MS + REFRESH_MS;
     forecast_make(&entry->forecast, mover, path_of(mover), motion_of(mover), now, until);
-    entry->box = forecast_box(&entry->forecast, now, until, mover->radius);
+    entry->box = forecast_box(&entry->forecast, now, entry->forecast.horizon, mover->radius);
     refile(self, entry, cells_under(entry->box));
     charge(self, WORK_TO_WAKE + path_of(mover).count / SCANNED_PER_UNIT);
     alarm_set(self, mover, ALARM_INDEX,

@@ -6,6 +6,10 @@
 // Nearer in height than this, two are on one floor. Otherwise the ground between them decides.
 #define SAME_FLOOR_MM 1000
 #define SAME_GROUND_MM 300
+#define AFTER_LANDING_MS 1500
+// Two that are above each other may come onto one floor. That is looked for so often.
+#define FLOOR_CHECK_MS 50
+#define FLOOR_CHECK_LIMIT 40
 // Below this, in square millimetres a millisecond, two that touch are only sliding past each other.
 #define LEAST_CLOSING 1.0
 
@@ -19,10 +23,11 @@ void forecast_make(forecast *self, const agent *mover, polyline path, const moti
     self->path = path;
     self->pieces.count = 0;
     self->stops = INFINITY;
+    self->horizon = until;
     double time = (double)moving->start_time, speed = moving->speed / 1000.0;
     vec3 from = moving->start.point;
     for (uint32_t i = moving->start.segment; speed > 0 && i + 1 < path.count; i++) {
-        if (time > until && self->pieces.count)
+        if (time > self->horizon && self->pieces.count)
             return;
         vec3 to = path.corners[i + 1].spot.position;
         double length = vec3_distance(from, to), ends = time + length / speed;
@@ -33,12 +38,22 @@ void forecast_make(forecast *self, const agent *mover, polyline path, const moti
             array_push(&self->pieces, {time, ends, point_of(from), velocity, i,
                                        moving->flies || path.corners[i].link != NAV_NONE});
         }
+        if (path.corners[i].link != NAV_NONE && time <= until)
+            self->horizon = LARGER(self->horizon, ends + AFTER_LANDING_MS);
         time = ends;
         from = to;
     }
     self->stops = time;
     array_push(&self->pieces,
                {time, INFINITY, point_of(polyline_end(path).position), .segment = path.count - 1});
+}
+
+double forecast_horizon(const forecast *self, double until) {
+    double horizon = until;
+    for (uint32_t i = 0; i < self->pieces.count && self->pieces.items[i].since <= until; i++)
+        if (self->pieces.items[i].airborne)
+            horizon = LARGER(horizon, self->pieces.items[i].until + AFTER_LANDING_MS);
+    return horizon;
 }
 
 const forecast_piece *forecast_piece_at(const forecast *self, double time) {
@@ -88,16 +103,42 @@ bool share_floor(room *self, const forecast *a, const forecast *b, double time) 
             abs(walked.position.y - second.position.y) <= SAME_GROUND_MM);
 }
 
-static double contact_of_pieces(const forecast_piece *a, const forecast_piece *b, double since,
-                                double distance, bool has_landed) {
+// When two straight motions are within a distance in XZ.
+typedef struct encounter {
+    double begins, ends;
+    bool closes;
+} encounter;
+
+static bool find_encounter(const forecast_piece *a, const forecast_piece *b, double since,
+                           double distance, encounter *out) {
     point3 from = piece_point(a, since), to = piece_point(b, since);
     double x = from.x - to.x, z = from.z - to.z;
     double speed_x = a->velocity.x - b->velocity.x, speed_z = a->velocity.z - b->velocity.z;
     double closing = -(x * speed_x + z * speed_z), excess = x * x + z * z - distance * distance;
-    if (excess <= 0)
-        return closing > LEAST_CLOSING || has_landed ? since : INFINITY;
-    double root = closing * closing - (speed_x * speed_x + speed_z * speed_z) * excess;
-    return closing > 0 && root > 0 ? since + excess / (closing + sqrt(root)) : INFINITY;
+    double speed_squared = speed_x * speed_x + speed_z * speed_z,
+           root = closing * closing - speed_squared * excess;
+    if (excess > 0 && (closing <= 0 || root <= 0))
+        return false;
+    root = sqrt(root);
+    *out = (encounter){excess > 0 ? since + excess / (closing + root) : since,
+                       speed_squared > 0 ? since + (closing + root) / speed_squared : INFINITY,
+                       excess > 0 || closing > LEAST_CLOSING};
+    return true;
+}
+
+static double joins_floor(room *self, const forecast *a, const forecast *b, double since,
+                          double until) {
+    double step = LARGER(FLOOR_CHECK_MS, (until - since) / FLOOR_CHECK_LIMIT);
+    double climb = (fabs(forecast_piece_at(a, since)->velocity.y) +
+                    fabs(forecast_piece_at(b, since)->velocity.y)) *
+                   (until - since);
+    if (fabs(forecast_point(a, since).y - forecast_point(b, since).y) - climb > 2 * SAME_FLOOR_MM ||
+        since >= LARGER(a->stops, b->stops))
+        return INFINITY;
+    for (int i = 1; since + (i - 1) * step < until; i++)
+        if (share_floor(self, a, b, SMALLER(since + i * step, until)))
+            return since + (i - 1) * step;
+    return INFINITY;
 }
 
 double first_contact(room *self, const forecast *a, const forecast *b, double since, double until,
@@ -109,10 +150,16 @@ double first_contact(room *self, const forecast *a, const forecast *b, double si
     for (bool was_airborne = false; since < until;) {
         double ends = SMALLER(until, SMALLER(first->until, second->until));
         bool is_airborne = first->airborne || second->airborne;
-        double time = is_airborne ? INFINITY
-                                  : contact_of_pieces(first, second, since, distance, was_airborne);
-        if (time < ends && share_floor(self, a, b, time))
-            return time;
+        encounter near;
+        if (!is_airborne && find_encounter(first, second, since, distance, &near) &&
+            near.begins < ends) {
+            double time = !share_floor(self, a, b, near.begins)
+                              ? joins_floor(self, a, b, near.begins, SMALLER(ends, near.ends))
+                          : near.closes || was_airborne ? near.begins
+                                                        : INFINITY;
+            if (!isinf(time))
+                return time;
+        }
         was_airborne = is_airborne;
         since = ends;
         first += first->until <= ends;

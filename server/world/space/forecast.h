@@ -22,12 +22,16 @@ typedef struct forecast {
     const agent *mover;
     polyline path;
     ARRAY(forecast_piece) pieces; // The last lasts for ever if it is a stand.
-    double stops; // When it comes to stand; INFINITY if that is beyond the last piece.
+    double stops;   // When it comes to stand; INFINITY if that is beyond the last piece.
+    double horizon; // `until`, or later for a crossing.
 } forecast;
 
-// Of a motion that the agent makes, or might make, from `since` to at least `until`.
+// Of a motion that the agent makes, or might make, from `since` to at least `until`. A crossing
+// that begins by then cannot be called off, so the forecast goes on past its landing.
 void forecast_make(forecast *self, const agent *mover, polyline path, const motion *moving,
                    double since, double until);
+// The same horizon, for an earlier `until`.
+double forecast_horizon(const forecast *self, double until);
 // A time outside the forecast gives its first or last piece.
 const forecast_piece *forecast_piece_at(const forecast *self, double time);
 point3 forecast_point(const forecast *self, double time);

@@ -23,6 +23,10 @@ static bool has_radius(const room *self) {
     return self->visibility->view_radius;
 }
 
+bool visibility_is_hidden(const agent *subject) {
+    return subject->visibility->hidden_from;
+}
+
 bool visibility_shows(const room *self, const player *viewer, const agent *subject) {
     return has_radius(self) ? is_in_view(viewer, subject) : may_see(viewer, subject);
 }

@@ -7,6 +7,7 @@
 void visibility_open(room *self, uint32_t view_radius);
 void visibility_close(room *self);
 
+bool visibility_is_hidden(const agent *subject);
 bool visibility_shows(const room *self, const player *viewer, const agent *subject);
 // Tell all who may see it: of the move just committed, which answers `sequence` unless that is 0;
 // or that its profile, speed or condition changed.

@@ -73,6 +73,32 @@ static void horde_and_player(void) {
     chase(1);
 }
 
+static void spawn_bodies(uint32_t count, uint32_t size) {
+    Navgate__V1__Traits body = NAVGATE__V1__TRAITS__INIT;
+    body.radius = 400;
+    for (uint32_t id = 1; id <= count; id++)
+        ASK(&busy, spawn_agent, .agent_id = id, .speed = 5000, .traits = &body,
+            .position = busy_somewhere(&busy, size));
+    busy_await_replies(&busy);
+}
+
+static void jam(void) {
+    spawn_bodies(ROOM_AGENT_LIMIT, 2 * SQUARE_MM);
+    NavgateVec3 centre = *busy_somewhere(&busy, SQUARE_MM);
+    for (uint32_t id = 1; id <= ROOM_AGENT_LIMIT; id++)
+        ASK(&busy, move_agent, .agent_id = id, WALK, .target = &centre);
+    busy_run_for(&busy, RUN_MS);
+    ASK(&busy, close_room);
+}
+
+static void heap_of_bodies(void) {
+    spawn_bodies(2000, 1000);
+    for (uint32_t id = 2; id <= 2000; id++)
+        ASK(&busy, move_agent, .agent_id = id, WALK, .target_agent = 1);
+    busy_run_for(&busy, RUN_MS);
+    ASK(&busy, close_room);
+}
+
 static void crowded_square(void) {
     spawn(ROOM_PLAYER_LIMIT, ROOM_PLAYER_LIMIT, SQUARE_MM);
     join(ROOM_PLAYER_LIMIT);
@@ -302,6 +328,8 @@ static const struct trial {
     {"20,000 followers, a 25 m view radius", horde, RADIUS_MM, 1},
     {"20,000 followers of one player, no view radius", horde_and_player, 0, 1},
     {"20,000 followers of one player, that radius", horde_and_player, RADIUS_MM, 1},
+    {"20,000 bodies sent to one point", jam, 0, 1},
+    {"2,000 bodies spawned in a heap, chasing one of them", heap_of_bodies, 0, 1},
     {"2,000 players on a 60 m square, that radius", crowded_square, RADIUS_MM, 1},
     {"`change_map` with 20,000 agents", change_map, 0, 1},
     {"Removing a raft under 2,000 agents", sink_raft, 0, 1},

@@ -202,6 +202,67 @@ static void raise_a_wall(stage *match) {
         after->distance / 1e3, before->distance / 1e3);
 }
 
+enum {
+    PACK_SIZE = 12,
+    FIRST_WOLF = 100,
+    BODY_MM = 400
+};
+
+typedef struct ring {
+    bool is_still;
+    double widest, tightest; // Metres: from the hero, and between any two bodies.
+    uint32_t sides;          // A bit for each quarter round the hero that has a wolf.
+} ring;
+
+static ring look_at_pack(stage *match, const NavgateVec3 *hero) {
+    ring seen = {true, .tightest = INFINITY};
+    NavgateVec3 at[PACK_SIZE];
+    for (uint32_t i = 0; i < PACK_SIZE; i++) {
+        const NavgateReply *reply =
+            stage_order(match, NAVGATE_REQUEST(DEMO_ROOM, get_agent, .agent_id = FIRST_WOLF + i));
+        if (!reply)
+            return seen;
+        at[i] = *reply->agent->position;
+        seen.is_still &= ends_at(reply->agent->move, &at[i]);
+        seen.widest = fmax(seen.widest, metres_between(at[i], hero));
+        seen.tightest = fmin(seen.tightest, metres_between(at[i], hero));
+        seen.sides |= 1u << (2 * (at[i].x > hero->x) + (at[i].z > hero->z));
+        for (uint32_t k = 0; k < i; k++)
+            seen.tightest = fmin(seen.tightest, metres_between(at[i], &at[k]));
+    }
+    return seen;
+}
+
+static void loose_a_pack(stage *match) {
+    const NavgateVec3 *hero = AT(32, 0, 11);
+    Navgate__V1__Traits body = NAVGATE__V1__TRAITS__INIT;
+    body.radius = BODY_MM;
+    stage_enter(match, AT(32, 0, 11), RUNNING);
+    stage_order(match, NAVGATE_REQUEST(DEMO_ROOM, set_traits, .agent_id = match->agent_id,
+                                       .traits = &body));
+    for (int32_t i = 0; i < PACK_SIZE; i++) {
+        uint32_t wolf = FIRST_WOLF + (uint32_t)i;
+        int32_t row = i / 4;
+        stage_order(match,
+                    NAVGATE_REQUEST(DEMO_ROOM, spawn_agent, .agent_id = wolf, .speed = 2 * RUNNING,
+                                    .position = AT(28 + i % 4, 0, 2 + row), .traits = &body));
+        stage_order(match, NAVGATE_REQUEST(DEMO_ROOM, move_agent, .agent_id = wolf,
+                                           .strategy = NAVGATE_STRATEGY(NAV_MOVE),
+                                           .target_agent = match->agent_id));
+    }
+    ring seen = {0};
+    bool is_surrounded = false;
+    for (int look = 0; look < 100 && !is_surrounded && !match->failed; look++) {
+        usleep(200 * 1000);
+        seen = look_at_pack(match, hero);
+        is_surrounded = seen.is_still && seen.sides == 0xf && seen.widest < 2.5;
+    }
+    stage_check(match, is_surrounded, "wolves on every side of the hero");
+    stage_check(match, seen.tightest > 0.85 * 2 * BODY_MM / 1000, "no two bodies to stack");
+    stage_verdict(match, "Surrounded: all stand within %.1f m, and no two are nearer than %.2f m.",
+                  seen.widest, seen.tightest);
+}
+
 const scene scenes[] = {
     {"route", "The player clicks 10 m ahead, behind a pillar.", round_a_pillar},
     {"speed", "The client asks for 50 m/s, for an agent that runs at 5.", clamp_a_speed},
@@ -215,5 +276,6 @@ const scene scenes[] = {
      spare_a_lagging_player},
     {"door", "The player heads for the gate, and the battle server shuts it.", close_a_door},
     {"wall", "The player runs on, and a spell raises an 8 m wall in the way.", raise_a_wall},
+    {"pack", "Twelve wolves, each 0.8 m wide, get one order each: chase the hero.", loose_a_pack},
     {0},
 };

@@ -135,6 +135,7 @@ static void add_agent(page *self, uint64_t time, const agent_state *agent) {
     cJSON_AddNumberToObject(facts, "owner", agent->owner);
     cJSON_AddStringToObject(facts, "profile", phrase_of("%s", agent->profile).text);
     cJSON_AddNumberToObject(facts, "condition", agent->condition);
+    cJSON_AddNumberToObject(facts, "radius", agent->radius);
     add_entry(self, TRACK_AGENT, agent->agent_id, time, facts);
 }
 

@@ -60,7 +60,7 @@
  * @property {number} bottom
  * @property {number[][]} outlines Convex, with x and z of each corner.
  *
- * @typedef {{owner: number, profile: string, condition: number}} Facts
+ * @typedef {{owner: number, profile: string, condition: number, radius: number}} Facts
  * @typedef {number[]} Move Start on the server's clock, duration, frame, then each corner.
  * @typedef {[0, number, number, MapState] | [1, number, number, ?Facts] |
  *     [2, number, number, Move] | [3, number, number, ?Obstacle]} Entry
@@ -386,10 +386,15 @@ function drawAgents(shown) {
     const [x, y] = onScreen(position);
     pen.globalAlpha = 0.45;
     drawLine([position, ...ahead].map(onScreen), ink, 1.5);
+    const [edge] = onScreen([position[0] + facts.radius, position[1], position[2]]);
+    const radius = facts.condition === 2 ? 0 : Math.abs(edge - x);
+    pen.beginPath();
+    pen.arc(x, y, radius, 0, 2 * Math.PI);
+    pen.fillStyle = ink;
+    pen.fill();
     pen.globalAlpha = facts.condition === 2 ? 0.4 : 1;
     pen.beginPath();
-    pen.arc(x, y, 5, 0, 2 * Math.PI);
-    pen.fillStyle = ink;
+    pen.arc(x, y, radius ? Math.max(2, Math.min(5, radius / 2)) : 5, 0, 2 * Math.PI);
     pen.fill();
     if (shown.length <= ROW_LIMIT) drawLabel(String(id), x + 8, y - 8, ink);
   }

@@ -70,6 +70,9 @@ namespace Navgate
         /// <summary>Full speed.</summary>
         public float Speed => Description.Speed / 1000f;
 
+        /// <summary>Of its body, in metres; 0 if it has none.</summary>
+        public float Radius => Description.Radius / 1000f;
+
         /// <summary>Where to show it.</summary>
         public Vector3 Position => Frame.Apply(Shown);
 
