@@ -29,10 +29,13 @@ static const char *stored_name(const char *name) {
     return name;
 }
 
+#define LAST_MOVE_FIELD 14
+
 // Format 1 had no such fields, though it stored others under their names.
-static bool is_newer(const ProtobufCMessageDescriptor *type, const char *name) {
-    return (type == &navgate__v1__move_begin__descriptor && strcmp(name, "part") == 0) ||
-           (type == &navgate__v1__placement__descriptor && strcmp(name, "duration") == 0);
+static bool is_newer(const ProtobufCMessageDescriptor *type,
+                     const ProtobufCFieldDescriptor *field) {
+    return (type == &navgate__v1__move_begin__descriptor && field->id > LAST_MOVE_FIELD) ||
+           (type == &navgate__v1__placement__descriptor && strcmp(field->name, "duration") == 0);
 }
 
 static size_t size_of(const ProtobufCFieldDescriptor *field) {
@@ -50,7 +53,7 @@ static void copy_fields(const ProtobufCMessage *stored, ProtobufCMessage *body) 
         const ProtobufCFieldDescriptor *from = protobuf_c_message_descriptor_get_field_by_name(
             stored->descriptor, stored_name(to->name));
         if (!from || from->label != to->label || size_of(from) != size_of(to) ||
-            is_newer(body->descriptor, to->name))
+            is_newer(body->descriptor, to))
             continue;
         memcpy((char *)body + to->offset, (const char *)stored + from->offset, size_of(to));
         if (to->label == PROTOBUF_C_LABEL_REPEATED)

@@ -31,7 +31,7 @@ TEST(every_request_can_be_made) {
          "corners: 5,0,10 > 5,0,8\n"},
         {"get_agent r agent_id=1", "  extra: 00ff\n"},
         {"set_condition r agent_id=1 condition=commanded", ""},
-        {"move_agent r agent_id=1 strategy=nav_move waypoints.0=6,0,7 waypoints.1=5,0,7 "
+        {"move_agent r agent_id=1 strategy=nav_move waypoints=6,0,7 waypoints=5,0,7 "
          "target=5,0,5 loop speed=0.001",
          "6,0,7"},
         {"set_condition r agent_id=1 condition=rooted", ""},
@@ -68,7 +68,8 @@ TEST(every_request_can_be_made) {
         assert_int_equal(!*output, !*lines[i][1]);
     }
     cJSON *listed = cJSON_Parse(output_of(CTL("list", "--json")));
-    assert_int_equal(cJSON_GetArraySize(listed), COUNT_OF(lines) + 1); // And watch_room.
+    // Two are made twice, and watch_room not at all.
+    assert_int_equal(cJSON_GetArraySize(listed), COUNT_OF(lines) - 2 + 1);
     cJSON_Delete(listed);
     assert_contains(output_of(CTL("list")), "set_speed ROOM\n    agent_id=N\n");
 }

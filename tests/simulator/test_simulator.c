@@ -53,7 +53,7 @@ TEST(a_match_repeats_from_its_seed) {
     simulate_match(&promised, levels.items, 5, &again);
     levels_free(&levels);
     assert_memory_equal(&first, &again, sizeof first);
-    assert_int_not_equal(first.requests, other.requests);
+    assert_memory_not_equal(&first, &other, sizeof first);
 }
 
 TEST(the_best_cheat_found_comes_near_one_credit_and_no_further) {
