@@ -20,14 +20,12 @@ static peer *open_ferry(const char *room, peer **onlooker) {
     return peer_join(server, match.battle, room, 1, 0);
 }
 
+// Once the clock has skipped, the journal's thread sleeps for as long, unless the daemon stops.
 static void assert_replays(const char *expected) {
     DO(close_room);
+    navgated_stop(server);
     const char *journal = cJSON_GetStringValue(
         cJSON_GetObjectItem(navgated_await_log(server, "journal_started"), "file"));
-    for (uint64_t start = test_clock_ms(); strstr(NAVGATE("replay", journal).out, "Cut short");) {
-        require(test_clock_ms() - start < PATIENCE_MS);
-        test_sleep_ms(20);
-    }
     program_run run = NAVGATE("replay", journal, "--agent", "1");
     assert_status(run, 0);
     assert_contains(run.out, expected);

@@ -235,6 +235,17 @@ TEST(names_stay_text_in_a_terminal_and_in_the_page) {
     assert_null(strstr(html, "://"));
 }
 
+TEST(the_page_shows_a_glide_that_no_player_saw) {
+    recorded_room *match = recorded_room_new("unseen", PLAIN_NAMES, movement_settings_default());
+    recorded_room_apply(
+        match, (room_input){INPUT_PLACE_PART, .place_part = {.part = "raft",
+                                                             .position = {true, {22000, 0, 0}},
+                                                             .duration = 4321}});
+    const char *path = scratch_path("unseen.html");
+    assert_status(NAVGATE("replay", recorded_room_finish(match), "-o", path), 0);
+    assert_contains(await_file_text(path, "</script>"), "\"duration\":4321");
+}
+
 static optional_vec3 any_point(random_state *random) {
     return (optional_vec3){
         random_below(random, 16) != 0,
@@ -340,6 +351,7 @@ int main(void) {
         cmocka_unit_test(days_without_input_in_a_chase_are_damage),
         cmocka_unit_test(a_file_that_is_no_good_gets_one_line),
         cmocka_unit_test(names_stay_text_in_a_terminal_and_in_the_page),
+        cmocka_unit_test(the_page_shows_a_glide_that_no_player_saw),
 
         cmocka_unit_test(a_random_match_with_late_and_refused_jobs_replays_the_same),
         cmocka_unit_test(a_message_that_went_to_other_players_fails_the_replay),

@@ -4,7 +4,7 @@ void emit_to(room *self, const audience *listeners, room_output output) {
     output.players = listeners->ids.items;
     output.player_handles = listeners->handles.items;
     output.player_count = listeners->ids.count;
-    if (output.player_count || output.kind == OUTPUT_MOVE)
+    if (output.player_count || output.kind == OUTPUT_MOVE || output.kind == OUTPUT_ROOM_MAP)
         emit(self, &output);
 }
 

@@ -9,6 +9,7 @@ static inline void emit(room *self, const room_output *output) {
     self->listener(self->context, output);
 }
 
+// A move or a map is emitted even to nobody, for a replay.
 void emit_to(room *self, const audience *listeners, room_output output);
 // `listener` may be NULL or away; the output then has no audience.
 void emit_to_player(room *self, const player *listener, room_output output);
