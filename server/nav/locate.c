@@ -22,16 +22,26 @@ typedef struct search {
     double radius, height;
     double distance; // Of `best`; nothing farther is wanted.
     nav_spot best;
+    const index_array *parts; // NULL: any part. Only with no view.
+    bool avoids_parts;
 } search;
 
 static search search_for(const nav_surface *surface, const nav_view *view, vec3 point) {
-    return (search){surface, view,     NULL,     NULL,     NULL,
-                    point,   INFINITY, INFINITY, INFINITY, {point, NAV_NONE}};
+    return (search){surface,
+                    view,
+                    .point = point,
+                    .radius = INFINITY,
+                    .height = INFINITY,
+                    .distance = INFINITY,
+                    .best = {point, NAV_NONE}};
 }
 
 static bool is_wanted(const search *s, uint32_t polygon) {
-    if (!s->view)
-        return !nav_region_of(s->surface, polygon)->disabled;
+    if (!s->view) {
+        const nav_region *region = nav_region_of(s->surface, polygon);
+        return !region->disabled &&
+               (!s->parts || !indices_find(s->parts, region->part) == s->avoids_parts);
+    }
     if (!nav_is_open(s->view, polygon) ||
         (s->sections && !s->sections[nav_section_of(s->surface, polygon)]))
         return false;
@@ -182,10 +192,17 @@ bool nav_nearest_among(const nav_view *view, vec3 point, const bool *sections, n
 }
 
 bool nav_nearest_of_any(const nav_surface *surface, vec3 point, uint32_t radius, nav_spot *out) {
+    return nav_nearest_of_parts(surface, point, radius, NULL, false, out);
+}
+
+bool nav_nearest_of_parts(const nav_surface *surface, vec3 point, uint32_t radius,
+                          const index_array *parts, bool avoids_them, nav_spot *out) {
     if (!vec3_in_range(point))
         return false;
     search s = search_for(surface, NULL, point);
     s.distance = radius + 0.5;
+    s.parts = parts;
+    s.avoids_parts = avoids_them;
     search_within(&s, radius);
     *out = s.best;
     return s.best.polygon != NAV_NONE;

@@ -19,6 +19,10 @@ bool nav_nearest_among(const nav_view *view, vec3 point, const bool *sections, n
 // The ground nearest in 3D within `radius`, open to anyone or not, to explain a refusal.
 bool nav_nearest_of_any(const nav_surface *surface, vec3 point, uint32_t radius, nav_spot *out);
 
+// The same, of these parts alone or of all others. They are in rising order.
+bool nav_nearest_of_parts(const nav_surface *surface, vec3 point, uint32_t radius,
+                          const index_array *parts, bool avoids_them, nav_spot *out);
+
 // The last open ground under the XZ line from `from` to `to`, whatever lies between. Where floors
 // overlap there, the one nearest the line's height. `reachable_from` is as in nav_nearest.
 bool nav_last_ground(const nav_view *view, vec3 from, vec3 to, uint32_t reachable_from,

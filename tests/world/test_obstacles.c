@@ -1,6 +1,7 @@
 // Obstacles in a room: what they do to its agents, and what it says of them.
 #include <string.h>
 
+#include "base/random.h"
 #include "scene.h"
 
 #define BOX(number, at, metres_wide, metres_long)                                                  \
@@ -355,6 +356,95 @@ TEST(one_on_a_part_goes_with_it_however_it_moves) {
     assert_false(has_ground(AT(87, 0, 5)));
 }
 
+#define POST_COUNT 6
+#define POST_RADIUS 700
+
+// The ferry's way and the posts, as the test itself works them out. Metres and radians.
+typedef struct voyage {
+    double from_x, to_x, from_turn, to_turn;
+    uint64_t start, duration;
+    struct post {
+        bool stands, is_aboard;
+        double x, z; // From the ferry's centre, or the quay's.
+    } posts[POST_COUNT];
+} voyage;
+
+static double part_way(const voyage *way, double from, double to) {
+    uint64_t passed = scene.now - way->start;
+    return passed >= way->duration ? to
+                                   : from + (to - from) * (double)passed / (double)way->duration;
+}
+
+static optional_vec3 place_of(const voyage *way, struct post post) {
+    double turn = post.is_aboard ? part_way(way, way->from_turn, way->to_turn) : 0;
+    double x = post.is_aboard ? part_way(way, way->from_x, way->to_x) : 3.5;
+    return AT(x + post.x * cos(turn) + post.z * sin(turn), 0,
+              5 - post.x * sin(turn) + post.z * cos(turn));
+}
+
+static struct post any_post(random_state *random) {
+    return (struct post){true, random_below(random, 3), 5 * random_unit(random) - 2.5,
+                         5 * random_unit(random) - 2.5};
+}
+
+static void set_sail(voyage *way, random_state *random) {
+    bool goes_home = !random_below(random, 3);
+    way->from_x = part_way(way, way->from_x, way->to_x);
+    way->from_turn = part_way(way, way->from_turn, way->to_turn);
+    way->to_x = goes_home ? 15 : 20 + random_below(random, 20);
+    way->to_turn = goes_home ? 0 : 3 * random_unit(random);
+    way->start = scene.now;
+    way->duration = random_below(random, 2) * (100 + random_below(random, 2000));
+    place_ferry(
+        (place_part_input){.position = AT(way->to_x, 0, 5),
+                           .rotation = {true, {0, sin(way->to_turn / 2), 0, cos(way->to_turn / 2)}},
+                           .duration = (uint32_t)way->duration});
+}
+
+static double clearance_of(const voyage *way, vec3 point) {
+    double least = INFINITY;
+    for (const struct post *post = way->posts; post < way->posts + POST_COUNT; post++)
+        if (post->stands)
+            least = fmin(least, vec3_distance(point, place_of(way, *post).value) - POST_RADIUS);
+    return least;
+}
+
+TEST(riders_keep_out_of_obstacles_through_any_voyage) {
+    scratch_file("deck.obj", "v -5 0 -5\nv -5 0 5\nv 5 0 5\nv 5 0 -5\nf 1 2 3 4\n");
+    scene_open(SLABS(", {\"name\": \"ferry\", \"file\": \"deck.obj\", \"position\": [15, 0, 5]}],"
+                     " \"weld\": 0.1",
+                     {0, 0, 10, 10, 0, 0}));
+    for (uint32_t agent = 4; agent < 8; agent++)
+        spawn(agent, AT(3.0 * agent - 4, 0, 5));
+    random_state random = {1};
+    voyage way = {.from_x = 15, .to_x = 15};
+    for (int step = 0; step < 5000; step++) {
+        uint32_t id = random_below(&random, POST_COUNT), action = random_below(&random, 10);
+        struct post any = any_post(&random);
+        scene.log.count = 0;
+        if (action < 2) {
+            way.posts[id] = any;
+            put((obstacle_input){id + 1, true,
+                                 .shape = {place_of(&way, any).value, .radius = POST_RADIUS}});
+        } else if (action == 2) {
+            way.posts[id].stands = false;
+            take_away(id + 1);
+        } else if (action == 3) {
+            set_sail(&way, &random);
+        } else if (action == 4) {
+            scene_finish_all();
+        } else {
+            lead(4 + id % 4, STRATEGY_NAV_MOVE, place_of(&way, any));
+        }
+        scene_wait(random_below(&random, 200));
+        for (uint32_t agent = 4; agent < 8; agent++)
+            assert_true(clearance_of(&way, position_of(agent)) > -10);
+        optional_vec3 probe = place_of(&way, any_post(&random));
+        double clearance = clearance_of(&way, probe.value);
+        assert_true(fabs(clearance) < 120 || has_ground(probe) == (clearance > 0));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(only_a_route_that_is_cut_is_found_again_and_after_the_news),
@@ -372,6 +462,7 @@ int main(void) {
         SCENE_TEST(one_that_is_set_again_while_a_worker_removes_it_stays),
         SCENE_TEST(a_new_map_has_none_and_players_are_told),
         SCENE_TEST(one_on_a_part_goes_with_it_however_it_moves),
+        SCENE_TEST(riders_keep_out_of_obstacles_through_any_voyage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

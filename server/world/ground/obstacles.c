@@ -1,4 +1,5 @@
 // Setting and removing obstacles. A small change is cut on the loop, and any other by a worker.
+#include "nav/locate.h"
 #include "world/core/jobs.h"
 #include "world/crowd/orders.h"
 #include "world/ground/private.h"
@@ -11,13 +12,27 @@
 #define WORK_TO_COPY 3
 #define EXPIRY_RETRY_MS 100
 #define CHANGED_BOX_LIMIT 16
+// How far from a gliding part an obstacle's centre may be: this, or its height up to the limit.
+#define DECK_REACH_MM 2000
+#define DECK_REACH_LIMIT_MM 8000
+// A gliding part wins over other ground that is no more than this nearer.
+#define DECK_PREFERENCE_MM 2
+
+// A gliding part, as it was when the request came.
+typedef struct deck {
+    uint32_t part;
+    transform to_berth;
+} deck;
+
+typedef ARRAY(deck) deck_array;
 
 // One change, and what came of it. It owns all that it points to.
 typedef struct batch {
     ARRAY(map_obstacle) set;
     index_array lifetimes; // Of those.
     index_array removed;
-    bool is_large; // A worker cuts it.
+    deck_array decks; // Until the obstacles have been put on them.
+    bool is_large;    // A worker cuts it.
     const map_generation *result;
     reason_code reason; // With no result.
     problem why;
@@ -33,11 +48,50 @@ static void batch_free(batch *b) {
     array_free(&b->set);
     array_free(&b->lifetimes);
     array_free(&b->removed);
+    array_free(&b->decks);
     map_release(b->result);
+}
+
+static void move_shape(nav_shape *shape, const transform *move) {
+    obstacle_place where =
+        obstacle_place_moved(move, (obstacle_place){shape->centre, shape->direction});
+    shape->centre = where.centre;
+    shape->direction = where.direction;
+}
+
+// The surface keeps a gliding part at its berth, so what is put on it goes there. Ground counts
+// whether or not it is open, since the centre may well be in another obstacle.
+static void put_aboard(const batch *b, const map_generation *map, map_obstacle *obstacle) {
+    const nav_surface *surface = map_surface(map)->uncut;
+    nav_shape *shape = &obstacle->shape;
+    if (!vec3_in_range(shape->centre) ||
+        !vec3_in_range((vec3){shape->direction.x, 0, shape->direction.z}))
+        return;
+    double reach = fmin(fmax(shape->height, DECK_REACH_MM), DECK_REACH_LIMIT_MM);
+    nav_spot ground;
+    if (nav_nearest_of_parts(surface, shape->centre, (uint32_t)reach, map_gliding_parts(map), true,
+                             &ground))
+        reach = vec3_distance(shape->centre, ground.position) + DECK_PREFERENCE_MM;
+    const deck *nearest = NULL;
+    for (deck *each = b->decks.items; each < b->decks.items + b->decks.count; each++) {
+        vec3 centre = transform_point(&each->to_berth, shape->centre);
+        if (!nav_nearest_of_parts(surface, centre, (uint32_t)reach,
+                                  &(index_array){.items = &each->part, .count = 1}, false, &ground))
+            continue;
+        nearest = each;
+        reach = vec3_distance(centre, ground.position);
+    }
+    if (nearest) {
+        move_shape(shape, &nearest->to_berth);
+        obstacle->frame = frame_of_part(nearest->part);
+    }
 }
 
 // Any thread.
 static void cut_batch(batch *b, const map_generation *map, obstacle_work *work) {
+    for (uint32_t i = 0; b->decks.count && i < b->set.count; i++)
+        put_aboard(b, map, &b->set.items[i]);
+    array_free(&b->decks);
     b->reason = REASON_MALFORMED;
     for (uint32_t i = 0; i < b->set.count; i++)
         if (!nav_shape_check(&b->set.items[i].shape, &b->why)) {
@@ -150,6 +204,7 @@ static void send_to_worker(room *self, const room_input *request, batch *b, bool
     own->batch = (batch){.set = b->set,
                          .lifetimes = b->lifetimes,
                          .removed = b->removed,
+                         .decks = b->decks,
                          .is_large = true,
                          .reason = REASON_OVERLOADED};
     problem_set(&own->batch.why, "the workers' queue is full; try again");
@@ -158,13 +213,6 @@ static void send_to_worker(room *self, const room_input *request, batch *b, bool
     self->ground->is_placing |= holds_requests;
     self->ground->is_expiring |= !request;
     job_send(self, &own->job);
-}
-
-static void move_shape(nav_shape *shape, const transform *move) {
-    obstacle_place where =
-        obstacle_place_moved(move, (obstacle_place){shape->centre, shape->direction});
-    shape->centre = where.centre;
-    shape->direction = where.direction;
 }
 
 // Those that were put on a gliding part go to where it has docked since.
@@ -203,9 +251,13 @@ static void finish_job(room *self, room_job *job) {
 
 static void start_batch(room *self, const room_input *request, batch *b) {
     obstacle_work work = {QUICK_WORK_LIMIT, 0};
-    bool is_small = b->set.count + b->removed.count <= QUICK_OBSTACLE_LIMIT;
-    if (is_small)
+    uint32_t deck_work = b->set.count * b->decks.count;
+    bool is_small =
+        b->set.count + b->removed.count <= QUICK_OBSTACLE_LIMIT && deck_work <= QUICK_WORK_LIMIT;
+    if (is_small) {
+        work.spent = deck_work;
         cut_batch(b, self->map, &work);
+    }
     charge(self, WORK_TO_CUT_A_STEP * work.spent);
     if (b->result || (is_small && work.spent <= work.limit))
         conclude(self, request, b);
@@ -226,23 +278,13 @@ void ground_expire(room *self) {
     batch_free(&b);
 }
 
-// The surface keeps a gliding part at its berth, so what is put on it goes there.
-static void put_aboard(room *self, map_obstacle *obstacle) {
-    nav_shape *shape = &obstacle->shape;
-    if (!frames_glides(self)->count || !vec3_in_range(shape->centre) ||
-        !vec3_in_range((vec3){shape->direction.x, 0, shape->direction.z}))
-        return;
-    place found;
-    for (uint32_t profile = 0; profile < self->profile_count; profile++) {
-        if (!sample_place(self, profile, shape->centre, &found))
-            continue;
-        if (found.frame != WORLD_FRAME) {
-            transform to_berth = frame_to_frame(self, WORLD_FRAME, found.frame);
-            move_shape(shape, &to_berth);
-            obstacle->frame = found.frame;
-        }
-        return;
+static void note_decks(room *self, batch *b) {
+    const glide_array *glides = frames_glides(self);
+    for (uint32_t i = 0; b->set.count && i < glides->count; i++) {
+        uint32_t part = glides->items[i].part;
+        array_push(&b->decks, {part, frame_to_frame(self, WORLD_FRAME, frame_of_part(part))});
     }
+    charge(self, (uint64_t)WORK_TO_COPY * b->decks.count);
 }
 
 static refusal read_obstacle(room *self, const obstacle_input *asked, batch *b) {
@@ -264,7 +306,6 @@ static refusal read_obstacle(room *self, const obstacle_input *asked, batch *b) 
                                 asked->id, asked->ignored_by[i]);
         array_last(&b->set)->ignored_by[profile / 64] |= (uint64_t)1 << profile % 64;
     }
-    put_aboard(self, array_last(&b->set));
     return not_refused();
 }
 
@@ -286,6 +327,7 @@ static refusal read_batch(room *self, const change_obstacles_input *asked, batch
         obstacles_field_read(&asked->set, i, &each);
         why = read_obstacle(self, &each, b);
     }
+    note_decks(self, b);
     return why;
 }
 
