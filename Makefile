@@ -55,7 +55,8 @@ clean:
 bench::
 ci-checks::
 
-$(PROTO_SOURCES) &: $(PROTOS)
+# With the headers named, what includes them is compiled again in the same run.
+$(PROTO_SOURCES) $(PROTO_SOURCES:.c=.h) &: $(PROTOS)
 	@mkdir -p build/gen
 	@protoc-c -Iproto --c_out=build/gen $(PROTOS)
 
