@@ -117,6 +117,16 @@ TEST(a_wall_has_no_hole_where_its_floor_runs_on_under_a_ramp) {
     map_release(map);
 }
 
+TEST(nor_at_the_foot_of_a_ramp_that_is_high_beside_its_centre) {
+    const char *path = scratch_file(
+        "foot.obj", "v 0 0 0\nv 4 0 0\nv 4 0 4\nv 0 0 4\nv 5 5 0\nv 15 0 0\nv 15 0 4\nv 5 5 4\n"
+                    "v 20 0 0\nv 20 0 4\nf 1 2 3 4\nf 5 6 7 8\nf 6 9 10 7\n");
+    const map_generation *map = with(must_load(path, NULL), box(1, AT(2, 0, 2), 40, 1));
+    assert_false(stands_at(map, 0, AT(17, 0, 2)));
+    assert_true(stands_at(map, 0, AT(17, 0, 3)));
+    map_release(map);
+}
+
 TEST(an_obstacle_closes_the_link_under_it_and_goes_with_its_part) {
     const map_generation *map = must_load(
         MANIFEST("{'parts': [{'name': 'hall', 'file': 'floor.obj'},"
@@ -205,6 +215,7 @@ int main(void) {
         cmocka_unit_test(each_profile_keeps_its_radius_and_may_ignore_an_obstacle),
         cmocka_unit_test(an_obstacle_cuts_its_own_floor_all_the_way_up_a_slope),
         cmocka_unit_test(a_wall_has_no_hole_where_its_floor_runs_on_under_a_ramp),
+        cmocka_unit_test(nor_at_the_foot_of_a_ramp_that_is_high_beside_its_centre),
         cmocka_unit_test(an_obstacle_closes_the_link_under_it_and_goes_with_its_part),
         cmocka_unit_test(a_part_that_moves_step_by_step_has_only_the_obstacles_near_it_cut_again),
         cmocka_unit_test(a_change_that_passes_its_limit_of_work_changes_nothing),

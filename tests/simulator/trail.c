@@ -1,6 +1,8 @@
 #include "simulator/trail.h"
 
+#include "nav/grid.h"
 #include "nav/locate.h"
+#include "nav/polygon.h"
 #include "nav/trace.h"
 
 #define ROUNDING_MM 5
@@ -138,13 +140,32 @@ static vec3 beside(vec3 point, int index) {
     return (vec3){point.x + steps[index][0], point.y, point.z + steps[index][1]};
 }
 
+// Where two polygons meet at a corner alone, no point beside it need be on a sharp one.
+static bool walks_from_any_side(const nav_view *view, vec3 from, vec3 to) {
+    index_array near = {0};
+    nav_xz start = nav_xz_of(from);
+    nav_collect(view->surface, nav_box_around(start, start, 0), &near);
+    bool walks = false;
+    for (uint32_t i = 0; !walks && i < near.count; i++) {
+        if (!nav_is_open(view, near.items[i]) ||
+            !nav_polygon_holds(nav_polygon_at(view->surface, near.items[i]), start))
+            continue;
+        nav_spot spot = nav_spot_at(view->surface, near.items[i], start), end;
+        walks = abs(spot.position.y - from.y) <= HEIGHT_ROUNDING_MM &&
+                nav_walks_to(view, spot, nav_xz_of(to), &end) &&
+                abs(end.position.y - to.y) <= HEIGHT_ROUNDING_MM;
+    }
+    array_free(&near);
+    return walks;
+}
+
 // A point on a wall of no thickness may mean either side of it.
 double shortest_walk(const nav_view *view, nav_scratch *scratch, vec3 from, vec3 to, double limit) {
     double walk = INFINITY;
     for (int i = 0; i < SIDE_COUNT * SIDE_COUNT && walk > limit; i++)
         walk = walk_between(view, scratch, beside(from, i / SIDE_COUNT), beside(to, i % SIDE_COUNT),
                             limit);
-    return walk;
+    return walk > limit && walks_from_any_side(view, from, to) ? vec3_distance_xz(from, to) : walk;
 }
 
 bool trail_holds(const trail *self, const nav_view *view, nav_scratch *scratch, uint32_t first) {

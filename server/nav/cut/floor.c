@@ -203,6 +203,14 @@ static bool is_in_reach(vec3 centre, vec3 ground) {
     return abs(ground.y - centre.y) <= FLOOR_REACH + vec3_distance_xz(centre, ground);
 }
 
+// Before a ramp that is nearer, and high there, can pass for another floor down to its foot.
+static void add_level_ground(floor_search *s) {
+    for (uint32_t place = 0; place < s->under->count; place++)
+        if (s->verdicts[place] == UNDECIDED &&
+            is_within_height(s, polygon_in(s, place), s->level, SAME_LEVEL))
+            spread(s, place, ON_FLOOR);
+}
+
 static void find_floor(floor_search *s) {
     vec3 centre = s->shape->centre;
     key_array nearest_first = {0};
@@ -215,10 +223,15 @@ static void find_floor(floor_search *s) {
         if (s->verdicts[place] != UNDECIDED)
             continue;
         vec3 ground = nearest_on(polygon_in(s, place), centre);
-        s->level = s->floor.count ? s->level : ground.y;
-        bool belongs =
-            s->floor.count ? is_level_with_floor(s, ground) : is_in_reach(centre, ground);
-        spread(s, place, belongs ? ON_FLOOR : OFF_FLOOR);
+        if (s->floor.count) {
+            spread(s, place, is_level_with_floor(s, ground) ? ON_FLOOR : OFF_FLOOR);
+        } else if (is_in_reach(centre, ground)) {
+            s->level = ground.y;
+            spread(s, place, ON_FLOOR);
+            add_level_ground(s);
+        } else {
+            spread(s, place, OFF_FLOOR);
+        }
     }
     array_free(&nearest_first);
 }
