@@ -3,7 +3,7 @@
 typedef struct scheduled scheduled;
 
 static bool is_sooner(scheduled a, scheduled b) {
-    return a.at != b.at ? a.at < b.at : a.deadline->rank < b.deadline->rank;
+    return a.at != b.at ? a.at < b.at : a.rank < b.rank;
 }
 
 static void put(schedule *owner, uint32_t index, scheduled entry) {
@@ -40,10 +40,10 @@ void deadline_set(schedule *owner, deadline *self, uint64_t at) {
         return;
     }
     if (!self->place) {
-        array_push(&owner->heap, (scheduled){at, self});
+        array_push(&owner->heap, (scheduled){at, self->rank, self});
         self->place = owner->heap.count;
     }
-    settle(owner, self->place - 1, (scheduled){at, self});
+    settle(owner, self->place - 1, (scheduled){at, self->rank, self});
 }
 
 uint64_t schedule_next(const schedule *self) {

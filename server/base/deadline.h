@@ -24,6 +24,7 @@ typedef struct schedule {
     uint64_t now;
     ARRAY(struct scheduled {
         uint64_t at;
+        uint32_t rank; // Copied, so that comparing reads only the heap.
         deadline *deadline;
     })
     heap;

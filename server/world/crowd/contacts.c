@@ -106,7 +106,8 @@ static bool is_pushed(const room *self, const agent *mover, const agent *other, 
 }
 
 static void offer_room(room *self, const agent *mover, agent *other) {
-    if (moves_is_held_up(other) && !is_moving(self, other) &&
+    if (forecast_of(other)->stops <= (double)self->now + 1 && moves_is_held_up(other) &&
+        !is_moving(self, other) &&
         nav_point_distance(position_of_body(self, mover), position_of_body(self, other)) <
             WAITING_RANGE * (mover->radius + other->radius))
         wake_body(self, other, (double)next_period(self, self->now + REPLAN_MS));

@@ -1,31 +1,38 @@
-// A hash grid. An agent is filed in every cell that its box touches, or among the oversized.
+// A grid of cells, in tiles that are hashed. An agent is filed in every cell that its box touches,
+// or among the oversized.
 #include "world/space/agent_index.h"
 
 #include "world/core/alarms.h"
 #include "world/core/work.h"
 #include "world/space/trajectory.h"
 
-#define CELL_MM 8192.0
+#define CELL_MM 16384
+#define TILE_SIDE 4 // In cells.
 #define REFRESH_MS 1000
 #define CELLS_PER_ENTRY_LIMIT 64
 
+// An entry's box in whole millimetres, so that a search reads no entry that it passes over.
+typedef struct filing {
+    int32_t min_x, min_z, max_x, max_z;
+    index_entry *entry;
+} filing;
+
+typedef ARRAY(filing) cell;
+
+typedef struct tile {
+    cell cells[TILE_SIDE][TILE_SIDE];
+    uint32_t filed;
+} tile;
+
 typedef struct room_index {
-    id_map cells; // Each an entry_array.
-    entry_array oversized;
-    uint64_t searches;
+    id_map tiles;
+    cell oversized;
 } room_index;
 
 static const cell_range no_cells = {0, 0, -1, -1};
 
-static int32_t cell_at(double coordinate) {
-    double clamped =
-        LARGER(-2.0 * COORDINATE_LIMIT_MM, SMALLER(coordinate, 2.0 * COORDINATE_LIMIT_MM));
-    return (int32_t)((clamped + 2.0 * COORDINATE_LIMIT_MM) / CELL_MM);
-}
-
-static cell_range cells_under(flat_box box) {
-    return (cell_range){cell_at(box.min_x), cell_at(box.min_z), cell_at(box.max_x),
-                        cell_at(box.max_z)};
+static int32_t cell_at(int32_t coordinate) {
+    return (coordinate + 3 * COORDINATE_LIMIT_MM) / CELL_MM;
 }
 
 static uint64_t cell_count(cell_range range) {
@@ -33,7 +40,11 @@ static uint64_t cell_count(cell_range range) {
 }
 
 static uint64_t key_of(int32_t x, int32_t z) {
-    return (uint64_t)x << 32 | (uint32_t)z;
+    return (uint64_t)(x / TILE_SIDE) << 32 | (uint32_t)(z / TILE_SIDE);
+}
+
+static cell *cell_in(tile *block, int32_t x, int32_t z) {
+    return &block->cells[x % TILE_SIDE][z % TILE_SIDE];
 }
 
 static bool is_oversized(cell_range range) {
@@ -45,45 +56,70 @@ static bool is_filed_in(cell_range range, int32_t x, int32_t z) {
            !is_oversized(range);
 }
 
-static void take_out(room *self, entry_array *list, const index_entry *entry) {
-    uint32_t i = list->count - 1;
-    while (list->items[i] != entry)
-        i--;
-    charge(self, (list->count - i) / SCANNED_PER_UNIT);
-    list->items[i] = list->items[--list->count];
+static int32_t whole(double coordinate) {
+    return (int32_t)LARGER(-2.0 * COORDINATE_LIMIT_MM,
+                           SMALLER(coordinate, 2.0 * COORDINATE_LIMIT_MM));
 }
 
-static void leave_cell(room *self, const index_entry *entry, uint64_t key) {
-    entry_array *cell = id_map_get(&self->index->cells, key);
-    take_out(self, cell, entry);
-    if (cell->count)
+static filing filing_of(flat_box box, index_entry *entry) {
+    return (filing){whole(box.min_x) - 1, whole(box.min_z) - 1, whole(box.max_x) + 1,
+                    whole(box.max_z) + 1, entry};
+}
+
+static cell_range cells_under(filing box) {
+    return (cell_range){cell_at(box.min_x), cell_at(box.min_z), cell_at(box.max_x),
+                        cell_at(box.max_z)};
+}
+
+static filing *find_in(room *self, cell *list, const index_entry *entry) {
+    filing *at = array_last(list);
+    while (at->entry != entry)
+        at--;
+    charge(self, (uint64_t)(array_last(list) - at) / SCANNED_PER_UNIT);
+    return at;
+}
+
+static void take_out(room *self, cell *list, const index_entry *entry) {
+    *find_in(self, list, entry) = *array_last(list);
+    list->count--;
+}
+
+static void leave_cell(room *self, const index_entry *entry, int32_t x, int32_t z) {
+    tile *block = id_map_get(&self->index->tiles, key_of(x, z));
+    take_out(self, cell_in(block, x, z), entry);
+    if (--block->filed)
         return;
-    array_free(cell);
-    free(id_map_remove(&self->index->cells, key));
+    for (int32_t i = 0; i < TILE_SIDE * TILE_SIDE; i++)
+        array_free(cell_in(block, i / TILE_SIDE, i));
+    free(id_map_remove(&self->index->tiles, key_of(x, z)));
 }
 
-static void enter_cell(room *self, index_entry *entry, uint64_t key) {
-    entry_array *cell = id_map_get(&self->index->cells, key);
-    if (!cell)
-        id_map_put(&self->index->cells, key, cell = NEW(entry_array, 1));
-    array_push(cell, entry);
+static void file_in_cell(room *self, filing next, int32_t x, int32_t z, bool is_there) {
+    tile *block = id_map_get(&self->index->tiles, key_of(x, z));
+    if (!block)
+        id_map_put(&self->index->tiles, key_of(x, z), block = NEW(tile, 1));
+    if (is_there) {
+        *find_in(self, cell_in(block, x, z), next.entry) = next;
+        return;
+    }
+    array_push(cell_in(block, x, z), next);
+    block->filed++;
 }
 
-static void refile(room *self, index_entry *entry, cell_range after) {
-    cell_range before = entry->cells;
-    entry->cells = after;
-    if (is_oversized(before) && !is_oversized(after))
-        take_out(self, &self->index->oversized, entry);
-    if (is_oversized(after) && !is_oversized(before))
-        array_push(&self->index->oversized, entry);
+static void refile(room *self, filing next, cell_range after) {
+    cell_range before = next.entry->cells;
+    next.entry->cells = after;
+    if (is_oversized(before))
+        take_out(self, &self->index->oversized, next.entry);
+    if (is_oversized(after))
+        array_push(&self->index->oversized, next);
+    for (int32_t x = after.min_x; x <= after.max_x && !is_oversized(after); x++)
+        for (int32_t z = after.min_z; z <= after.max_z; z++)
+            file_in_cell(self, next, x, z, is_filed_in(before, x, z));
     for (int32_t x = before.min_x; x <= before.max_x && !is_oversized(before); x++)
         for (int32_t z = before.min_z; z <= before.max_z; z++)
             if (!is_filed_in(after, x, z))
-                leave_cell(self, entry, key_of(x, z));
-    for (int32_t x = after.min_x; x <= after.max_x && !is_oversized(after); x++)
-        for (int32_t z = after.min_z; z <= after.max_z; z++)
-            if (!is_filed_in(before, x, z))
-                enter_cell(self, entry, key_of(x, z));
+                leave_cell(self, next.entry, x, z);
 }
 
 void index_refresh(room *self, agent *mover) {
@@ -93,7 +129,8 @@ void index_refresh(room *self, agent *mover) {
     double now = (double)self->now, until = now + INDEX_LOOKAHEAD_MS + REFRESH_MS;
     forecast_make(&entry->forecast, mover, path_of(mover), motion_of(mover), now, until);
     entry->box = forecast_box(&entry->forecast, now, entry->forecast.horizon, mover->radius);
-    refile(self, entry, cells_under(entry->box));
+    filing next = filing_of(entry->box, entry);
+    refile(self, next, cells_under(next));
     charge(self, WORK_TO_WAKE + path_of(mover).count / SCANNED_PER_UNIT);
     alarm_set(self, mover, ALARM_INDEX,
               is_moving(self, mover) ? self->now + REFRESH_MS : ROOM_NEVER);
@@ -112,7 +149,7 @@ void index_add(room *self, agent *mover) {
 void index_remove(room *self, agent *mover) {
     if (!mover->entry)
         return;
-    refile(self, mover->entry, no_cells);
+    refile(self, (filing){.entry = mover->entry}, no_cells);
     array_free(&mover->entry->forecast.pieces);
     free(mover->entry);
     mover->entry = NULL;
@@ -121,39 +158,66 @@ void index_remove(room *self, agent *mover) {
 void index_close(room *self) {
     if (!self->index)
         return;
-    ASSERT(!self->index->cells.count && !self->index->oversized.count);
-    id_map_free(&self->index->cells);
+    ASSERT(!self->index->tiles.count && !self->index->oversized.count);
+    id_map_free(&self->index->tiles);
     array_free(&self->index->oversized);
     free(self->index);
 }
 
-static void search_list(room *self, const entry_array *list, const flat_box *box,
+static void search_cell(room *self, const cell *list, const filing *wanted, cell_range only,
                         entry_array *found) {
     uint32_t i = 0;
-    for (; list && i < list->count && found->count < INDEX_FIND_LIMIT; i++) {
-        index_entry *entry = list->items[i];
-        if (!boxes_meet(&entry->box, box) || entry->last_search == self->index->searches)
+    for (; i < list->count && found->count < INDEX_FIND_LIMIT; i++) {
+        const filing *each = &list->items[i];
+        if (each->min_x > wanted->max_x || wanted->min_x > each->max_x ||
+            each->min_z > wanted->max_z || wanted->min_z > each->max_z)
             continue;
-        entry->last_search = self->index->searches;
-        array_push(found, entry);
+        // Of the cells that both boxes touch, the first reports it.
+        int32_t x = cell_at(LARGER(each->min_x, wanted->min_x)),
+                z = cell_at(LARGER(each->min_z, wanted->min_z));
+        if (x < only.min_x || x > only.max_x || z < only.min_z || z > only.max_z)
+            continue;
+        __builtin_prefetch(each->entry);
+        array_push(found, each->entry);
     }
     charge(self, 1 + 2 * i / SCANNED_PER_UNIT);
 }
 
+static void search_tile(room *self, uint64_t key, const filing *wanted, entry_array *found) {
+    tile *block = id_map_get(&self->index->tiles, key);
+    cell_range range = cells_under(*wanted);
+    int32_t first_x = (int32_t)(key >> 32) * TILE_SIDE,
+            first_z = (int32_t)(uint32_t)key * TILE_SIDE;
+    for (int32_t x = LARGER(range.min_x, first_x);
+         block && x <= SMALLER(range.max_x, first_x + TILE_SIDE - 1); x++)
+        for (int32_t z = LARGER(range.min_z, first_z);
+             z <= SMALLER(range.max_z, first_z + TILE_SIDE - 1); z++)
+            search_cell(self, cell_in(block, x, z), wanted, (cell_range){x, z, x, z}, found);
+}
+
 void index_find(room *self, flat_box box, entry_array *found) {
-    room_index *own = self->index;
+    const room_index *own = self->index;
     found->count = 0;
     if (!own)
         return;
-    own->searches++;
-    cell_range range = cells_under(box);
-    if (cell_count(range) > own->cells.capacity) {
-        for (uint32_t i = 0; i < own->cells.capacity; i++)
-            search_list(self, own->cells.slots[i].value, &box, found);
+    filing wanted = filing_of(box, NULL);
+    cell_range range = cells_under(wanted);
+    cell_range tiles = {range.min_x / TILE_SIDE, range.min_z / TILE_SIDE, range.max_x / TILE_SIDE,
+                        range.max_z / TILE_SIDE};
+    charge(self, SMALLER(cell_count(tiles), own->tiles.capacity) / SCANNED_PER_UNIT);
+    if (cell_count(tiles) > own->tiles.capacity) {
+        for (uint32_t i = 0; i < own->tiles.capacity; i++)
+            if (own->tiles.slots[i].value)
+                search_tile(self, own->tiles.slots[i].key, &wanted, found);
     } else {
-        for (int32_t x = range.min_x; x <= range.max_x; x++)
-            for (int32_t z = range.min_z; z <= range.max_z; z++)
-                search_list(self, id_map_get(&own->cells, key_of(x, z)), &box, found);
+        for (int32_t x = tiles.min_x; x <= tiles.max_x; x++)
+            for (int32_t z = tiles.min_z; z <= tiles.max_z; z++)
+                search_tile(self, key_of(x * TILE_SIDE, z * TILE_SIDE), &wanted, found);
     }
-    search_list(self, &own->oversized, &box, found);
+    search_cell(self, &own->oversized, &wanted, range, found);
+    // In a large room these are seldom in the cache, and every caller reads them next.
+    for (uint32_t i = 0; i < found->count; i++) {
+        __builtin_prefetch(found->items[i]->mover);
+        __builtin_prefetch(found->items[i]->forecast.pieces.items);
+    }
 }

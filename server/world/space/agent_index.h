@@ -15,7 +15,6 @@ typedef struct cell_range {
 
 typedef struct index_entry {
     flat_box box; // Of its body, over the whole forecast.
-    uint64_t last_search;
     agent *mover;
     forecast forecast; // Of its committed move, for INDEX_LOOKAHEAD_MS from now at least.
     cell_range cells;

@@ -14,7 +14,7 @@
 typedef struct watched {
     vec3 position, goal;
     uint32_t radius;
-    uint64_t arrived_at;
+    uint64_t arrived_at, next_look;
     random_state dice;
 } watched;
 
@@ -102,8 +102,15 @@ crowd_result crowd_play(const crowd_scene *scene, crowd_engine engine) {
         to_send.count = 0;
         for (uint32_t i = 0; i < scene->count; i++) {
             watched *each = &all[i];
+            if (time < each->next_look)
+                continue;
             each->radius =
                 engine.locate(engine.state, i, &each->position) ? scene->walkers[i].radius : 0;
+            if (scene->is_unwatched)
+                each->next_look =
+                    time +
+                    (uint64_t)(fmax(0, vec3_distance_xz(each->position, each->goal) - ARRIVED_MM) *
+                               1000 / CROWD_SPEED);
             if (each->arrived_at != NEVER || !is_there(scene, engine, i, each, time))
                 continue;
             if (scene->kind == SCENE_FIELD) {
@@ -114,8 +121,9 @@ crowd_result crowd_play(const crowd_scene *scene, crowd_engine engine) {
                 ended = --result.never_arrived ? NEVER : time;
             }
         }
-        result.worst_overlap =
-            fmax(result.worst_overlap, worst_overlap(order, scene->count, widest));
+        if (!scene->is_unwatched)
+            result.worst_overlap =
+                fmax(result.worst_overlap, worst_overlap(order, scene->count, widest));
         if (ended != NEVER && time >= ended + SETTLING_MS && settled_moves == NEVER)
             settled_moves = moves_so_far(engine);
     }

@@ -38,6 +38,7 @@ typedef struct crowd_scene {
     uint64_t seed;
     walker *walkers;
     uint32_t count;
+    bool is_unwatched; // Overlap is not sampled, which would warm a small room's memory only.
 } crowd_scene;
 
 // The caller frees its walkers. `field_count` is the number of them in the field.

@@ -57,6 +57,7 @@ static void compare_fields(void) {
     for (uint32_t i = 0; i < 2 * SCALING_ROUNDS; i++) {
         crowd_scene scene =
             crowd_scene_make(SCENE_FIELD, 1 + i / 2, i % 2 ? 10 * FIELD_COUNT : FIELD_COUNT);
+        scene.is_unwatched = true;
         add_run(&sizes[i % 2], crowd_play_scene(&scene));
         free(scene.walkers);
     }
