@@ -83,11 +83,11 @@ static void spawn_bodies(uint32_t count, uint32_t size) {
 }
 
 static void jam(void) {
-    spawn_bodies(ROOM_AGENT_LIMIT, 2 * SQUARE_MM);
+    spawn_bodies(ROOM_AGENT_LIMIT, TOWN_MM);
     NavgateVec3 centre = *busy_somewhere(&busy, SQUARE_MM);
     for (uint32_t id = 1; id <= ROOM_AGENT_LIMIT; id++)
         ASK(&busy, move_agent, .agent_id = id, WALK, .target = &centre);
-    busy_run_for(&busy, RUN_MS);
+    busy_run_for(&busy, 1000);
     ASK(&busy, close_room);
 }
 
