@@ -42,7 +42,7 @@ bool client_welcome(hosted_room *hosted, const room_input *connected) {
         return false;
     // Either may have changed while it waited.
     ticket_use use;
-    if (!tickets_find(&self->tickets, (wire_bytes){player->shown_ticket, TICKET_SIZE}, &use))
+    if (!tickets_find(&self->tickets, &player->shown_ticket, &use))
         end_for_ticket(peer);
     if (peer->state == PEER_ENDED || !has_rooms_map(peer, hosted, player->shown_version))
         return false;
@@ -51,9 +51,10 @@ bool client_welcome(hosted_room *hosted, const room_input *connected) {
     player->welcomes_paid_at =
         LARGER(player->welcomes_paid_at, host_now(self)) +
         LARGER(WELCOME_COST_MS, hosted->agent_count / AGENTS_PER_MS_OF_WELCOME);
-    wire_bytes next_ticket = tickets_spend(&self->tickets, &player->tickets, use);
+    ticket_text next_ticket = tickets_spend(&self->tickets, &player->tickets, use);
     host_send(peer, encode_welcome(&self->encoder, player->id, host_now(self),
-                                   room_current_map(hosted->room), next_ticket));
+                                   room_current_map(hosted->room),
+                                   (wire_bytes){next_ticket.bytes, TICKET_SIZE}));
     room_set_player_handle(hosted->room, player->id, peer);
     LOG(LEVEL_DEBUG, "player_connected", log_text("room", hosted->name),
         log_number("player", player->id), log_text("address", address_format(&peer->address).text));
@@ -86,7 +87,8 @@ void client_detach(hosted_player *player) {
     player->peer = NULL;
 }
 
-static void attach(host_peer *peer, hosted_player *player, const Navgate__V1__Hello *hello) {
+static void attach(host_peer *peer, hosted_player *player, const ticket_hash *ticket,
+                   const char *version) {
     if (player->peer) {
         host_end(player->peer, REASON_REPLACED, "this player has connected again elsewhere");
         client_detach(player);
@@ -94,8 +96,8 @@ static void attach(host_peer *peer, hosted_player *player, const Navgate__V1__He
     player->peer = peer;
     player->join_count = ++peer->host->last_serial;
     player->has_asked_to_join = false;
-    memcpy(player->shown_ticket, hello->ticket.data, TICKET_SIZE);
-    snprintf(player->shown_version, sizeof player->shown_version, "%s", hello->map_version);
+    player->shown_ticket = *ticket;
+    snprintf(player->shown_version, sizeof player->shown_version, "%s", version);
     peer->player = player;
     peer->awaits_welcome = true;
     host_set_queue(peer, &player->hosted->writes);
@@ -106,13 +108,13 @@ static void attach(host_peer *peer, hosted_player *player, const Navgate__V1__He
 static void take_hello(host_peer *peer, const Navgate__V1__Hello *hello) {
     host *self = peer->host;
     ticket_use use;
-    ticket_holder *holder =
-        tickets_find(&self->tickets, (wire_bytes){hello->ticket.data, hello->ticket.len}, &use);
+    ticket_hash shown = ticket_hash_of((wire_bytes){hello->ticket.data, hello->ticket.len});
+    ticket_holder *holder = tickets_find(&self->tickets, &shown, &use);
     hosted_player *player = holder ? OWNER_OF(holder, hosted_player, tickets) : NULL;
     if (!player || has_expired(self, player, use))
         end_for_ticket(peer);
     else if (has_rooms_map(peer, player->hosted, hello->map_version))
-        attach(peer, player, hello);
+        attach(peer, player, &shown, hello->map_version);
 }
 
 static void take_from_player(host_peer *peer, decoded_input *decoded) {

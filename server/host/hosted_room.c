@@ -178,7 +178,7 @@ void hosted_unwatch(hosted_room *hosted, const host_peer *peer) {
     hosted->used_at = host_now(hosted->host);
 }
 
-wire_bytes hosted_admit(hosted_room *hosted, uint32_t player_id) {
+ticket_text hosted_admit(hosted_room *hosted, uint32_t player_id) {
     hosted_player *player = id_map_get(&hosted->players, player_id);
     if (!player) {
         player = NEW(hosted_player, 1);

@@ -56,7 +56,7 @@ typedef struct hosted_player {
     uint64_t admitted_at, left_at;
     ticket_holder tickets;
     // In the Hello that awaits its Welcome.
-    uint8_t shown_ticket[TICKET_SIZE];
+    ticket_hash shown_ticket;
     char shown_version[MAP_VERSION_LENGTH + 1];
     uint64_t join_count;       // Tells that Hello from earlier ones.
     uint64_t welcomes_paid_at; // When its snapshots so far are paid for.
@@ -133,7 +133,7 @@ void hosted_watch(hosted_room *hosted, host_peer *peer);
 // Leaves the peer's own list alone.
 void hosted_unwatch(hosted_room *hosted, const host_peer *peer);
 // Gives the player's new ticket.
-wire_bytes hosted_admit(hosted_room *hosted, uint32_t player_id);
+ticket_text hosted_admit(hosted_room *hosted, uint32_t player_id);
 void hosted_remove(hosted_room *hosted, uint32_t player_id);
 
 // room_share.c

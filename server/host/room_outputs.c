@@ -70,8 +70,9 @@ static void hear_reply(hosted_room *hosted, const room_reply *reply, wire_bytes 
             log_point(refused->point.is_set ? "point" : NULL, refused->point.value),
             log_text("detail", explained(refused, &why)));
     } else if (reply->request == INPUT_ADMIT_PLAYER) {
+        ticket_text ticket = hosted_admit(hosted, reply->player_id);
         frame =
-            encode_ticket(&self->encoder, reply->tag.id, hosted_admit(hosted, reply->player_id));
+            encode_ticket(&self->encoder, reply->tag.id, (wire_bytes){ticket.bytes, TICKET_SIZE});
     } else if (reply->body == REPLY_ROOM) {
         frame =
             encode_listing(&self->encoder, reply,

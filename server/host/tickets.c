@@ -1,31 +1,46 @@
 #include "host/tickets.h"
 
-#include <openssl/crypto.h>
+#include <openssl/sha.h>
 #include <string.h>
 
 #include "config/secret.h"
 
-// The time of a lookup can give away these 8 bytes, but nothing of the other 24.
-static uint64_t key_of(const uint8_t *bytes) {
+// The time of a lookup can give away bytes of a hash, but nothing of its ticket.
+static uint64_t key_of(const ticket_hash *hash) {
     uint64_t key;
-    memcpy(&key, bytes, sizeof key);
+    memcpy(&key, hash->bytes, sizeof key);
     return key;
 }
 
-static wire_bytes issue(ticket_book *book, ticket_holder *holder, ticket_use use) {
-    struct ticket *ticket = &holder->tickets[use];
-    do
-        secret_random_bytes(ticket->bytes, TICKET_SIZE);
-    while (id_map_get(&book->holders, key_of(ticket->bytes)));
-    ticket->is_good = true;
-    id_map_put(&book->holders, key_of(ticket->bytes), holder);
-    return (wire_bytes){ticket->bytes, TICKET_SIZE};
+ticket_hash ticket_hash_of(wire_bytes shown) {
+    ticket_hash hash;
+    SHA256(shown.data, shown.size, hash.bytes);
+    return hash;
+}
+
+bool tickets_put(ticket_book *book, ticket_holder *holder, ticket_use use,
+                 const ticket_hash *hash) {
+    if (id_map_get(&book->holders, key_of(hash)))
+        return false;
+    holder->tickets[use] = (struct ticket){true, *hash};
+    id_map_put(&book->holders, key_of(hash), holder);
+    return true;
+}
+
+static ticket_text issue(ticket_book *book, ticket_holder *holder, ticket_use use) {
+    ticket_text text;
+    ticket_hash hash;
+    do {
+        secret_random_bytes(text.bytes, TICKET_SIZE);
+        hash = ticket_hash_of((wire_bytes){text.bytes, TICKET_SIZE});
+    } while (!tickets_put(book, holder, use, &hash));
+    return text;
 }
 
 void tickets_void(ticket_book *book, ticket_holder *holder, ticket_use use) {
     struct ticket *ticket = &holder->tickets[use];
     if (ticket->is_good)
-        id_map_remove(&book->holders, key_of(ticket->bytes));
+        id_map_remove(&book->holders, key_of(&ticket->hash));
     ticket->is_good = false;
 }
 
@@ -34,29 +49,26 @@ void tickets_void_all(ticket_book *book, ticket_holder *holder) {
         tickets_void(book, holder, use);
 }
 
-wire_bytes tickets_admit(ticket_book *book, ticket_holder *holder) {
+ticket_text tickets_admit(ticket_book *book, ticket_holder *holder) {
     tickets_void_all(book, holder);
     return issue(book, holder, TICKET_ADMISSION);
 }
 
-ticket_holder *tickets_find(const ticket_book *book, wire_bytes shown, ticket_use *use) {
-    ticket_holder *holder =
-        shown.size == TICKET_SIZE ? id_map_get(&book->holders, key_of(shown.data)) : NULL;
+ticket_holder *tickets_find(const ticket_book *book, const ticket_hash *shown, ticket_use *use) {
+    ticket_holder *holder = id_map_get(&book->holders, key_of(shown));
     for (*use = 0; holder && *use < TICKET_USE_COUNT; ++*use) {
         const struct ticket *ticket = &holder->tickets[*use];
-        if (ticket->is_good && CRYPTO_memcmp(ticket->bytes, shown.data, TICKET_SIZE) == 0)
+        if (ticket->is_good && memcmp(&ticket->hash, shown, sizeof *shown) == 0)
             return holder;
     }
     return NULL;
 }
 
-wire_bytes tickets_spend(ticket_book *book, ticket_holder *holder, ticket_use use) {
-    struct ticket spent = holder->tickets[use];
+ticket_text tickets_spend(ticket_book *book, ticket_holder *holder, ticket_use use) {
+    ticket_hash spent = holder->tickets[use].hash;
     tickets_void_all(book, holder);
-    if (use != TICKET_ADMISSION) {
-        holder->tickets[TICKET_EARLIER_RESUME] = spent;
-        id_map_put(&book->holders, key_of(spent.bytes), holder);
-    }
+    if (use != TICKET_ADMISSION)
+        tickets_put(book, holder, TICKET_EARLIER_RESUME, &spent);
     return issue(book, holder, TICKET_RESUME);
 }
 

@@ -1,10 +1,19 @@
-// The random, single-use tickets that let a player in. One thread.
+// The random, single-use tickets that let a player in. Only their hashes are kept, so nothing in
+// memory or on disk can be shown as one. One thread.
 #pragma once
 
 #include "base/id_map.h"
 #include "wire/frame.h"
 
 #define TICKET_SIZE 32
+
+typedef struct ticket_text {
+    uint8_t bytes[TICKET_SIZE];
+} ticket_text;
+
+typedef struct ticket_hash {
+    uint8_t bytes[32]; // SHA-256.
+} ticket_hash;
 
 typedef enum ticket_use {
     // Good until the client shows that it got the newer one. First, as every message looks at it.
@@ -18,7 +27,7 @@ typedef enum ticket_use {
 typedef struct ticket_holder {
     struct ticket {
         bool is_good;
-        uint8_t bytes[TICKET_SIZE];
+        ticket_hash hash;
     } tickets[TICKET_USE_COUNT];
 } ticket_holder;
 
@@ -27,12 +36,16 @@ typedef struct ticket_book {
     id_map holders;
 } ticket_book;
 
-// Voids the holder's tickets and gives an admission ticket, borrowed from the holder.
-wire_bytes tickets_admit(ticket_book *book, ticket_holder *holder);
-// NULL unless `shown` is a good ticket. Compares in constant time, and spends nothing.
-ticket_holder *tickets_find(const ticket_book *book, wire_bytes shown, ticket_use *use);
-// Spends the holder's ticket of that use, and gives its next resume ticket, borrowed likewise.
-wire_bytes tickets_spend(ticket_book *book, ticket_holder *holder, ticket_use use);
+ticket_hash ticket_hash_of(wire_bytes shown);
+
+// Voids the holder's tickets and gives an admission ticket.
+ticket_text tickets_admit(ticket_book *book, ticket_holder *holder);
+// NULL unless it is a good ticket's. Spends nothing.
+ticket_holder *tickets_find(const ticket_book *book, const ticket_hash *shown, ticket_use *use);
+// Spends the holder's ticket of that use, and gives its next resume ticket.
+ticket_text tickets_spend(ticket_book *book, ticket_holder *holder, ticket_use use);
+// For a use that the holder has no ticket of. False if the book already has one like it.
+bool tickets_put(ticket_book *book, ticket_holder *holder, ticket_use use, const ticket_hash *hash);
 void tickets_void(ticket_book *book, ticket_holder *holder, ticket_use use);
 void tickets_void_all(ticket_book *book, ticket_holder *holder);
 void ticket_book_free(ticket_book *book);
