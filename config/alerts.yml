@@ -18,11 +18,14 @@ groups:
           description: Restart it; the battle server then makes its rooms again.
 
       - alert: NavgateLoopSlow
-        expr: histogram_quantile(0.99, rate(navgate_turn_seconds_bucket[5m])) > 0.02
+        # At a bucket's edge, since a quantile inside a bucket is only a guess.
+        expr: >-
+          rate(navgate_turn_seconds_bucket{le="0.016384"}[5m])
+          / ignoring (le) rate(navgate_turn_seconds_bucket{le="+Inf"}[5m]) < 0.99
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: Moves wait over 20 ms on {{ $labels.instance }}.
+          summary: Over 1% of moves wait over 16 ms on {{ $labels.instance }}.
           description: Give it a whole core, or put fewer rooms on it.
 
       - alert: NavgateRoomLate

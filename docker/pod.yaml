@@ -1,4 +1,4 @@
-# A battle server with navgated as its sidecar, for Kubernetes 1.29 or later.
+# A battle server with navgated beside it.
 # docs/deploying.md shows how to make the two Secrets that it needs.
 apiVersion: v1
 kind: ConfigMap
@@ -29,24 +29,28 @@ metadata:
   labels:
     app: battle
 spec:
-  # Covers the battle server's own shutdown, and then drain_seconds.
+  # Covers navgate's preStop, and then its own shutdown.
   terminationGracePeriodSeconds: 60
   automountServiceAccountToken: false
   securityContext:
     fsGroup: 10001
     seccompProfile:
       type: RuntimeDefault
-  initContainers:
+  containers:
+    # Not an init container: the kubelet maps a hostPort only for an ordinary one.
     - name: navgate
       image: registry.example/navgate:VERSION
-      # This makes it a sidecar: it starts before the battle server and stops after it.
-      restartPolicy: Always
       ports:
         - name: clients
           containerPort: 7400
+          hostPort: 7400
         - name: admin
           containerPort: 7402
-      # The battle server starts once the maps are loaded.
+      # Both containers are stopped together. Play goes on while the battle server shuts down.
+      lifecycle:
+        preStop:
+          exec:
+            command: [sleep, "20"]
       startupProbe:
         httpGet:
           path: /readyz
@@ -88,8 +92,8 @@ spec:
           readOnly: true
         - name: journals
           mountPath: /var/lib/navgate
-  containers:
-    # Yours. It connects to 127.0.0.1:7401 and authenticates with /run/navgate/control/secret.
+    # Yours. It connects to 127.0.0.1:7401, again and again until the maps are loaded, and
+    # authenticates with /run/navgate/control/secret.
     - name: battle-server
       image: registry.example/battle-server:1.0.0
       volumeMounts:

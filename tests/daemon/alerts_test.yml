@@ -25,7 +25,7 @@ tests:
     input_series:
       - {series: 'up{job="navgate"}', values: 0x30}
       - {series: navgate_heartbeat_age_seconds, values: 9x30}
-      - {series: 'navgate_turn_seconds_bucket{le="0.016384"}', values: 0+900x30}
+      - {series: 'navgate_turn_seconds_bucket{le="0.016384"}', values: 0+989x30}
       - {series: 'navgate_turn_seconds_bucket{le="0.065536"}', values: 0+1000x30}
       - {series: 'navgate_turn_seconds_bucket{le="+Inf"}', values: 0+1000x30}
       - {series: 'navgate_refusals_total{port="clients",reason="overloaded"}', values: 0+60x30}

@@ -23,11 +23,13 @@ JSON.stringify(pod, (key, value) => {
 });
 
 const config = JSON.parse(configMap.data["navgated.json"]);
-const [sidecar] = pod.spec.initContainers;
+assert.ok(!pod.spec.initContainers, "The kubelet maps no hostPort of an init container");
+const sidecar = pod.spec.containers.find(({name}) => name === "navgate");
+assert.ok(sidecar.ports.find(({name}) => name === "clients").hostPort, "Players need a way in");
 for (const {name, containerPort} of sidecar.ports) {
   assert.equal(config.listen[name], `0.0.0.0:${containerPort}`);
 }
-for (const container of [sidecar, ...pod.spec.containers]) {
+for (const container of pod.spec.containers) {
   const mount = container.volumeMounts.find(({name}) => name === "control");
   assert.equal(`${mount.mountPath}/secret`, config.control_secret_file);
 }
