@@ -11,7 +11,9 @@ static rotation_field rotation_of(const Navgate__V1__Quaternion *q) {
 }
 
 static agent_traits traits_of(const Navgate__V1__Traits *traits) {
-    return traits ? (agent_traits){traits->radius, traits->priority} : (agent_traits){0};
+    if (!traits)
+        return (agent_traits){0};
+    return (agent_traits){traits->radius, traits->priority, traits->teams, traits->sight_radius};
 }
 
 static vec3 read_point(const void *items, size_t index) {

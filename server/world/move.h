@@ -158,7 +158,7 @@ static inline optional_vec3 move_direction(const agent_move *move, optional_vec3
 }
 
 typedef struct agent_traits {
-    uint32_t radius, priority;
+    uint32_t radius, priority, teams, sight_radius;
 } agent_traits;
 
 typedef struct agent_state {

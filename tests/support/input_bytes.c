@@ -37,7 +37,10 @@ static Navgate__V1__Traits *traits_in(message_parts *parts, agent_traits traits)
     navgate__v1__traits__init(&parts->traits);
     parts->traits.radius = traits.radius;
     parts->traits.priority = traits.priority;
-    return traits.radius || traits.priority ? &parts->traits : NULL;
+    parts->traits.teams = traits.teams;
+    parts->traits.sight_radius = traits.sight_radius;
+    return traits.radius || traits.priority || traits.teams || traits.sight_radius ? &parts->traits
+                                                                                   : NULL;
 }
 
 static void write_intent(message_parts *parts, const move_intent *intent,

@@ -103,8 +103,8 @@ TEST(nobody_steers_round_the_dead_the_hidden_or_those_with_no_body) {
         scene_open(SLABS("]", {0, 0, 100, 100, 0, 0}));
         add_monster(10, AT(30, 0, 50), 0);
         add_monster(11, AT(35, 0, 50), 0);
-        set_traits(10, (agent_traits){RADIUS, 0});
-        set_traits(11, (agent_traits){kind == 1 ? 0 : RADIUS, 0});
+        set_traits(10, (agent_traits){.radius = RADIUS});
+        set_traits(11, (agent_traits){.radius = kind == 1 ? 0 : RADIUS});
         if (kind == 2)
             set_condition(11, CONDITION_DEAD, 0);
         if (kind == 3)
@@ -275,8 +275,8 @@ TEST(a_teleport_onto_another_body_is_told_before_the_step_that_parts_them) {
 TEST(a_radius_has_a_limit) {
     open_field();
     add_monster(10, AT(30, 0, 50), 0);
-    assert_int_equal(set_traits(10, (agent_traits){BODY_RADIUS_LIMIT + 1, 0}), REASON_MALFORMED);
-    assert_int_equal(set_traits(10, (agent_traits){BODY_RADIUS_LIMIT, 0}), REASON_NONE);
+    assert_int_equal(set_traits(10, (agent_traits){.radius = BODY_RADIUS_LIMIT + 1}), REASON_MALFORMED);
+    assert_int_equal(set_traits(10, (agent_traits){.radius = BODY_RADIUS_LIMIT}), REASON_NONE);
     assert_int_equal(set_traits(11, (agent_traits){0}), REASON_NOT_FOUND);
 }
 

@@ -118,6 +118,11 @@ static inline bool has_body(const agent *mover) {
     return mover->entry;
 }
 
+// A bit for each. With none of its own it is of its owner's, once that player is admitted.
+static inline uint32_t teams_of(const agent *mover) {
+    return mover->traits.teams || !mover->player ? mover->traits.teams : 1u << mover->player->team;
+}
+
 // Not even the battle server may walk it.
 static inline bool is_held(const agent *mover) {
     return mover->condition == CONDITION_ROOTED || mover->condition == CONDITION_DEAD;

@@ -53,10 +53,6 @@ void charges_note_move(room *self, agent *mover) {
     mover->charge_slot = self->charges->chargers.count;
 }
 
-static uint32_t teams_of(const agent *mover) {
-    return mover->player ? 1u << mover->player->team : 0;
-}
-
 static bool may_touch(const agent *charging, const agent *other) {
     return other != charging && has_body(other) && other->frame == charging->frame &&
            !(teams_of(other) & teams_of(charging));

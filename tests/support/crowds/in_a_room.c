@@ -134,7 +134,7 @@ static void spawn(crowd_room *self, uint32_t id, uint32_t owner, const walker *e
                                              "",
                                              {true, each->start},
                                              .speed = each->speed,
-                                             .traits = {each->radius}}});
+                                             .traits.radius = each->radius}});
 }
 
 static room_result play(const map_generation *map, const crowd_scene *scene,
