@@ -46,11 +46,13 @@ typedef enum alarm_kind {
 typedef struct agent {
     uint32_t id, owner;
     player *player; // The owner, once admitted.
-    uint32_t profile, speed;
+    uint32_t profile;
+    uint32_t speed, base_speed; // With what zones do to it, and without.
     agent_condition condition;
     agent_traits traits;
     uint32_t radius; // Its own, or else its profile's.
-    frame_id frame;  // Unless the world, its path is where the surface has that part: frames.h.
+    bool has_body;
+    frame_id frame; // Unless the world, its path is where the surface has that part: frames.h.
     uint32_t slot, owned_slot; // In the room's `agents`, and in its owner's.
     uint32_t charge_slot;      // Among those that charge, counted from 1; or 0.
     uint64_t alarms[ALARM_COUNT];
@@ -64,6 +66,7 @@ typedef struct agent {
     struct following *following;
     struct patrol *patrol;
     struct body *body;
+    struct agent_zones *zones;
 } agent;
 
 struct room {
@@ -97,6 +100,7 @@ struct room {
     struct room_moves *moves;
     struct room_crowd *crowd;
     struct room_charges *charges;
+    struct room_zones *zones;
     struct room_ground *ground;
     struct room_queries *queries;
     struct room_spawns *spawns;
@@ -115,7 +119,7 @@ static inline agent *find_agent(const room *self, uint32_t id) {
 
 // As of its last body_update.
 static inline bool has_body(const agent *mover) {
-    return mover->entry;
+    return mover->has_body;
 }
 
 // A bit for each. With none of its own it is of its owner's, once that player is admitted.

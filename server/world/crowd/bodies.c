@@ -22,8 +22,7 @@ uint64_t room_crowd_passes(const room *self) {
     return self->crowd ? self->crowd->passes : 0;
 }
 
-void body_free(room *self, agent *mover) {
-    index_remove(self, mover);
+void body_free(agent *mover) {
     if (mover->body)
         array_free(&mover->body->route);
     free(mover->body);
@@ -34,16 +33,15 @@ bool body_update(room *self, agent *mover) {
     uint32_t before = mover->radius;
     mover->radius =
         mover->traits.radius ? mover->traits.radius : profile_of(self, mover)->ground.radius;
-    if (mover->radius && mover->condition != CONDITION_DEAD) {
+    mover->has_body = mover->radius && mover->condition != CONDITION_DEAD;
+    if (has_body(mover)) {
         if (!self->crowd)
             self->crowd = NEW(room_crowd, 1);
         if (!mover->body)
             mover->body = NEW(body, 1);
         mover->body->seen_version = 0;
-        index_add(self, mover);
-    } else {
-        index_remove(self, mover);
     }
+    index_update(self, mover);
     if (mover->body)
         alarm_set(self, mover, ALARM_STEERING, self->now);
     orders_note_body(self, mover);
@@ -168,7 +166,7 @@ void body_steer(room *self, agent *mover) {
         return;
     }
     release(self, mover);
-    body_free(self, mover);
+    body_free(mover);
 }
 
 // Before anybody is told, so that an order that needs a detour is still one move.

@@ -14,6 +14,6 @@ void crowd_close(room *self);
 // After a change of anything that bears on its body: traits, profile, condition, owner or hiding.
 // Gives whether its radius changed.
 bool body_update(room *self, agent *mover);
-void body_free(room *self, agent *mover);
+void body_free(agent *mover);
 // On ALARM_STEERING.
 void body_steer(room *self, agent *mover);

@@ -84,6 +84,7 @@ static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profi
         .id = asked->agent_id,
         .profile = profile,
         .speed = asked->speed,
+        .base_speed = asked->speed,
         .condition = asked->condition,
         .traits = asked->traits,
         .frame = at.frame,
@@ -104,7 +105,8 @@ static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profi
 }
 
 static void free_agent(room *self, agent *mover) {
-    body_free(self, mover);
+    index_remove(self, mover);
+    body_free(mover);
     orders_free_agent(mover);
     moves_free_agent(mover);
     visibility_free_agent(self, mover);
@@ -193,7 +195,7 @@ static refusal set_speed(room *self, agent *mover, uint32_t speed) {
     refusal why = check_speed(self, speed);
     if (why.reason || speed == mover->speed)
         return why;
-    mover->speed = speed;
+    mover->speed = mover->base_speed = speed;
     fairness_note_pace(self, mover);
     moves_retime(self, mover);
     orders_note_mobility(self, mover);

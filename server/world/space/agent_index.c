@@ -7,7 +7,8 @@
 #include "world/space/trajectory.h"
 
 #define CELL_MM 16384
-#define TILE_SIDE 4 // In cells.
+#define TILE_SIDE 4   // In cells.
+#define HEADROOM_M 10 // For one that leaps to a part or from it.
 #define REFRESH_MS 1000
 #define CELLS_PER_ENTRY_LIMIT 64
 
@@ -24,10 +25,21 @@ typedef struct tile {
     uint32_t filed;
 } tile;
 
-typedef struct room_index {
+typedef struct grid {
     id_map tiles;
     cell oversized;
+} grid;
+
+typedef struct room_index {
+    grid layers[LAYER_COUNT];
+    bool holds_all;
 } room_index;
+
+typedef struct search {
+    filing wanted;
+    uint32_t limit;
+    entry_array *found;
+} search;
 
 static const cell_range no_cells = {0, 0, -1, -1};
 
@@ -85,19 +97,21 @@ static void take_out(room *self, cell *list, const index_entry *entry) {
 }
 
 static void leave_cell(room *self, const index_entry *entry, int32_t x, int32_t z) {
-    tile *block = id_map_get(&self->index->tiles, key_of(x, z));
+    id_map *tiles = &self->index->layers[entry->layer].tiles;
+    tile *block = id_map_get(tiles, key_of(x, z));
     take_out(self, cell_in(block, x, z), entry);
     if (--block->filed)
         return;
     for (int32_t i = 0; i < TILE_SIDE * TILE_SIDE; i++)
         array_free(cell_in(block, i / TILE_SIDE, i));
-    free(id_map_remove(&self->index->tiles, key_of(x, z)));
+    free(id_map_remove(tiles, key_of(x, z)));
 }
 
 static void file_in_cell(room *self, filing next, int32_t x, int32_t z, bool is_there) {
-    tile *block = id_map_get(&self->index->tiles, key_of(x, z));
+    id_map *tiles = &self->index->layers[next.entry->layer].tiles;
+    tile *block = id_map_get(tiles, key_of(x, z));
     if (!block)
-        id_map_put(&self->index->tiles, key_of(x, z), block = NEW(tile, 1));
+        id_map_put(tiles, key_of(x, z), block = NEW(tile, 1));
     if (is_there) {
         *find_in(self, cell_in(block, x, z), next.entry) = next;
         return;
@@ -107,12 +121,13 @@ static void file_in_cell(room *self, filing next, int32_t x, int32_t z, bool is_
 }
 
 static void refile(room *self, filing next, cell_range after) {
+    cell *oversized = &self->index->layers[next.entry->layer].oversized;
     cell_range before = next.entry->cells;
     next.entry->cells = after;
     if (is_oversized(before))
-        take_out(self, &self->index->oversized, next.entry);
+        take_out(self, oversized, next.entry);
     if (is_oversized(after))
-        array_push(&self->index->oversized, next);
+        array_push(oversized, next);
     for (int32_t x = after.min_x; x <= after.max_x && !is_oversized(after); x++)
         for (int32_t z = after.min_z; z <= after.max_z; z++)
             file_in_cell(self, next, x, z, is_filed_in(before, x, z));
@@ -128,7 +143,8 @@ void index_refresh(room *self, agent *mover) {
         return;
     double now = (double)self->now, until = now + INDEX_LOOKAHEAD_MS + REFRESH_MS;
     forecast_make(&entry->forecast, mover, path_of(mover), motion_of(mover), now, until);
-    entry->box = forecast_box(&entry->forecast, now, entry->forecast.horizon, mover->radius);
+    entry->box = forecast_box(&entry->forecast, now, entry->forecast.horizon,
+                              has_body(mover) ? mover->radius : 0);
     filing next = filing_of(entry->box, entry);
     refile(self, next, cells_under(next));
     charge(self, WORK_TO_WAKE + path_of(mover).count / SCANNED_PER_UNIT);
@@ -136,14 +152,39 @@ void index_refresh(room *self, agent *mover) {
               is_moving(self, mover) ? self->now + REFRESH_MS : ROOM_NEVER);
 }
 
-void index_add(room *self, agent *mover) {
+static room_index *open_index(room *self) {
     if (!self->index)
         self->index = NEW(room_index, 1);
+    return self->index;
+}
+
+void index_update(room *self, agent *mover) {
+    index_layer layer = has_body(mover) ? LAYER_BODIES : LAYER_POINTS;
+    if (layer == LAYER_POINTS && !(self->index && self->index->holds_all)) {
+        index_remove(self, mover);
+        return;
+    }
+    open_index(self);
     if (!mover->entry) {
         mover->entry = NEW(index_entry, 1);
         *mover->entry = (index_entry){.mover = mover, .cells = no_cells};
     }
+    if (mover->entry->layer != layer)
+        refile(self, (filing){.entry = mover->entry}, no_cells);
+    mover->entry->layer = layer;
     index_refresh(self, mover);
+}
+
+static void put_in(room *self, agent *mover, void *unused) {
+    (void)unused;
+    if (!mover->entry)
+        index_update(self, mover);
+}
+
+void index_hold_all(room *self) {
+    if (!open_index(self)->holds_all && self->agents.count)
+        sweep_start(self, put_in, NULL, 0);
+    self->index->holds_all = true;
 }
 
 void index_remove(room *self, agent *mover) {
@@ -158,16 +199,19 @@ void index_remove(room *self, agent *mover) {
 void index_close(room *self) {
     if (!self->index)
         return;
-    ASSERT(!self->index->tiles.count && !self->index->oversized.count);
-    id_map_free(&self->index->tiles);
-    array_free(&self->index->oversized);
+    for (grid *each = self->index->layers; each < self->index->layers + LAYER_COUNT; each++) {
+        ASSERT(!each->tiles.count && !each->oversized.count);
+        id_map_free(&each->tiles);
+        array_free(&each->oversized);
+    }
     free(self->index);
 }
 
-static void search_cell(room *self, const cell *list, const filing *wanted, cell_range only,
-                        entry_array *found) {
+static void search_cell(room *self, const cell *list, const search *asked, cell_range only) {
+    const filing *wanted = &asked->wanted;
+    entry_array *found = asked->found;
     uint32_t i = 0;
-    for (; i < list->count && found->count < INDEX_FIND_LIMIT; i++) {
+    for (; i < list->count && found->count < asked->limit; i++) {
         const filing *each = &list->items[i];
         if (each->min_x > wanted->max_x || wanted->min_x > each->max_x ||
             each->min_z > wanted->max_z || wanted->min_z > each->max_z)
@@ -183,41 +227,98 @@ static void search_cell(room *self, const cell *list, const filing *wanted, cell
     charge(self, 1 + 2 * i / SCANNED_PER_UNIT);
 }
 
-static void search_tile(room *self, uint64_t key, const filing *wanted, entry_array *found) {
-    tile *block = id_map_get(&self->index->tiles, key);
-    cell_range range = cells_under(*wanted);
+static void search_tile(room *self, const grid *own, uint64_t key, const search *asked) {
+    tile *block = id_map_get(&own->tiles, key);
+    cell_range range = cells_under(asked->wanted);
     int32_t first_x = (int32_t)(key >> 32) * TILE_SIDE,
             first_z = (int32_t)(uint32_t)key * TILE_SIDE;
     for (int32_t x = LARGER(range.min_x, first_x);
          block && x <= SMALLER(range.max_x, first_x + TILE_SIDE - 1); x++)
         for (int32_t z = LARGER(range.min_z, first_z);
              z <= SMALLER(range.max_z, first_z + TILE_SIDE - 1); z++)
-            search_cell(self, cell_in(block, x, z), wanted, (cell_range){x, z, x, z}, found);
+            search_cell(self, cell_in(block, x, z), asked, (cell_range){x, z, x, z});
 }
 
-void index_find(room *self, flat_box box, entry_array *found) {
-    const room_index *own = self->index;
-    found->count = 0;
-    if (!own)
+// Adds to what has been found.
+static void search_layer(room *self, index_layer layer, const search *asked) {
+    const grid *own = self->index ? &self->index->layers[layer] : NULL;
+    if (!own || (!own->tiles.count && !own->oversized.count))
         return;
-    filing wanted = filing_of(box, NULL);
-    cell_range range = cells_under(wanted);
+    entry_array *found = asked->found;
+    uint32_t first = found->count;
+    cell_range range = cells_under(asked->wanted);
     cell_range tiles = {range.min_x / TILE_SIDE, range.min_z / TILE_SIDE, range.max_x / TILE_SIDE,
                         range.max_z / TILE_SIDE};
     charge(self, SMALLER(cell_count(tiles), own->tiles.capacity) / SCANNED_PER_UNIT);
     if (cell_count(tiles) > own->tiles.capacity) {
         for (uint32_t i = 0; i < own->tiles.capacity; i++)
             if (own->tiles.slots[i].value)
-                search_tile(self, own->tiles.slots[i].key, &wanted, found);
+                search_tile(self, own, own->tiles.slots[i].key, asked);
     } else {
         for (int32_t x = tiles.min_x; x <= tiles.max_x; x++)
             for (int32_t z = tiles.min_z; z <= tiles.max_z; z++)
-                search_tile(self, key_of(x * TILE_SIDE, z * TILE_SIDE), &wanted, found);
+                search_tile(self, own, key_of(x * TILE_SIDE, z * TILE_SIDE), asked);
     }
-    search_cell(self, &own->oversized, &wanted, range, found);
+    search_cell(self, &own->oversized, asked, range);
     // In a large room these are seldom in the cache, and every caller reads them next.
-    for (uint32_t i = 0; i < found->count; i++) {
+    for (uint32_t i = first; i < found->count; i++) {
         __builtin_prefetch(found->items[i]->mover);
         __builtin_prefetch(found->items[i]->forecast.pieces.items);
+    }
+}
+
+void index_find(room *self, flat_box box, entry_array *found) {
+    found->count = 0;
+    search_layer(self, LAYER_BODIES, &(search){filing_of(box, NULL), INDEX_FIND_LIMIT, found});
+}
+
+void index_find_all(room *self, flat_box box, entry_array *found) {
+    search asked = {filing_of(box, NULL), UINT32_MAX, found};
+    found->count = 0;
+    search_layer(self, LAYER_BODIES, &asked);
+    search_layer(self, LAYER_POINTS, &asked);
+}
+
+static void search_frame(room *self, frame_id frame, flat_box box, entry_array *found) {
+    search asked = {filing_of(box, NULL), UINT32_MAX, found};
+    uint32_t kept = found->count;
+    search_layer(self, LAYER_BODIES, &asked);
+    search_layer(self, LAYER_POINTS, &asked);
+    if (!frames_glides(self)->count)
+        return;
+    for (uint32_t i = kept; i < found->count; i++)
+        if (found->items[i]->mover->frame == frame)
+            found->items[kept++] = found->items[i];
+    charge(self, WORK_TO_WAKE + (found->count - kept) / SCANNED_PER_UNIT);
+    found->count = kept;
+}
+
+// A part may tilt as it glides, so a box of the world is taken with all of the part's height.
+static flat_box box_aboard(const room *self, frame_id frame, flat_box box) {
+    point3 corners[8];
+    transform pose = part_pose_at(self, part_of_frame(frame), self->now);
+    transform to_frame = frame_to_frame(self, WORLD_FRAME, frame);
+    map_part_bounds(self->map, part_of_frame(frame), corners);
+    flat_box aboard = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    double low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < 8; i++) {
+        low = fmin(low, transform_apply(&pose, corners[i]).y - HEADROOM_M);
+        high = fmax(high, transform_apply(&pose, corners[i]).y + HEADROOM_M);
+    }
+    for (int i = 0; i < 8; i++) {
+        point3 corner = transform_apply(
+            &to_frame, (point3){(i & 1 ? box.min_x : box.max_x) / 1000, i & 2 ? low : high,
+                                (i & 4 ? box.min_z : box.max_z) / 1000});
+        aboard = box_joining(aboard, box_around((point3){corner.x * 1000, 0, corner.z * 1000}, 1));
+    }
+    return aboard;
+}
+
+void index_find_in_world(room *self, flat_box box, entry_array *found) {
+    found->count = 0;
+    search_frame(self, WORLD_FRAME, box, found);
+    for (uint32_t i = 0; i < frames_glides(self)->count; i++) {
+        frame_id frame = frame_of_part(frames_glides(self)->items[i].part);
+        search_frame(self, frame, box_aboard(self, frame, box), found);
     }
 }

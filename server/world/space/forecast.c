@@ -71,11 +71,9 @@ point3 forecast_point(const forecast *self, double time) {
 flat_box forecast_box(const forecast *self, double since, double until, double margin) {
     flat_box box = box_around(forecast_point(self, since), margin);
     for (const forecast_piece *piece = forecast_piece_at(self, since);
-         piece <= array_last(&self->pieces) && piece->since < until; piece++) {
-        flat_box end = box_around(piece_point(piece, SMALLER(until, piece->until)), margin);
-        box = (flat_box){SMALLER(box.min_x, end.min_x), SMALLER(box.min_z, end.min_z),
-                         LARGER(box.max_x, end.max_x), LARGER(box.max_z, end.max_z)};
-    }
+         piece <= array_last(&self->pieces) && piece->since < until; piece++)
+        box =
+            box_joining(box, box_around(piece_point(piece, SMALLER(until, piece->until)), margin));
     return box;
 }
 

@@ -54,6 +54,11 @@ static inline flat_box box_around(point3 centre, double reach) {
     return (flat_box){centre.x - reach, centre.z - reach, centre.x + reach, centre.z + reach};
 }
 
+static inline flat_box box_joining(flat_box a, flat_box b) {
+    return (flat_box){SMALLER(a.min_x, b.min_x), SMALLER(a.min_z, b.min_z),
+                      LARGER(a.max_x, b.max_x), LARGER(a.max_z, b.max_z)};
+}
+
 static inline point3 piece_point(const forecast_piece *piece, double time) {
     double elapsed = time - piece->since;
     return (point3){piece->start.x + piece->velocity.x * elapsed,
