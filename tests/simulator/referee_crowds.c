@@ -18,11 +18,13 @@ static bool touches_a_player(const sim_match *self, vec3 point) {
 // One that has been left inside a player's body walks out through anybody.
 static bool is_steered(sim_match *self, uint32_t id) {
     dossier *notes = &self->dossiers[id];
+    const agent_move *move = &notes->move.fields;
     trail_place at = told_move_at(&notes->move, self->now);
     if (at.aloft || notes->hidden_from || notes->condition == CONDITION_DEAD || notes->frame ||
         (told_move_runs_to_end(&notes->move) && !at.ended) ||
         vec3_distance(at.point, notes->last_point) > WALKING_STEP_MM ||
-        (at.ended && touches_a_player(self, at.point)))
+        ((at.ended || self->now <= move->start_time + 1) && touches_a_player(self, at.point)) ||
+        (move->strategy == STRATEGY_LINE && !at.ended && notes->thrown >= move->start_time))
         notes->thrown = self->now;
     notes->last_point = at.point;
     return self->now > notes->thrown + RECOVERY_MS;

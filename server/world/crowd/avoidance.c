@@ -214,7 +214,7 @@ double walk_on(planner *plan, contact ahead, bool is_new_order) {
         direct.other && (has_waited_too_long(plan) ||
                          (self->now >= plan->body->progressed_at + LONGEST_GATHERING_MS &&
                           has_taken_its_goal(plan, direct.other)));
-    if ((direct.other || keeps_right) && !is_circling)
+    if ((direct.other || keeps_right) && !is_circling && (!direct.is_at_landing || ahead.pushes))
         try_detours(&options);
     if (options.is_found)
         course_commit(plan, &options.best);

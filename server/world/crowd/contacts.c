@@ -157,7 +157,7 @@ contact look_ahead(room *self, agent *mover, bool has_new_move, double *acts_at)
                         : pushed ? first.time > now + REACTION_MS + REPLAN_MS && time < first.time
                                  : time <= now + REACTION_MS + REPLAN_MS || time < first.time;
         if (!isinf(reacts) && is_first)
-            first = (contact){time, other, pushed};
+            first = (contact){time, other, .pushes = pushed};
         *acts_at = SMALLER(*acts_at, reacts);
     }
     return first;
@@ -254,7 +254,7 @@ static contact contact_at_landing(const planner *plan, const forecast *ahead, do
             first_contact(self, ahead, forecast_of(other), link->since, SMALLER(until, first.time),
                           gap_between(self, plan->mover, other) * (1 + padding));
         if (time < first.time)
-            first = (contact){time, other, false};
+            first = (contact){time, other, .is_at_landing = true};
     }
     first.time = first.other ? link->since + 1 : INFINITY;
     return first;
@@ -274,7 +274,7 @@ contact forecast_contact(const planner *plan, const forecast *ahead, double padd
                                  each->gap * (1 + padding) - (padding > 0 ? 0 : ROUNDING_MM));
         if (time < first.time)
             first = (contact){time, each->other,
-                              each->pushes && time < forecast_of(each->other)->stops};
+                              .pushes = each->pushes && time < forecast_of(each->other)->stops};
     }
     charge(self, 1 + (uint64_t)(each - self->crowd->neighbours.items) / 4);
     return first;

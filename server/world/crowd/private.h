@@ -92,7 +92,8 @@ typedef struct room_crowd {
 typedef struct contact {
     double time; // INFINITY: none.
     agent *other;
-    bool pushes; // The other will not stop, so stopping is no cure.
+    bool pushes;        // The other will not stop, so stopping is no cure.
+    bool is_at_landing; // Beyond a link, so a detour on this side is none either.
 } contact;
 
 // One body at the moment that it chooses a course.

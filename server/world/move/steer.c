@@ -22,6 +22,11 @@ uint32_t moves_cruising_speed(const agent *mover) {
     return terms->fixed_speed ? terms->asked_speed : SMALLER(terms->asked_speed, mover->speed);
 }
 
+static void tell_steering(room *self, agent *mover) {
+    publish_move(self, mover, 0);
+    moves_restart_search(self, mover);
+}
+
 void moves_steer(room *self, agent *mover, const nav_path *path, uint32_t speed,
                  steering_kind kind) {
     agent_moves *own = mover->moves;
@@ -51,16 +56,15 @@ void moves_steer(room *self, agent *mover, const nav_path *path, uint32_t speed,
     move->start_time = self->now;
     move->speed = speed;
     commit_move(self, mover, &next);
-    if (is_untold)
-        return;
-    publish_move(self, mover, 0);
-    moves_restart_search(self, mover);
+    if (!is_untold)
+        tell_steering(self, mover);
 }
 
 void moves_steer_speed(room *self, agent *mover, uint32_t speed) {
+    bool is_untold = mover->moves->unpublished;
     commit_remainder(self, mover, speed, 0);
-    publish_move(self, mover, 0);
-    moves_restart_search(self, mover);
+    if (!is_untold)
+        tell_steering(self, mover);
 }
 
 void moves_settle(room *self, agent *mover) {
