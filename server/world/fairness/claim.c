@@ -180,6 +180,16 @@ static double walk_from_believed(const claim_check *check, nav_spot claimed) {
     return fmin(along, walk_between(check, check->believed, claimed, check->allowance));
 }
 
+// From a point that the agent has been led that far from.
+static double unspent_from(const claim_check *check, vec3 point, double led, nav_spot claimed) {
+    const agent_profile *profile = profile_of(check->room, check->mover);
+    double allowance = claim_balance_in_place(check->room, check->mover).unspent + led;
+    nav_spot from;
+    return nav_sample(check->view, point, profile->sample_radius, profile->sample_height, &from)
+               ? allowance - walk_between(check, from, claimed, allowance)
+               : -1;
+}
+
 // Each step of following starts where the server has the agent, and its owner is still behind that,
 // on the steps before. Gives what is left if the claim is judged from there; negative if it fails.
 static double unspent_from_trail(const claim_check *check, nav_spot claimed) {
@@ -200,12 +210,9 @@ static double unspent_from_trail(const claim_check *check, nav_spot claimed) {
         }
         charge(self, WORK_TO_WAKE);
     }
-    const agent_profile *profile = profile_of(self, check->mover);
-    double allowance = claim_balance_in_place(self, check->mover).unspent + led_from_nearest;
-    nav_spot from;
-    return nav_sample(check->view, nearest, profile->sample_radius, profile->sample_height, &from)
-               ? allowance - walk_between(check, from, claimed, allowance)
-               : -1;
+    double unspent = unspent_from(check, nearest, led_from_nearest, claimed);
+    // It may have kept to a step that the room has since turned away from.
+    return unspent >= 0 ? unspent : unspent_from(check, later, led, claimed);
 }
 
 // Unlike sampling, this cannot pick the far side of a wall that the claim lies exactly on.
