@@ -43,6 +43,12 @@ typedef enum alarm_kind {
     ALARM_COUNT,
 } alarm_kind;
 
+// A concealing zone that an agent stands in.
+typedef struct cover {
+    uint32_t zone_id;
+    bool hides; // False if the zone does not act on its teams: it only sees from inside.
+} cover;
+
 typedef struct agent {
     uint32_t id, owner;
     player *player; // The owner, once admitted.
@@ -52,6 +58,7 @@ typedef struct agent {
     agent_traits traits;
     uint32_t radius; // Its own, or else its profile's.
     bool has_body;
+    ARRAY(cover) covers;
     frame_id frame; // Unless the world, its path is where the surface has that part: frames.h.
     uint32_t slot, owned_slot; // In the room's `agents`, and in its owner's.
     uint32_t charge_slot;      // Among those that charge, counted from 1; or 0.

@@ -112,6 +112,7 @@ static void free_agent(room *self, agent *mover) {
     visibility_free_agent(self, mover);
     fairness_free_agent(mover);
     trajectory_free_agent(mover);
+    array_free(&mover->covers);
     free(mover);
 }
 
