@@ -11,10 +11,14 @@ typedef struct room_task {
     alignas(max_align_t) uint8_t state[];
 } room_task;
 
+// A step among obstacles looks through pieces, which are scattered in memory.
+#define WORK_TO_SEARCH_A_CUT_STEP 8
+
 nav_outcome charged_route(room *self, const nav_view *view, const nav_request *request,
                           nav_path *path) {
     nav_outcome outcome = nav_route(view, self->scratch, request, path);
-    charge(self, WORK_TO_TRACE + (uint64_t)WORK_TO_SEARCH_A_STEP * nav_scratch_work(self->scratch));
+    uint64_t price = view->surface->cut ? WORK_TO_SEARCH_A_CUT_STEP : WORK_TO_SEARCH_A_STEP;
+    charge(self, WORK_TO_TRACE + price * nav_scratch_work(self->scratch));
     return outcome;
 }
 
