@@ -14,7 +14,7 @@ journal *journal_begin(journal_store *store, const char *room_name, const room_s
 // In place of room_skip_until and room_take, for every input. Unless the input is INPUT_ADVANCE,
 // the room does at once what is due by `time`. `wall_clock` is 0 for a room that is on time.
 void journal_begin_step(journal *self, room *target, uint64_t time, uint64_t wall_clock,
-                        const decoded_input *input);
+                        const decoded_input *decoded);
 // Once room_catch_up has returned true.
 void journal_end_step(journal *self);
 // From the room's listener, for every output with its frame, before acting on it.

@@ -149,7 +149,9 @@ static void check_not_carried(sim_match *self, const told_move *move) {
     double carried = vec3_distance_xz(told_move_at(&notes->move, move->fields.start_time).point,
                                       move->route.items[0].point);
     // A charge is cut where it will touch within this millisecond.
-    double allowed = 4 * ROUNDING_MM + (notes->charges ? notes->move.fields.speed / 1000.0 : 0);
+    double allowed =
+        4 * ROUNDING_MM +
+        (notes->move.fields.strategy == STRATEGY_DASH ? notes->move.fields.speed / 1000.0 : 0);
     if (move->fields.strategy != STRATEGY_TELEPORT && carried > allowed)
         match_fault(self, FAULT_GAIN, move->fields.agent_id, "the battle server carried it %.0f mm",
                     carried);

@@ -262,9 +262,10 @@ TEST(a_late_owner_may_still_be_above_a_drop_but_nobody_climbs_it) {
     open_links();
     spawn(1, AT(27, 0, 5));
     walk(NOWHERE, AT(30, -4, 5));
-    scene_wait(1100);
+    scene_wait(1050);
     assert_int_equal(position_of(1).y, -4000);
-    assert_true(is_believed(walk(AT(27.9, 0, 5), AT(30, -4, 5))));
+    // Beside its route, where being behind on that does not explain it.
+    assert_true(is_believed(walk(AT(28, 0, 5.55), AT(30, -4, 5))));
     scene_wait(60000);
     assert_false(is_believed(walk(AT(27.9, 0, 5), AT(30, -4, 5))));
     assert_false(is_believed(walk(AT(27.9, 0, 5), AT(30, -4, 5))));
