@@ -17,6 +17,8 @@ bench-sample-routes: $(BENCH_ROUTES)
 	@$(BENCH_ROUTES) $(NAVMESHES)/godot/g3-large-terrain.tscn
 	@$(BENCH_ROUTES) $(NAVMESHES)/unity/u5.6-large-terrain.asset
 	@$(BENCH_ROUTES) $(NAVMESHES)/benchmarks/aurora.obj
+	@$(BENCH_ROUTES) $(NAVMESHES)/worlds/batallia.nav
+	@$(BENCH_ROUTES) $(NAVMESHES)/worlds/valkurm.nav
 
 $(BENCH_ROUTES): $(call objects_of,tools/bench/routes.c tests/support/route_site.c \
 		tests/support/route_dense.c \

@@ -6,6 +6,7 @@
 #include "maps/faults.h"
 #include "maps/profile_set.h"
 #include "maps/version.h"
+#include "nav/route.h"
 
 // A placement that has crossed the wire is in millimetres and floats.
 #define SAME_ROTATION_TOLERANCE 1e-6
@@ -39,6 +40,8 @@ struct map_generation {
     // for.
     // With obstacles, as many again follow that have none.
     _Atomic(nav_view *) *views;
+    // Per distinct profile: the guide of the latest view before this generation, or NULL.
+    const route_guide **guides;
 };
 
 static atomic_uint generations_alive;
@@ -106,7 +109,25 @@ static const map_generation *generation_new(map_source *source, map_ground *grou
         array_push(&map->gliding, closed->gliding_parts->items[i]);
     map->closed.gliding_parts = &map->gliding;
     map->views = memory_new(view_count(map), sizeof *map->views);
+    map->guides = NEW(const route_guide *, source->profiles.distinct.count);
     return map;
+}
+
+// So that its views measure only what has changed since `map`.
+static const map_generation *generation_after(const map_generation *map, map_ground *ground,
+                                              const nav_door_set *closed,
+                                              const obstacle_set *obstacles) {
+    const map_generation *next = generation_new(map->source, ground, closed, obstacles);
+    const profile_set *profiles = &map->source->profiles;
+    for (uint32_t i = 0; i < profiles->count; i++) {
+        const nav_view *view = atomic_load(&map->views[view_number(map, i)]);
+        if (view && !next->guides[profiles->distinct_of[i]])
+            next->guides[profiles->distinct_of[i]] = shared_retain(view->guide);
+    }
+    for (uint32_t i = 0; i < profiles->distinct.count; i++)
+        if (!next->guides[i])
+            next->guides[i] = shared_retain(map->guides[i]);
+    return next;
 }
 
 static void set_door(nav_door_set *set, uint32_t door, bool closed) {
@@ -193,8 +214,12 @@ static const map_generation *first_generation(map_source *source, map_options op
     nav_door_set closed = {0};
     for (uint32_t i = 0; i < source->plan.doors.count; i++)
         set_door(&closed, i, source->plan.doors.items[i].closed);
-    return generation_new(source, ground_new(nav_surface_retain(source->surface), placements),
-                          &closed, NULL);
+    const map_generation *map = generation_new(
+        source, ground_new(nav_surface_retain(source->surface), placements), &closed, NULL);
+    // The guides follow the doors that start out shut now, and not on the loop.
+    for (uint32_t i = 0; i < source->profiles.count && !options.without_tables; i++)
+        map_view(map, i);
+    return map;
 }
 
 static void measure_meshes(map_source *source) {
@@ -258,6 +283,9 @@ void map_release(const map_generation *map) {
         return;
     for (uint32_t i = 0; i < view_count(owned); i++)
         nav_view_free(owned->views[i]);
+    for (uint32_t i = 0; i < owned->source->profiles.distinct.count; i++)
+        shared_release(owned->guides[i]);
+    free((void *)owned->guides);
     array_free(&owned->gliding);
     free(owned->views);
     shared_release(owned->obstacles);
@@ -297,8 +325,9 @@ static const nav_view *find_view(const map_generation *map, uint32_t profile, fr
     const distinct_profile *own = &profiles->distinct.items[profiles->distinct_of[profile]];
     nav_door_set closed = map->closed;
     closed.frame = part ? frame : WORLD_FRAME;
-    nav_view *made = nav_view_new(is_bare ? map_surface(map) : map_surface_for(map, profile),
-                                  &own->profile, &closed, part ? NULL : own->tables);
+    nav_view *made = nav_view_near(is_bare ? map_surface(map) : map_surface_for(map, profile),
+                                   &own->profile, &closed, part ? NULL : own->tables,
+                                   map->guides[profiles->distinct_of[profile]]);
     if (atomic_compare_exchange_strong(&map->views[number], &view, made))
         return made;
     nav_view_free(made); // Another thread made the same view first.
@@ -348,7 +377,16 @@ bool map_door_is_closed(const map_generation *map, uint32_t door) {
 const map_generation *map_with_door(const map_generation *map, uint32_t door, bool closed) {
     nav_door_set doors = map->closed;
     set_door(&doors, door, closed);
-    return generation_new(map->source, map->ground, &doors, map->obstacles);
+    return generation_after(map, map->ground, &doors, map->obstacles);
+}
+
+uint64_t map_door_work(const map_generation *map, uint32_t door) {
+    const profile_set *profiles = &map->source->profiles;
+    uint64_t work = 0;
+    for (uint32_t i = 0; i < profiles->distinct.count; i++)
+        if (profiles->distinct.items[i].tables)
+            work += nav_tables_door_work(profiles->distinct.items[i].tables, door);
+    return work;
 }
 
 uint32_t map_part_count(const map_generation *map) {
@@ -412,7 +450,7 @@ static nav_door_set with_gliding(const map_generation *map, uint32_t part, bool 
 const map_generation *map_with_gliding_part(const map_generation *map, uint32_t part) {
     index_array gliding = {0};
     nav_door_set closed = with_gliding(map, part, true, &gliding);
-    const map_generation *next = generation_new(map->source, map->ground, &closed, map->obstacles);
+    const map_generation *next = generation_after(map, map->ground, &closed, map->obstacles);
     array_free(&gliding);
     return next;
 }
@@ -448,7 +486,7 @@ const map_generation *map_with_placement(const map_generation *map, uint32_t par
     const obstacle_set *obstacles;
     obstacle_ground ground = {surface, &map->source->profiles, placements, &gliding};
     if (surface && obstacle_set_move(map->obstacles, ground, &obstacles, why)) {
-        next = generation_new(map->source, ground_new(surface, placements), &closed, obstacles);
+        next = generation_after(map, ground_new(surface, placements), &closed, obstacles);
         shared_release(obstacles);
     } else {
         nav_surface_release(surface);
@@ -485,7 +523,7 @@ const map_generation *map_with_obstacles(const map_generation *map, const obstac
     const obstacle_set *obstacles;
     if (!obstacle_set_change(map->obstacles, ground, change, work, &obstacles, why))
         return NULL;
-    const map_generation *next = generation_new(map->source, map->ground, &map->closed, obstacles);
+    const map_generation *next = generation_after(map, map->ground, &map->closed, obstacles);
     shared_release(obstacles);
     inherit_views(next, map);
     return next;

@@ -56,6 +56,8 @@ uint32_t map_find_door(const map_generation *map, const char *name);
 bool map_door_is_closed(const map_generation *map, uint32_t door);
 // Cheap enough for the loop. Polygons keep their numbers.
 const map_generation *map_with_door(const map_generation *map, uint32_t door, bool closed);
+// About what the views of such a generation cost to make, in steps of a search.
+uint64_t map_door_work(const map_generation *map, uint32_t door);
 
 uint32_t map_part_count(const map_generation *map);
 const char *map_part_name(const map_generation *map, uint32_t part);

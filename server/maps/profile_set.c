@@ -2,7 +2,7 @@
 
 #include "nav/route.h"
 
-// Profiles that differ from an earlier one only in costs, and get landmarks of their own.
+// Profiles that differ from an earlier one only in costs, and get a guide of their own.
 #define COST_TABLES_LIMIT 16
 
 // What a profile can meet on a map, wherever its parts are placed.

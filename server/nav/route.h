@@ -11,27 +11,30 @@ nav_scratch *nav_scratch_new(void);
 // Accepts NULL.
 void nav_scratch_free(nav_scratch *scratch);
 // The budget that the scratch's last nav_route spent: at least 1, and at most the request's budget
-// and 1. It depends only on the view and the request. A unit takes up to about half a microsecond.
+// and 1. It depends only on the view and the request. A unit takes 0.1 to 0.2 microseconds.
 uint32_t nav_scratch_work(const nav_scratch *scratch);
 
-// The index and landmarks for one profile on a surface that is not a patch, with every door open.
+// The index and the guide for one profile on a surface that is not a patch, with every door open.
 // May take seconds. The caller owns them, and they must outlive the views that use them. They hold
 // a reference to the surface.
 nav_tables *nav_tables_build(const nav_surface *surface, const nav_profile *profile);
 // For a profile that `shared` serves, at other costs. They borrow its index, so it must outlive
-// them, and have landmarks of their own, which make routes over mixed costs quicker.
+// them, and have a guide of their own, which makes routes over mixed costs quicker.
 nav_tables *nav_tables_for_costs(const nav_tables *shared, const nav_profile *profile);
 // Whether tables built for one profile serve the other too: both may use the same ground.
 bool nav_tables_serve_both(const nav_surface *surface, const nav_profile *a, const nav_profile *b);
 // Accepts NULL.
 void nav_tables_free(nav_tables *tables);
 size_t nav_tables_bytes(const nav_tables *tables);
+// About what the next view spends, in units of a route's budget, once a door of the tables' surface
+// has been opened or shut.
+uint64_t nav_tables_door_work(const nav_tables *tables, uint32_t door);
 // False if the surface is too large for an index, so that its routes are searched for.
 bool nav_tables_have_index(const nav_tables *tables);
 
 // A unit of budget is about one step of a search. The first suits the loop, the second a worker.
-#define NAV_BUDGET_QUICK 400u
-#define NAV_BUDGET_FULL 4000000u
+#define NAV_BUDGET_QUICK 1600u
+#define NAV_BUDGET_FULL 12000000u
 
 typedef struct nav_request {
     nav_spot from, to; // Both open in the view.

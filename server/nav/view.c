@@ -2,6 +2,7 @@
 
 #include "base/sets.h"
 #include "nav/cut/storage.h"
+#include "nav/route/contacts.h"
 #include "nav/route/tables.h"
 
 #define BARRED (-1.0f)
@@ -165,6 +166,12 @@ static void widen_cost_range(const float *costs, uint32_t count, float range[2])
 
 nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
                        const nav_door_set *closed, const nav_tables *tables) {
+    return nav_view_near(surface, profile, closed, tables, NULL);
+}
+
+nav_view *nav_view_near(const nav_surface *surface, const nav_profile *profile,
+                        const nav_door_set *closed, const nav_tables *tables,
+                        const route_guide *near) {
     nav_view *view = NEW(nav_view, 1);
     view->surface = nav_surface_retain(surface);
     view->tables = tables;
@@ -184,14 +191,17 @@ nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
     widen_cost_range(view->link_costs, surface->links.count, range);
     view->least_cost = range[0] < INFINITY ? range[0] : 1;
     view->uniform_costs = range[0] >= range[1];
-    view->landmark_fit = tables ? landmarks_fit(&tables->landmarks, view) : NULL;
+    if (tables && tables->guide) {
+        view->guide = guide_for(tables->guide, view, near);
+        view->contacts = contacts_list(view);
+    }
     return view;
 }
 
 nav_view *nav_view_after(const nav_view *previous, const nav_surface *surface,
                          const nav_profile *profile, const nav_door_set *closed) {
     if (!cut_connects_alike(previous->surface, surface))
-        return nav_view_new(surface, profile, closed, previous->tables);
+        return nav_view_near(surface, profile, closed, previous->tables, previous->guide);
     nav_view *view = memory_copy(previous, 1, sizeof *previous);
     view->surface = nav_surface_retain(surface);
     atomic_fetch_add(view->sharers, 1);
@@ -200,7 +210,8 @@ nav_view *nav_view_after(const nav_view *previous, const nav_surface *surface,
 
 static void free_arrays(nav_view *view) {
     free(view->sharers);
-    free(view->landmark_fit);
+    shared_release(view->guide);
+    contacts_free(view->contacts);
     free(view->islands);
     free(view->region_costs);
     free(view->link_costs);

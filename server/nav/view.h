@@ -41,13 +41,13 @@ typedef struct nav_door_set {
 
 // Tables that speed routes up; see nav/route.h.
 typedef struct nav_tables nav_tables;
-typedef struct landmark_fit landmark_fit;
+typedef struct route_guide route_guide;
+typedef struct route_contacts route_contacts;
 
 typedef struct nav_view {
     const nav_surface *surface;
-    landmark_fit *landmark_fit; // NULL if there are no landmarks.
-    const nav_tables *tables;   // Borrowed; may be NULL.
-    atomic_uint *sharers;       // How many views have the arrays below.
+    const nav_tables *tables; // Borrowed; may be NULL.
+    atomic_uint *sharers;     // How many views have the arrays below.
     // Per section: its island, or NAV_NONE where barred. Two-way links merge islands.
     uint32_t *islands;
     float *region_costs;
@@ -58,6 +58,9 @@ typedef struct nav_view {
     float least_cost;     // Of any open region or link; 1 if there is none.
     bool uniform_costs;   // All open regions and links cost the same.
     bool has_closed_door; // One of them bars something that the profile could otherwise use.
+    // What steers routes, if the tables have a tree of cells; see nav/route/guide.h.
+    const route_guide *guide;
+    route_contacts *contacts;
 } nav_view;
 
 // All areas, at cost 1, for any agent type.
@@ -66,6 +69,11 @@ nav_profile nav_profile_open(void);
 // `closed` may be NULL. `tables` must have been built for this profile on this surface or its base.
 nav_view *nav_view_new(const nav_surface *surface, const nav_profile *profile,
                        const nav_door_set *closed, const nav_tables *tables);
+// The same, but quicker the less its doors differ from those of the view that had the guide `near`.
+// That may be NULL, and else is of the same tables.
+nav_view *nav_view_near(const nav_surface *surface, const nav_profile *profile,
+                        const nav_door_set *closed, const nav_tables *tables,
+                        const route_guide *near);
 // The same for a surface that differs from `previous`'s only in its obstacles, with the same
 // profile and doors. Unless they have sealed or opened a way, or touched a link, it costs nothing.
 nav_view *nav_view_after(const nav_view *previous, const nav_surface *surface,

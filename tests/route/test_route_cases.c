@@ -402,7 +402,7 @@ TEST(routes_hold_at_the_limit_of_coordinates) {
     yard_free(&y);
 }
 
-TEST(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in) {
+TEST(the_guide_is_left_out_where_a_polygon_has_thousands_of_ways_in) {
     yard y = {0};
     yard_add(&y, FLAT(0, 0, 4000, 10));
     yard_add_tiles(&y, FLAT(0, 10, 4000, 11), 1);
@@ -411,7 +411,7 @@ TEST(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in) {
     nav_profile profile = nav_profile_open();
     profile.costs[0] = 10;
     yard_build(&y, &profile);
-    assert_null(y.tables->landmarks.rows);
+    assert_null(y.tables->guide);
     assert_near(yard_length(&y, AT(0, 0, 11), AT(1, 0, 11)), 1000, 1);
     yard_free(&y);
 }
@@ -532,7 +532,7 @@ int main(void) {
         cmocka_unit_test(a_route_within_dear_ground_leaves_it_however_it_is_divided),
         cmocka_unit_test(polygons_with_no_area_end_no_search),
         cmocka_unit_test(routes_hold_at_the_limit_of_coordinates),
-        cmocka_unit_test(landmarks_are_left_out_where_a_polygon_has_thousands_of_ways_in),
+        cmocka_unit_test(the_guide_is_left_out_where_a_polygon_has_thousands_of_ways_in),
         cmocka_unit_test(the_index_is_given_up_where_one_node_sees_too_much),
         cmocka_unit_test(a_closed_door_turns_only_the_routes_that_meet_it),
         cmocka_unit_test(a_bridge_welded_in_later_shortens_routes),

@@ -6,6 +6,7 @@
 #include "nav/cut.h"
 #include "nav/locate.h"
 #include "nav/polygon.h"
+#include "nav/route/tables.h"
 #include "support/route_dense.h"
 #include "support/route_reference.h"
 #include "support/route_yard.h"
@@ -170,12 +171,15 @@ TEST(routes_among_obstacles_are_the_shortest) {
 
 // Our routes' cost over the dense search's, which is itself a little above the least.
 typedef struct cost_ratios {
-    double overall, worst;
+    double overall;
+    double worst[2];   // With route tables, and without.
+    double poor_share; // Of routes that are over by more than 2%.
 } cost_ratios;
 
 static cost_ratios compare_with_dense_search(grid_recipe recipe, const nav_profile *profile) {
     random_state random = {5};
-    double ours = 0, references = 0, worst = 0;
+    double ours = 0, references = 0, count = 0;
+    cost_ratios ratios = {0};
     for (int i = 0; i < 12; i++) {
         yard y = grid_of(recipe, &random);
         if (recipe.areas > 3)
@@ -195,12 +199,22 @@ static cost_ratios compare_with_dense_search(grid_recipe recipe, const nav_profi
             double cost = path_cost(y.views[0], &y.path);
             ours += cost;
             references += reference;
-            worst = fmax(worst, cost / (reference + 5));
+            ratios.worst[pair % 2] = fmax(ratios.worst[pair % 2], cost / (reference + 5));
+            ratios.poor_share += cost > 1.02 * reference + 5;
+            count++;
         }
         dense_search_free(dense);
         yard_free(&y);
     }
-    return (cost_ratios){ours / references, worst};
+    ratios.overall = ours / references;
+    ratios.poor_share /= count;
+    return ratios;
+}
+
+static void assert_near_the_cheapest(cost_ratios ratios) {
+    assert_near(ratios.overall, 1, 0.002);
+    assert_true(ratios.poor_share < 0.005);
+    assert_true(ratios.worst[0] < 1.05 && ratios.worst[1] < 1.03);
 }
 
 TEST(routes_over_mixed_costs_are_near_the_cheapest) {
@@ -208,17 +222,134 @@ TEST(routes_over_mixed_costs_are_near_the_cheapest) {
     profile.costs[1] = 1.5f;
     profile.costs[2] = 4;
     static const grid_recipe recipes[] = {{8, 15, 3, 2, 0}, {16, 10, 5, 6, 0}, {16, 0, 3, 4, 2}};
-    for (size_t i = 0; i < COUNT_OF(recipes); i++) {
-        cost_ratios ratios = compare_with_dense_search(recipes[i], &profile);
-        assert_near(ratios.overall, 1, 0.002);
-        assert_true(ratios.worst < 1.03);
-    }
+    for (size_t i = 0; i < COUNT_OF(recipes); i++)
+        assert_near_the_cheapest(compare_with_dense_search(recipes[i], &profile));
 }
 
 TEST(routes_over_wide_links_are_near_the_shortest) {
-    cost_ratios ratios = compare_with_dense_search((grid_recipe){9, 40, 1, 8, 2.5}, NULL);
-    assert_near(ratios.overall, 1, 0.002);
-    assert_true(ratios.worst < 1.03);
+    assert_near_the_cheapest(compare_with_dense_search((grid_recipe){9, 40, 1, 8, 2.5}, NULL));
+}
+
+// Too large for the slow reference, so the exact search gives the shortest.
+static void check_guided_routes(yard *y, random_state *random, double work_share) {
+    double found = 0, shortest = 0, work[2] = {0, 0};
+    for (int i = 0; i < PAIRS_PER_GRID; i++) {
+        nav_request request = {.from = random_spot(y, random)};
+        request.to = random_spot(y, random);
+        bool is_found = route(y, y->views[1], request);
+        work[1] += nav_scratch_work(y->scratch);
+        assert_int_equal(route(y, y->views[0], request), is_found);
+        work[0] += nav_scratch_work(y->scratch);
+        if (!is_found)
+            continue;
+        double length = nav_path_length_xz(&y->path);
+        request.max_length = (uint32_t)length + 1;
+        assert_true(route(y, y->views[1], request));
+        assert_true(length <= 1.04 * nav_path_length_xz(&y->path));
+        found += length;
+        shortest += nav_path_length_xz(&y->path);
+    }
+    assert_true(found <= shortest * 1.005);
+    assert_true(work[0] < work_share * work[1]);
+}
+
+static yard maze_with_doors(random_state *random, int links) {
+    yard y = grid_of((grid_recipe){60, 28, 60, links, 0}, random);
+    for (uint32_t area = 1; area <= 6; area++)
+        array_push(&y.doors, (nav_door_plan){.kind = NAV_DOOR_AREA, .index = area});
+    for (uint32_t link = 0; link < (uint32_t)links / 2; link++)
+        array_push(&y.doors, (nav_door_plan){.kind = NAV_DOOR_LINK, .index = link});
+    return y;
+}
+
+static void drop_index(yard *y) {
+    index_free(y->tables->index);
+    y->tables->index = NULL;
+}
+
+TEST(the_guide_follows_doors_and_one_way_links) {
+    random_state random = {8};
+    for (int i = 0; i < 4; i++) {
+        yard y = maze_with_doors(&random, 8 * i);
+        yard_build(&y, NULL);
+        drop_index(&y);
+        for (int change = 0; change < 3; change++) {
+            yard_look(&y, y.surface, &(nav_door_set){.words = {random_below(&random, 1u << 20)}});
+            check_guided_routes(&y, &random, 0.6);
+        }
+        yard_free(&y);
+    }
+}
+
+TEST(the_guide_allows_for_a_short_cut_over_a_moved_part) {
+    random_state random = {9};
+    yard y = grid_of((grid_recipe){60, 15, 1, 0, 0}, &random);
+    // A river parts the grid but for its far end, until the bridges come.
+    uint32_t kept = 0;
+    for (const yard_slab *slab = y.slabs.items; slab < y.slabs.items + y.slabs.count; slab++)
+        if (slab->z0 > 55 || fabs(slab->x0 - 30) > 2)
+            y.slabs.items[kept++] = *slab;
+    y.slabs.count = kept;
+    y.weld = 0.01;
+    yard_add(&y, (yard_slab){128, 5, 133, 9, .part = 1});
+    yard_add(&y, (yard_slab){128, 25, 133, 29, .part = 2});
+    yard_build(&y, NULL);
+    drop_index(&y);
+    y.parts[1].placement.offset.x = y.parts[2].placement.offset.x = -100;
+    problem why;
+    const nav_surface *patch =
+        nav_surface_patch(y.surface, &y.layout, (bool[]){false, true, true}, &why);
+    require(patch);
+    yard_look(&y, patch, NULL);
+    nav_surface_release(patch);
+    for (int i = 0; i < 4; i++)
+        check_guided_routes(&y, &random, 1.5);
+    nav_request request = {.to = yard_spot(&y, (point3){30, 0, 7})};
+    for (int i = 0; i < 20; i++) {
+        request.from = random_spot(&y, &random);
+        if (!route(&y, y.views[1], request))
+            continue;
+        double bare = nav_path_length_xz(&y.path);
+        assert_true(route(&y, y.views[0], request) && nav_path_length_xz(&y.path) < 1.03 * bare);
+    }
+    yard_free(&y);
+}
+
+static void assert_same_guide(const route_guide *a, const route_guide *b) {
+    const cell_tree *tree = a->base->tree;
+    packed_costs buffers[2] = {0};
+    for (uint32_t i = 0; i < tree->cells.count; i++) {
+        uint32_t size = cell_table_size(&tree->cells.items[i]);
+        assert_memory_equal(guide_costs(a, i, 0, size, &buffers[0]),
+                            guide_costs(b, i, 0, size, &buffers[1]), size * sizeof(packed_cost));
+    }
+    array_free(&buffers[0]);
+    array_free(&buffers[1]);
+}
+
+TEST(a_guide_does_not_depend_on_the_order_in_which_doors_were_shut) {
+    random_state random = {10};
+    yard y = maze_with_doors(&random, 16);
+    for (int i = 0; i < 40; i++) {
+        point3 corner = random_lattice_point(&random, 58);
+        array_push(&y.doors,
+                   (nav_door_plan){
+                       NAV_DOOR_BOX, 0, {corner.x, -1, corner.z}, {corner.x + 2, 1, corner.z + 2}});
+    }
+    yard_build(&y, NULL);
+    nav_door_set closed = {0};
+    nav_view *view = nav_view_new(y.surface, &y.profile, &closed, y.tables);
+    for (int change = 0; change < 60; change++) {
+        closed.words[0] ^= (uint64_t)1 << random_below(&random, y.doors.count);
+        nav_view *next = nav_view_near(y.surface, &y.profile, &closed, y.tables, view->guide);
+        nav_view_free(view);
+        view = next;
+        yard_look(&y, y.surface, &closed);
+        assert_same_guide(view->guide, y.views[0]->guide);
+    }
+    assert_non_null(view->guide->changes.root);
+    nav_view_free(view);
+    yard_free(&y);
 }
 
 #define SHARED_REQUESTS 200
@@ -285,6 +416,9 @@ int main(void) {
         cmocka_unit_test(routes_among_obstacles_are_the_shortest),
         cmocka_unit_test(routes_over_mixed_costs_are_near_the_cheapest),
         cmocka_unit_test(routes_over_wide_links_are_near_the_shortest),
+        cmocka_unit_test(the_guide_follows_doors_and_one_way_links),
+        cmocka_unit_test(the_guide_allows_for_a_short_cut_over_a_moved_part),
+        cmocka_unit_test(a_guide_does_not_depend_on_the_order_in_which_doors_were_shut),
         cmocka_unit_test(answers_do_not_depend_on_the_worker_or_what_it_did_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

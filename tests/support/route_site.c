@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "nav/cut.h"
 #include "nav/locate.h"
 #include "nav/route/tables.h"
 #include "support/detour_baseline.h"
@@ -19,19 +20,22 @@ static void insist(bool ok, const problem *why) {
 
 static void build_surface(route_site *site) {
     nav_part_plan part = {.name = "site", .mesh = &site->source, .placement = site->placement};
-    nav_door_plan door = {.kind = NAV_DOOR_AREA, .index = ROUTE_SITE_AREA};
-    nav_layout layout = {.parts = &part, .part_count = 1, .doors = &door, .door_count = 1};
+    nav_door_plan doors[1 + ROUTE_SITE_DOOR_LIMIT];
+    for (uint32_t i = 0; i <= site->small_door_count; i++)
+        doors[i] = (nav_door_plan){.kind = NAV_DOOR_AREA, .index = ROUTE_SITE_AREA - i};
+    nav_layout layout = {
+        .parts = &part, .part_count = 1, .doors = doors, .door_count = 1 + site->small_door_count};
     problem why;
     nav_surface_release(site->surface);
     site->surface = nav_surface_build(&layout, &why);
     insist(site->surface, &why);
 }
 
-static void make_views(route_site *site, const nav_door_set *closed) {
+static void make_views(route_site *site, const nav_surface *surface, const nav_door_set *closed) {
     nav_view_free(site->view);
     nav_view_free(site->bare_view);
-    site->view = nav_view_new(site->surface, &site->profile, closed, site->tables);
-    site->bare_view = nav_view_new(site->surface, &site->profile, closed, NULL);
+    site->view = nav_view_new(surface, &site->profile, closed, site->tables);
+    site->bare_view = nav_view_new(surface, &site->profile, closed, NULL);
 }
 
 route_site route_site_open(const char *path, point3 offset) {
@@ -45,7 +49,7 @@ route_site route_site_open(const char *path, point3 offset) {
     site.placement.offset.y += offset.y;
     site.placement.offset.z += offset.z;
     build_surface(&site);
-    make_views(&site, NULL);
+    make_views(&site, site.surface, NULL);
     return site;
 }
 
@@ -61,7 +65,7 @@ detour_reference *route_site_detour(const route_site *site, const char *path) {
 void route_site_build_tables(route_site *site) {
     nav_tables_free(site->tables);
     site->tables = nav_tables_build(site->surface, &site->profile);
-    make_views(site, NULL);
+    make_views(site, site->surface, NULL);
 }
 
 void route_site_obstruct(route_site *site, uint32_t stride, float cost) {
@@ -72,7 +76,7 @@ void route_site_obstruct(route_site *site, uint32_t stride, float cost) {
     build_surface(site);
     route_site_build_tables(site);
     if (cost <= 0)
-        make_views(site, &(nav_door_set){.words = {1}});
+        make_views(site, site->surface, &(nav_door_set){.words = {1}});
 }
 
 void route_site_mix_costs(route_site *site, uint32_t stride) {
@@ -87,6 +91,32 @@ void route_site_mix_costs(route_site *site, uint32_t stride) {
             (uint64_t)1 << (area == 1 ? 0 : area);
     }
     route_site_obstruct(site, stride, 0);
+}
+
+void route_site_add_doors(route_site *site, uint32_t count, random_state *random) {
+    site->small_door_count = count;
+    for (uint32_t i = 1; i <= count; i++) {
+        uint32_t polygon =
+            nav_polygon_at(site->surface, route_site_centre(site, random).polygon)->source;
+        site->source.polygons.items[polygon].areas = (uint64_t)1 << (ROUTE_SITE_AREA - i);
+    }
+    build_surface(site);
+    route_site_build_tables(site);
+}
+
+void route_site_cut(route_site *site, const nav_spot *centres, uint32_t count) {
+    nav_cutting *cutting = nav_cutting_begin(site->view->surface, UINT64_MAX);
+    for (uint32_t i = 0; i < count; i++) {
+        nav_shape box = {centres[i].position,
+                         {(int32_t)(1e6 * sin(i)), (int32_t)(1e6 * cos(i))},
+                         .width = 4000,
+                         .length = 1000};
+        problem why;
+        insist(nav_cutting_add(cutting, (nav_obstacle){&box, .serial = i}, &why), &why);
+    }
+    const nav_surface *cut = nav_cutting_finish(cutting);
+    make_views(site, cut, NULL);
+    nav_surface_release(cut);
 }
 
 void route_site_tell_detour(const route_site *site, detour_reference *detour) {

@@ -10,6 +10,7 @@ typedef struct route_site {
     mesh source;
     transform placement;
     const nav_surface *surface;
+    uint32_t small_door_count;
     nav_profile profile;
     nav_tables *tables;
     nav_view *view;      // With the tables, once there are any.
@@ -39,6 +40,12 @@ void route_site_obstruct(route_site *site, uint32_t stride, float cost);
 // Makes the site again, with tables. Of its 20 m squares, a quarter cost 2 and a quarter cost 4.
 // Unless `stride` is 0, every `stride`th polygon is a closed door.
 void route_site_mix_costs(route_site *site, uint32_t stride);
+// Makes the site again, with tables and this many doors, each one polygon of the file, drawn
+// evenly.
+#define ROUTE_SITE_DOOR_LIMIT 60
+void route_site_add_doors(route_site *site, uint32_t count, random_state *random);
+// Cuts boxes of 4 by 1 m, turned anyhow, out of the site's views.
+void route_site_cut(route_site *site, const nav_spot *centres, uint32_t count);
 // Gives Detour the costs and doors of the site's view.
 void route_site_tell_detour(const route_site *site, detour_reference *detour);
 void route_site_close(route_site *site);

@@ -2,6 +2,7 @@
 // Usage: bench-routes MESH [PUBLISHED.tsv]. Prints one row of a table for each kind of work, or
 // only those whose names hold the text in the environment variable ROWS.
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -21,6 +22,8 @@
 #define DENSE_POINTS_PER_EDGE 16
 #define CLAIM_LIMIT_MM 10000
 #define DOOR_STRIDE 100
+#define OBSTACLE_COUNT 200
+#define DOORS_PER_ROOM 10
 #define SAMPLE_RADIUS_MM 300
 #define SAMPLE_HEIGHT_MM 1000
 
@@ -33,7 +36,7 @@ typedef ARRAY(pair) pair_array;
 typedef struct bench {
     route_site site;
     detour_reference *detour;
-    uint32_t budget, max_length;
+    uint32_t max_length;
     double *area_before; // Per polygon, and one more: the open ground in those before it.
 } bench;
 
@@ -46,11 +49,18 @@ static double seconds(clockid_t clock) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+// As a room asks: with the loop's budget, and again with a worker's if that was not enough.
 static double route_ours(bench *b, const pair *p, bool wants_length) {
-    nav_request request = {.budget = b->budget, .max_length = b->max_length};
+    nav_request request = {.budget = b->max_length ? NAV_BUDGET_FULL : NAV_BUDGET_QUICK,
+                           .max_length = b->max_length};
     if (!nav_sample(b->site.view, p->ends[0], SAMPLE_RADIUS_MM, SAMPLE_HEIGHT_MM, &request.from) ||
-        !nav_sample(b->site.view, p->ends[1], SAMPLE_RADIUS_MM, SAMPLE_HEIGHT_MM, &request.to) ||
-        nav_route(b->site.view, b->site.scratch, &request, &b->site.path) != NAV_COMPLETE)
+        !nav_sample(b->site.view, p->ends[1], SAMPLE_RADIUS_MM, SAMPLE_HEIGHT_MM, &request.to))
+        return -1;
+    nav_outcome outcome = nav_route(b->site.view, b->site.scratch, &request, &b->site.path);
+    request.budget = NAV_BUDGET_FULL;
+    if (outcome == NAV_OUT_OF_BUDGET)
+        outcome = nav_route(b->site.view, b->site.scratch, &request, &b->site.path);
+    if (outcome != NAV_COMPLETE)
         return -1;
     return wants_length ? nav_path_length_xz(&b->site.path) : 0;
 }
@@ -131,14 +141,14 @@ static double best_cost(bench *b, dense_search *dense, nav_request request, doub
     const nav_view *view = b->site.view;
     if (!view->uniform_costs)
         return fmin(found, dense_search_cost(dense, request.from, request.to));
-    request.max_length = (uint32_t)(found / view->least_cost) + 1;
+    request.max_length = (uint32_t)(nav_path_walk_length(&b->site.path)) + 1;
     bool is_found = nav_route(view, b->site.scratch, &request, &b->site.path) == NAV_COMPLETE;
     return is_found ? fmin(found, nav_path_length_xz(&b->site.path) * view->least_cost) : found;
 }
 
 static void print_excess(bench *b, const pair_array *pairs, bool shares_starts) {
     const nav_view *view = b->site.view;
-    dense_search *dense = dense_search_new(view, DENSE_POINTS_PER_EDGE);
+    dense_search *dense = dense_search_new(view, view->uniform_costs ? 2 : DENSE_POINTS_PER_EDGE);
     double excesses[CHECKED_PAIR_COUNT] = {0}, sum = 0;
     uint32_t count = 0;
     for (uint32_t i = 0; i < pairs->count && count < CHECKED_PAIR_COUNT; i++) {
@@ -268,6 +278,55 @@ static void run_state(bench *b, const char *state) {
     run(b, "clicks", state, near_pairs(b, ROUTE_CLICK));
 }
 
+// Detour has the clean map. The ends are those of the open ground's row that no obstacle covers or
+// parts.
+static void run_among_obstacles(bench *b) {
+    pair_array pairs = far_pairs(b, true);
+    random_state random = {3};
+    nav_spot centres[OBSTACLE_COUNT];
+    for (uint32_t i = 0; i < OBSTACLE_COUNT; i++)
+        centres[i] = random_spot(b, &random);
+    route_site_cut(&b->site, centres, OBSTACLE_COUNT);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < pairs.count; i++)
+        if (route_ours(b, &pairs.items[i], false) >= 0)
+            pairs.items[kept++] = pairs.items[i];
+    pairs.count = kept;
+    run(b, "long", "cut", pairs);
+}
+
+static size_t bytes_in_use(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+// Rooms shut ten doors each, one after another, and make the view that follows each.
+static void shut_doors(route_site *site) {
+    random_state random = {4};
+    route_site_add_doors(site, ROUTE_SITE_DOOR_LIMIT, &random);
+    double times[ROUTE_SITE_DOOR_LIMIT], most_bytes = 0;
+    for (uint32_t first = 0; first < ROUTE_SITE_DOOR_LIMIT; first += DOORS_PER_ROOM) {
+        size_t before = bytes_in_use();
+        nav_door_set closed = {0};
+        nav_view *view = NULL;
+        for (uint32_t door = first; door < first + DOORS_PER_ROOM; door++) {
+            closed.words[0] |= (uint64_t)2 << door;
+            double start = seconds(CLOCK_THREAD_CPUTIME_ID);
+            nav_view *next = nav_view_near(site->surface, &site->profile, &closed, site->tables,
+                                           view ? view->guide : NULL);
+            nav_view_free(view);
+            view = next;
+            times[door] = (seconds(CLOCK_THREAD_CPUTIME_ID) - start) * 1e6;
+        }
+        most_bytes = fmax(most_bytes, (double)bytes_in_use() - (double)before);
+        nav_view_free(view);
+    }
+    printf("  shutting a door: median %.0f us, at most %.0f us; a room with ten shut: at most %.0f "
+           "kB\n",
+           quantile(times, COUNT_OF(times), 0.5), quantile(times, COUNT_OF(times), 1),
+           most_bytes / 1e3);
+}
+
 static bool wants_state(const char *state) {
     return is_wanted("long", state) || is_wanted("clicks", state);
 }
@@ -283,6 +342,8 @@ static void run_all(bench *b, const char *path, const char *published_path) {
     run(b, "claims", "open", near_pairs(b, ROUTE_CLAIM));
     b->max_length = 0;
     run(b, "unreachable", "open", far_pairs(b, false));
+    if (is_wanted("long", "cut"))
+        run_among_obstacles(b);
     static const struct {
         const char *name;
         uint32_t door_stride;
@@ -299,6 +360,11 @@ static void run_all(bench *b, const char *path, const char *published_path) {
             route_site_obstruct(&b->site, states[i].door_stride, 0);
         run_state(b, states[i].name);
     }
+    if (is_wanted("shutting", "a door")) {
+        route_site_close(&b->site);
+        b->site = route_site_open(path, (point3){0});
+        shut_doors(&b->site);
+    }
 }
 
 int main(int argc, char **argv) {
@@ -307,15 +373,16 @@ int main(int argc, char **argv) {
         return 2;
     }
     double start = seconds(CLOCK_THREAD_CPUTIME_ID);
-    bench b = {.site = route_site_open(argv[1], (point3){0}), .budget = NAV_BUDGET_FULL};
+    bench b = {.site = route_site_open(argv[1], (point3){0})};
     double loaded = seconds(CLOCK_THREAD_CPUTIME_ID);
     route_site_build_tables(&b.site);
     printf("%s: %u polygons; surface %.2f s, %.1f MB; %s %.2f s, %.1f MB\n", basename(argv[1]),
            b.site.source.polygons.count, loaded - start,
            (double)nav_surface_bytes(b.site.surface) / 1e6,
-           nav_tables_have_index(b.site.tables) ? "index and landmarks" : "landmarks alone",
+           nav_tables_have_index(b.site.tables) ? "index and guide" : "guide alone",
            seconds(CLOCK_THREAD_CPUTIME_ID) - loaded,
            (double)nav_tables_bytes(b.site.tables) / 1e6);
+    (void)fflush(stdout);
     b.detour = route_site_detour(&b.site, argv[1]);
     run_all(&b, argv[1], argc == 3 ? argv[2] : NULL);
     free(b.area_before);

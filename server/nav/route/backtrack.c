@@ -6,9 +6,12 @@
 #include "nav/route/portal_search.h"
 #include "nav/route/processor.h"
 
-#define PORTALS_PER_WORK 8
+#define PORTALS_PER_WORK 4
 // Costs between samples are not exact, so the best legs may lead in a circle.
 #define VISIT_LIMIT 6
+#define TIE_SHARE 5e-4f
+// Nearer than this to a sample, a waypoint is on it.
+#define SAMPLE_SNAP_MM 1
 
 // A point of the way, between samples `stretch` and the next of a portal.
 typedef struct waypoint {
@@ -67,18 +70,27 @@ static leg sure_leg_to(const route_query *query, waypoint at) {
     return leg_by(query, at.portal, portal->along[cheaper], cheaper);
 }
 
+// Portals that share a vertex tie there, and beside it each may seem cheaper by way of the other.
+// A run along the portal, or a leg from one that the way back has yet to visit, leads on.
+static float weight_of(const route_query *query, leg way, waypoint at) {
+    if (way.from.portal == at.portal)
+        return way.spent * (1 - TIE_SHARE);
+    uint8_t visits = query->scratch->portals.items[way.from.portal].visits;
+    return way.spent * (visits > 1 ? 2 : visits ? 1 + TIE_SHARE : 1);
+}
+
 static leg best_leg_to(const route_query *query, waypoint at) {
     const route_portal *portal = &query->scratch->portals.items[at.portal];
     int first = at.stretch, second = SMALLER(first + 1, LANE_COUNT - 1);
-    if (at.along == portal->along[first])
+    if (at.along - portal->along[first] < SAMPLE_SNAP_MM)
         second = first;
-    else if (at.along == portal->along[second])
+    else if (portal->along[second] - at.along < SAMPLE_SNAP_MM)
         first = second;
     leg best = leg_by(query, at.portal, at.along, first);
     if (portal->parents[first] == portal->parents[second] && best.from.portal != at.portal)
         return best;
     leg rival = leg_by(query, at.portal, at.along, second);
-    return rival.spent < best.spent ? rival : best;
+    return weight_of(query, rival, at) < weight_of(query, best, at) ? rival : best;
 }
 
 static void add_edge_passage(route_query *query, waypoint at, uint32_t side) {

@@ -27,3 +27,6 @@ bool graph_build(index_graph *graph, const route_index *index, const nav_view *v
 void graph_free(index_graph *graph);
 
 bool labels_build(route_index *index, const index_graph *graph);
+
+// Puts each polygon's wedges in order. It comes last, since only an index that fits needs it.
+void wedges_sort(route_index *index);

@@ -13,7 +13,7 @@ typedef struct cone_search {
     nav_scratch *scratch;
     nav_xz target;
     double limit;
-    uint64_t held;
+    held_item held;
     bool met_wide_link;
 } cone_search;
 
@@ -28,8 +28,8 @@ static inline void offer(cone_search *s, route_cone cone, outlook way) {
     if (way.spent + way.rest > s->limit)
         return;
     array_push(&s->scratch->cones, cone);
-    uint64_t item = route_heap_item(way.spent + way.rest, s->scratch->cones.count - 1);
-    route_heap_offer(&s->scratch->heap, &s->held, item);
+    route_heap_offer(&s->scratch->heap, &s->held, way.spent + way.rest,
+                     s->scratch->cones.count - 1);
 }
 
 static inline bool cone_holds(const route_cone *cone, nav_xz step) {
@@ -40,12 +40,6 @@ static inline bool cone_holds(const route_cone *cone, nav_xz step) {
 static inline double ray_fraction(nav_xz ray, nav_xz start, nav_xz end) {
     double before = (double)xz_cross(start, ray);
     return before / (before + (double)xz_cross(ray, end));
-}
-
-// Which way it goes cannot be foreseen, so this has no branch.
-static inline nav_xz choose(bool first, nav_xz a, nav_xz b) {
-    int32_t mask = -(int32_t)first;
-    return (nav_xz){(a.x & mask) | (b.x & ~mask), (a.z & mask) | (b.z & ~mask)};
 }
 
 static void cross_edge(cone_search *s, viewpoint eye, const route_cone *cone,
@@ -59,8 +53,8 @@ static void cross_edge(cone_search *s, viewpoint eye, const route_cone *cone,
                        cone->source,
                        far.polygon,
                        far.edge,
-                       choose(xz_cross(cone->right, start) < 0, cone->right, start),
-                       choose(xz_cross(end, cone->left) < 0, cone->left, end)};
+                       xz_choose(xz_cross(cone->right, start) < 0, cone->right, start),
+                       xz_choose(xz_cross(end, cone->left) < 0, cone->left, end)};
     xz_segment gate = xz_segment_of_edge(edge);
     double width = xz_distance(gate.ends[0], gate.ends[1]);
     edge_offset target = offset_of(s->target, gate);
@@ -254,7 +248,7 @@ search_result cones_search(route_query *query, uint32_t allowance, nav_path *pat
                      .view = query->view,
                      .scratch = scratch,
                      .target = nav_xz_of(query->to.position),
-                     .held = NOTHING_HELD,
+                     .held = {NOTHING_HELD},
                      .limit = query->max_length + 1};
     int64_t budget_floor = LARGER(query->budget - allowance, 0);
     scratch->cones.count = scratch->heap.count = scratch->bends.count = 0;
@@ -263,7 +257,7 @@ search_result cones_search(route_query *query, uint32_t allowance, nav_path *pat
                                              query->from.polygon, NAV_NONE, 0});
     look_all_round(&s, 0);
     while (query->budget >= budget_floor && !s.met_wide_link) {
-        if (!scratch->heap.count && s.held == NOTHING_HELD)
+        if (!scratch->heap.count && s.held.item == NOTHING_HELD)
             return SEARCH_NOTHING;
         route_cone cone = scratch->cones.items[route_heap_take(&scratch->heap, &s.held)];
         switch (cone.kind) {

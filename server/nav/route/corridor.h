@@ -9,8 +9,8 @@ bool corridor_trace(route_query *query);
 // Sets the turns to those of the shortest walk through the passages that keeps to their joints, and
 // returns its cost.
 double corridor_pull(route_query *query);
-// Pulls the corridor, and changes it until its walk gets no cheaper.
-void corridor_straighten(route_query *query);
+// Pulls the corridor, and changes it until its walk gets no cheaper. Returns its cost.
+double corridor_straighten(route_query *query);
 
 // Drops the last passage instead if this one only leads back through it.
 static inline void corridor_append(route_passages *passages, const route_passage *passage) {

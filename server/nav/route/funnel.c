@@ -3,7 +3,7 @@
 #include "nav/route/corridor.h"
 #include "nav/route/processor.h"
 
-#define PASSAGES_PER_WORK 24
+#define PASSAGES_PER_WORK 8
 
 // The turns that the way to one end of the latest gate makes after the last settled turn.
 typedef struct chain {

@@ -55,23 +55,36 @@ static inline uint32_t route_heap_pop(route_heap *heap) {
     return route_heap_number(top);
 }
 
-// A search's newest item is often its next, so it holds the lowest of its latest items back.
+// A search's newest item is often its next, so it holds the lowest of its latest items back. The
+// number is kept apart from the key and chosen by branches, so that the processor can go on with
+// the next item while it is still working out the keys.
+typedef struct held_item {
+    uint64_t item;
+    uint32_t number;
+} held_item;
+
 #define NOTHING_HELD UINT64_MAX
 
-static inline void route_heap_offer(route_heap *heap, uint64_t *held, uint64_t item) {
-    if (*held != NOTHING_HELD)
-        route_heap_insert(heap, LARGER(item, *held));
-    *held = SMALLER(item, *held);
+static inline void route_heap_offer(route_heap *heap, held_item *held, double key,
+                                    uint32_t number) {
+    uint64_t item = route_heap_item(key, number);
+    if (item > held->item) {
+        route_heap_insert(heap, item);
+        return;
+    }
+    if (held->item != NOTHING_HELD)
+        route_heap_insert(heap, held->item);
+    *held = (held_item){item, number};
 }
 
 // The heap has an item, or one is held.
-static inline uint32_t route_heap_take(route_heap *heap, uint64_t *held) {
-    uint64_t item = *held;
-    *held = NOTHING_HELD;
+static inline uint32_t route_heap_take(route_heap *heap, held_item *held) {
+    uint64_t item = held->item;
+    held->item = NOTHING_HELD;
     if (item == NOTHING_HELD)
         return route_heap_pop(heap);
     if (!heap->count || item < heap->items[0])
-        return route_heap_number(item);
+        return held->number;
     uint64_t top = heap->items[0];
     route_heap_replace_top(heap, item);
     return route_heap_number(top);

@@ -7,10 +7,12 @@ route_index *index_build(const nav_view *view) {
     bool fits = wedges_build(index, view) && graph_build(&graph, index, view) &&
                 labels_build(index, &graph);
     graph_free(&graph);
-    if (fits)
-        return index;
-    index_free(index);
-    return NULL;
+    if (!fits) {
+        index_free(index);
+        return NULL;
+    }
+    wedges_sort(index);
+    return index;
 }
 
 void index_free(route_index *index) {

@@ -61,11 +61,6 @@ void index_free(route_index *index);
 // the index holds none, or the budget is spent.
 bool index_route(const route_index *index, route_query *query, nav_path *path);
 
-static inline nav_xz index_middle_of(const nav_polygon *polygon) {
-    return (nav_xz){polygon->min.x + (polygon->max.x - polygon->min.x) / 2,
-                    polygon->min.z + (polygon->max.z - polygon->min.z) / 2};
-}
-
 static inline bool visible_wedge_holds(const route_index *index, visible_wedge wedge,
                                        nav_xz point) {
     const nav_xz *points = index->points.items;

@@ -100,7 +100,7 @@ bool joints_slide(route_query *query) {
     nav_scratch *scratch = query->scratch;
     route_turn *turns = scratch->turns.items;
     bool moved = false;
-    for (uint32_t i = 1, slid = 0; i + 1 < scratch->turns.count; i++) {
+    for (uint32_t i = 1; i + 1 < scratch->turns.count; i++) {
         if (turns[i].kind != TURN_JOINT)
             continue;
         route_passage *passage = &scratch->passages.items[turns[i].passage];
@@ -109,7 +109,7 @@ bool joints_slide(route_query *query) {
         place(query, passage, turns[i - 1 - is_link].at, turns[i + 1].at);
         turns[i].at = passage->points[is_link];
         moved |= memcmp(passage->kept, passage->points, sizeof passage->kept) != 0;
-        query_spend(query, ++slid % 3 == 0);
+        query_spend(query, 1);
     }
     return moved;
 }

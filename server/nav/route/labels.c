@@ -1,7 +1,7 @@
 #include "nav/route/labeller.h"
 
 // Labels and arcs read: some seconds' worth.
-#define WORK_LIMIT 4000000000u
+#define WORK_LIMIT 600000000u
 // On real maps, the first of every so many hubs make a fifth to a third of the labels.
 #define EARLY_HUB_DIVISOR 64
 // Stored lengths are floats. A way is dropped only if it is longer by more than their error.
@@ -126,7 +126,7 @@ static bool add_hubs(labeller *l, size_t label_limit) {
             labeller_choose_hubs(l, 16 + rank, &chosen);
         add_hub(l, chosen.items[rank], rank);
         // The first hubs take a known share of the room, so most failures can be foreseen.
-        if (++rank == count / EARLY_HUB_DIVISOR && l->label_count > label_limit / 3)
+        if (++rank <= count / EARLY_HUB_DIVISOR && l->label_count > label_limit / 3)
             break;
     }
     array_free(&chosen);

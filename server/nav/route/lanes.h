@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <string.h>
 
 #define LANE_COUNT 4
 
@@ -11,6 +12,16 @@ typedef int32_t lane_ints __attribute__((vector_size(16))); // As a mask, 0 or -
 
 static inline lanes lanes_of(float value) {
     return (lanes){value, value, value, value};
+}
+
+static inline lanes lanes_at(const float *values) {
+    lanes loaded;
+    memcpy(&loaded, values, sizeof loaded);
+    return loaded;
+}
+
+static inline void lanes_put(float *values, lanes stored) {
+    memcpy(values, &stored, sizeof stored);
 }
 
 static inline lane_ints lane_ints_choose(lane_ints mask, lane_ints set, lane_ints clear) {
@@ -47,6 +58,15 @@ static inline int lanes_bits(lane_ints mask) {
     return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
 }
 #endif
+
+// These too have no branch, which a compiler may make of a comparison with a constant.
+static inline float float_min(float a, float b) {
+    return lanes_min(lanes_of(a), lanes_of(b))[0];
+}
+
+static inline float float_max(float a, float b) {
+    return lanes_max(lanes_of(a), lanes_of(b))[0];
+}
 
 // Each lane takes the next one's value, and the last keeps its own.
 static inline lanes lanes_next(lanes a) {

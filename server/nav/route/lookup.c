@@ -31,7 +31,7 @@ static void fetch_wedges(const route_index *index, uint32_t polygon) {
 static uint32_t end_of_near_wedges(const route_index *index, uint32_t polygon, nav_xz point,
                                    double reach) {
     const uint32_t *first = &index->first_wedge[polygon];
-    nav_xz middle = index_middle_of(nav_polygon_at(index->view->surface, polygon));
+    nav_xz middle = xz_middle_of(nav_polygon_at(index->view->surface, polygon));
     reach += xz_distance(middle, point);
     for (uint32_t end = first[0] + WEDGE_BATCH; end + 2 * WEDGE_BATCH < first[1];
          end += WEDGE_BATCH) {

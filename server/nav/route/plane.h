@@ -29,6 +29,23 @@ static inline double greater(double a, double b) {
     return a > b ? a : b;
 }
 
+// Which way it goes cannot be foreseen, so this has no branch.
+static inline nav_xz xz_choose(bool first, nav_xz a, nav_xz b) {
+    int32_t mask = -(int32_t)first;
+    return (nav_xz){(a.x & mask) | (b.x & ~mask), (a.z & mask) | (b.z & ~mask)};
+}
+
+static inline nav_xz xz_middle_of(const nav_polygon *polygon) {
+    return (nav_xz){polygon->min.x + (polygon->max.x - polygon->min.x) / 2,
+                    polygon->min.z + (polygon->max.z - polygon->min.z) / 2};
+}
+
+static inline double xz_distance_to_box(nav_xz point, nav_xz min, nav_xz max) {
+    nav_xz nearest = {LARGER(min.x, SMALLER(point.x, max.x)),
+                      LARGER(min.z, SMALLER(point.z, max.z))};
+    return xz_distance(point, nearest);
+}
+
 typedef struct xz_segment {
     nav_xz ends[2];
 } xz_segment;
@@ -53,6 +70,13 @@ static inline bool link_has_width(const nav_surface *surface, const nav_link *li
                 xz_segment_of_landing(&surface->landings.items[link->first_landing[end]])))
             return true;
     return false;
+}
+
+static inline bool polygon_has_landing(const nav_surface *surface, uint32_t polygon) {
+    uint32_t count = 0;
+    if (nav_may_have_landing(surface, polygon))
+        nav_landings_on(surface, polygon, &count);
+    return count;
 }
 
 static inline uint32_t next_vertex(const nav_polygon *polygon, uint32_t vertex) {

@@ -3,16 +3,13 @@
 #include "base/sets.h"
 
 void portal_edges_of(const nav_view *view, const portal_graph *graph, uint32_t number,
-                     bool with_walls, portal_edges *out) {
+                     portal_edges *out) {
     const nav_polygon *polygon = nav_polygon_at(view->surface, number);
     for (uint32_t i = 0; i < polygon->edge_count; i++) {
         uint32_t next = next_vertex(polygon, i);
         nav_side far = nav_cross(view, &polygon->edges[i]);
-        if (far.polygon == NAV_NONE) {
-            if (!with_walls || nav_cross(view, &polygon->edges[next]).polygon != NAV_NONE)
-                continue;
-            far = (nav_side){number, i};
-        }
+        if (far.polygon == NAV_NONE)
+            continue;
         const nav_polygon *beyond = nav_polygon_at(view->surface, far.polygon);
         portal_edge edge =
             portal_edge_along(xz_segment_of_edge(&polygon->edges[i]),
@@ -22,6 +19,10 @@ void portal_edges_of(const nav_view *view, const portal_graph *graph, uint32_t n
         if (graph && number < graph->surface->polygon_count) {
             edge.vertices[0] = graph->vertex_of_edge[polygon->first_edge + i];
             edge.vertices[1] = graph->vertex_of_edge[polygon->first_edge + next];
+        }
+        if (graph && graph->tree && number < graph->surface->polygon_count) {
+            edge.leaf_vertices[0] = graph->tree->vertices[polygon->first_edge + i];
+            edge.leaf_vertices[1] = graph->tree->vertices[polygon->first_edge + next];
         }
         array_push(out, edge);
     }
@@ -64,15 +65,19 @@ static void number_vertices(portal_graph *graph, const nav_view *view) {
     free(sets);
 }
 
-portal_graph *portal_graph_build(const nav_view *view) {
+portal_graph *portal_graph_build(const nav_view *view, const cell_tree *tree) {
     portal_graph *graph = NEW(portal_graph, 1);
     graph->surface = view->surface;
+    graph->tree = tree;
+    graph->polygon_count = view->surface->polygon_count;
     number_vertices(graph, view);
-    graph->first_edge = NEW(uint32_t, view->surface->polygon_count + 1);
-    for (uint32_t i = 0; i < view->surface->polygon_count; i++) {
-        if (nav_is_open(view, i))
-            portal_edges_of(view, graph, i, false, &graph->edges);
-        graph->first_edge[i + 1] = graph->edges.count;
+    graph->nodes = NEW(portal_node, graph->polygon_count + 1);
+    for (uint32_t i = 0; i < (tree ? tree->polygons.count : graph->polygon_count); i++) {
+        uint32_t polygon = tree ? tree->polygons.items[i] : i, first = graph->edges.count;
+        if (nav_is_open(view, polygon))
+            portal_edges_of(view, graph, polygon, &graph->edges);
+        graph->nodes[polygon] =
+            (portal_node){first, graph->edges.count, tree ? tree->leaves[polygon] : NAV_NONE};
     }
     array_push(&graph->edges, (portal_edge){.key = NAV_NONE});
     graph->edges.capacity = graph->edges.count;
@@ -84,7 +89,7 @@ portal_graph *portal_graph_build(const nav_view *view) {
 void portal_graph_free(portal_graph *graph) {
     array_free(&graph->edges);
     array_free(&graph->vertices);
-    free(graph->first_edge);
+    free(graph->nodes);
     free(graph->vertex_of_edge);
     free(graph);
 }
@@ -92,5 +97,6 @@ void portal_graph_free(portal_graph *graph) {
 size_t portal_graph_bytes(const portal_graph *graph) {
     return graph->edges.count * sizeof(portal_edge) +
            graph->vertices.capacity * sizeof(portal_vertex) +
-           ((size_t)graph->surface->polygon_count + graph->surface->edge_count) * sizeof(uint32_t);
+           graph->polygon_count * sizeof(portal_node) +
+           graph->surface->edge_count * sizeof(uint32_t);
 }

@@ -1,18 +1,19 @@
 #include "nav/route/portal_search.h"
 
-#include "nav/fetch.h"
 #include "nav/route/estimate.h"
 #include "nav/route/processor.h"
 
 // The estimate of the rest of the way is raised by this, so that the search follows one of many
 // ways that all but tie.
-#define ASTAR_WEIGHT 1.04f
-// A cheaper way is passed on only if it saves this share of the cost of walking the portal's width.
-#define LEAST_SAVING 0.03f
+#define ASTAR_WEIGHT 1.03f
+// A cheaper way is passed on only if it saves this share of the cost of walking the portal's width,
+// or this share of the whole route's.
+#define LEAST_SAVING 0.015f
+#define LEAST_SAVING_OF_ROUTE 0.002f
 // A way with a length limit may yet be shortened, so the search looks this far past the limit.
 #define LIMIT_SLACK 1.25f
 // Carrying a front to one portal is a step.
-#define STEPS_PER_WORK 9
+#define STEPS_PER_WORK 3
 
 // A portal this many times as wide as the way in gets a sample beside that.
 #define NARROW_RATIO 3
@@ -30,12 +31,11 @@ typedef struct search {
     const float *region_costs;
     route_portal *portals;
     uint32_t *portal_numbers;
+    uint64_t *met;
     float weight;
-    float bound; // Ways that must cost this much are dropped.
-    bool is_flood;
-    bool is_changed;              // Some polygons are not as the graph has them.
-    uint32_t graph_polygon_count; // 0 if the graph is not used.
-    uint64_t held;
+    float bound;     // Ways that must cost this much are dropped.
+    bool is_changed; // Some polygons are not as the graph has them.
+    held_item held;
     nav_xz start;
     int64_t steps, step_limit;
 } search;
@@ -45,7 +45,8 @@ typedef struct crossing {
     portal_front front;
     uint32_t source;
     uint32_t key;
-    float narrow; // The source counts as a point for portals wider than this.
+    uint32_t leaf; // Of the polygon being crossed, if the graph has it.
+    float narrow;  // The source counts as a point for portals wider than this.
 } crossing;
 
 static inline route_portal *portal_at(const search *s, uint32_t number) {
@@ -56,12 +57,9 @@ static inline bool has_steps_left(const search *s) {
     return s->steps <= s->step_limit;
 }
 
-// NULL if this search has not met it. Numbers left by earlier searches name other keys.
+// NULL if this search has not met it.
 static inline route_portal *find_portal(const search *s, uint32_t key) {
-    uint32_t number = s->portal_numbers[key];
-    return number < s->scratch->portals.count && portal_at(s, number)->key == key
-               ? portal_at(s, number)
-               : NULL;
+    return key_is_met(s->met, key) ? portal_at(s, s->portal_numbers[key]) : NULL;
 }
 
 // Costs change least evenly where a portal passes close to a narrow way in, or to the target.
@@ -87,10 +85,12 @@ static inline lanes sample_shares(const search *s, const portal_edge *edge, nav_
 }
 
 // There is room for it.
-static inline route_portal *add_portal(search *s, const portal_edge *edge, nav_xz way_in,
+static inline route_portal *add_portal(search *s, const crossing *c, const portal_edge *edge,
                                        uint32_t polygon, float cost, float far_cost) {
+    nav_xz way_in = edge->width > c->narrow ? c->front.origin : s->start;
     nav_scratch *scratch = s->scratch;
     s->portal_numbers[edge->key] = scratch->portals.count;
+    key_meet(s->met, edge->key);
     route_portal *portal = portal_at(s, scratch->portals.count++);
     nav_xz span = xz_step(edge->ends.ends[0], edge->ends.ends[1]);
     float x = edge->width > 0 ? (float)span.x * edge->inverse_width : 1;
@@ -111,7 +111,7 @@ static inline route_portal *add_portal(search *s, const portal_edge *edge, nav_x
     portal->cost_across = edge->width * SMALLER(cost, far_cost);
     portal->priority = INFINITY;
     portal->pending = portal->visits = 0;
-    portal->rest = estimate_at_portal(&s->estimate, portal, shares);
+    portal->rest = estimate_at_portal(&s->estimate, portal, edge, c->leaf, shares);
     return portal;
 }
 
@@ -120,16 +120,13 @@ static inline void make_room(search *s, uint32_t portal_count) {
         array_reserve(&s->scratch->portals, (size_t)s->scratch->portals.count + portal_count);
 }
 
-static inline nav_xz way_into(const search *s, const crossing *c, const portal_edge *edge) {
-    return edge->width > c->narrow ? c->front.origin : s->start;
-}
-
 // Carries the front to a portal, which it comes to by `side`.
 static inline void relax(search *s, const crossing *c, route_portal *portal, uint32_t side,
                          float rise) {
     lanes spent = front_reach(&c->front, front_offsets(&c->front, portal, portal->along, rise));
     lane_ints cheaper = spent < portal->spent;
-    float saving = LEAST_SAVING * portal->cost_across;
+    lanes saving = lanes_min(lanes_of(LEAST_SAVING * portal->cost_across),
+                             LEAST_SAVING_OF_ROUTE * (spent + portal->rest));
     lane_ints matters = spent * 1.00001f + saving < portal->spent;
     if (!lanes_bits(matters))
         return;
@@ -141,8 +138,7 @@ static inline void relax(search *s, const crossing *c, route_portal *portal, uin
         lanes_least(lanes_choose(matters, spent + s->weight * portal->rest, lanes_of(INFINITY)));
     if (priority < portal->priority && priority < s->bound) {
         portal->priority = priority;
-        route_heap_offer(&s->scratch->heap, &s->held,
-                         route_heap_item(priority, (uint32_t)(portal - s->portals)));
+        route_heap_offer(&s->scratch->heap, &s->held, priority, (uint32_t)(portal - s->portals));
     }
 }
 
@@ -153,7 +149,7 @@ typedef struct edge_list {
 OUT_OF_LINE static edge_list edges_now(search *s, uint32_t polygon) {
     portal_edges *edges = &s->scratch->changed_edges;
     edges->count = 0;
-    portal_edges_of(s->view, s->query->graph, polygon, s->is_flood, edges);
+    portal_edges_of(s->view, s->query->graph, polygon, edges);
     array_push(edges, (portal_edge){.key = NAV_NONE});
     s->steps += edges->count + nav_polygon_at(s->surface, polygon)->edge_count / 8;
     return (edge_list){edges->items, array_last(edges)};
@@ -161,22 +157,15 @@ OUT_OF_LINE static edge_list edges_now(search *s, uint32_t polygon) {
 
 // One more edge may be read after the list's end.
 static inline edge_list edges_of(search *s, uint32_t polygon) {
-    if (polygon >= s->graph_polygon_count)
+    if (polygon >= s->graph.polygon_count)
         return edges_now(s, polygon);
-    edge_list list = {s->graph.edges.items + s->graph.first_edge[polygon],
-                      s->graph.edges.items + s->graph.first_edge[polygon + 1]};
+    const portal_node *node = &s->graph.nodes[polygon];
+    edge_list list = {s->graph.edges.items + node->first_edge,
+                      s->graph.edges.items + node->end_edge};
     for (const portal_edge *edge = list.first; s->is_changed && edge < list.end; edge++)
         if (nav_is_replaced(s->surface, edge->far))
             return edges_now(s, polygon);
     return list;
-}
-
-static inline void fetch_edges(const search *s, uint32_t polygon) {
-    if (polygon >= s->graph_polygon_count)
-        return;
-    const char *edges = (const char *)&s->graph.edges.items[s->graph.first_edge[polygon]];
-    for (int line = 0; line < 3; line++)
-        __builtin_prefetch(edges + line * CACHE_LINE_BYTES);
 }
 
 static inline void cross_edges(search *s, const crossing *c, uint32_t polygon) {
@@ -192,9 +181,10 @@ static inline void cross_edges(search *s, const crossing *c, uint32_t polygon) {
             continue;
         route_portal *portal = find_portal(s, edge->key);
         if (!portal) {
-            fetch_edges(s, edge->far);
-            portal = add_portal(s, edge, way_into(s, c, edge), polygon, c->front.cost,
-                                s->query->weighted ? far_cost : 1);
+            if (s->graph.polygon_count)
+                portal_graph_fetch(&s->graph, edge->far);
+            portal =
+                add_portal(s, c, edge, polygon, c->front.cost, s->query->weighted ? far_cost : 1);
         }
         relax(s, c, portal, portal->polygons[0] != polygon, 0);
     }
@@ -211,15 +201,13 @@ OUT_OF_LINE static route_portal *landing_portal(search *s, const crossing *c, ui
         portal_edge_along(xz_segment_of_landing(landing), s->surface->edge_count + number);
     s->steps += 2 + nav_polygon_at(s->surface, polygon)->edge_count / 8;
     make_room(s, 1);
-    return add_portal(s, &edge, way_into(s, c, &edge), polygon,
-                      query_ground_cost(s->query, polygon),
+    return add_portal(s, c, &edge, polygon, query_ground_cost(s->query, polygon),
                       query_link_cost(s->query, landing->link));
 }
 
 static bool may_depart(const search *s, const nav_landing *landing) {
     return nav_link_is_open(s->view, landing->link) &&
-           (landing->end == s->query->is_reversed || s->is_flood ||
-            s->surface->links.items[landing->link].bidirectional);
+           (landing->end == 0 || s->surface->links.items[landing->link].bidirectional);
 }
 
 OUT_OF_LINE static void reach_landings(search *s, const crossing *c, uint32_t polygon) {
@@ -259,7 +247,8 @@ OUT_OF_LINE static void cross_link(search *s, const crossing *c, const nav_landi
     }
 }
 
-static void cross_polygon(search *s, const crossing *c, uint32_t polygon) {
+static void cross_polygon(search *s, crossing *c, uint32_t polygon) {
+    c->leaf = polygon < s->graph.polygon_count ? s->graph.nodes[polygon].leaf : NAV_NONE;
     if (polygon == s->query->to.polygon)
         relax(s, c, portal_at(s, TARGET_PORTAL), 0, 0);
     cross_edges(s, c, polygon);
@@ -287,12 +276,12 @@ static void expand(search *s, uint32_t number) {
     if (portal->costs[0] != portal->costs[1])
         run_along(portal, number);
     crossing c;
+    c.leaf = NAV_NONE;
     c.source = number;
     c.key = portal->key;
     c.narrow = NARROW_RATIO * portal->along[LANE_COUNT - 1];
     portal->priority = INFINITY;
-    // A flood's walls have one polygon for both sides, and lead nowhere.
-    uint32_t pending = portal->polygons[0] == portal->polygons[1] ? 0 : portal->pending;
+    uint32_t pending = portal->pending;
     for (portal->pending = 0; pending; pending &= pending - 1) {
         int side = __builtin_ctz(pending);
         portal = portal_at(s, number);
@@ -319,29 +308,24 @@ static route_portal *add_end(search *s, uint32_t key, nav_spot end) {
 
 static void begin(search *s) {
     nav_scratch *scratch = s->scratch;
-    uint32_t end_keys = s->surface->edge_count + s->surface->landings.count;
-    if (scratch->key_capacity < end_keys + 2) {
-        free(scratch->portal_numbers);
-        scratch->key_capacity = end_keys + end_keys / 4 + 2;
-        scratch->portal_numbers = NEW(uint32_t, scratch->key_capacity);
-    }
+    uint32_t end_keys = query_reserve_keys(s->query);
     scratch->portals.count = scratch->heap.count = 0;
     route_portal *start = add_end(s, end_keys, s->query->from);
     start->spent = lanes_of(0);
     start->pending = 1;
     start->priority = 0;
-    s->held = route_heap_item(0, START_PORTAL);
-    if (!s->is_flood)
-        add_end(s, end_keys + 1, s->query->to);
+    s->held = (held_item){route_heap_item(0, START_PORTAL), START_PORTAL};
+    add_end(s, end_keys + 1, s->query->to);
     s->portals = scratch->portals.items;
     s->portal_numbers = scratch->portal_numbers;
+    s->met = scratch->met;
 }
 
 HOT_LOOP static search_result run(search *s) {
     route_heap *heap = &s->scratch->heap;
-    while (heap->count || s->held != NOTHING_HELD) {
+    while (heap->count || s->held.item != NOTHING_HELD) {
         uint32_t number = route_heap_take(heap, &s->held);
-        if (number == TARGET_PORTAL && !s->is_flood)
+        if (number == TARGET_PORTAL)
             return SEARCH_FOUND;
         if (portal_at(s, number)->priority < INFINITY)
             expand(s, number);
@@ -352,43 +336,29 @@ HOT_LOOP static search_result run(search *s) {
     return SEARCH_NOTHING;
 }
 
-static search_result run_and_pay(search *s) {
-    begin(s);
-    s->step_limit = (s->query->budget + 1) * STEPS_PER_WORK - 1;
-    search_result result = run(s);
-    s->query->budget -= s->steps / STEPS_PER_WORK;
-    return s->query->budget < 0 ? SEARCH_GAVE_UP : result;
-}
-
-static search search_for(route_query *query) {
-    return (search){.query = query,
-                    .view = query->view,
-                    .surface = query->view->surface,
-                    .scratch = query->scratch,
-                    .region_costs = query->view->region_costs,
-                    .start = nav_xz_of(query->from.position),
-                    .weight = 1,
-                    .bound = INFINITY};
-}
-
-search_result portals_search(route_query *query) {
-    search s = search_for(query);
-    if (query->graph) {
+search_result portals_search(route_query *query, const route_estimate *estimate,
+                             int64_t allowance) {
+    search s = {.query = query,
+                .view = query->view,
+                .surface = query->view->surface,
+                .scratch = query->scratch,
+                .estimate = *estimate,
+                .region_costs = query->view->region_costs,
+                .weight = ASTAR_WEIGHT,
+                .bound = INFINITY,
+                .is_changed = query->view->surface->has_replaced_polygons,
+                .start = nav_xz_of(query->from.position)};
+    if (query->graph)
         s.graph = *query->graph;
-        s.graph_polygon_count = s.graph.surface->polygon_count;
-    }
-    s.is_changed = s.surface->has_replaced_polygons;
-    estimate_begin(&s.estimate, query);
-    if (isinf(query->max_length))
-        s.weight = ASTAR_WEIGHT;
-    else
+    if (isfinite(query->max_length)) {
+        s.weight = 1;
         s.bound = (float)query->max_length * LIMIT_SLACK + 5000;
-    return run_and_pay(&s);
-}
-
-bool portals_flood(route_query *query) {
-    search s = search_for(query);
-    s.is_flood = true;
-    s.estimate.target = nav_xz_of(query->from.position);
-    return run_and_pay(&s) == SEARCH_NOTHING;
+    }
+    s.step_limit = (SMALLER(allowance, query->budget) + 1) * STEPS_PER_WORK - 1;
+    begin(&s);
+    search_result result = run(&s);
+    for (uint32_t i = 0; i < s.scratch->portals.count; i++)
+        key_forget(s.met, s.portals[i].key);
+    query->budget -= s.steps / STEPS_PER_WORK;
+    return query->budget < 0 ? SEARCH_GAVE_UP : result;
 }

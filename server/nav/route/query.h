@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nav/route.h"
+#include "nav/route/cost_field.h"
 #include "nav/route/heap.h"
 #include "nav/route/portal.h"
 #include "nav/route/portal_graph.h"
@@ -39,6 +40,14 @@ typedef struct route_mark {
     uint32_t key, search;
     double length;
 } route_mark;
+
+// The descent's way over one edge.
+typedef struct descent_step {
+    const portal_edge *edge;
+    float x, z; // Where it crosses, from the edge's first end.
+    float spent;
+    uint32_t before;
+} descent_step;
 
 // A place where a route passes from one polygon to the next.
 typedef struct route_passage {
@@ -91,9 +100,15 @@ struct nav_scratch {
     route_mark *marks; // A hash table; those of earlier searches count as empty.
     uint32_t mark_count, slot_count, mark_capacity, search;
     ARRAY(route_portal) portals;
-    uint32_t *portal_numbers, key_capacity; // Per edge, then per landing.
+    // Per key: edges, then landings. A number holds only while the key's bit is set in `met`, and
+    // every search clears the bits that it has set.
+    uint32_t *portal_numbers, key_capacity;
+    uint64_t *met;
     portal_edges changed_edges;
-    route_passages passages, rebuilt, detour;
+    cost_field field;
+    ARRAY(descent_step) steps;
+    ARRAY(field_goal) goals;
+    route_passages passages, descended, rebuilt, detour;
     ARRAY(route_turn) turns, chains;
     index_array fan;
     route_leads leads[2];
@@ -111,7 +126,6 @@ typedef struct route_query {
     bool weighted;
     double least_cost;
     double max_length;       // Infinite if there is none.
-    bool is_reversed;        // The ends are swapped, and one-way links lead the other way.
     bool counts_link_height; // A link is as long as it is in 3D.
 } route_query;
 
@@ -121,9 +135,38 @@ typedef enum search_result {
     SEARCH_GAVE_UP,
 } search_result;
 
+// Of the field's `read`.
+#define BATCHES_PER_WORK 128
+
 // False once the budget is spent.
 static inline bool query_spend(route_query *query, uint32_t work) {
     return (query->budget -= work) >= 0;
+}
+
+// Makes room for every key, and returns the first of two keys that no edge or landing has.
+static inline uint32_t query_reserve_keys(const route_query *query) {
+    nav_scratch *scratch = query->scratch;
+    uint32_t count = query->view->surface->edge_count + query->view->surface->landings.count;
+    if (scratch->key_capacity < count + 2) {
+        free(scratch->portal_numbers);
+        free(scratch->met);
+        scratch->key_capacity = count + count / 4 + 2;
+        scratch->portal_numbers = NEW(uint32_t, scratch->key_capacity);
+        scratch->met = NEW(uint64_t, scratch->key_capacity / 64 + 1);
+    }
+    return count;
+}
+
+static inline bool key_is_met(const uint64_t *met, uint32_t key) {
+    return met[key / 64] >> key % 64 & 1;
+}
+
+static inline void key_meet(uint64_t *met, uint32_t key) {
+    met[key / 64] |= (uint64_t)1 << key % 64;
+}
+
+static inline void key_forget(uint64_t *met, uint32_t key) {
+    met[key / 64] &= ~((uint64_t)1 << key % 64);
 }
 
 // NULL if the graph does not have it.

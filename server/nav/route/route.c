@@ -2,14 +2,14 @@
 
 #include "nav/locate.h"
 #include "nav/route/cones.h"
-#include "nav/route/corridor.h"
-#include "nav/route/estimate.h"
-#include "nav/route/portal_search.h"
+#include "nav/route/pathfind.h"
 #include "nav/route/shortcut.h"
 #include "nav/route/tables.h"
 #include "nav/trace.h"
 
 #define LEAST_CONE_ALLOWANCE 20000
+// The index is not asked where the straight line would meet more, on average.
+#define LIKELY_HINDRANCES 0.15
 // Finding the nearest ground may take a pass over every polygon's box.
 #define POLYGONS_SCANNED_PER_WORK 32
 
@@ -33,7 +33,12 @@ void nav_scratch_free(nav_scratch *scratch) {
     array_free(&scratch->chains);
     array_free(&scratch->portals);
     array_free(&scratch->changed_edges);
+    cost_field_free(&scratch->field);
+    array_free(&scratch->goals);
+    array_free(&scratch->steps);
+    array_free(&scratch->descended);
     free(scratch->portal_numbers);
+    free(scratch->met);
     array_free(&scratch->leads[0]);
     array_free(&scratch->leads[1]);
     array_free(&scratch->hubs);
@@ -45,9 +50,7 @@ uint32_t nav_scratch_work(const nav_scratch *scratch) {
 }
 
 static double distance_to_box(vec3 point, const nav_polygon *box) {
-    double x = greater(0, greater((double)box->min.x - point.x, (double)point.x - box->max.x));
-    double z = greater(0, greater((double)box->min.z - point.z, (double)point.z - box->max.z));
-    return sqrt(x * x + z * z);
+    return xz_distance_to_box(nav_xz_of(point), nav_xz_of(box->min), nav_xz_of(box->max));
 }
 
 // No route that crosses one of these links is shorter.
@@ -135,13 +138,30 @@ static bool index_goes_straight(const route_index *index, route_query *query) {
     return sees;
 }
 
+// The index's route is of no use if it meets a shut door, dear ground or an obstacle.
+static bool index_may_hold(const route_query *query) {
+    const route_guide *guide = query->view->guide;
+    const nav_surface *surface = query->view->surface;
+    if (!guide || (!query->view->has_closed_door && !query->weighted && !surface->cut))
+        return true;
+    const cell_tree *tree = guide->base->tree;
+    // About one block of pieces stands for each polygon that is cut.
+    float cut_share = surface->cut ? (float)(surface->polygon_count - surface->first_piece) /
+                                         NAV_PIECES_PER_BLOCK / (float)tree->polygons.count
+                                   : 0;
+    float per_mm = guide->barred_per_mm + (query->weighted ? guide->dear_per_mm : 0) +
+                   cut_share / tree->polygon_side;
+    return per_mm * vec3_distance_xz(query->from.position, query->to.position) <= LIKELY_HINDRANCES;
+}
+
 // The index knows the base surface with every door open, no costs and no wide links. Its route
 // stands if the view allows it and nothing that the index lacks could make a cheaper one.
 static bool route_by_index(route_query *query, nav_path *path) {
     const nav_view *view = query->view;
     const route_index *index = view->tables ? view->tables->index : NULL;
     uint32_t first_piece = view->surface->first_piece;
-    if (!index || query->from.polygon >= first_piece || query->to.polygon >= first_piece)
+    if (!index || query->from.polygon >= first_piece || query->to.polygon >= first_piece ||
+        !index_may_hold(query))
         return false;
     double patch_floor = floor_over_patch(query);
     if (patch_floor == 0 || query_ground_cost(query, query->from.polygon) > query->least_cost ||
@@ -167,64 +187,6 @@ static bool route_by_index(route_query *query, nav_path *path) {
     return true;
 }
 
-static void write_turns(route_query *query, nav_path *path) {
-    const nav_scratch *scratch = query->scratch;
-    array_reserve(path, scratch->turns.count);
-    path->count = scratch->turns.count;
-    path->items[0] = (nav_corner){query->from, NAV_NONE};
-    *array_last(path) = (nav_corner){query->to, NAV_NONE};
-    for (uint32_t i = 1; i + 1 < path->count && query_spend(query, i % 8 == 0); i++) {
-        const route_turn *turn = &scratch->turns.items[i];
-        const portal_vertex *vertex = query_vertex(query, turn);
-        bool is_known =
-            vertex && vertex->has_height && turn->polygon < query->graph->surface->polygon_count;
-        path->items[i] = (nav_corner){
-            is_known ? (nav_spot){{turn->at.x, vertex->height, turn->at.z}, turn->polygon}
-                     : nav_spot_at(query->view->surface, turn->polygon, turn->at),
-            turn->kind == TURN_DEPARTURE ? scratch->passages.items[turn->passage].link : NAV_NONE};
-    }
-}
-
-static search_result search_one_way(route_query *query, nav_path *path) {
-    search_result result = portals_search(query);
-    if (result != SEARCH_FOUND)
-        return result;
-    if (!corridor_trace(query))
-        return SEARCH_GAVE_UP;
-    corridor_straighten(query);
-    write_turns(query, path);
-    return SEARCH_FOUND;
-}
-
-static void reverse_query(route_query *query) {
-    nav_spot from = query->from;
-    query->from = query->to;
-    query->to = from;
-    query->is_reversed = !query->is_reversed;
-}
-
-static void reverse_path(nav_path *path) {
-    for (uint32_t a = 0, b = path->count - 1; a < b; a++, b--) {
-        nav_corner corner = path->items[a];
-        path->items[a] = path->items[b];
-        path->items[b] = corner;
-    }
-    for (uint32_t i = 0; i < path->count; i++)
-        path->items[i].link = i + 1 < path->count ? path->items[i + 1].link : NAV_NONE;
-}
-
-// Searches towards the end that the landmarks know better.
-static search_result search_portals(route_query *query, nav_path *path) {
-    if (estimate_doubt(query, query->to) <= estimate_doubt(query, query->from))
-        return search_one_way(query, path);
-    reverse_query(query);
-    search_result result = search_one_way(query, path);
-    reverse_query(query);
-    if (result == SEARCH_FOUND)
-        reverse_path(path);
-    return result;
-}
-
 // A walk with a length limit judges a player's claim, so it must be exact.
 static nav_outcome route_by_search(route_query *query, nav_path *path) {
     bool limited = isfinite(query->max_length);
@@ -232,7 +194,7 @@ static nav_outcome route_by_search(route_query *query, nav_path *path) {
     uint32_t cone_allowance = LEAST_CONE_ALLOWANCE + query->view->surface->edge_count;
     search_result result = limited ? cones_search(query, cone_allowance, path) : SEARCH_GAVE_UP;
     if (result == SEARCH_GAVE_UP)
-        result = search_portals(query, path);
+        result = pathfind(query, path);
     if (result == SEARCH_GAVE_UP)
         return NAV_OUT_OF_BUDGET;
     if (result == SEARCH_NOTHING)

@@ -4,7 +4,7 @@
 #include "nav/route/fan.h"
 #include "nav/trace.h"
 
-#define POLYGONS_PER_WORK 16
+#define POLYGONS_PER_WORK 4
 
 // Where a line leaves a polygon that it meets: across an edge, or at the vertex where one starts.
 typedef struct line_exit {

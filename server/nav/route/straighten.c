@@ -6,8 +6,9 @@
 #include "nav/route/joints.h"
 
 #define ROUND_LIMIT 32
-// Joints are left alone once sliding them saves less than this share of the route's cost.
-#define LEAST_SAVING 1e-3f
+// Joints are left alone once sliding them saves less than this share of the route's cost times the
+// square of its count of turns. A round on a long route takes long and hardly matters.
+#define LEAST_SAVING 1.5e-5
 
 static bool passage_touches(const route_passage *passage, const route_turn *turn) {
     return !passage->is_joint &&
@@ -91,7 +92,7 @@ static double slide(route_query *query, double cost) {
     return slid;
 }
 
-void corridor_straighten(route_query *query) {
+double corridor_straighten(route_query *query) {
     double cost = corridor_pull(query);
     bool may_slide = true;
     for (int round = 0; round < ROUND_LIMIT && query->budget >= 0; round++) {
@@ -100,9 +101,10 @@ void corridor_straighten(route_query *query) {
             continue;
         }
         if (!may_slide || !joints_slide(query))
-            return;
-        double slid = slide(query, cost);
-        may_slide = cost - slid > (query->weighted ? LEAST_SAVING * cost : 0.1);
+            break;
+        double slid = slide(query, cost), turns = query->scratch->turns.count;
+        may_slide = cost - slid > (query->weighted ? LEAST_SAVING * turns * turns * cost : 0.1);
         cost = slid;
     }
+    return cost;
 }

@@ -243,10 +243,11 @@ static int compare_ranked(const void *first, const void *second) {
     return 2 * ORDER(a->squared_distance, b->squared_distance) + ORDER(a->place, b->place);
 }
 
-static void sort_by_distance(route_index *index, const nav_surface *surface) {
+void wedges_sort(route_index *index) {
+    const nav_surface *surface = index->view->surface;
     ARRAY(ranked_wedge) ranked = {0};
     for (uint32_t polygon = 0; polygon < surface->polygon_count; polygon++) {
-        nav_xz middle = index_middle_of(nav_polygon_at(surface, polygon));
+        nav_xz middle = xz_middle_of(nav_polygon_at(surface, polygon));
         const uint32_t *first = &index->first_wedge[polygon];
         ranked.count = 0;
         for (uint32_t i = first[0]; i < first[1]; i++) {
@@ -271,7 +272,6 @@ static void file_by_polygon(wedge_builder *b) {
     index->wedges = NEW(visible_wedge, b->wedges.count);
     for (uint32_t i = 0; i < b->wedges.count; i++)
         index->wedges[--first[b->wedges.items[i].polygon]] = b->wedges.items[i].wedge;
-    sort_by_distance(index, b->view->surface);
     index->bytes = sizeof *index + b->wedges.count * sizeof(visible_wedge) +
                    polygon_count * sizeof *first + index->nodes.capacity * sizeof(index_node) +
                    index->points.count * sizeof(nav_xz);

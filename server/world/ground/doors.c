@@ -79,6 +79,7 @@ static void repair_at_door(room *self, agent *mover, ground_change change, void 
 
 static void switch_door(room *self, const room_input *input, uint32_t door) {
     const map_generation *before = map_retain(self->map);
+    charge(self, WORK_TO_SEARCH_A_STEP * map_door_work(before, door));
     adopt_map(self, map_with_door(before, door, input->set_door.closed));
     door_outline *outline = repair_agents(self, before, input, repair_at_door, sizeof *outline);
     if (input->set_door.closed)

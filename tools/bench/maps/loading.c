@@ -4,7 +4,7 @@
 
 #include "bench/maps/staging.h"
 
-#define ROUNDS 5
+#define ROUNDS 3
 
 typedef struct cost {
     double seconds, megabytes;
@@ -28,7 +28,7 @@ static cost load(const char *path, bool without_tables) {
 }
 
 int main(void) {
-    static const uint32_t rows[] = {1, 2, 5, 10};
+    static const uint32_t rows[] = {1, 2, 3, 4, 10, 20};
     puts("| Copies | Load, s | Per copy | Memory, MB | Per copy | With route tables, s | MB |\n"
          "|---|---|---|---|---|---|---|");
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -1,0 +1,215 @@
+// Each edge is crossed at one point, the best from the point before. A way that turns out worse
+// than one passed over is left for that.
+
+#include "nav/route/descent.h"
+
+#include "nav/cut/faces.h"
+#include "nav/fetch.h"
+#include "nav/route/processor.h"
+
+#define STEPS_PER_WORK 4
+// The edges of pieces that one descent may meet, and those of one piece.
+#define CUT_EDGE_LIMIT 4096
+#define PIECE_EDGE_LIMIT FACE_EDGE_LIMIT
+// The way so far counts for less than the rest, so that going on beats going back.
+#define SPENT_WEIGHT 0.93f
+// How far the cost may dip between an edge's ends; see estimate_between.
+#define SAG 1.2f
+// A crossing keeps this share of the edge's width from its ends, but no more millimetres than this.
+#define MARGIN_SHARE 0.1f
+#define MARGIN_LIMIT 500
+
+typedef struct descent {
+    route_query *query;
+    const nav_surface *surface;
+    nav_scratch *scratch;
+    const portal_graph *graph;
+    cost_field *field;
+    const float *region_costs;
+    float price, unit; // Of all ground, in the field's units; and its inverse.
+    held_item held;
+    uint32_t leaf;
+    const float *costs; // That leaf's.
+} descent;
+
+// Roughly, from the sine. A crossing that is a little off costs next to nothing more.
+static inline float tangent_of(float sine) {
+    float squared = sine * sine, fourth = squared * squared;
+    return sine * (1 + 0.6f * squared) + (2.4f * sine * fourth) * fourth;
+}
+
+// Fills the step, and returns its priority. `from` is given from `origin`.
+static inline float step_over(descent_step *step, const portal_edge *edge, const float *costs,
+                              nav_xz origin, const descent_step *from, float price, float unit) {
+    nav_xz span = xz_step(edge->ends.ends[0], edge->ends.ends[1]);
+    nav_xz out = xz_step(edge->ends.ends[0], origin);
+    float x = from->x + (float)out.x, z = from->z + (float)out.z;
+    float along_x = (float)span.x * edge->inverse_width;
+    float along_z = (float)span.z * edge->inverse_width;
+    float along = x * along_x + z * along_z, off = fabsf(z * along_x - x * along_z);
+    float first = costs[edge->leaf_vertices[0]], rise = costs[edge->leaf_vertices[1]] - first;
+    float slope = rise * edge->inverse_width;
+    // At a vertex itself, all its edges would tie.
+    float margin = float_min(MARGIN_SHARE * edge->width, MARGIN_LIMIT);
+    float crossing = along - off * tangent_of(slope * unit);
+    crossing = float_max(float_min(crossing, edge->width - margin), margin);
+    float share = crossing * edge->inverse_width, run = along - crossing;
+    float sag = SAG * (price * edge->width - fabsf(rise)) * share * (1 - share);
+    step->edge = edge;
+    step->x = along_x * crossing;
+    step->z = along_z * crossing;
+    step->spent = from->spent + SPENT_WEIGHT * price * sqrtf(run * run + off * off);
+    return float_max(step->spent + first + slope * crossing - sag, 0);
+}
+
+static inline void cross_polygon(descent *d, uint32_t number, const portal_edge *first,
+                                 const portal_edge *end, const float *costs) {
+    nav_scratch *scratch = d->scratch;
+    descent_step *steps =
+        array_reserve(&scratch->steps, scratch->steps.count + (size_t)(end - first));
+    const portal_edge *entry = steps[number].edge;
+    for (const portal_edge *edge = first; (edge += edge->key == entry->key) < end; edge++) {
+        if (d->region_costs[edge->far_region] < 0)
+            continue;
+        portal_graph_fetch(d->graph, edge->far);
+        descent_step *step = &steps[scratch->steps.count];
+        float priority =
+            step_over(step, edge, costs, entry->ends.ends[0], &steps[number], d->price, d->unit);
+        step->before = number;
+        route_heap_offer(&scratch->heap, &d->held, priority, scratch->steps.count++);
+    }
+}
+
+// The field knows the polygon that the piece was cut from, which gives the costs at its corners.
+OUT_OF_LINE static void cross_piece(descent *d, uint32_t number, uint32_t whole) {
+    portal_edges *edges = &d->scratch->changed_edges;
+    uint32_t first = edges->count;
+    portal_edges_of(d->query->view, NULL, d->scratch->steps.items[number].edge->far, edges);
+    edges->items[edges->count].key = NAV_NONE;
+    nav_xz origin = d->scratch->steps.items[number].edge->ends.ends[0], last = origin;
+    lanes xs[PIECE_EDGE_LIMIT / 2] = {0}, zs[PIECE_EDGE_LIMIT / 2] = {0};
+    float costs[2 * PIECE_EDGE_LIMIT];
+    uint16_t count = 0;
+    for (portal_edge *edge = edges->items + first; edge < edges->items + edges->count; edge++)
+        for (int end = 0; end < 2 && edge->key != d->scratch->steps.items[number].edge->key;
+             end++) {
+            if (!count || !nav_xz_equal(last, edge->ends.ends[end])) {
+                last = edge->ends.ends[end];
+                xs[count / LANE_COUNT][count % LANE_COUNT] = (float)(last.x - origin.x);
+                zs[count / LANE_COUNT][count % LANE_COUNT] = (float)(last.z - origin.z);
+                count++;
+            }
+            edge->leaf_vertices[end] = count - 1;
+        }
+    for (uint32_t i = 0; i < count; i += LANE_COUNT) {
+        lanes found =
+            cost_field_at(d->field, whole, origin, xs[i / LANE_COUNT], zs[i / LANE_COUNT]);
+        memcpy(costs + i, &found, sizeof found);
+    }
+    cross_polygon(d, number, edges->items + first, edges->items + edges->count, costs);
+}
+
+// An edge of the graph, as it is now that the polygon beyond it has been replaced. NULL at a wall.
+OUT_OF_LINE static const portal_edge *edge_now(descent *d, const descent_step *step) {
+    const nav_polygon *polygon =
+        nav_polygon_at(d->surface, d->scratch->steps.items[step->before].edge->far);
+    uint32_t number = 0;
+    while (!nav_xz_equal(polygon->edges[number].from, step->edge->ends.ends[0]))
+        number++;
+    nav_side far = nav_cross(d->query->view, &polygon->edges[number]);
+    if (far.polygon == NAV_NONE)
+        return NULL;
+    portal_edge *edge = &d->scratch->changed_edges.items[d->scratch->changed_edges.count++];
+    *edge = *step->edge;
+    edge->far = far.polygon;
+    edge->key = SMALLER(polygon->first_edge + number,
+                        nav_polygon_at(d->surface, far.polygon)->first_edge + far.edge);
+    return edge;
+}
+
+// Returns the last step.
+static inline uint32_t run(descent *d) {
+    nav_scratch *scratch = d->scratch;
+    const nav_surface *surface = d->surface;
+    int64_t step_limit = (d->query->budget + 1) * STEPS_PER_WORK;
+    while ((scratch->heap.count || d->held.item != NOTHING_HELD) &&
+           scratch->steps.count <= step_limit) {
+        uint32_t number = route_heap_take(&scratch->heap, &d->held);
+        descent_step *step = &scratch->steps.items[number];
+        if (surface->has_replaced_polygons && step->edge->far < surface->base_polygon_count &&
+            nav_is_replaced(surface, step->edge->far))
+            step->edge = edge_now(d, step);
+        if (!step->edge || key_is_met(scratch->met, step->edge->key))
+            continue;
+        uint32_t polygon = step->edge->far;
+        uint32_t whole =
+            polygon < surface->first_piece ? polygon : nav_block_of(surface, polygon)->whole;
+        if (whole >= surface->base_polygon_count || polygon_has_landing(surface, polygon) ||
+            scratch->changed_edges.count + PIECE_EDGE_LIMIT + 2 > CUT_EDGE_LIMIT)
+            return step->before;
+        const portal_node *node = &d->graph->nodes[whole];
+        if (node->leaf != d->leaf) {
+            d->leaf = node->leaf;
+            if (cost_field_has_goal(d->field, d->leaf))
+                return number;
+            d->costs = cost_field_in_leaf(d->field, d->leaf);
+        }
+        key_meet(scratch->met, step->edge->key);
+        if (polygon == whole)
+            cross_polygon(d, number, d->graph->edges.items + node->first_edge,
+                          d->graph->edges.items + node->end_edge, d->costs);
+        else
+            cross_piece(d, number, whole);
+    }
+    return 0;
+}
+
+static inline void write_passages(const descent *d, uint32_t last, route_passages *out) {
+    const descent_step *steps = d->scratch->steps.items;
+    out->count = 0;
+    for (uint32_t i = last; i; i = steps[i].before)
+        out->count++;
+    route_passage *passage = array_reserve(out, out->count) + out->count;
+    for (const descent_step *step = &steps[last]; step > steps; step = &steps[step->before]) {
+        // Field by field, since clearing the whole of it first would take as long as all the rest.
+        (--passage)->polygons[0] = steps[step->before].edge->far;
+        passage->polygons[1] = step->edge->far;
+        passage->gates[0] = step->edge->ends;
+        memcpy(passage->vertices, step->edge->vertices, sizeof passage->vertices);
+        passage->costs[0] = passage->costs[1] = 1;
+        passage->link = NAV_NONE;
+        passage->is_joint = false;
+    }
+}
+
+HOT_LOOP nav_spot descend(route_query *query, const route_estimate *estimate, route_passages *out) {
+    nav_scratch *scratch = query->scratch;
+    descent d = {.query = query,
+                 .surface = query->view->surface,
+                 .scratch = scratch,
+                 .graph = query->graph,
+                 .field = estimate->field,
+                 .region_costs = query->view->region_costs,
+                 .price = 1 / estimate->unit,
+                 .unit = estimate->unit,
+                 .held = {route_heap_item(0, 0), 0},
+                 .leaf = NAV_NONE};
+    nav_xz start = nav_xz_of(query->from.position);
+    // Steps point into it, so it must not grow.
+    array_reserve(&scratch->changed_edges, CUT_EDGE_LIMIT);
+    scratch->changed_edges.count = scratch->steps.count = scratch->heap.count = 0;
+    array_push(&scratch->changed_edges, (portal_edge){{{start, start}},
+                                                      .key = query_reserve_keys(query),
+                                                      .far = query->from.polygon});
+    array_push(&scratch->steps, (descent_step){.edge = scratch->changed_edges.items});
+    uint32_t number = run(&d);
+    for (uint32_t i = 0; i < scratch->steps.count; i++)
+        if (scratch->steps.items[i].edge)
+            key_forget(scratch->met, scratch->steps.items[i].edge->key);
+    write_passages(&d, number, out);
+    query_spend(query, (scratch->steps.count + scratch->changed_edges.count) / STEPS_PER_WORK);
+    const descent_step *last = &scratch->steps.items[number];
+    nav_xz origin = last->edge->ends.ends[0];
+    return (nav_spot){{origin.x + round_to_int(last->x), 0, origin.z + round_to_int(last->z)},
+                      last->edge->far};
+}

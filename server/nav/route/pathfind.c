@@ -1,0 +1,136 @@
+#include "nav/route/pathfind.h"
+
+#include "nav/cut.h"
+#include "nav/route/corridor.h"
+#include "nav/route/descent.h"
+#include "nav/route/portal_search.h"
+
+#define NO_ALLOWANCE INT64_MAX
+// A descent's route stands if it costs at most this many times what the guide foretold. The guide
+// knows no obstacle, so among those it foretells too little.
+#define DESCENT_TOLERANCE 1.01
+#define CUT_DESCENT_TOLERANCE 1.03
+// A target is near within this many sides of its leaf.
+#define NEAR_SIDES 2
+// The straight line gets this many times the work that the tables would take, and then they take
+// over. With mixed costs they help less.
+#define NEAR_READINGS 2
+#define WEIGHTED_NEAR_READINGS 5
+
+// NULL unless the graph knows the turn's height.
+static const portal_vertex *vertex_with_height(const route_query *query, const route_turn *turn) {
+    const portal_vertex *vertex = query_vertex(query, turn);
+    return vertex && vertex->has_height && turn->polygon < query->graph->polygon_count ? vertex
+                                                                                       : NULL;
+}
+
+// A joint that has slid to a vertex stands where the walk turns anyway.
+static bool is_repeated(const route_turn *turn) {
+    return turn->kind != TURN_DEPARTURE && turn[-1].kind != TURN_DEPARTURE &&
+           nav_xz_equal(turn->at, turn[1].at);
+}
+
+static void write_turns(route_query *query, nav_path *path) {
+    const nav_scratch *scratch = query->scratch;
+    const nav_surface *surface = query->view->surface;
+    const route_turn *first = scratch->turns.items + 1, *last = array_last(&scratch->turns);
+    for (const route_turn *turn = first; turn < last; turn++)
+        if (!vertex_with_height(query, turn)) {
+            const nav_polygon *polygon = nav_polygon_at(surface, turn->polygon);
+            __builtin_prefetch(polygon->slabs);
+            fetch_ahead(polygon->triangles, polygon->triangle_count * sizeof(nav_triangle));
+        }
+    nav_corner *corner = array_reserve(path, scratch->turns.count);
+    *corner++ = (nav_corner){query->from, NAV_NONE};
+    for (const route_turn *turn = first; turn < last; turn++) {
+        if (is_repeated(turn))
+            continue;
+        const portal_vertex *vertex = vertex_with_height(query, turn);
+        *corner++ = (nav_corner){
+            vertex ? (nav_spot){{turn->at.x, vertex->height, turn->at.z}, turn->polygon}
+                   : nav_spot_at(surface, turn->polygon, turn->at),
+            turn->kind == TURN_DEPARTURE ? scratch->passages.items[turn->passage].link : NAV_NONE};
+    }
+    *corner++ = (nav_corner){query->to, NAV_NONE};
+    path->count = (uint32_t)(corner - path->items);
+    query_spend(query, path->count / 2);
+}
+
+static search_result search(route_query *query, const route_estimate *estimate, int64_t allowance) {
+    search_result result = portals_search(query, estimate, allowance);
+    return result == SEARCH_FOUND && !corridor_trace(query) ? SEARCH_GAVE_UP : result;
+}
+
+static search_result search_all_the_way(route_query *query, const route_estimate *estimate,
+                                        int64_t allowance) {
+    search_result result = search(query, estimate, allowance);
+    if (result == SEARCH_FOUND)
+        corridor_straighten(query);
+    return result;
+}
+
+// Descends as far as it can and searches for the rest. The route stands if it costs about what the
+// guide foretold.
+static search_result follow_guide(route_query *query, const route_estimate *estimate) {
+    nav_scratch *scratch = query->scratch;
+    route_query rest = *query;
+    rest.from = descend(&rest, estimate, &scratch->descended);
+    bool has_descended = scratch->descended.count;
+    search_result result = search(&rest, estimate, NO_ALLOWANCE);
+    query->budget = rest.budget;
+    if (result == SEARCH_GAVE_UP)
+        return result;
+    if (result == SEARCH_FOUND) {
+        route_passages whole = scratch->descended;
+        for (uint32_t i = 0; i < scratch->passages.count; i++)
+            corridor_append(&whole, &scratch->passages.items[i]);
+        scratch->descended = scratch->passages;
+        scratch->passages = whole;
+        double tolerance = query->view->surface->cut ? CUT_DESCENT_TOLERANCE : DESCENT_TOLERANCE;
+        if (corridor_straighten(query) <= tolerance * estimate->whole_way || !has_descended)
+            return SEARCH_FOUND;
+    }
+    return search_all_the_way(query, estimate, NO_ALLOWANCE);
+}
+
+// Within a leaf or two the straight line steers as well as the guide, and needs no tables read.
+static bool is_near(const route_query *query) {
+    const cell_tree *tree = query->view->guide->base->tree;
+    uint32_t polygon = nav_whole_of(query->view->surface, query->to.polygon);
+    return polygon < tree->surface->polygon_count &&
+           vec3_distance_xz(query->from.position, query->to.position) <
+               NEAR_SIDES * tree->cells.items[tree->leaves[polygon]].side;
+}
+
+static search_result find_corridor(route_query *query) {
+    route_estimate estimate = estimate_begin(query);
+    // The guide is not exact, so a search with a length limit does without.
+    if (!query->view->guide || isfinite(query->max_length))
+        return search_all_the_way(query, &estimate, NO_ALLOWANCE);
+    int64_t reading = query->view->guide->base->tree->reading_per_route / BATCHES_PER_WORK;
+    if (is_near(query)) {
+        int64_t allowance = reading * (query->weighted ? WEIGHTED_NEAR_READINGS : NEAR_READINGS);
+        search_result result = search_all_the_way(query, &estimate, allowance);
+        if (result != SEARCH_GAVE_UP)
+            return result;
+    }
+    // Reading them cannot stop half way, so it does not begin without the budget for it.
+    if (query->budget < reading / 2) {
+        query->budget = -1;
+        return SEARCH_GAVE_UP;
+    }
+    cost_field *field = &query->scratch->field;
+    field->read = 0;
+    estimate_follow_guide(&estimate, query);
+    search_result result = estimate.field && !query->weighted
+                               ? follow_guide(query, &estimate)
+                               : search_all_the_way(query, &estimate, NO_ALLOWANCE);
+    return query_spend(query, field->read / BATCHES_PER_WORK) ? result : SEARCH_GAVE_UP;
+}
+
+search_result pathfind(route_query *query, nav_path *path) {
+    search_result result = find_corridor(query);
+    if (result == SEARCH_FOUND)
+        write_turns(query, path);
+    return result;
+}
