@@ -120,6 +120,8 @@ static void write_contents(FILE *out, const metrics *counts) {
     counter(out, "navgate_crowd_passes_total",
             "Times that a body has walked through others as a last resort.",
             metric_get(&counts->crowd_passes));
+    counter(out, "navgate_sight_lines_total", "Lines of sight that rooms have traced.",
+            metric_get(&counts->sight_lines));
     gauge(out, "navgate_obstacles", "Obstacles in all rooms.", metric_get(&counts->obstacles));
     gauge(out, "navgate_gliding_parts", "Parts that are gliding, in all rooms.",
           metric_get(&counts->gliding_parts));

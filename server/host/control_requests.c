@@ -68,7 +68,8 @@ static void open_room(const call *in) {
     const map_generation *map = find_map(in, create->map);
     if (!map)
         return;
-    hosted_room *hosted = hosted_open(in->host, in->request->room, map, create->view_radius);
+    vision_settings vision = {create->view_radius, create->team_vision, create->walls_block_sight};
+    hosted_room *hosted = hosted_open(in->host, in->request->room, map, vision);
     room_reply reply = {
         .tag = in->tag, .body = REPLY_ROOM_MAP, .map = room_current_map(hosted->room)};
     host_answer(in->peer, encode_reply(&in->host->encoder, &reply));

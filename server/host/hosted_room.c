@@ -58,14 +58,18 @@ static void count_contents(hosted_room *hosted, uint32_t agents, uint32_t glides
     recount(&counts->obstacles, &hosted->obstacle_count, obstacles);
 }
 
+static void count_up(metric *total, uint64_t *counted, uint64_t count) {
+    if (count != *counted)
+        metric_add(total, (int64_t)(count - *counted));
+    *counted = count;
+}
+
 void hosted_note_progress(hosted_room *hosted) {
     count_contents(hosted, room_agent_count(hosted->room),
                    room_current_map(hosted->room).glide_count, room_obstacle_count(hosted->room));
-    uint64_t passes = room_crowd_passes(hosted->room);
-    if (passes != hosted->crowd_passes)
-        metric_add(&hosted->host->setup.metrics->crowd_passes,
-                   (int64_t)(passes - hosted->crowd_passes));
-    hosted->crowd_passes = passes;
+    metrics *counts = hosted->host->setup.metrics;
+    count_up(&counts->crowd_passes, &hosted->crowd_passes, room_crowd_passes(hosted->room));
+    count_up(&counts->sight_lines, &hosted->sight_lines, room_sight_lines(hosted->room));
     set_deadline(hosted);
 }
 
@@ -90,7 +94,7 @@ static void on_deadline(deadline *due) {
 }
 
 hosted_room *hosted_open(host *self, const char *name, const map_generation *map,
-                         uint32_t view_radius) {
+                         vision_settings vision) {
     uint64_t now = host_now(self);
     hosted_room *hosted = NEW(hosted_room, 1);
     *hosted = (hosted_room){.host = self,
@@ -104,7 +108,9 @@ hosted_room *hosted_open(host *self, const char *name, const map_generation *map
     snprintf(hosted->name, sizeof hosted->name, "%s", name);
     room_setup setup = {.map = map,
                         .settings = config_world_settings(self->catalog->config),
-                        .view_radius = view_radius,
+                        .view_radius = vision.view_radius,
+                        .team_vision = vision.team_vision,
+                        .walls_block_sight = vision.walls_block_sight,
                         .scratch = self->scratch,
                         .listener = hosted_hear,
                         .context = hosted};

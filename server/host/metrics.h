@@ -32,7 +32,7 @@ typedef struct metrics {
     histogram message_time[PEER_PORT_COUNT];
     histogram pass_time, job_wait, job_time;
     metric jobs, rooms, rooms_abandoned, agents, gliding_parts, obstacles, maps;
-    metric rooms_late, rooms_fell_behind, stalls, crowd_passes;
+    metric rooms_late, rooms_fell_behind, stalls, crowd_passes, sight_lines;
     metric reloads[2]; // Failed, then done.
     metric last_reload_failed;
 } metrics;

@@ -43,7 +43,7 @@ typedef struct hosted_room {
     uint64_t used_at;  // When a request, a watcher or a player last left it.
     uint64_t serial;
     uint32_t agent_count, glide_count, obstacle_count;
-    uint64_t crowd_passes;
+    uint64_t crowd_passes, sight_lines;
     id_map players;
     struct hosted_room *same_hash;
     char name[ROOM_NAME_LIMIT + 1];
@@ -123,7 +123,7 @@ void control_leave(host_peer *peer);
 // hosted_room.c
 hosted_room *hosted_find(const host *self, const char *name);
 hosted_room *hosted_open(host *self, const char *name, const map_generation *map,
-                         uint32_t view_radius);
+                         vision_settings vision);
 // Frees its name at once, and the room when it has done what came before. The reason and the static
 // detail are for its players' Goodbye.
 void hosted_close(hosted_room *hosted, reason_code reason, const char *detail);

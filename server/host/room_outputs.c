@@ -125,6 +125,7 @@ void hosted_hear(void *context, const room_output *output) {
     case OUTPUT_EXPIRED:
     case OUTPUT_ARRIVED:
     case OUTPUT_PRESENCE:
+    case OUTPUT_SIGHTING:
         tell_watchers(hosted, frame);
         break;
     case OUTPUT_LISTING_PAGE:

@@ -54,6 +54,8 @@ journal *journal_begin(journal_store *store, const char *room_name, const room_s
     header.unix_time = unix_time_ms();
     header.time = now;
     header.view_radius = setup->view_radius;
+    header.team_vision = setup->team_vision;
+    header.walls_block_sight = setup->walls_block_sight;
     header.seed = setup->seed;
     header.rules = rules_encode(setup->map, &setup->settings);
     journal_put(&self->step, ENTRY_HEADER, &header.base);

@@ -271,6 +271,8 @@ static bool make_room(replay *self, problem *why) {
         room_setup setup = {.map = rules.map,
                             .settings = rules.settings,
                             .view_radius = header->view_radius,
+                            .team_vision = header->team_vision,
+                            .walls_block_sight = header->walls_block_sight,
                             .seed = header->seed,
                             .scratch = self->scratch,
                             .listener = hear_room,

@@ -19,7 +19,8 @@ typedef struct map_source {
     map_plan plan;
     const nav_surface *surface;
     profile_set profiles;
-    point3 (*mesh_bounds)[2]; // Per mesh: least and most.
+    point3 (*mesh_bounds)[2];   // Per mesh: least and most.
+    shape_grid sight_shapes[2]; // Those that sight crosses, and those that block it.
 } map_source;
 
 // Where the parts stand; generations that differ only in their doors share it.
@@ -58,6 +59,8 @@ static void source_release(map_source *source) {
     profile_set_free(&source->profiles);
     nav_surface_release(source->surface);
     map_plan_free(&source->plan);
+    shape_grid_free(&source->sight_shapes[false]);
+    shape_grid_free(&source->sight_shapes[true]);
     free(source->mesh_bounds);
     free(source->name);
     free(source);
@@ -246,6 +249,10 @@ const map_generation *map_from_plan(const char *name, map_plan *plan, const nav_
     *plan = (map_plan){0};
     source->profiles = profile_set_of(&source->plan, profiles, profile_count);
     measure_meshes(source);
+    for (uint32_t i = 0; i < source->plan.sight.count; i++) {
+        const map_sight_shape *each = &source->plan.sight.items[i];
+        shape_grid_add(&source->sight_shapes[each->blocks], shape_filing_of(&each->shape, i));
+    }
     const map_generation *map = first_generation(source, options, why);
     source_release(source);
     return map;
@@ -344,6 +351,17 @@ const nav_view *map_bare_view_in(const map_generation *map, uint32_t profile, fr
 
 const nav_view *map_view(const map_generation *map, uint32_t profile) {
     return map_view_in(map, profile, WORLD_FRAME);
+}
+
+nav_view *map_new_sight_view(const map_generation *map, frame_id frame) {
+    nav_profile anyone = nav_profile_open();
+    nav_door_set closed = map->closed;
+    closed.frame = frame;
+    return nav_view_new(map_surface(map), &anyone, &closed, NULL);
+}
+
+const shape_grid *map_sight_shapes(const map_generation *map, bool blocking) {
+    return &map->source->sight_shapes[blocking];
 }
 
 const nav_surface *map_surface(const map_generation *map) {

@@ -6,6 +6,7 @@
 
 #include "maps/obstacles.h"
 #include "maps/plan.h"
+#include "nav/shape_grid.h"
 #include "nav/view.h"
 
 typedef struct map_generation map_generation;
@@ -48,6 +49,10 @@ const nav_surface *map_surface(const map_generation *map);
 // The surface of the profile's views. Its polygons' numbers mean nothing to another profile.
 const nav_surface *map_surface_for(const map_generation *map, uint32_t profile);
 const map_plan *map_plan_of(const map_generation *map);
+// By their places in the plan's `sight`: those that block it, or else those that it crosses.
+const shape_grid *map_sight_shapes(const map_generation *map, bool blocking);
+// All ground that no door shuts, whoever may walk it, with no obstacle. The caller frees it.
+nav_view *map_new_sight_view(const map_generation *map, frame_id frame);
 
 uint32_t map_door_count(const map_generation *map);
 const char *map_door_name(const map_generation *map, uint32_t door);

@@ -237,6 +237,58 @@ static bool read_door(map_plan *plan, const json_value *item, problem *why) {
            read_door_shape(plan, item, array_last(&plan->door_shapes), why);
 }
 
+static bool read_size(const json_value *object, const char *key, uint32_t *out, problem *why) {
+    double metres = 0;
+    bool ok = read_length(object, key, NAV_SHAPE_SIZE_LIMIT / 1000.0, &metres, why);
+    *out = (uint32_t)round_to_int(metres * 1000);
+    return ok;
+}
+
+static bool read_outline(const json_value *item, nav_shape *shape, problem *why) {
+    json_value points = json_member(item, "points");
+    if (!json_array(&points, NAV_SHAPE_POINT_LIMIT, why))
+        return false;
+    JSON_EACH(point, &points) {
+        double numbers[3];
+        if (!json_numbers(&point, 3, -METRES_LIMIT, METRES_LIMIT, numbers, why))
+            return false;
+        shape->points[shape->point_count++] =
+            nav_xz_of(point3_to_mm((point3){numbers[0], 0, numbers[2]}));
+    }
+    return true;
+}
+
+// With the names that a Shape has on the wire.
+static bool read_shape(const json_value *item, nav_shape *shape, problem *why) {
+    point3 centre, direction;
+    json_value half_angle = json_member(item, "half_angle_degrees");
+    int64_t degrees = 0;
+    if (!require_point(item, "center", &centre, why) ||
+        !read_point(item, "direction", &direction, why) ||
+        !read_size(item, "height", &shape->height, why) ||
+        !read_size(item, "radius", &shape->radius, why) ||
+        !read_size(item, "width", &shape->width, why) ||
+        !read_size(item, "length", &shape->length, why) ||
+        !json_integer(&half_angle, 0, 180, &degrees, why) || !read_outline(item, shape, why))
+        return false;
+    shape->centre = point3_to_mm(centre);
+    shape->direction = nav_xz_of(point3_to_mm(direction));
+    shape->half_angle_degrees = (uint32_t)degrees;
+    return nav_shape_check(shape, why) || FAIL_WITHIN(why, "%s", item->path);
+}
+
+static bool read_sight_shape(map_plan *plan, const json_value *item, problem *why) {
+    array_push(&plan->sight, {0});
+    map_sight_shape *made = array_last(&plan->sight);
+    json_value blocks = json_member(item, "blocks");
+    return json_object(item,
+                       JSON_NAMES("blocks", "center", "direction", "height", "radius",
+                                  "half_angle_degrees", "width", "length", "points"),
+                       why) &&
+           json_require(&blocks, "false", why) && json_bool(&blocks, &made->blocks, why) &&
+           read_shape(item, &made->shape, why);
+}
+
 static bool read_list(map_plan *plan, const json_value *root, const char *key, uint32_t limit,
                       bool (*read_item)(map_plan *, const json_value *, problem *), problem *why) {
     json_value list = json_member(root, key);
@@ -252,7 +304,8 @@ static bool read_list(map_plan *plan, const json_value *root, const char *key, u
 static bool read_manifest(const json_value *root, map_plan *plan, problem *why) {
     json_value parts = json_member(root, "parts"), schema = json_member(root, "$schema");
     const char *schema_address;
-    if (!json_object(root, JSON_NAMES("parts", "weld", "links", "doors", "$schema"), why) ||
+    if (!json_object(root, JSON_NAMES("parts", "weld", "links", "doors", "sight", "$schema"),
+                     why) ||
         !json_string(&schema, PATH_MAX, &schema_address, why) ||
         !read_list(plan, root, "parts", NAV_PART_LIMIT, read_part, why))
         return false;
@@ -260,7 +313,8 @@ static bool read_manifest(const json_value *root, map_plan *plan, problem *why) 
         return JSON_FAIL(&parts, why, "list at least one, such as [{\"file\": \"level.asset\"}]");
     return read_length(root, "weld", WELD_LIMIT, &plan->weld, why) &&
            read_list(plan, root, "links", MANIFEST_LINK_LIMIT, read_link, why) &&
-           read_list(plan, root, "doors", NAV_DOOR_LIMIT, read_door, why);
+           read_list(plan, root, "doors", NAV_DOOR_LIMIT, read_door, why) &&
+           read_list(plan, root, "sight", MAP_SIGHT_SHAPE_LIMIT, read_sight_shape, why);
 }
 
 bool manifest_parse(const uint8_t *text, size_t size, map_plan *plan, problem *why) {

@@ -13,6 +13,7 @@ typedef struct map_obstacle {
     nav_shape shape;                             // Where it stands now.
     uint64_t ignored_by[MAP_PROFILE_LIMIT / 64]; // A bit for each profile that walks through it.
     frame_id frame; // Unless the world's, it stands on that gliding part, at its berth.
+    bool blocks_sight;
     // Set by the map.
     uint32_t part;   // That it stands on and goes with, or NAV_NONE.
     bool is_removed; // That part is, so it cuts nothing.

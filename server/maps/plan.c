@@ -181,6 +181,7 @@ void map_plan_free(map_plan *plan) {
     array_free(&plan->link_names);
     array_free(&plan->door_shapes);
     array_free(&plan->doors);
+    array_free(&plan->sight);
     free(plan->path);
     plan->path = NULL;
 }

@@ -2,11 +2,12 @@
 // A plan owns all that it points to. Once loaded it is constant, and any thread may use it.
 #pragma once
 
-#include "nav/layout.h"
+#include "nav/shape.h"
 
 #define MANIFEST_NAME_LIMIT 64 // Bytes in the name of a part, link or door.
 #define MAP_FILE_LIMIT (1u << 30)
 #define MAP_DIGEST_SIZE 32
+#define MAP_SIGHT_SHAPE_LIMIT 4096
 
 typedef struct map_placement {
     point3 position;     // Metres.
@@ -37,6 +38,12 @@ typedef struct map_door {
     bool closed;
 } map_door;
 
+// In millimetres. One that does not block lets sight cross the holes under it.
+typedef struct map_sight_shape {
+    nav_shape shape;
+    bool blocks;
+} map_sight_shape;
+
 typedef struct map_plan {
     char *path; // Absolute; NULL for a plan that no file gave.
     bool is_manifest;
@@ -46,6 +53,7 @@ typedef struct map_plan {
     ARRAY(char *) link_names;
     ARRAY(nav_door_plan) door_shapes;
     ARRAY(map_door) doors;
+    ARRAY(map_sight_shape) sight;
     double weld;
 } map_plan;
 

@@ -143,6 +143,19 @@ static void put_door(hasher *hash, const map_door *door, const nav_door_plan *sh
     }
 }
 
+static void put_shape(hasher *hash, const nav_shape *shape) {
+    const int64_t numbers[] = {shape->centre.x,    shape->centre.y,           shape->centre.z,
+                               shape->direction.x, shape->direction.z,        shape->height,
+                               shape->radius,      shape->half_angle_degrees, shape->width,
+                               shape->length,      shape->point_count};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        put(hash, numbers[i]);
+    for (uint32_t i = 0; i < shape->point_count; i++) {
+        put(hash, shape->points[i].x);
+        put(hash, shape->points[i].z);
+    }
+}
+
 map_version_text map_plan_version(const map_plan *plan) {
     digest *meshes = NEW(digest, plan->meshes.count);
     for (uint32_t i = 0; i < plan->meshes.count; i++)
@@ -161,6 +174,11 @@ map_version_text map_plan_version(const map_plan *plan) {
     put(&hash, plan->doors.count);
     for (uint32_t i = 0; i < plan->doors.count; i++)
         put_door(&hash, &plan->doors.items[i], &plan->door_shapes.items[i]);
+    // With no count before them, so that a map that has none keeps its version.
+    for (uint32_t i = 0; i < plan->sight.count; i++) {
+        put(&hash, plan->sight.items[i].blocks);
+        put_shape(&hash, &plan->sight.items[i].shape);
+    }
 
     digest whole = hasher_finish(&hash);
     map_version_text text;

@@ -64,6 +64,7 @@ static void read_obstacle(const void *items, size_t index, obstacle_input *out) 
         .lifetime = obstacle->lifetime,
         .ignored_by = (const char *const *)obstacle->ignored_by,
         .ignored_count = obstacle->n_ignored_by,
+        .blocks_sight = obstacle->blocks_sight,
     };
     for (size_t i = 0; i < SMALLER(shape->n_points, NAV_SHAPE_POINT_LIMIT); i++)
         out->shape.points[i] = (nav_xz){shape->points[i]->x, shape->points[i]->z};

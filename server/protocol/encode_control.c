@@ -48,6 +48,13 @@ static Navgate__V1__Violation *wire_violation(encoder *self, const violation_eve
     return out;
 }
 
+static Navgate__V1__Sighting *wire_sighting(encoder *self, const sighting_event *sighting) {
+    Navgate__V1__Sighting *out = PART(self, Sighting, SIGHTING);
+    out->agent_id = sighting->agent_id;
+    out->seen_by = sighting->seen_by;
+    return out;
+}
+
 // With no default, an output that has no encoder does not compile.
 wire_bytes encode_output(encoder *self, const char *room_name, const room_output *output) {
     Navgate__V1__Event event = NAVGATE__V1__EVENT__INIT;
@@ -81,6 +88,9 @@ wire_bytes encode_output(encoder *self, const char *room_name, const room_output
         break;
     case OUTPUT_PRESENCE:
         SET_BODY(&event, EVENT, PRESENCE, presence, wire_presence(self, &output->presence));
+        break;
+    case OUTPUT_SIGHTING:
+        SET_BODY(&event, EVENT, SIGHTING, sighting, wire_sighting(self, &output->sighting));
         break;
     case OUTPUT_VIOLATION:
         SET_BODY(&event, EVENT, VIOLATION, violation, wire_violation(self, &output->violation));

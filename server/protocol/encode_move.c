@@ -5,6 +5,8 @@
 #include "protocol/fields.h"
 
 #define ROOM_AGENTS_FIELD 3
+#define ROOM_SIGHTINGS_FIELD 20
+#define SIGHTING_BYTES 16
 
 #define FIXED_FIELDS_BYTES 520 // Of an Agent at most, with every tag and length.
 
@@ -86,15 +88,25 @@ void wire_attach_agent(encoder *self, ProtobufCMessage *message, uint32_t field,
     attach(self, message, field, bytes, close_field(bytes + 1, put_agent(bytes + 1, agent)));
 }
 
+static uint8_t *put_sighting(uint8_t *at, uint32_t agent_id, uint32_t seen_by) {
+    uint8_t *content = open_field(at, ROOM_SIGHTINGS_FIELD);
+    at = put_varint(put_number(content, 1, agent_id), 2 << 3 | PROTOBUF_C_WIRE_TYPE_32BIT);
+    for (int shift = 0; shift < 32; shift += 8)
+        *at++ = (uint8_t)(seen_by >> shift);
+    return close_field(content, at);
+}
+
 wire_bytes encode_listing_page(encoder *self, listing_page page) {
     size_t size = 0;
     for (uint32_t i = 0; i < page.count; i++)
-        size += most_bytes(&page.agents[i].move);
+        size += most_bytes(&page.agents[i].move) + SIGHTING_BYTES;
     array_reserve(&self->frame, (uint32_t)size);
     uint8_t *at = self->frame.items;
     for (uint32_t i = 0; i < page.count; i++) {
         uint8_t *content = open_field(at, ROOM_AGENTS_FIELD);
         at = close_field(content, put_agent(content, &page.agents[i]));
+        if (page.seen_by[i])
+            at = put_sighting(at, page.agents[i].agent_id, page.seen_by[i]);
     }
     return (wire_bytes){self->frame.items, (size_t)(at - self->frame.items)};
 }

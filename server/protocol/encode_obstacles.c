@@ -37,6 +37,7 @@ static uint8_t *put_obstacle(uint8_t *at, const obstacle_state *state,
             const char *name = profiles[64 * word + (size_t)__builtin_ctzll(bits)].name;
             at = put_bytes(at, 4, name, strlen(name));
         }
+    at = put_number(at, 5, obstacle->blocks_sight);
     return state->part
                ? put_place(put_bytes(at, 20, state->part, strlen(state->part)), 21, state->on_part)
                : at;

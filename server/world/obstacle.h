@@ -14,6 +14,7 @@ typedef struct obstacle_input {
     uint32_t lifetime;
     const char *const *ignored_by;
     size_t ignored_count;
+    bool blocks_sight;
 } obstacle_input;
 
 // A batch is read one at a time, so that it need not be copied twice.

@@ -20,6 +20,7 @@ typedef enum output_kind {
     OUTPUT_ARRIVED,   // .arrived
     OUTPUT_PRESENCE,  // .presence
     OUTPUT_VIOLATION, // .violation
+    OUTPUT_SIGHTING,  // .sighting
     // To the sender of a control request.
     OUTPUT_LISTING_PAGE, // .page, for the next reply.
     OUTPUT_REPLY,        // .reply
@@ -79,6 +80,10 @@ typedef struct violation_event {
     const char *rule; // Static: "ground", "leash" or "odometer".
 } violation_event;
 
+typedef struct sighting_event {
+    uint32_t agent_id, seen_by;
+} sighting_event;
+
 typedef struct room_listing {
     room_map map;
     const presence_event *players; // In rising order of id.
@@ -90,6 +95,7 @@ typedef struct room_listing {
 typedef struct listing_page {
     const agent_state *agents;
     uint32_t count;
+    const uint32_t *seen_by; // For each of them. A bit for each team.
 } listing_page;
 
 typedef enum path_status {
@@ -165,6 +171,7 @@ typedef struct room_output {
         arrived_event arrived;
         presence_event presence;
         violation_event violation;
+        sighting_event sighting;
         listing_page page;
         const room_reply *reply;
         room_job *job; // Now the host's.

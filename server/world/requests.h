@@ -12,7 +12,7 @@
 // clang-format off
 #define ROOM_REQUESTS(REQUEST, FIELD) \
     REQUEST(ADMIT_PLAYER, admit_player, players_admit, EMPTY, \
-            FIELD(u32, player_id) FIELD(u32, team)) \
+            FIELD(u32, player_id) FIELD(u32, team) FIELD(flag, spectator)) \
     REQUEST(REMOVE_PLAYER, remove_player, players_remove, EMPTY, \
             FIELD(u32, player_id)) \
     REQUEST(GET_ROOM, get_room, query_room, ROOM, ) \

@@ -20,6 +20,7 @@ typedef struct room_setup {
     nav_scratch *scratch;      // Borrowed; one serves all the rooms of a thread.
     room_listener *listener;
     void *context;
+    bool team_vision, walls_block_sight;
 } room_setup;
 
 room *room_new(const room_setup *setup, uint64_t now);
@@ -57,6 +58,8 @@ uint32_t room_agent_count(const room *self);
 uint32_t room_obstacle_count(const room *self);
 // How often a body has walked through others as a last resort.
 uint64_t room_crowd_passes(const room *self);
+// How many lines of sight it has traced.
+uint64_t room_sight_lines(const room *self);
 uint32_t room_connected_count(const room *self);
 // Where an agent is as of the last input, as on the wire. False if there is none.
 bool room_agent_position(const room *self, uint32_t agent_id, vec3 *position);

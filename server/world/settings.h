@@ -43,6 +43,12 @@ typedef struct movement_settings {
     uint32_t route_horizon_ms; // 0: every viewer gets routes whole.
 } movement_settings;
 
+// What create_room asks for.
+typedef struct vision_settings {
+    uint32_t view_radius; // 0: the whole room.
+    bool team_vision, walls_block_sight;
+} vision_settings;
+
 typedef struct world_settings {
     const agent_profile *profiles; // Numbered as the views of the room's map are.
     uint32_t profile_count;

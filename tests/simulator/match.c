@@ -264,7 +264,7 @@ static void open_match(sim_match *self) {
                         self->seed,
                         self->room_scratch,
                         hear_room,
-                        self};
+                        .context = self};
     self->room = room_new(&setup, self->now);
     for (uint32_t id = 1; id <= BOT_COUNT; id++)
         seat(self, id);

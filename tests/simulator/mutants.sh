@@ -115,7 +115,7 @@ without "An excuse covers only what it explains" fairness/excuses.c \
 without "hidden_from" vision/publish.c 'may_see(self->connected.items[i], subject)' 'true'
 without "A refusal hides an unseen agent" move/admit.c '|| !visibility_shows(self, viewer, mover)' ''
 without "Agents leave view as they walk" vision/radius.c 'alarm_set(self, subject, ALARM_VISIBILITY, next_look(self, subject, step - drift));' ''
-without "Other teams get slices" vision/publish.c 'return viewer->team != subject->player->team;' 'return false;'
+without "Other teams get slices" vision/publish.c 'return !(teams >> viewer->team & 1);' 'return false;'
 without "The next slice comes in time" vision/slices.c 'return horizon - SLICE_OVERLAP_MS;' 'return horizon;'
 
 exit "$missed"

@@ -88,6 +88,7 @@ static Navgate__V1__Obstacle **obstacles_in(message_parts *parts, const obstacle
         out->lifetime = given.lifetime;
         out->ignored_by = (char **)given.ignored_by;
         out->n_ignored_by = given.ignored_count;
+        out->blocks_sight = given.blocks_sight;
         navgate__v1__shape__init(out->shape = &parts->shapes[i]);
         out->shape->center = point_in(parts, (optional_vec3){given.has_centre, given.shape.centre});
         out->shape->direction = point_in(parts, flat(given.shape.direction));

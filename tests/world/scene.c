@@ -100,6 +100,10 @@ static void write_down(void *context, const room_output *output) {
     case OUTPUT_AGENT_GONE:
         note.agent_id = output->agent_id;
         break;
+    case OUTPUT_SIGHTING:
+        note.agent_id = output->sighting.agent_id;
+        note.seen_by = output->sighting.seen_by;
+        break;
     case OUTPUT_ARRIVED:
         note.agent_id = output->arrived.agent_id;
         note.end = output->arrived.position;
@@ -149,8 +153,9 @@ void scene_open(const char *path) {
     map_release(scene.map);
     scene.log.count = scene.held.count = 0;
     scene.map = scene_load(path);
-    room_setup setup = {scene.map,  settings(), scene.view_radius, 1, scene.scratch,
-                        write_down, NULL};
+    room_setup setup = {scene.map, settings(),        scene.view_radius,
+                        1,         scene.scratch,     write_down,
+                        NULL,      scene.team_vision, scene.walls_block_sight};
     scene.room = room_new(&setup, scene.now);
     for (uint32_t id = 1; id <= PLAYER_COUNT; id++) {
         scene_command((room_input){INPUT_ADMIT_PLAYER, .admit_player = {id, id}});

@@ -27,7 +27,7 @@ typedef struct said {
     path_status status;
     const char *rule;
     bool blocked;
-    uint32_t touched_agent;
+    uint32_t touched_agent, seen_by;
     const char *detail;                // Of a refusal, until the next.
     uint32_t set_count, removed_count; // Of obstacles; `end` is the first one's centre.
 } said;
@@ -37,6 +37,7 @@ typedef struct scene_state {
     agent_profile profile;
     movement_settings movement;
     uint32_t view_radius;
+    bool team_vision, walls_block_sight;
 
     const map_generation *map;
     room *room;

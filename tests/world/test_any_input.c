@@ -89,13 +89,23 @@ static move_intent any_intent(uint32_t id) {
     return intent;
 }
 
+static agent_traits any_traits(void) {
+    agent_traits traits = {.radius = below(2) ? number(1500) : 0};
+    traits.teams = below(2) ? number(16) : 0;
+    traits.sight_radius = below(100) ? 0 : number(90000);
+    return traits;
+}
+
 static void fill_agent_request(room_input *input, uint32_t id) {
     switch (input->kind) {
     case INPUT_SPAWN_AGENT:
         input->spawn_agent = (spawn_agent_input){id, number(4), "", .speed = number(9000)};
         input->spawn_agent.position = point();
-        input->spawn_agent.traits.radius = below(2) ? number(1500) : 0;
+        input->spawn_agent.traits = any_traits();
         input->spawn_agent.condition = seldom(CONDITION_COUNT);
+        break;
+    case INPUT_SET_TRAITS:
+        input->set_traits = (set_traits_input){id, any_traits()};
         break;
     case INPUT_SET_SPEED:
         input->set_speed = (set_speed_input){id, number(9000)};
@@ -125,7 +135,7 @@ static void fill_agent_request(room_input *input, uint32_t id) {
         input->revoke_grant = (revoke_grant_input){id, number(3)};
         break;
     case INPUT_ADMIT_PLAYER:
-        input->admit_player = (admit_player_input){input->player_id, id};
+        input->admit_player = (admit_player_input){input->player_id, id, !below(5)};
         break;
     case INPUT_REMOVE_PLAYER:
         input->remove_player.player_id = input->player_id;
@@ -163,6 +173,7 @@ static void fill_obstacles(change_obstacles_input *change) {
             each->shape.centre = point().value;
         while (is_tame && !vec3_in_range(each->shape.centre));
         each->shape.direction = nav_xz_of(is_tame ? on_platform().value : point().value);
+        each->blocks_sight = below(2);
         each->shape.height = seldom(4000);
         each->shape.radius = below(2) ? 0 : 1 + below(5000);
         each->shape.half_angle_degrees = each->shape.radius && !is_tame ? seldom(181) : 0;
@@ -252,6 +263,8 @@ static void play(uint64_t seed, const map_generation *other_map) {
     static bool needs_reply[20 * INPUTS];
     dice.state = seed;
     scene.view_radius = seed % 2 ? number(20000) : 0;
+    scene.team_vision = seed % 8 >= 4;
+    scene.walls_block_sight = seed % 16 >= 8 || seed % 8 == 7;
     scene.profile.approach = seed % 3 == 0;
     scene.profile.ground.radius = seed % 4 ? 0 : 400;
     scene.movement.enforce = seed % 5 > 0;

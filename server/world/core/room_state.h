@@ -15,7 +15,7 @@
 typedef struct player {
     uint32_t id, team;
     void *handle;
-    bool connected, has_map;
+    bool connected, has_map, is_spectator;
     char loaded_version[MAP_VERSION_SIZE];
     uint32_t seat;           // In the room's `seats`.
     uint32_t connected_slot; // In its `connected`.

@@ -189,7 +189,7 @@ static double wait_behind(const planner *plan, agent *blocker) {
     }
     if (has_waited_too_long(plan))
         return pass_through(plan);
-    if (blocker && !is_idle(blocker) && may_yield_to(blocker, plan->mover) &&
+    if (blocker && !is_idle(blocker) && may_yield_to(plan->room, blocker, plan->mover) &&
         (comes_against(plan, blocker, position_of_body(self, blocker))
              ? self->now < own->claim_ends ||
                    (waited >= STALL_MS && leads_deadlock(self, plan->mover))
@@ -226,7 +226,7 @@ double walk_on(planner *plan, contact ahead, bool is_new_order) {
         ask_to_yield(self, left_over.other, mover);
     bool is_stopped = options.is_found ? left_over.other != NULL : moves_is_held_up(mover);
     if (is_stopped && direct.other && direct.time < plan->now + REACTION_MS &&
-        is_idle(direct.other) && may_yield_to(direct.other, mover) &&
+        is_idle(direct.other) && may_yield_to(plan->room, direct.other, mover) &&
         !has_taken_its_goal(plan, direct.other))
         ask_to_yield(self, mover, direct.other);
     if (!is_moving(self, mover))

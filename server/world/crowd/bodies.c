@@ -48,6 +48,13 @@ bool body_update(room *self, agent *mover) {
     return mover->radius != before;
 }
 
+void body_note_sighting(room *self, agent *mover) {
+    if (!has_body(mover))
+        return;
+    mover->body->seen_version = 0;
+    alarm_set(self, mover, ALARM_STEERING, self->now);
+}
+
 static void notice_new_goal(room *self, agent *mover) {
     body *own = mover->body;
     if (own->goal_number != moves_goal_number(mover))

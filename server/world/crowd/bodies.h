@@ -14,6 +14,8 @@ void crowd_close(room *self);
 // After a change of anything that bears on its body: traits, profile, condition, owner or hiding.
 // Gives whether its radius changed.
 bool body_update(room *self, agent *mover);
+// A sighting_observer: whom it may keep clear of, and who of it, depends on who sees it.
+void body_note_sighting(room *self, agent *mover);
 void body_free(agent *mover);
 // On ALARM_STEERING.
 void body_steer(room *self, agent *mover);

@@ -87,7 +87,7 @@ static bool is_coming_down_corridor(const planner *plan, const agent *other, dou
     return other->frame == plan->mover->frame && has_body(other) &&
            fabs(dot(offset, right_of(plan->heading))) < width &&
            fabs(rise) < 1000 + dot(offset, plan->heading) / 2 &&
-           comes_against(plan, other, position) && is_solid(plan->room, other);
+           comes_against(plan, other, position) && is_solid_to(plan->room, other, plan->mover);
 }
 
 bool faces_corridor_crowd(const planner *plan) {
@@ -117,9 +117,9 @@ bool faces_corridor_crowd(const planner *plan) {
     if (count < ONCOMING_CROWD)
         return self->now < own->keeps_right_until;
     own->keeps_right_until = self->now + LANE_MS;
-    for (uint32_t i = 0; i < count && is_solid(self, plan->mover); i++) {
+    for (uint32_t i = 0; i < count; i++) {
         agent *other = found->items[i]->mover;
-        if (self->now < other->body->keeps_right_until)
+        if (self->now < other->body->keeps_right_until || !is_solid_to(self, plan->mover, other))
             continue;
         other->body->keeps_right_until = self->now + LANE_MS;
         other->body->looked_down_corridor_at = 0;

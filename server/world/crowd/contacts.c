@@ -27,8 +27,8 @@ static bool is_tangible(const room *self, const agent *mover) {
            (moves_may_steer(mover) || !is_moving(self, mover));
 }
 
-bool is_solid(const room *self, const agent *mover) {
-    return is_tangible(self, mover) && !visibility_is_hidden(mover);
+bool is_solid_to(const room *self, const agent *other, const agent *mover) {
+    return is_tangible(self, other) && !visibility_gives_away(self, mover, other);
 }
 
 static bool is_on_link(const room *self, const agent *mover) {
@@ -70,7 +70,7 @@ static double approach_of(const agent *first, const agent *second, double time) 
 
 // When it must act on a contact; INFINITY if that is for the other to do.
 static double reaction_time(const room *self, const agent *mover, const agent *other, double time) {
-    if (!can_steer(mover) || !is_solid(self, other))
+    if (!can_steer(mover) || !is_solid_to(self, other, mover))
         return INFINITY;
     if (pushes(self, other, mover) && time < forecast_of(other)->stops)
         return LARGER(time - PUSHED_REACTION_MS, (double)mover->body->planned_at + REPLAN_MS);
@@ -178,10 +178,10 @@ bool is_tangled(room *self, agent *mover) {
                 TANGLED_SHARE * (mover->radius + other->radius) ||
             !share_floor(self, forecast_of(mover), forecast_of(other), now))
             continue;
-        if (can_steer(mover) && is_solid(self, other) &&
-            !(pushes(self, mover, other) && is_solid(self, mover)))
+        if (can_steer(mover) && is_solid_to(self, other, mover) &&
+            !(pushes(self, mover, other) && is_solid_to(self, mover, other)))
             return true;
-        if (can_steer(other) && is_solid(self, mover))
+        if (can_steer(other) && is_solid_to(self, mover, other))
             wake_body(self, other, (double)other->body->thought_at + 1);
     }
     return false;
@@ -223,7 +223,7 @@ void gather_neighbours(const planner *plan) {
         if (wait > window ||
             (own->neighbours.count == NEIGHBOUR_LIMIT &&
              next.soonest >= array_last(&own->neighbours)->soonest) ||
-            !is_solid(self, other))
+            !is_solid_to(self, other, mover))
             continue;
         next.gap = gap_between(self, mover, other);
         next.pushes = moves_for > 0 && pushes(self, other, mover);
@@ -248,7 +248,7 @@ static contact contact_at_landing(const planner *plan, const forecast *ahead, do
     charge(self, found->count);
     for (uint32_t i = 0; i < found->count; i++) {
         agent *other = found->items[i]->mover;
-        if (!is_other_body(plan->mover, other) || !is_solid(self, other))
+        if (!is_other_body(plan->mover, other) || !is_solid_to(self, other, plan->mover))
             continue;
         double time =
             first_contact(self, ahead, forecast_of(other), link->since, SMALLER(until, first.time),

@@ -21,7 +21,7 @@ bool has_taken_its_goal(const planner *plan, const agent *other) {
     if (other->body->goal.is_set && !other->owner &&
         vec3_distance(other->body->goal.value, goal) < gap)
         return true;
-    return !may_yield_to(other, plan->mover) &&
+    return !may_yield_to(plan->room, other, plan->mover) &&
            vec3_distance(polyline_end(path_of(other)).position, goal) < gap;
 }
 
@@ -50,7 +50,7 @@ bool is_in_a_tail(const planner *plan) {
     for (uint32_t i = 0; i < found->count; i++) {
         const agent *other = found->items[i]->mover;
         if (other != plan->mover && other->frame == plan->mover->frame && has_body(other) &&
-            is_solid(self, other) && has_taken_its_goal(plan, other))
+            is_solid_to(self, other, plan->mover) && has_taken_its_goal(plan, other))
             area += 4.0 * other->radius * other->radius;
     }
     return plan->left > HEAP_RADIUS * sqrt(area);

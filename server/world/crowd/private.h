@@ -122,8 +122,8 @@ typedef struct course {
 // contacts.c: who minds whom.
 
 bool can_steer(const agent *mover);
-// Whether others keep clear of it.
-bool is_solid(const room *self, const agent *mover);
+// Whether the second keeps clear of the first.
+bool is_solid_to(const room *self, const agent *other, const agent *mover);
 // Whether the first keeps its way, and the second has to get out of it.
 bool pushes(const room *self, const agent *first, const agent *second);
 // Looks along its committed move. Wakes the others who must act, and sets `acts_at` to when it must
@@ -191,7 +191,7 @@ bool comes_against(const planner *plan, const agent *other, nav_point position);
 
 // yielding.c
 
-bool may_yield_to(const agent *other, const agent *asker);
+bool may_yield_to(const room *self, const agent *other, const agent *asker);
 // Whether it waits for others who wait for it, and is the one that should go first.
 bool leads_deadlock(const room *self, const agent *mover);
 void ask_to_yield(room *self, agent *asker, agent *other);

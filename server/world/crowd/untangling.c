@@ -22,7 +22,7 @@ static bool is_free(const planner *plan, nav_spot spot) {
         vec3 end = polyline_end(path_of(other)).position;
         double gap = (double)plan->mover->radius + other->radius;
         if (other != plan->mover && other->frame == plan->mover->frame &&
-            (other->body->is_untangling || is_solid(self, other)) &&
+            (other->body->is_untangling || is_solid_to(self, other, plan->mover)) &&
             vec3_distance_xz(end, spot.position) < gap && abs(end.y - spot.position.y) < gap + 1000)
             return false;
     }

@@ -17,9 +17,9 @@
 #define HOME_WAIT_MS 700
 #define HOME_TRIES 6
 
-bool may_yield_to(const agent *other, const agent *asker) {
+bool may_yield_to(const room *self, const agent *other, const agent *asker) {
     return can_steer(other) && other->traits.priority <= asker->traits.priority &&
-           !visibility_is_hidden(asker);
+           !visibility_gives_away(self, other, asker);
 }
 
 static uint64_t claim_of(const room *self, const agent *mover) {
@@ -120,7 +120,8 @@ static double distance_from(const way *needed, nav_point point, double *along) {
 bool is_yielding(room *self, agent *mover) {
     yielding *own = &mover->body->yield;
     const agent *asker = self->now < own->until ? find_agent(self, own->asker) : NULL;
-    if (!asker || !has_body(asker) || !is_solid(self, asker) || asker->frame != mover->frame) {
+    if (!asker || !has_body(asker) || !is_solid_to(self, asker, mover) ||
+        asker->frame != mover->frame) {
         own->until = 0;
         return false;
     }
@@ -240,7 +241,7 @@ double make_way(planner *plan) {
         stop_at(plan, goes_on ? plan->now : ahead.time);
     const agent *asker = find_agent(self, own->asker);
     if (best.cost > 50 * plan->size && wished.blocker && wished.cost < best.cost &&
-        may_yield_to(wished.blocker, asker)) {
+        may_yield_to(self, wished.blocker, asker)) {
         yielding passed_on = *own;
         passed_on.is_passed_on = true;
         passed_on.way = (way){{plan->position, wished.end}, 2, mover->radius};

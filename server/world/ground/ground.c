@@ -6,6 +6,7 @@
 #include "world/core/discard.h"
 #include "world/crowd/orders.h"
 #include "world/fairness/claim.h"
+#include "world/vision/visibility.h"
 
 // A RoomMap lists all that has changed, so a burst of changes would send much the same many times.
 // After one, the next waits a millisecond for so many bytes sent, up to a limit.
@@ -78,6 +79,7 @@ void adopt_map(room *self, const map_generation *map) {
     }
     self->map = map;
     self->generation++;
+    visibility_note_map(self);
     self->ground->map_is_unsent = true;
     // Its views are made anew, and its reply lists every door.
     charge(self,

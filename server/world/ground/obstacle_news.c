@@ -1,5 +1,6 @@
 // Telling players of obstacles, a message at a time.
 #include "world/ground/private.h"
+#include "world/vision/visibility.h"
 
 #define MESSAGE_BYTE_LIMIT (256u << 10)
 // A message goes to no more players in one step than makes this many bytes.
@@ -65,7 +66,7 @@ typedef struct telling {
     const map_generation *before; // NULL for a newcomer.
     const player *newcomer;
     index_array ids;
-    uint32_t described;
+    uint32_t noted, described;
     // The message that is being sent.
     obstacle_state_array set;
     index_array removed;
@@ -111,7 +112,9 @@ static bool send_to_some(room *self, telling *t) {
 
 static bool tell_next(room *self, void *state) {
     telling *t = state;
-    if (!t->bytes) {
+    if (!t->newcomer && t->noted < t->ids.count) {
+        visibility_note_obstacle(self, t->ids.items[t->noted++]);
+    } else if (!t->bytes) {
         compose(self, t);
     } else {
         // A RoomMap that was held back is of an earlier generation, or places the obstacles' part.

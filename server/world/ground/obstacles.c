@@ -293,7 +293,8 @@ static refusal read_obstacle(room *self, const obstacle_input *asked, batch *b) 
     if (!asked->has_centre)
         return refused_with(self, REASON_MALFORMED, "obstacle %u has no shape.center; give one",
                             asked->id);
-    array_push(&b->set, {.id = asked->id, .shape = asked->shape});
+    array_push(&b->set,
+               {.id = asked->id, .shape = asked->shape, .blocks_sight = asked->blocks_sight});
     array_push(&b->lifetimes, asked->lifetime);
     charge(self,
            WORK_TO_COPY + asked->ignored_count * (1 + self->profile_count / SCANNED_PER_UNIT));

@@ -3,6 +3,7 @@
 #include "world/ground/ground.h"
 #include "world/query/queries.h"
 #include "world/space/trajectory.h"
+#include "world/vision/visibility.h"
 
 #define AGENTS_PER_PAGE 64
 
@@ -39,12 +40,15 @@ static void reply_with_room(room *self, const listing *listed) {
 static bool list_next_page(room *self, void *state) {
     listing *listed = state;
     agent_state agents[AGENTS_PER_PAGE];
-    uint32_t count = 0;
-    while (count < AGENTS_PER_PAGE && listed->next < listed->ids.count)
-        agents[count++] = agent_describe(self, find_agent(self, listed->ids.items[listed->next++]));
+    uint32_t seen_by[AGENTS_PER_PAGE], count = 0;
+    while (count < AGENTS_PER_PAGE && listed->next < listed->ids.count) {
+        const agent *each = find_agent(self, listed->ids.items[listed->next++]);
+        seen_by[count] = visibility_seen_by(each);
+        agents[count++] = agent_describe(self, each);
+    }
     if (count) {
         charge(self, (uint64_t)(WORK_TO_WAKE + WORK_TO_EMIT) * count);
-        emit(self, &(room_output){.kind = OUTPUT_LISTING_PAGE, .page = {agents, count}});
+        emit(self, &(room_output){.kind = OUTPUT_LISTING_PAGE, .page = {agents, count, seen_by}});
         return false;
     }
     reply_with_room(self, listed);

@@ -277,7 +277,9 @@ void agents_set_traits(room *self, const room_input *input) {
         return;
     refusal why = check_traits(self, input->set_traits.traits);
     if (!why.reason) {
+        agent_traits before = mover->traits;
         mover->traits = input->set_traits.traits;
+        visibility_note_traits(self, mover, before);
         if (body_update(self, mover))
             visibility_publish_state(self, mover);
     }

@@ -29,9 +29,9 @@ static void give_to_owner(room *self, agent *mover, void *state) {
     visibility_restate(self, mover);
 }
 
-static void add_player(room *self, uint32_t id, uint32_t team) {
+static void add_player(room *self, uint32_t id, uint32_t team, bool is_spectator) {
     player *member = NEW(player, 1);
-    *member = (player){.id = id, .team = team};
+    *member = (player){.id = id, .team = team, .is_spectator = is_spectator};
     while (member->seat < self->seats.count && self->seats.items[member->seat])
         member->seat++;
     if (member->seat == self->seats.count)
@@ -42,7 +42,7 @@ static void add_player(room *self, uint32_t id, uint32_t team) {
     *(uint32_t *)sweep_start(self, give_to_owner, NULL, sizeof id) = id;
 }
 
-static refusal admit(room *self, uint32_t id, uint32_t team) {
+static refusal admit(room *self, uint32_t id, uint32_t team, bool is_spectator) {
     if (!id)
         return refused_as(REASON_MALFORMED, "player_id is 0; number players from 1");
     if (team >= ROOM_TEAM_COUNT)
@@ -53,15 +53,15 @@ static refusal admit(room *self, uint32_t id, uint32_t team) {
                             "the room has %d players; remove some that have left",
                             ROOM_PLAYER_LIMIT);
     if (member)
-        visibility_set_team(self, member, team);
+        visibility_set_role(self, member, team, is_spectator);
     else
-        add_player(self, id, team);
+        add_player(self, id, team, is_spectator);
     return not_refused();
 }
 
 void players_admit(room *self, const room_input *input) {
     uint32_t id = input->admit_player.player_id;
-    refusal why = admit(self, id, input->admit_player.team);
+    refusal why = admit(self, id, input->admit_player.team, input->admit_player.spectator);
     reply_to(self, input, (room_reply){.player_id = id, .refusal = why});
 }
 

@@ -32,7 +32,9 @@ room *room_new(const room_setup *setup, uint64_t now) {
     };
     frames_open(self);
     fairness_open(self);
-    visibility_open(self, setup->view_radius);
+    visibility_open(
+        self, (vision_settings){setup->view_radius, setup->team_vision, setup->walls_block_sight},
+        body_note_sighting);
     moves_open(self, crowd_observer);
     ground_open(self);
     queries_open(self, setup->seed);
@@ -67,8 +69,9 @@ void room_free(room *self) {
 static uint64_t next_due(const room *self) {
     uint64_t alarm = alarms_next(self), map = ground_map_due(self),
              docking = ground_docking_due(self);
-    uint64_t expiry = ground_expiry_due(self);
-    return SMALLER(SMALLER(alarm, map), SMALLER(docking, expiry));
+    uint64_t expiry = ground_expiry_due(self), look = visibility_look_due(self);
+    uint64_t ground = SMALLER(map, SMALLER(docking, expiry));
+    return SMALLER(ground, SMALLER(alarm, look));
 }
 
 // Each alarm rings at its own time, however late the room is woken.
@@ -83,6 +86,8 @@ static void ring_next(room *self) {
         ground_start_docking(self);
     else if (ground_expiry_due(self) == due)
         ground_expire(self);
+    else if (visibility_look_due(self) == due)
+        visibility_look(self);
     else
         agent_wake(self, alarms_first_agent(self));
 }

@@ -12,10 +12,11 @@ typedef struct agent_visibility {
     uint32_t hidden_from;
     bool was_hidden;
     uint64_t sliced_at; // When its latest version was made.
-    // The rest is used only in a room with a view radius.
+    key_array viewers;  // With a view radius or fog: a bit for each player's seat.
+    struct agent_fog *fog;
+    // With a view radius and no fog.
     nav_xz position; // When it was last looked at.
     grid_place as_subject, as_eye;
-    ARRAY(uint64_t) viewers; // A bit for each player's seat.
 } agent_visibility;
 
 // A player and an agent that may have come into its view, or left it.
@@ -26,7 +27,14 @@ typedef struct doubtful_pair {
 
 typedef struct room_visibility {
     uint32_t view_radius;
+    bool team_vision, walls_block_sight;
+    sighting_observer *on_sighting;
     uint32_t connected_by_team[ROOM_TEAM_COUNT];
+    player_array spectators; // Those that are connected.
+    // NULL until the room needs it. If a look is due without it, that look makes it.
+    struct room_fog *fog;
+    uint64_t next_look, rests_until;
+    struct room_sight *sight;
     // An eye is an agent whose owner is connected. While there is none, no agent is looked at.
     agent_grid subjects, eyes;
     bool is_looking;
@@ -36,24 +44,51 @@ typedef struct room_visibility {
     index_array slice_links;
 } room_visibility;
 
+static inline uint64_t word_of(const key_array *set, uint32_t word) {
+    return word < set->count ? set->items[word] : 0;
+}
+
+static inline bool has_bit(const key_array *set, uint32_t bit) {
+    return word_of(set, bit / 64) >> bit % 64 & 1;
+}
+
+static inline void flip_bit(key_array *set, uint32_t bit) {
+    while (set->count <= bit / 64)
+        array_push(set, 0);
+    set->items[bit / 64] ^= UINT64_C(1) << bit % 64;
+}
+
+// Otherwise teams alone decide who sees whom.
+static inline bool keeps_viewers(const room *self) {
+    return self->visibility->view_radius || self->visibility->fog;
+}
+
 static inline bool may_see(const player *viewer, const agent *subject) {
-    return subject->owner == viewer->id || !(subject->visibility->hidden_from >> viewer->team & 1);
+    return !(subject->visibility->hidden_from >> viewer->team & 1) ||
+           subject->owner == viewer->id || viewer->is_spectator;
 }
 
 static inline bool is_in_view(const player *viewer, const agent *subject) {
-    const agent_visibility *own = subject->visibility;
-    return viewer->seat / 64 < own->viewers.count &&
-           own->viewers.items[viewer->seat / 64] >> viewer->seat % 64 & 1;
+    return has_bit(&subject->visibility->viewers, viewer->seat);
+}
+
+// In the world.
+static inline nav_xz seen_at(const room *self, const agent *subject) {
+    vec3 point = path_point_of(self, subject).point;
+    return nav_xz_of(point_in_frame(self, point, subject->frame, WORLD_FRAME));
 }
 
 // publish.c: what viewers are sent.
 
+bool gets_slices(const room *self, const player *viewer, const agent *subject);
 // Empties `whole` and `sliced`, and adds a player to the one that it belongs in.
 void receivers_clear(room *self);
 void receivers_add(room *self, const player *viewer, const agent *subject);
 // Both go to the receivers. With `restates`, those who had a slice take the move as new.
 void send_agent(room *self, agent *subject, bool restates);
 void send_gone(room *self, const agent *subject);
+// Those who had it in slices, and may now know it whole, get it.
+void restate_route(room *self, agent *subject);
 // Makes the receivers all who see it.
 void receivers_of(room *self, const agent *subject);
 
@@ -67,6 +102,36 @@ bool move_fits_slice(const room *self, const agent *subject);
 // How long after one slice the next is sent.
 uint32_t slice_interval(const room *self);
 
+// viewers.c
+
+// `seats` has a bit for each of the room's.
+void mark_spectators(const room *self, uint64_t *seats);
+// Both tell players that it came into view or left it.
+void viewers_set(room *self, agent *subject, const uint64_t *seats);
+void viewers_flip(room *self, const player *viewer, agent *subject);
+
+// fog.c and looks.c: in a room with fog, these take the place of radius.c.
+
+// For a room with no agents; and as a task, for one that is in play.
+void fog_open(room *self);
+void fog_take_over(room *self);
+void fog_close(room *self);
+void fog_add_agent(room *self, agent *subject);
+void fog_remove_agent(room *self, agent *subject);
+void fog_free_agent(room *self, agent *subject);
+// After a change of its move; of its covers; of its owner, teams or range; of hidden_from.
+void fog_note_move(room *self, agent *subject);
+void fog_note_cover(room *self, agent *subject);
+void fog_note_agent(room *self, agent *subject);
+void fog_note_hiding(room *self, agent *subject);
+// For each agent, after a player has connected or changed its role; or has lost its connection.
+void fog_note_viewer(room *self, const player *viewer, agent *subject);
+void fog_forget_viewer(room *self, const player *viewer, agent *subject);
+uint32_t fog_seen_by(const agent *subject);
+void looks_review_all(room *self);
+// Starts a task.
+void looks_start(room *self);
+
 // radius.c: who is within a view radius. These tell players what came into view or left it.
 
 // Brings all of an agent's viewers up to date; or one player's view of it.
@@ -78,5 +143,3 @@ void radius_look(room *self, agent *subject);
 // changes.
 void radius_open_eye(room *self, agent *subject, bool reviews);
 void radius_close_eye(room *self, agent *subject, bool reviews);
-// Says nothing.
-void radius_forget_viewer(const player *viewer, agent *subject);

@@ -1,14 +1,15 @@
-// What an agent's viewers are sent: its route whole if they are on its team, and else in slices.
+// What an agent's viewers are sent: its route whole if they are of its teams, and else in slices.
 #include "world/core/alarms.h"
 #include "world/vision/private.h"
 
 // An agent of no team has something to hide only where there is fog.
-static bool gets_slices(const room *self, const player *viewer, const agent *subject) {
-    if (!self->movement.route_horizon_ms)
+bool gets_slices(const room *self, const player *viewer, const agent *subject) {
+    if (!self->movement.route_horizon_ms || viewer->is_spectator || subject->player == viewer)
         return false;
-    if (subject->player)
-        return viewer->team != subject->player->team;
-    return self->visibility->view_radius || subject->visibility->was_hidden;
+    uint32_t teams = teams_of(subject);
+    if (teams)
+        return !(teams >> viewer->team & 1);
+    return keeps_viewers(self) || subject->visibility->was_hidden;
 }
 
 void receivers_clear(room *self) {
@@ -25,7 +26,7 @@ void receivers_add(room *self, const player *viewer, const agent *subject) {
 void receivers_of(room *self, const agent *subject) {
     const agent_visibility *own = subject->visibility;
     receivers_clear(self);
-    for (uint32_t i = 0; !self->visibility->view_radius && i < self->connected.count; i++)
+    for (uint32_t i = 0; !keeps_viewers(self) && i < self->connected.count; i++)
         if (may_see(self->connected.items[i], subject))
             receivers_add(self, self->connected.items[i], subject);
     for (uint32_t word = 0; word < own->viewers.count; word++)
@@ -64,10 +65,11 @@ void send_gone(room *self, const agent *subject) {
 
 static bool is_whole_for_everyone(const room *self, const agent *subject) {
     const room_visibility *own = self->visibility;
-    if (own->view_radius || subject->visibility->hidden_from)
+    if (keeps_viewers(self) || subject->visibility->hidden_from)
         return false;
-    if (subject->player ? own->connected_by_team[subject->player->team] == self->connected.count
-                        : !subject->visibility->was_hidden)
+    uint32_t teams = teams_of(subject);
+    if (teams ? own->connected_by_team[__builtin_ctz(teams)] == self->connected.count
+              : !subject->visibility->was_hidden)
         return true;
     return !self->movement.route_horizon_ms || move_fits_slice(self, subject);
 }
@@ -92,7 +94,10 @@ void visibility_publish_move(room *self, agent *subject, uint32_t sequence,
     const room_visibility *own = self->visibility;
     alarm_set(self, subject, ALARM_SLICE, ROOM_NEVER);
     subject->visibility->sliced_at = self->now;
-    visibility_update(self, subject);
+    if (own->fog)
+        fog_note_move(self, subject);
+    else
+        visibility_update(self, subject);
     agent_move move = *published_move(subject);
     move.sequence = sequence;
     if (!for_owner && is_whole_for_everyone(self, subject)) {
@@ -125,7 +130,7 @@ void visibility_publish_state(room *self, agent *subject) {
     send_agent(self, subject, false);
 }
 
-void visibility_restate(room *self, agent *subject) {
+void restate_route(room *self, agent *subject) {
     if (subject->alarms[ALARM_SLICE] == ROOM_NEVER)
         return;
     receivers_of(self, subject);

@@ -24,18 +24,6 @@ static int64_t leaving_radius(const room *self) {
     return self->visibility->eyes.cell_size;
 }
 
-static void flip_viewer(agent *subject, uint32_t seat) {
-    agent_visibility *own = subject->visibility;
-    while (own->viewers.count <= seat / 64)
-        array_push(&own->viewers, 0);
-    own->viewers.items[seat / 64] ^= UINT64_C(1) << seat % 64;
-}
-
-void radius_forget_viewer(const player *viewer, agent *subject) {
-    if (is_in_view(viewer, subject))
-        flip_viewer(subject, viewer->seat);
-}
-
 static void mark_viewers(room *self, const agent *subject, uint64_t *seats) {
     const room_visibility *own = self->visibility;
     const nav_xz *position = &subject->visibility->position;
@@ -54,29 +42,12 @@ static void mark_viewers(room *self, const agent *subject, uint64_t *seats) {
     }
 }
 
-// Makes the receivers those whom `seats` adds to the viewers, or else those whom it takes away.
-static void change_viewers(room *self, agent *subject, const uint64_t *seats, bool adds) {
-    const agent_visibility *own = subject->visibility;
-    receivers_clear(self);
-    for (uint32_t word = 0; word * 64 < self->seats.count; word++) {
-        uint64_t before = word < own->viewers.count ? own->viewers.items[word] : 0;
-        for (uint64_t bits = adds ? seats[word] & ~before : before & ~seats[word]; bits;
-             bits &= bits - 1) {
-            uint32_t seat = word * 64 + (uint32_t)__builtin_ctzll(bits);
-            flip_viewer(subject, seat);
-            receivers_add(self, self->seats.items[seat], subject);
-        }
-    }
-}
-
 void radius_review(room *self, agent *subject) {
     uint64_t seats[SEAT_WORDS];
     memset(seats, 0, (self->seats.count + 63) / 64 * sizeof *seats);
     mark_viewers(self, subject, seats);
-    change_viewers(self, subject, seats, true);
-    send_agent(self, subject, false);
-    change_viewers(self, subject, seats, false);
-    send_gone(self, subject);
+    mark_spectators(self, seats);
+    viewers_set(self, subject, seats);
 }
 
 static bool has_eye_within(room *self, const player *viewer, nav_xz position, int64_t radius) {
@@ -105,16 +76,10 @@ void radius_review_pair(room *self, player *viewer, agent *subject) {
     bool saw = is_in_view(viewer, subject);
     int64_t radius = saw ? leaving_radius(self) : self->visibility->view_radius;
     charge(self, WORK_TO_VISIT);
-    if (saw == (may_see(viewer, subject) &&
-                has_eye_within(self, viewer, subject->visibility->position, radius)))
-        return;
-    flip_viewer(subject, viewer->seat);
-    receivers_clear(self);
-    receivers_add(self, viewer, subject);
-    if (saw)
-        send_gone(self, subject);
-    else
-        send_agent(self, subject, false);
+    if (saw != (viewer->is_spectator ||
+                (may_see(viewer, subject) &&
+                 has_eye_within(self, viewer, subject->visibility->position, radius))))
+        viewers_flip(self, viewer, subject);
 }
 
 static bool settle_doubt(room *self, void *state) {
@@ -169,11 +134,6 @@ static void stop_looking(room *self) {
     if (self->visibility->is_looking)
         sweep_start(self, forget_position, NULL, 0);
     self->visibility->is_looking = false;
-}
-
-static nav_xz seen_at(const room *self, const agent *subject) {
-    vec3 point = path_point_of(self, subject).point;
-    return nav_xz_of(point_in_frame(self, point, subject->frame, WORLD_FRAME));
 }
 
 // When it will have gone `distance` farther, or else have stopped.

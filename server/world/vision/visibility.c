@@ -1,15 +1,26 @@
-// What changes who sees whom. Without a view radius nothing is stored: teams alone decide.
+// What changes who sees whom. There are three ways to know it: by teams alone, with nothing stored;
+// by a view radius; and by fog, which a room takes to for good once it needs more than those.
 #include "world/vision/private.h"
+#include "world/vision/sight.h"
 
-void visibility_open(room *self, uint32_t view_radius) {
+void visibility_open(room *self, vision_settings settings, sighting_observer *on_sighting) {
     room_visibility *own = self->visibility = NEW(room_visibility, 1);
-    own->view_radius = view_radius;
+    uint32_t view_radius = own->view_radius = settings.view_radius;
+    own->team_vision = settings.team_vision;
+    own->walls_block_sight = settings.walls_block_sight;
+    own->on_sighting = on_sighting;
+    own->next_look = ROOM_NEVER;
+    if (own->team_vision || own->walls_block_sight)
+        fog_open(self);
     // Wider than the view radius, so that an agent on the edge does not flicker.
     own->subjects.cell_size = own->eyes.cell_size = (int64_t)view_radius + view_radius / 10 + 1;
 }
 
 void visibility_close(room *self) {
     room_visibility *own = self->visibility;
+    fog_close(self);
+    sight_close(self);
+    array_free(&own->spectators);
     id_map_free(&own->subjects.cells);
     id_map_free(&own->eyes.cells);
     audience_free(&own->whole);
@@ -19,16 +30,86 @@ void visibility_close(room *self) {
     free(own);
 }
 
-static bool has_radius(const room *self) {
-    return self->visibility->view_radius;
+static bool has_fog(const room *self) {
+    return self->visibility->fog;
 }
 
-bool visibility_is_hidden(const agent *subject) {
-    return subject->visibility->hidden_from;
+static bool has_radius(const room *self) {
+    return self->visibility->view_radius && !has_fog(self);
+}
+
+bool visibility_gives_away(const room *self, const agent *mover, const agent *subject) {
+    if (subject->visibility->hidden_from || !has_fog(self))
+        return subject->visibility->hidden_from;
+    if (self->visibility->team_vision)
+        return fog_seen_by(mover) & ~fog_seen_by(subject);
+    const key_array *viewers = &mover->visibility->viewers;
+    for (uint32_t word = 0; word < viewers->count; word++)
+        if (viewers->items[word] & ~word_of(&subject->visibility->viewers, word))
+            return true;
+    return false;
+}
+
+uint32_t visibility_seen_by(const agent *subject) {
+    return subject->visibility->fog ? fog_seen_by(subject) : 0;
 }
 
 bool visibility_shows(const room *self, const player *viewer, const agent *subject) {
-    return has_radius(self) ? is_in_view(viewer, subject) : may_see(viewer, subject);
+    return keeps_viewers(self) ? is_in_view(viewer, subject) : may_see(viewer, subject);
+}
+
+// It comes between tasks, so that none of them finds the room half changed.
+static void call_for_fog(room *self) {
+    if (!has_fog(self))
+        self->visibility->next_look = self->now;
+}
+
+uint64_t visibility_look_due(const room *self) {
+    return self->visibility->next_look;
+}
+
+void visibility_look(room *self) {
+    if (has_fog(self))
+        looks_start(self);
+    else
+        fog_take_over(self);
+}
+
+void visibility_expect_covers(room *self) {
+    call_for_fog(self);
+}
+
+void visibility_note_cover(room *self, agent *subject) {
+    if (has_fog(self))
+        fog_note_cover(self, subject);
+    else
+        call_for_fog(self);
+}
+
+void visibility_note_map(room *self) {
+    sight_note_map(self);
+    if (self->visibility->walls_block_sight)
+        looks_review_all(self);
+}
+
+void visibility_note_obstacle(room *self, uint32_t id) {
+    if (sight_note_obstacle(self, id) && self->visibility->walls_block_sight)
+        looks_review_all(self);
+}
+
+void visibility_restate(room *self, agent *subject) {
+    if (has_fog(self))
+        fog_note_agent(self, subject);
+    restate_route(self, subject);
+}
+
+void visibility_note_traits(room *self, agent *subject, agent_traits before) {
+    if (subject->traits.teams != before.teams)
+        visibility_restate(self, subject);
+    else if (has_fog(self))
+        fog_note_agent(self, subject);
+    if (has_radius(self) && subject->traits.sight_radius)
+        call_for_fog(self);
 }
 
 void visibility_update(room *self, agent *subject) {
@@ -45,35 +126,51 @@ void visibility_add_agent(room *self, agent *subject, uint32_t hidden_from) {
     subject->visibility = NEW(agent_visibility, 1);
     subject->visibility->hidden_from = hidden_from;
     subject->visibility->was_hidden = hidden_from != 0;
-    open_eye_if_owned(self, subject);
-    if (has_radius(self))
-        radius_look(self, subject);
-    else
+    if (has_fog(self)) {
+        fog_add_agent(self, subject);
+    } else if (!has_radius(self)) {
         visibility_publish_state(self, subject);
+    } else if (subject->traits.sight_radius) {
+        call_for_fog(self);
+    } else {
+        open_eye_if_owned(self, subject);
+        radius_look(self, subject);
+    }
+    if (has_radius(self) && !subject->visibility->as_subject.cell &&
+        self->visibility->spectators.count) {
+        uint64_t seats[SEAT_WORDS] = {0};
+        mark_spectators(self, seats);
+        viewers_set(self, subject, seats);
+    }
 }
 
 void visibility_remove_agent(room *self, agent *subject) {
     receivers_of(self, subject);
     send_gone(self, subject);
+    if (has_fog(self))
+        fog_remove_agent(self, subject);
     grid_remove(&self->visibility->subjects, &subject->visibility->as_subject);
     radius_close_eye(self, subject, true);
 }
 
 void visibility_free_agent(room *self, agent *subject) {
     agent_visibility *own = subject->visibility;
+    if (own->fog)
+        fog_free_agent(self, subject);
     grid_remove(&self->visibility->subjects, &own->as_subject);
     grid_remove(&self->visibility->eyes, &own->as_eye);
     array_free(&own->viewers);
     free(own);
 }
 
-// Without a radius: makes the receivers those who see it now and did not before, or the reverse.
+// With nothing stored: makes the receivers those who see it now and did not before, or the reverse.
 static void list_changed(room *self, const agent *subject, uint32_t old_owner,
                          uint32_t old_hidden_from, bool sees) {
     receivers_clear(self);
     for (uint32_t i = 0; i < self->connected.count; i++) {
         const player *viewer = self->connected.items[i];
-        bool saw = old_owner == viewer->id || !(old_hidden_from >> viewer->team & 1);
+        bool saw = viewer->is_spectator || old_owner == viewer->id ||
+                   !(old_hidden_from >> viewer->team & 1);
         if (saw != sees && may_see(viewer, subject) == sees)
             receivers_add(self, viewer, subject);
     }
@@ -85,8 +182,8 @@ void visibility_hide(room *self, agent *subject, uint32_t hidden_from) {
     uint32_t before = own->hidden_from;
     own->hidden_from = hidden_from;
     own->was_hidden |= hidden_from != 0;
-    if (has_radius(self)) {
-        radius_review(self, subject);
+    if (keeps_viewers(self)) {
+        (has_fog(self) ? fog_note_hiding : radius_review)(self, subject);
         return;
     }
     list_changed(self, subject, subject->owner, before, true);
@@ -99,8 +196,8 @@ void visibility_set_owner(room *self, agent *subject, uint32_t owner) {
     uint32_t before = subject->owner;
     radius_close_eye(self, subject, true);
     agent_set_owner(self, subject, owner);
-    if (has_radius(self)) {
-        radius_review(self, subject);
+    if (keeps_viewers(self)) {
+        (has_fog(self) ? fog_note_agent : radius_review)(self, subject);
     } else {
         list_changed(self, subject, before, subject->visibility->hidden_from, false);
         send_gone(self, subject);
@@ -114,6 +211,7 @@ void visibility_set_owner(room *self, agent *subject, uint32_t owner) {
 typedef struct viewer_change {
     player *viewer;
     uint32_t old_team;
+    bool was_spectator;
 } viewer_change;
 
 static void send_to(room *self, const player *viewer, agent *subject, bool restates) {
@@ -129,9 +227,12 @@ static void open_own_eye(room *self, agent *subject, void *state) {
 
 static void introduce(room *self, agent *subject, void *state) {
     player *viewer = ((viewer_change *)state)->viewer;
-    if (!has_radius(self) && may_see(viewer, subject))
+    if (has_fog(self))
+        fog_note_viewer(self, viewer, subject);
+    else if (!has_radius(self) && may_see(viewer, subject))
         send_to(self, viewer, subject, false);
-    else if (has_radius(self) && subject->visibility->as_subject.cell)
+    else if (has_radius(self) && (subject->visibility->as_subject.cell || viewer->is_spectator ||
+                                  is_in_view(viewer, subject)))
         radius_review_pair(self, viewer, subject);
 }
 
@@ -140,30 +241,44 @@ static void start_introducing(room *self, void *state) {
         *(viewer_change *)state;
 }
 
+// A connected player joins the counts and lists that its role puts it in, or leaves them.
+static void enrol(room *self, player *viewer, bool joins) {
+    player_array *spectators = &self->visibility->spectators;
+    self->visibility->connected_by_team[viewer->team] += joins ? 1 : UINT32_MAX;
+    if (viewer->is_spectator && joins)
+        array_push(spectators, viewer);
+    for (uint32_t i = 0; viewer->is_spectator && !joins && i < spectators->count; i++)
+        if (spectators->items[i] == viewer)
+            spectators->items[i] = spectators->items[--spectators->count];
+}
+
 void visibility_add_player(room *self, player *viewer) {
     viewer_change change = {.viewer = viewer};
-    self->visibility->connected_by_team[viewer->team]++;
+    enrol(self, viewer, true);
     if (!has_radius(self))
         start_introducing(self, &change);
-    else if (viewer->agents.count)
+    else if (viewer->agents.count || viewer->is_spectator)
         *(viewer_change *)sweep_start(self, open_own_eye, start_introducing, sizeof change) =
             change;
 }
 
 static void forget(room *self, agent *subject, void *state) {
     const player *viewer = ((viewer_change *)state)->viewer;
-    radius_forget_viewer(viewer, subject);
-    if (subject->player == viewer)
+    if (is_in_view(viewer, subject))
+        flip_bit(&subject->visibility->viewers, viewer->seat);
+    if (has_fog(self))
+        fog_forget_viewer(self, viewer, subject);
+    else if (subject->player == viewer)
         radius_close_eye(self, subject, false);
 }
 
 void visibility_remove_player(room *self, player *viewer) {
-    self->visibility->connected_by_team[viewer->team]--;
-    if (has_radius(self) && viewer->agents.count)
+    enrol(self, viewer, false);
+    if (has_fog(self) || (has_radius(self) && (viewer->agents.count || viewer->is_spectator)))
         ((viewer_change *)sweep_start(self, forget, NULL, sizeof(viewer_change)))->viewer = viewer;
 }
 
-static void see_with_new_team(room *self, agent *subject, void *state) {
+static void see_in_new_role(room *self, agent *subject, void *state) {
     const viewer_change *change = state;
     player *viewer = change->viewer;
     if (subject->player == viewer) {
@@ -172,26 +287,29 @@ static void see_with_new_team(room *self, agent *subject, void *state) {
     }
     if (!viewer->connected)
         return;
-    bool saw = has_radius(self) ? is_in_view(viewer, subject)
-                                : !(subject->visibility->hidden_from >> change->old_team & 1);
-    bool joins_its_team = subject->player && subject->player->team == viewer->team;
-    if (saw && may_see(viewer, subject)) {
-        if (joins_its_team && subject->alarms[ALARM_SLICE] != ROOM_NEVER)
-            send_to(self, viewer, subject, true);
-    } else if (has_radius(self) || !saw) {
+    bool saw =
+        keeps_viewers(self)
+            ? is_in_view(viewer, subject)
+            : change->was_spectator || !(subject->visibility->hidden_from >> change->old_team & 1);
+    if (keeps_viewers(self) || !saw)
         introduce(self, subject, state);
-    } else {
+    else if (!may_see(viewer, subject))
         emit_to_player(self, viewer,
                        (room_output){.kind = OUTPUT_AGENT_GONE, .agent_id = subject->id});
-    }
+    if (saw && visibility_shows(self, viewer, subject) && !gets_slices(self, viewer, subject) &&
+        subject->alarms[ALARM_SLICE] != ROOM_NEVER)
+        send_to(self, viewer, subject, true);
 }
 
-void visibility_set_team(room *self, player *viewer, uint32_t team) {
-    if (team == viewer->team)
+void visibility_set_role(room *self, player *viewer, uint32_t team, bool is_spectator) {
+    if (team == viewer->team && is_spectator == viewer->is_spectator)
         return;
-    viewer_change *change = sweep_start(self, see_with_new_team, NULL, sizeof *change);
-    *change = (viewer_change){viewer, viewer->team};
-    self->visibility->connected_by_team[viewer->team] -= viewer->connected;
-    self->visibility->connected_by_team[team] += viewer->connected;
+    viewer_change *change = sweep_start(self, see_in_new_role, NULL, sizeof *change);
+    *change = (viewer_change){viewer, viewer->team, viewer->is_spectator};
+    if (viewer->connected)
+        enrol(self, viewer, false);
     viewer->team = team;
+    viewer->is_spectator = is_spectator;
+    if (viewer->connected)
+        enrol(self, viewer, true);
 }

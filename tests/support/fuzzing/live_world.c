@@ -276,8 +276,9 @@ static void begin_match(live_world *self) {
                                         {43000, 0, 15000}, {29000, 0, 10000},   {23000, 0, 28000}};
     static char *const profiles[] = {"", "", "", "", "roamer", "enemy"};
     connect_control(self, &self->peers[0]);
-    LIVE_REQUEST(self, create_room, .map = "arena",
-                 .view_radius = script_choose(&self->script, 2) * 12000);
+    uint32_t vision = script_choose(&self->script, 8);
+    LIVE_REQUEST(self, create_room, .map = "arena", .view_radius = vision % 2 * 12000,
+                 .team_vision = vision / 2 % 2 > 0, .walls_block_sight = vision >= 4);
     connect_control(self, &self->peers[1]);
     for (uint32_t id = 1; id <= LIVE_PLAYERS; id++)
         connect_player(self, live_player(self, id), false, 0);

@@ -1,0 +1,113 @@
+#include "nav/shape_grid.h"
+
+#include "nav/outline.h"
+
+#define CELL_SHIFT 14
+#define CELLS_PER_SHAPE_LIMIT 16
+
+static nav_box cells_under(nav_box box) {
+    return (nav_box){{box.min.x >> CELL_SHIFT, box.min.z >> CELL_SHIFT},
+                     {box.max.x >> CELL_SHIFT, box.max.z >> CELL_SHIFT}};
+}
+
+static uint32_t cell_count(nav_box cells) {
+    return (uint32_t)(cells.max.x - cells.min.x + 1) * (uint32_t)(cells.max.z - cells.min.z + 1);
+}
+
+static uint64_t key_of(int32_t column, int32_t row) {
+    return (uint64_t)(uint32_t)column << 32 | (uint32_t)row;
+}
+
+// Counted along the rows.
+static uint64_t nth_key(nav_box cells, uint32_t place) {
+    int32_t width = cells.max.x - cells.min.x + 1;
+    return key_of(cells.min.x + (int32_t)place % width, cells.min.z + (int32_t)place / width);
+}
+
+shape_filing shape_filing_of(const nav_shape *shape, uint32_t number) {
+    nav_outline outline;
+    nav_outline_make(&outline, shape);
+    nav_point centre = nav_point_of(nav_xz_of(shape->centre));
+    nav_xz min = nav_point_round((nav_point){centre.x + outline.min.x, centre.z + outline.min.z});
+    nav_xz max = nav_point_round((nav_point){centre.x + outline.max.x, centre.z + outline.max.z});
+    return (shape_filing){{{min.x - 1, min.z - 1}, {max.x + 1, max.z + 1}}, number};
+}
+
+void shape_grid_add(shape_grid *self, shape_filing filing) {
+    nav_box cells = cells_under(filing.box);
+    self->count++;
+    if (cell_count(cells) > CELLS_PER_SHAPE_LIMIT) {
+        array_push(&self->oversized, filing);
+        return;
+    }
+    for (uint32_t i = 0; i < cell_count(cells); i++) {
+        shape_cell *cell = id_map_get(&self->cells, nth_key(cells, i));
+        if (!cell)
+            id_map_put(&self->cells, nth_key(cells, i), cell = NEW(shape_cell, 1));
+        array_push(cell, filing);
+    }
+}
+
+static void take_out(shape_cell *cell, uint32_t number) {
+    shape_filing *at = cell->items;
+    while (at->number != number)
+        at++;
+    *at = cell->items[--cell->count];
+}
+
+static void free_cell(shape_cell *cell) {
+    if (cell)
+        array_free(cell);
+    free(cell);
+}
+
+void shape_grid_remove(shape_grid *self, shape_filing filing) {
+    nav_box cells = cells_under(filing.box);
+    self->count--;
+    if (cell_count(cells) > CELLS_PER_SHAPE_LIMIT) {
+        take_out(&self->oversized, filing.number);
+        return;
+    }
+    for (uint32_t i = 0; i < cell_count(cells); i++) {
+        shape_cell *cell = id_map_get(&self->cells, nth_key(cells, i));
+        take_out(cell, filing.number);
+        if (!cell->count)
+            free_cell(id_map_remove(&self->cells, nth_key(cells, i)));
+    }
+}
+
+void shape_grid_free(shape_grid *self) {
+    for (uint32_t i = 0; i < self->cells.capacity; i++)
+        free_cell(self->cells.slots[i].value);
+    id_map_free(&self->cells);
+    array_free(&self->oversized);
+}
+
+// Of the cells that both boxes touch, the first reports a shape. With no `key`, this one does.
+static uint32_t search_cell(const shape_cell *cell, const uint64_t *key, nav_box wanted,
+                            index_array *out) {
+    for (uint32_t i = 0; cell && i < cell->count; i++) {
+        nav_box box = cell->items[i].box;
+        nav_xz first = {LARGER(box.min.x, wanted.min.x), LARGER(box.min.z, wanted.min.z)};
+        if (first.x <= SMALLER(box.max.x, wanted.max.x) &&
+            first.z <= SMALLER(box.max.z, wanted.max.z) &&
+            (!key || *key == key_of(first.x >> CELL_SHIFT, first.z >> CELL_SHIFT)))
+            array_push(out, cell->items[i].number);
+    }
+    return cell ? 1 + cell->count : 1;
+}
+
+uint32_t shape_grid_find(const shape_grid *self, nav_xz from, nav_xz to, index_array *out) {
+    out->count = 0;
+    if (!self->count)
+        return 0;
+    nav_box wanted = nav_box_around(from, to, 0), cells = cells_under(wanted);
+    uint32_t work = search_cell(&self->oversized, NULL, wanted, out);
+    bool reads_all = cell_count(cells) > self->cells.capacity;
+    for (uint32_t i = 0; i < SMALLER(cell_count(cells), self->cells.capacity); i++) {
+        uint64_t key = reads_all ? self->cells.slots[i].key : nth_key(cells, i);
+        work += search_cell(reads_all ? self->cells.slots[i].value : id_map_get(&self->cells, key),
+                            &key, wanted, out);
+    }
+    return work;
+}
