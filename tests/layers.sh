@@ -4,7 +4,7 @@
 set -euo pipefail
 
 layers=(base formats nav maps world config wire protocol journal host transport daemon)
-subsystems=(core space fairness vision move crowd ground query room)
+subsystems=(core space fairness vision move crowd zones ground query room)
 status=0
 
 fail() {

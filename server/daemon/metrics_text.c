@@ -123,6 +123,11 @@ static void write_contents(FILE *out, const metrics *counts) {
     counter(out, "navgate_sight_lines_total", "Lines of sight that rooms have traced.",
             metric_get(&counts->sight_lines));
     gauge(out, "navgate_obstacles", "Obstacles in all rooms.", metric_get(&counts->obstacles));
+    gauge(out, "navgate_zones", "Zones in all rooms.", metric_get(&counts->zones));
+    counter(out, "navgate_crossings_total", "Enterings and leavings of zones.",
+            metric_get(&counts->crossings));
+    counter(out, "navgate_crossings_missed_total", "Crossings that a room had no space to keep.",
+            metric_get(&counts->crossings_missed));
     gauge(out, "navgate_gliding_parts", "Parts that are gliding, in all rooms.",
           metric_get(&counts->gliding_parts));
     gauge(out, "navgate_maps", "Maps that the config names.", metric_get(&counts->maps));

@@ -51,11 +51,12 @@ static void recount(metric *gauge, uint32_t *counted, uint32_t count) {
 }
 
 static void count_contents(hosted_room *hosted, uint32_t agents, uint32_t glides,
-                           uint32_t obstacles) {
+                           uint32_t obstacles, uint32_t zones) {
     metrics *counts = hosted->host->setup.metrics;
     recount(&counts->agents, &hosted->agent_count, agents);
     recount(&counts->gliding_parts, &hosted->glide_count, glides);
     recount(&counts->obstacles, &hosted->obstacle_count, obstacles);
+    recount(&counts->zones, &hosted->zone_count, zones);
 }
 
 static void count_up(metric *total, uint64_t *counted, uint64_t count) {
@@ -66,9 +67,13 @@ static void count_up(metric *total, uint64_t *counted, uint64_t count) {
 
 void hosted_note_progress(hosted_room *hosted) {
     count_contents(hosted, room_agent_count(hosted->room),
-                   room_current_map(hosted->room).glide_count, room_obstacle_count(hosted->room));
+                   room_current_map(hosted->room).glide_count, room_obstacle_count(hosted->room),
+                   room_zone_count(hosted->room));
     metrics *counts = hosted->host->setup.metrics;
+    crossing_counts crossings = room_crossing_counts(hosted->room);
     count_up(&counts->crowd_passes, &hosted->crowd_passes, room_crowd_passes(hosted->room));
+    count_up(&counts->crossings, &hosted->crossings.reported, crossings.reported);
+    count_up(&counts->crossings_missed, &hosted->crossings.missed, crossings.missed);
     count_up(&counts->sight_lines, &hosted->sight_lines, room_sight_lines(hosted->room));
     set_deadline(hosted);
 }
@@ -156,7 +161,7 @@ void hosted_finish_closing(hosted_room *hosted) {
     }
     LOG(LEVEL_INFO, "room_closed", log_text("room", hosted->name));
     deadline_set(self->setup.schedule, &hosted->deadline, DEADLINE_NEVER);
-    count_contents(hosted, 0, 0, 0);
+    count_contents(hosted, 0, 0, 0, 0);
     id_map_remove(&self->rooms, hosted->serial);
     metric_set(&self->setup.metrics->rooms, self->rooms.count);
     host_reply(self, hosted->closed_by, REASON_NONE, "");

@@ -33,6 +33,7 @@ typedef struct metrics {
     histogram pass_time, job_wait, job_time;
     metric jobs, rooms, rooms_abandoned, agents, gliding_parts, obstacles, maps;
     metric rooms_late, rooms_fell_behind, stalls, crowd_passes, sight_lines;
+    metric zones, crossings, crossings_missed;
     metric reloads[2]; // Failed, then done.
     metric last_reload_failed;
 } metrics;

@@ -43,7 +43,9 @@ typedef struct hosted_room {
     uint64_t used_at;  // When a request, a watcher or a player last left it.
     uint64_t serial;
     uint32_t agent_count, glide_count, obstacle_count;
+    uint32_t zone_count;
     uint64_t crowd_passes, sight_lines;
+    crossing_counts crossings;
     id_map players;
     struct hosted_room *same_hash;
     char name[ROOM_NAME_LIMIT + 1];

@@ -124,6 +124,7 @@ void hosted_hear(void *context, const room_output *output) {
         break;
     case OUTPUT_EXPIRED:
     case OUTPUT_ARRIVED:
+    case OUTPUT_CROSSING:
     case OUTPUT_PRESENCE:
     case OUTPUT_SIGHTING:
         tell_watchers(hosted, frame);
@@ -133,6 +134,9 @@ void hosted_hear(void *context, const room_output *output) {
         break;
     case OUTPUT_REPLY:
         hear_reply(hosted, output->reply, frame);
+        break;
+    case OUTPUT_ZONE:
+    case OUTPUT_ZONE_GONE:
         break;
     case OUTPUT_JOB:
         self->setup.run_job(self->setup.context, hosted->serial, output->job);

@@ -95,6 +95,13 @@ bool verdict_of(const room_output *output, verdict *out) {
                          .subject = output->arrived.touched_agent,
                          .to = at(output->arrived.position)};
         return true;
+    case OUTPUT_CROSSING:
+        *out = (verdict){.kind = VERDICT_CROSSING,
+                         .agent_id = output->crossing.agent_id,
+                         .flags = output->crossing.entered,
+                         .subject = output->crossing.zone_id,
+                         .to = at(output->crossing.position)};
+        return true;
     case OUTPUT_REPLY:
         *out = reply_verdict(output->reply);
         return true;
@@ -127,7 +134,7 @@ void verdict_put(byte_array *step, const verdict *said) {
 }
 
 bool verdict_decode(const Navgate__V1__JournalVerdict *message, verdict *out) {
-    if ((uint32_t)message->kind > VERDICT_JOB)
+    if ((uint32_t)message->kind >= VERDICT_DIGEST)
         return false;
     *out = (verdict){.kind = (verdict_kind)message->kind,
                      .agent_id = message->agent_id,

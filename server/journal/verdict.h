@@ -12,6 +12,7 @@ typedef enum verdict_kind {
     VERDICT_ARRIVED = NAVGATE__V1__JOURNAL_VERDICT__KIND__KIND_ARRIVED,
     VERDICT_REPLY = NAVGATE__V1__JOURNAL_VERDICT__KIND__KIND_REPLY,
     VERDICT_JOB = NAVGATE__V1__JOURNAL_VERDICT__KIND__KIND_JOB,
+    VERDICT_CROSSING = NAVGATE__V1__JOURNAL_VERDICT__KIND__KIND_CROSSING,
     VERDICT_DIGEST, // Only in a comparison: a step's digest in `flags`, and its number in `id`.
 } verdict_kind;
 

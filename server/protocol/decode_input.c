@@ -46,28 +46,35 @@ static move_intent intent_of(const Navgate__V1__MoveBegin *begin) {
     };
 }
 
-static void read_obstacle(const void *items, size_t index, obstacle_input *out) {
+static void read_shape(const void *source, shape_input *out) {
     static const Navgate__V1__Shape no_shape = NAVGATE__V1__SHAPE__INIT;
+    const Navgate__V1__Shape *shape = source ? source : &no_shape;
+    *out = (shape_input){shape->center,
+                         {.centre = point_of(shape->center).value,
+                          .direction = nav_xz_of(point_of(shape->direction).value),
+                          .height = shape->height,
+                          .radius = shape->radius,
+                          .half_angle_degrees = shape->half_angle_degrees,
+                          .width = shape->width,
+                          .length = shape->length,
+                          .point_count = (uint32_t)shape->n_points}};
+    for (size_t i = 0; i < SMALLER(shape->n_points, NAV_SHAPE_POINT_LIMIT); i++)
+        out->shape.points[i] = (nav_xz){shape->points[i]->x, shape->points[i]->z};
+}
+
+static void read_obstacle(const void *items, size_t index, obstacle_input *out) {
     const Navgate__V1__Obstacle *obstacle = ((Navgate__V1__Obstacle *const *)items)[index];
-    const Navgate__V1__Shape *shape = obstacle->shape ? obstacle->shape : &no_shape;
+    shape_input given;
+    read_shape(obstacle->shape, &given);
     *out = (obstacle_input){
         .id = obstacle->obstacle_id,
-        .has_centre = shape->center,
-        .shape = {.centre = point_of(shape->center).value,
-                  .direction = nav_xz_of(point_of(shape->direction).value),
-                  .height = shape->height,
-                  .radius = shape->radius,
-                  .half_angle_degrees = shape->half_angle_degrees,
-                  .width = shape->width,
-                  .length = shape->length,
-                  .point_count = (uint32_t)shape->n_points},
+        .has_centre = given.has_centre,
+        .shape = given.shape,
         .lifetime = obstacle->lifetime,
         .ignored_by = (const char *const *)obstacle->ignored_by,
         .ignored_count = obstacle->n_ignored_by,
         .blocks_sight = obstacle->blocks_sight,
     };
-    for (size_t i = 0; i < SMALLER(shape->n_points, NAV_SHAPE_POINT_LIMIT); i++)
-        out->shape.points[i] = (nav_xz){shape->points[i]->x, shape->points[i]->z};
 }
 
 obstacles_field obstacles_of(const Navgate__V1__Obstacles *message) {
@@ -85,6 +92,7 @@ obstacles_field obstacles_of(const Navgate__V1__Obstacles *message) {
 #define READ_ids(message, field) ((ids_field){(message)->field, (message)->n_##field})
 #define READ_map(message, field) ((map_field){.name = (message)->field})
 #define READ_obstacles(message, field) obstacles_of(message)
+#define READ_shape(message, field) ((shape_field){(message)->field, read_shape})
 #define READ_intent(message, field) intent_of(message)
 
 #define READ_FIELD(type, field) .field = READ_##type(body, field),

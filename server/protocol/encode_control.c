@@ -2,6 +2,7 @@
 #include "protocol/parts.h"
 
 #define ROOM_OBSTACLES_FIELD 4
+#define ROOM_ZONES_FIELD 5
 
 // Sets one member of a message's `body`: SET_BODY(&reply, REPLY, POINT, point, value).
 #define SET_BODY(message, TYPE, NAME, name, value)                                                 \
@@ -28,6 +29,16 @@ static Navgate__V1__Arrived *wire_arrival(encoder *self, const arrived_event *ar
     out->position = wire_point(self, arrived->position);
     out->blocked = arrived->blocked;
     out->touched_agent = arrived->touched_agent;
+    return out;
+}
+
+static Navgate__V1__Crossing *wire_crossing(encoder *self, const crossing_event *crossing) {
+    Navgate__V1__Crossing *out = PART(self, Crossing, CROSSING);
+    out->zone_id = crossing->zone_id;
+    out->agent_id = crossing->agent_id;
+    out->entered = crossing->entered;
+    out->time = crossing->time;
+    out->position = wire_point(self, crossing->position);
     return out;
 }
 
@@ -77,6 +88,8 @@ wire_bytes encode_output(encoder *self, const char *room_name, const room_output
         return encode_obstacles(self, output->obstacles);
     case OUTPUT_REPLY:
         return encode_reply(self, output->reply);
+    case OUTPUT_ZONE:
+    case OUTPUT_ZONE_GONE:
     case OUTPUT_JOB:
         return (wire_bytes){0};
     case OUTPUT_EXPIRED:
@@ -85,6 +98,9 @@ wire_bytes encode_output(encoder *self, const char *room_name, const room_output
         break;
     case OUTPUT_ARRIVED:
         SET_BODY(&event, EVENT, ARRIVED, arrived, wire_arrival(self, &output->arrived));
+        break;
+    case OUTPUT_CROSSING:
+        SET_BODY(&event, EVENT, CROSSING, crossing, wire_crossing(self, &output->crossing));
         break;
     case OUTPUT_PRESENCE:
         SET_BODY(&event, EVENT, PRESENCE, presence, wire_presence(self, &output->presence));
@@ -119,6 +135,7 @@ static Navgate__V1__Room *wire_room(encoder *self, const room_listing *listing) 
     for (uint32_t i = 0; i < listing->player_count; i++)
         out->players[i] = wire_presence(self, &listing->players[i]);
     wire_attach_obstacles(self, &out->base, ROOM_OBSTACLES_FIELD, &listing->obstacles);
+    wire_attach_zones(self, &out->base, ROOM_ZONES_FIELD, listing->zones, listing->zone_count);
     return out;
 }
 

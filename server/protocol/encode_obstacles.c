@@ -1,5 +1,5 @@
-// The one encoder of Obstacle. A message may hold thousands, which protobuf-c would take
-// milliseconds over. A test reads every field back with it.
+// The one encoder of Obstacle and of Zone. A message may hold thousands, which protobuf-c would
+// take milliseconds over. A test reads every field back with it.
 #include "navgate/v1/client.pb-c.h"
 #include "protocol/fields.h"
 
@@ -82,6 +82,35 @@ void wire_attach_obstacles(encoder *self, ProtobufCMessage *message, uint32_t fi
     for (uint32_t i = 0; i < news->set_count; i++) {
         uint8_t *content = i ? open_field(at, field) : at + 1;
         at = close_field(content, put_obstacle(content, &news->set[i], news->profiles));
+    }
+    attach(self, message, field, bytes, at);
+}
+
+static uint8_t *put_zone(uint8_t *at, const zone_state *state) {
+    const zone_terms *terms = state->terms;
+    uint8_t *shape = open_field(put_number(at, 1, terms->zone_id), 2);
+    obstacle_place place = {terms->shape.centre, terms->shape.direction};
+    at = put_number(close_field(shape, put_shape(shape, &terms->shape, place)), 3, terms->agent_id);
+    if (terms->teams) {
+        at = put_varint(at, 4 << 3 | PROTOBUF_C_WIRE_TYPE_32BIT);
+        for (int shift = 0; shift < 32; shift += 8)
+            *at++ = (uint8_t)(terms->teams >> shift);
+    }
+    at = put_number(at, 5, state->lifetime);
+    return put_number(put_number(at, 6, terms->speed_percent), 7, terms->conceals);
+}
+
+void wire_attach_zones(encoder *self, ProtobufCMessage *message, uint32_t field,
+                       const zone_state *zones, uint32_t count) {
+    if (!count)
+        return;
+    size_t size = 0;
+    for (uint32_t i = 0; i < count; i++)
+        size += FIXED_FIELDS_BYTES + (size_t)zones[i].terms->shape.point_count * POINT_BYTES;
+    uint8_t *bytes = TAKE(self, uint8_t, size), *at = bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t *content = i ? open_field(at, field) : at + 1;
+        at = close_field(content, put_zone(content, &zones[i]));
     }
     attach(self, message, field, bytes, at);
 }

@@ -6,7 +6,7 @@
 #include "protocol/parts.h"
 
 #define VARINT32_BYTES 5
-#define ATTACHMENT_LIMIT 2 // To one message.
+#define ATTACHMENT_LIMIT 3 // To one message.
 
 static inline uint8_t *put_varint(uint8_t *at, uint64_t value) {
     for (; value >= 0x80; value >>= 7)

@@ -41,6 +41,8 @@ void wire_attach_obstacle_news(encoder *self, ProtobufCMessage *message, uint32_
                                const obstacle_news *news);
 void wire_attach_obstacles(encoder *self, ProtobufCMessage *message, uint32_t field,
                            const obstacle_news *news);
+void wire_attach_zones(encoder *self, ProtobufCMessage *message, uint32_t field,
+                       const zone_state *zones, uint32_t count);
 
 // The frames of encode_output.
 wire_bytes encode_move(encoder *self, const agent_move *move);

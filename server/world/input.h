@@ -8,6 +8,7 @@
 #include "world/obstacle.h"
 #include "world/requests.h"
 #include "world/settings.h"
+#include "world/zone.h"
 
 #define INPUT_KIND(NAME, ...) INPUT_##NAME,
 

@@ -18,12 +18,16 @@ typedef enum output_kind {
     // To the room's watchers.
     OUTPUT_EXPIRED,   // .obstacles
     OUTPUT_ARRIVED,   // .arrived
+    OUTPUT_CROSSING,  // .crossing
     OUTPUT_PRESENCE,  // .presence
     OUTPUT_VIOLATION, // .violation
     OUTPUT_SIGHTING,  // .sighting
     // To the sender of a control request.
     OUTPUT_LISTING_PAGE, // .page, for the next reply.
     OUTPUT_REPLY,        // .reply
+    // To nobody, for a replay.
+    OUTPUT_ZONE,      // .zone
+    OUTPUT_ZONE_GONE, // .zone
     // To a worker.
     OUTPUT_JOB, // .job
 } output_kind;
@@ -89,6 +93,8 @@ typedef struct room_listing {
     const presence_event *players; // In rising order of id.
     uint32_t player_count;
     obstacle_news obstacles;
+    const zone_state *zones; // In rising order of id.
+    uint32_t zone_count;
 } room_listing;
 
 // The agents of a listing come before it, a page at a time, in rising order of id.
@@ -169,6 +175,8 @@ typedef struct room_output {
         room_map map;
         const obstacle_news *obstacles;
         arrived_event arrived;
+        crossing_event crossing;
+        const zone_terms *zone;
         presence_event presence;
         violation_event violation;
         sighting_event sighting;

@@ -55,6 +55,14 @@
             FIELD(map, map)) \
     REQUEST(CHANGE_OBSTACLES, change_obstacles, ground_change_obstacles, EMPTY, \
             FIELD(obstacles, set) FIELD(ids, removed)) \
+    REQUEST(SET_ZONE, set_zone, zones_set, EMPTY, \
+            FIELD(u32, zone_id) FIELD(shape, shape) FIELD(u32, agent_id) FIELD(u32, teams) \
+            FIELD(u32, lifetime) FIELD(u32, speed_percent) FIELD(flag, conceals)) \
+    REQUEST(REMOVE_ZONE, remove_zone, zones_remove, EMPTY, \
+            FIELD(u32, zone_id)) \
+    REQUEST(FIND_AGENTS, find_agents, query_area, POSITIONS, \
+            FIELD(shape, shape) FIELD(u64, time) FIELD(u32, teams) FIELD(flag, in_sight) \
+            FIELD(u32, limit)) \
     REQUEST(SAMPLE_POSITION, sample_position, query_sample_position, POINT, \
             FIELD(text, profile) FIELD(point, position) FIELD(u32, max_distance)) \
     REQUEST(FIND_PATH, find_path, query_find_path, PATH, \

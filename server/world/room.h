@@ -56,6 +56,12 @@ room_map room_current_map(const room *self);
 bool room_is_placing(const room *self);
 uint32_t room_agent_count(const room *self);
 uint32_t room_obstacle_count(const room *self);
+uint32_t room_zone_count(const room *self);
+// Since the room was made: those that it has reported, and those that it had no room to keep.
+typedef struct crossing_counts {
+    uint64_t reported, missed;
+} crossing_counts;
+crossing_counts room_crossing_counts(const room *self);
 // How often a body has walked through others as a last resort.
 uint64_t room_crowd_passes(const room *self);
 // How many lines of sight it has traced.

@@ -11,6 +11,9 @@
 #define ROOM_QUERY_LIMIT 4096 // Queries that workers have not answered yet.
 #define ROOM_GLIDE_LIMIT 256  // Parts that glide at once.
 #define ROOM_HISTORY_MS 1000  // How far back positions can be asked for.
+#define ROOM_ZONE_LIMIT 4096
+#define ROOM_VISIT_LIMIT 262144 // Stays of agents in zones, and crossings of the next second.
+#define ZONE_SPEED_PERCENT_LIMIT 1000
 #define AGENT_GRANT_LIMIT 32  // Unspent.
 #define AGENT_WAITING_LIMIT 8 // Requests waiting their turn; all but one carry a grant.
 #define SPEED_LIMIT 10000000  // 10 km a second.

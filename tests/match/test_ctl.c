@@ -53,6 +53,9 @@ TEST(every_request_can_be_made) {
         {"change_obstacles r set.0.obstacle_id=3 set.0.shape.center=6,0,7 set.0.shape.radius=0.5 "
          "set.0.lifetime=600 set.0.ignored_by=plain removed=8,9",
          ""},
+        {"set_zone r zone_id=4 shape.center=6,0,7 shape.radius=3 speed_percent=50 conceals", ""},
+        {"remove_zone r zone_id=4", ""},
+        {"find_agents r shape.center=6,0,7 shape.radius=90 shape.height=9", "agent_ids: 1\n"},
         {"change_map r map=flat", "map: flat\n"},
         {"despawn_agent r agent_id=1", ""},
         {"remove_player r player_id=1", ""},

@@ -253,4 +253,6 @@ void director_act(sim_match *self) {
         change_ground(self);
     if (self->obstacles.interval && self->now >= self->obstacles.next_change)
         director_change_obstacles(self);
+    if (self->zones.since && self->now >= self->zones.next_change)
+        director_change_zones(self);
 }

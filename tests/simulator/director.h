@@ -9,6 +9,9 @@ void director_open(sim_match *self);
 void director_act(sim_match *self);
 // A step of that, in obstacles.c.
 void director_change_obstacles(sim_match *self);
+void director_change_zones(sim_match *self);
+// Sets its kind and its size.
+void director_pick_outline(random_state *random, nav_shape *shape);
 // Does what a player has asked its battle server for.
 void director_oblige(sim_match *self, uint32_t id, provocation asked);
 

@@ -100,6 +100,7 @@ static void print_tally(const tally *total) {
     }
     print_count("Routes by workers", total->worker_routes);
     print_count("Changes of ground", total->ground_changes);
+    print_count("Crossings of zones", total->crossings);
     print_count("Changes of obstacles", total->obstacle_changes);
     print_count("Moves that they cut", total->routes_cut);
     print_count("Entries into view", total->sightings);

@@ -19,8 +19,8 @@
 #define CLOCK_DRIFT 0.0001
 
 const char *const fault_names[FAULT_COUNT] = {
-    "false correction", "gain",      "leash",      "ground",    "answers",
-    "lost input",       "privilege", "visibility", "obstacles", "crowd",
+    "false correction", "gain",       "leash",     "ground", "answers", "lost input",
+    "privilege",        "visibility", "obstacles", "crowd",  "zones",
 };
 
 uint64_t tally_faults(const tally *total) {
@@ -206,6 +206,7 @@ static void tick(sim_match *self, bool plays) {
         director_act(self);
     if (self->ground->is_harbour)
         timetable_run(self);
+    zones_check(self);
 }
 
 static void seat(sim_match *self, uint32_t id) {
@@ -250,6 +251,8 @@ static void open_match(sim_match *self) {
     own->state = hash_u64(self->seed);
     if (chance(own, 0.35) && !self->options->plan && !self->ground->is_harbour)
         self->obstacles.interval = chance(own, 0.3) ? 100 : 1500;
+    self->zones.random.state = hash_u64(~self->seed);
+    self->zones.since = chance(&self->zones.random, 0.3) && !self->options->plan ? self->now : 0;
     self->view_radius = chance(&self->random, 0.5) ? roll(&self->random, 8000, 20000) : 0;
     level_profiles(self->profiles);
     self->profiles[0].base_offset = self->profiles[1].base_offset =
@@ -258,13 +261,8 @@ static void open_match(sim_match *self) {
         (world_settings){self->profiles, LEVEL_PROFILE_COUNT, movement_settings_default()};
     self->scratch = nav_scratch_new();
     self->room_scratch = nav_scratch_new();
-    room_setup setup = {self->ground->map,
-                        self->settings,
-                        self->view_radius,
-                        self->seed,
-                        self->room_scratch,
-                        hear_room,
-                        .context = self};
+    room_setup setup = {self->ground->map,  self->settings, self->view_radius, self->seed,
+                        self->room_scratch, hear_room,      .context = self};
     self->room = room_new(&setup, self->now);
     for (uint32_t id = 1; id <= BOT_COUNT; id++)
         seat(self, id);

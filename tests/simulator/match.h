@@ -11,6 +11,7 @@
 #define STEADY_SPEED 5000
 #define PLAYER_RADIUS_MM 1000 // Large, so that charges often touch.
 #define SIM_OBSTACLE_LIMIT 64
+#define SIM_ZONE_LIMIT 8
 #define ALL_FLOORS 1000000 // An obstacle's height.
 
 typedef struct seen_request {
@@ -113,6 +114,23 @@ typedef struct obstacle_log {
     bool is_changing;    // The moves now being told follow from obstacles alone.
 } obstacle_log;
 
+typedef struct seen_zone {
+    set_zone_input terms;
+    nav_shape shape;
+    uint64_t since, ends;
+    bool holds[AGENT_COUNT + 1]; // As the crossings have told.
+    uint64_t crossed[AGENT_COUNT + 1];
+} seen_zone;
+
+typedef struct zone_log {
+    random_state random;
+    uint64_t since, next_change; // The first is 0 if the match has no zones.
+    seen_zone seen[SIM_ZONE_LIMIT + 1];
+    uint32_t speeds[AGENT_COUNT + 1]; // Outside every zone.
+    uint64_t crossed[AGENT_COUNT + 1];
+    vec3 positions[ROOM_HISTORY_MS][AGENT_COUNT + 1]; // As on the wire. By time, as a ring.
+} zone_log;
+
 typedef struct crowd_log {
     uint32_t radius; // Of the battle server's agents. 0: they have no bodies in this match.
     bool were_clear;
@@ -156,6 +174,7 @@ typedef struct sim_match {
     const map_generation *map_before, *map_told; // Of the harbour's last two RoomMaps.
     uint64_t map_told_at;
     obstacle_log obstacles;
+    zone_log zones;
     crowd_log crowd;
     ARRAY(telling) tellings;             // During the present input.
     uint32_t moves_told, map_generation; // The last is that of the last RoomMap.

@@ -15,7 +15,7 @@ static vec3 pick_centre(sim_match *self) {
     return level_pick_spot(bare, random, near, radius, NAV_NONE, &spot) ? spot.position : near;
 }
 
-static void pick_outline(random_state *random, nav_shape *shape) {
+void director_pick_outline(random_state *random, nav_shape *shape) {
     uint32_t kind = random_below(random, 8);
     if (kind < 2) {
         shape->radius = roll(random, 200, 2500);
@@ -44,7 +44,7 @@ static obstacle_input any_obstacle(sim_match *self, uint32_t id_count) {
     made.lifetime = chance(random, 0.6) || id_count > USUAL_COUNT ? roll(random, 1, 6) * 500 : 0;
     made.ignored_by = wary;
     made.ignored_count = chance(random, 0.1);
-    pick_outline(random, &made.shape);
+    director_pick_outline(random, &made.shape);
     return made;
 }
 

@@ -107,7 +107,8 @@ static void check_rights(sim_match *self, const told_move *move, const seen_requ
     dossier *notes = &self->dossiers[id];
     if (told_move_runs_to_end(move))
         check_leap(self, move, request);
-    else if (move->fields.speed > notes->pace.speed && !notes->awaited[INPUT_SET_SPEED])
+    else if (move->fields.speed > LARGER(notes->pace.speed, zones_give_speed(self, id)) &&
+             !notes->awaited[INPUT_SET_SPEED])
         match_fault(self, FAULT_PRIVILEGE, id, "a walk above the agent's speed");
     if (notes->pace.rooted)
         match_fault(self, FAULT_PRIVILEGE, id, "a move while rooted or commanded");
@@ -234,6 +235,7 @@ static void hear_reply(sim_match *self, const room_reply *reply) {
         self->dossiers[agent_named_by(input)].awaited[input->kind]--;
     if (reply->refusal.reason)
         return;
+    zones_hear_reply(self, input, reply);
     if (input->kind == INPUT_MOVE_AGENT && !input->move_agent.intent.strategy &&
         reply->move->strategy > STRATEGY_ROTATION) {
         match_fault(self, FAULT_PRIVILEGE, reply->move->agent_id,
@@ -274,6 +276,8 @@ void referee_hear(sim_match *self, const room_output *output) {
         orders_hear_agent(self, output->agent);
     } else if (output->kind == OUTPUT_ARRIVED) {
         orders_hear_arrival(self, &output->arrived);
+    } else if (output->kind == OUTPUT_CROSSING) {
+        zones_hear_crossing(self, &output->crossing);
     } else if (output->kind == OUTPUT_EXPIRED) {
         obstacles_hear_expiry(self, output->obstacles);
     } else if (output->kind == OUTPUT_ROOM_MAP || output->kind == OUTPUT_OBSTACLES) {

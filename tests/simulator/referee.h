@@ -36,6 +36,15 @@ void obstacles_hear_expiry(sim_match *self, const obstacle_news *news);
 void obstacles_check_move(sim_match *self, const told_move *move);
 void obstacles_check_position(sim_match *self, uint32_t agent);
 
+// referee_zones.c
+void zones_hear_crossing(sim_match *self, const crossing_event *made);
+// Of a request that was not refused.
+void zones_hear_reply(sim_match *self, const room_input *input, const room_reply *reply);
+// By the crossings told so far.
+uint32_t zones_give_speed(const sim_match *self, uint32_t id);
+// At the end of every millisecond.
+void zones_check(sim_match *self);
+
 // referee_riders.c
 frame_id riders_frame_named(const sim_match *self, const move_intent *intent);
 // In the coordinates that the map has now for the part that it names.

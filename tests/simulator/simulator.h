@@ -15,6 +15,7 @@ typedef enum fault_kind {
     FAULT_VISIBILITY, // A player told of what it may not see, or not told of what it may.
     FAULT_OBSTACLE,   // Ground or a move that is at odds with the obstacles that were told.
     FAULT_CROWD,      // Steered bodies that ran into each other.
+    FAULT_ZONE,       // A crossing, a speed or a search that is at odds with where agents are.
     FAULT_COUNT,
 } fault_kind;
 
@@ -26,7 +27,7 @@ typedef struct tally {
     uint64_t put_back; // Honest claims made before news of a change had arrived; no Violation.
     uint64_t leaps, link_moves, worker_routes, ground_changes, sightings;
     uint64_t commands, touches, close_passes;
-    uint64_t obstacle_changes, routes_cut;
+    uint64_t obstacle_changes, routes_cut, crossings;
     uint64_t rider_claims, carries, leaps_across; // The first: honest, and in a part's frame.
     double gain;                                  // The most that a cheater walked beyond its pace.
     double stray; // The farthest that one was believed from where others saw it.

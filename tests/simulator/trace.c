@@ -82,6 +82,9 @@ void trace_output(uint64_t now, const room_output *output) {
         printf("%" PRIu64 " < ", now);
         print_move(output->move);
         putchar('\n');
+    } else if (output->kind == OUTPUT_CROSSING) {
+        printf("%" PRIu64 " < agent %u %s zone %u\n", now, output->crossing.agent_id,
+               output->crossing.entered ? "enters" : "leaves", output->crossing.zone_id);
     } else if (output->kind == OUTPUT_OBSTACLES) {
         print_obstacles(now, output->obstacles);
     } else if (output->kind == OUTPUT_REJECTED) {

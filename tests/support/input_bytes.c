@@ -77,6 +77,25 @@ static optional_vec3 flat(nav_xz point) {
     return (optional_vec3){true, {point.x, 0, point.z}};
 }
 
+static Navgate__V1__Shape *shape_in(message_parts *parts, size_t slot, shape_field field) {
+    Navgate__V1__Shape *out = &parts->shapes[slot];
+    shape_input given;
+    shape_field_read(field, &given);
+    navgate__v1__shape__init(out);
+    out->center = point_in(parts, (optional_vec3){given.has_centre, given.shape.centre});
+    out->direction = point_in(parts, flat(given.shape.direction));
+    out->height = given.shape.height;
+    out->radius = given.shape.radius;
+    out->half_angle_degrees = given.shape.half_angle_degrees;
+    out->width = given.shape.width;
+    out->length = given.shape.length;
+    out->n_points = given.shape.point_count;
+    out->points = parts->outlines[slot];
+    for (uint32_t k = 0; k < given.shape.point_count; k++)
+        out->points[k] = point_in(parts, flat(given.shape.points[k]));
+    return out;
+}
+
 static Navgate__V1__Obstacle **obstacles_in(message_parts *parts, const obstacles_field *field) {
     require(field->count <= OBSTACLE_LIMIT);
     for (size_t i = 0; i < field->count; i++) {
@@ -89,24 +108,15 @@ static Navgate__V1__Obstacle **obstacles_in(message_parts *parts, const obstacle
         out->ignored_by = (char **)given.ignored_by;
         out->n_ignored_by = given.ignored_count;
         out->blocks_sight = given.blocks_sight;
-        navgate__v1__shape__init(out->shape = &parts->shapes[i]);
-        out->shape->center = point_in(parts, (optional_vec3){given.has_centre, given.shape.centre});
-        out->shape->direction = point_in(parts, flat(given.shape.direction));
-        out->shape->height = given.shape.height;
-        out->shape->radius = given.shape.radius;
-        out->shape->half_angle_degrees = given.shape.half_angle_degrees;
-        out->shape->width = given.shape.width;
-        out->shape->length = given.shape.length;
-        out->shape->n_points = given.shape.point_count;
-        out->shape->points = parts->outlines[i];
-        for (uint32_t k = 0; k < given.shape.point_count; k++)
-            out->shape->points[k] = point_in(parts, flat(given.shape.points[k]));
+        out->shape =
+            shape_in(parts, i, (shape_field){&(shape_input){given.has_centre, given.shape}, NULL});
     }
     return parts->obstacle_list;
 }
 
 #define WRITE_obstacles(field)                                                                     \
     body.field = obstacles_in(&parts, &asked->field), body.n_##field = asked->field.count;
+#define WRITE_shape(field) body.field = shape_in(&parts, 0, asked->field);
 #define WRITE_flag(field) body.field = asked->field;
 #define WRITE_u32(field) body.field = (__typeof__(body.field))asked->field;
 #define WRITE_u64(field) body.field = asked->field;

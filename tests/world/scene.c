@@ -66,6 +66,9 @@ static void note_reply(said *note, const room_reply *reply) {
         note->end = reply->point;
     if (reply->body == REPLY_POSITIONS && reply->positions.count)
         note->end = reply->positions.positions[0];
+    for (uint32_t i = 0; reply->body == REPLY_POSITIONS && i < reply->positions.count; i++)
+        if (note->found_count++ < COUNT_OF(note->found))
+            note->found[i] = reply->positions.agent_ids[i];
     if (reply->body == REPLY_PATH)
         note->status = reply->path.status;
     if (reply->body == REPLY_PATH && reply->path.corner_count)
@@ -109,6 +112,10 @@ static void write_down(void *context, const room_output *output) {
         note.end = output->arrived.position;
         note.blocked = output->arrived.blocked;
         note.touched_agent = output->arrived.touched_agent;
+        break;
+    case OUTPUT_CROSSING:
+        note.agent_id = output->crossing.agent_id;
+        note.crossing = output->crossing;
         break;
     case OUTPUT_OBSTACLES:
     case OUTPUT_EXPIRED:

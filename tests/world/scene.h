@@ -30,6 +30,8 @@ typedef struct said {
     uint32_t touched_agent, seen_by;
     const char *detail;                // Of a refusal, until the next.
     uint32_t set_count, removed_count; // Of obstacles; `end` is the first one's centre.
+    crossing_event crossing;
+    uint32_t found_count, found[16]; // The agents in a reply of positions.
 } said;
 
 typedef struct scene_state {

@@ -182,6 +182,28 @@ static void fill_obstacles(change_obstacles_input *change) {
     }
 }
 
+static shape_field any_shape(bool is_offset) {
+    static shape_input made;
+    made = (shape_input){below(20), {.centre = is_offset && below(4) ? (vec3){0} : point().value}};
+    made.shape.direction = nav_xz_of(on_platform().value);
+    made.shape.height = seldom(4000);
+    made.shape.radius = below(2) ? 0 : number(20000);
+    made.shape.half_angle_degrees = made.shape.radius ? seldom(181) : 0;
+    made.shape.width = made.shape.radius ? 0 : number(9000);
+    made.shape.length = made.shape.radius ? 0 : number(50000);
+    return (shape_field){&made, NULL};
+}
+
+static void fill_zone(set_zone_input *zone) {
+    *zone = (set_zone_input){number(12), .conceals = false};
+    zone->agent_id = below(2) ? agent() : 0;
+    zone->shape = any_shape(zone->agent_id);
+    zone->teams = seldom(16);
+    zone->lifetime = seldom(9000);
+    zone->speed_percent = below(2) ? number(300) : 0;
+    zone->conceals = !below(3);
+}
+
 static room_input any_input(const map_generation *other_map) {
     room_input input = {.kind = INPUT_PLAYER_CONNECTED + below(INPUT_KIND_COUNT - 2)};
     if (input.kind == INPUT_CLOSE || below(2))
@@ -190,6 +212,8 @@ static room_input any_input(const map_generation *other_map) {
         input.kind = INPUT_PLAYER_CONNECTED;
     if (!below(20))
         input.kind = INPUT_CHANGE_OBSTACLES;
+    if (!below(30))
+        input.kind = INPUT_SET_ZONE;
     input.player_id = number(4);
     switch (input.kind) {
     case INPUT_CLIENT_MOVE:
@@ -220,6 +244,18 @@ static room_input any_input(const map_generation *other_map) {
         break;
     case INPUT_CHANGE_OBSTACLES:
         fill_obstacles(&input.change_obstacles);
+        break;
+    case INPUT_SET_ZONE:
+        fill_zone(&input.set_zone);
+        break;
+    case INPUT_REMOVE_ZONE:
+        input.remove_zone.zone_id = number(12);
+        break;
+    case INPUT_FIND_AGENTS:
+        input.find_agents = (find_agents_input){any_shape(false), .in_sight = false};
+        input.find_agents.time = below(2) ? scene.now - number(1200) : 0;
+        input.find_agents.in_sight = below(2);
+        input.find_agents.limit = seldom(3);
         break;
     case INPUT_SAMPLE_POSITION:
         input.sample_position = (sample_position_input){"", point(), 0};

@@ -20,6 +20,7 @@
 enum {
     PLAYER_COUNT = 2,
     MONSTER = 100,
+    AGGRO_ZONE = 1,
     SIGHT = 8000,
     TICK_MS = 100,
     DASH_COOLDOWN_MS = 3000
@@ -27,9 +28,9 @@ enum {
 
 typedef struct player {
     uint32_t id;
-    bool connected;
-    uint32_t dash_id;       // Of its latest grant.
-    uint64_t dash_ready_at; // 0 while it holds one.
+    bool connected, is_near; // The second: in the monster's zone.
+    uint32_t dash_id;        // Of its latest grant.
+    uint64_t dash_ready_at;  // 0 while it holds one.
 } player;
 
 typedef struct battle {
@@ -70,11 +71,18 @@ static void on_ticket(void *context, const NavgateReply *reply, const navgate_er
     printf("\n");
 }
 
+// Whoever is inside already enters it at once.
+static void set_aggro_zone(battle *game) {
+    SEND(game, NULL, NULL, set_zone, .zone_id = AGGRO_ZONE, .agent_id = MONSTER,
+         .shape = NAVGATE_SHAPE(.radius = SIGHT));
+}
+
 static void make_room(battle *game) {
     SEND(game, NULL, NULL, create_room, .map = "arena");
     SEND(game, NULL, NULL, watch_room);
     SEND(game, NULL, NULL, spawn_agent, .agent_id = MONSTER, .speed = 3000,
          .position = NAVGATE_VEC3(32000, 0, 15000));
+    set_aggro_zone(game);
     for (uint32_t id = 1; id <= PLAYER_COUNT; id++) {
         player *joining = player_with(game, id);
         *joining = (player){.id = id, .dash_ready_at = now_ms()};
@@ -93,9 +101,12 @@ static void catch_up(battle *game, const Navgate__V1__Room *room) {
         if (!known)
             continue;
         known->connected = room->players[i]->connected;
+        known->is_near = false;
         known->dash_ready_at = now_ms() + DASH_COOLDOWN_MS;
         SEND(game, NULL, NULL, revoke_grant, .agent_id = known->id, .grant_id = known->dash_id);
     }
+    SEND(game, NULL, NULL, remove_zone, .zone_id = AGGRO_ZONE);
+    set_aggro_zone(game);
     printf("back in the running room\n");
 }
 
@@ -144,6 +155,9 @@ static void on_event(void *context, const NavgateEvent *event) {
         printf("player %u dashed\n", who->id);
     } else if (event->body_case == NAVGATE_EVENT(ARRIVED) && event->arrived->agent_id == MONSTER) {
         game->monster_is_idle = !game->prey;
+    } else if (event->body_case == NAVGATE_EVENT(CROSSING) &&
+               (who = player_with(game, event->crossing->agent_id))) {
+        who->is_near = event->crossing->entered;
     } else if (event->body_case == NAVGATE_EVENT(VIOLATION)) {
         printf("player %u made a false claim\n", event->violation->player_id);
     } else if (event->body_case == NAVGATE_EVENT(CLOSED)) {
@@ -172,40 +186,27 @@ static void on_wander_point(void *context, const NavgateReply *reply, const navg
     }
 }
 
-static bool is_within(const NavgateVec3 *a, const NavgateVec3 *b, double range) {
-    double x = a->x - b->x, y = a->y - b->y, z = a->z - b->z;
-    return x * x + y * y + z * z <= range * range;
-}
-
-static uint32_t choose_prey(battle *game, const Navgate__V1__Positions *all,
-                            const NavgateVec3 *monster) {
-    uint32_t prey = 0;
-    for (size_t i = 0; i < all->n_agent_ids; i++) {
-        const player *seen = player_with(game, all->agent_ids[i]);
-        if (seen && seen->connected && is_within(all->positions[i], monster, SIGHT) &&
-            (!prey || seen->id == game->prey))
-            prey = seen->id;
-    }
-    return prey;
-}
-
-static void on_positions(void *context, const NavgateReply *reply, const navgate_error *error) {
+static void on_monster(void *context, const NavgateReply *reply, const navgate_error *error) {
     battle *game = context;
-    NavgateVec3 *monster = NULL;
-    for (size_t i = 0; !error && i < reply->positions->n_agent_ids; i++)
-        if (reply->positions->agent_ids[i] == MONSTER)
-            monster = reply->positions->positions[i];
-    if (!monster)
-        return;
-    uint32_t prey = choose_prey(game, reply->positions, monster);
+    if (error)
+        game->monster_is_idle = true;
+    else
+        SEND(game, on_wander_point, game, random_point, .center = reply->agent->position,
+             .min_distance = 2000, .max_distance = 6000, .reachable_from = reply->agent->position);
+}
+
+static void lead_monster(battle *game) {
+    uint32_t prey = 0;
+    for (const player *each = game->players; each < game->players + PLAYER_COUNT; each++)
+        if (each->connected && each->is_near && (!prey || each->id == game->prey))
+            prey = each->id;
     if (prey && prey != game->prey) {
         // One request: the daemon routes again as the prey moves.
         SEND(game, on_monster_move, game, move_agent, .agent_id = MONSTER, .target_agent = prey,
              .strategy = NAVGATE_STRATEGY(NAV_MOVE), .stopping_distance = 1500);
         printf("the monster chases player %u\n", prey);
     } else if (!prey && (game->prey || game->monster_is_idle)) {
-        SEND(game, on_wander_point, game, random_point, .center = monster, .min_distance = 2000,
-             .max_distance = 6000, .reachable_from = monster);
+        SEND(game, on_monster, game, get_agent, .agent_id = MONSTER);
     }
     game->prey = prey;
     game->monster_is_idle = false;
@@ -221,7 +222,7 @@ static void tick(battle *game) {
              .strategy = NAVGATE_STRATEGY(DASH), .range = 6000, .speed = 20000);
         printf("player %u may dash with grant %u\n", each->id, each->dash_id);
     }
-    SEND(game, on_positions, game, get_positions);
+    lead_monster(game);
 }
 
 // The file is read at each attempt, since a daemon that starts later may be the one to write it.

@@ -52,3 +52,15 @@ refusal check_speed(room *self, uint32_t speed) {
                ? not_refused()
                : refused_with(self, REASON_MALFORMED, "speed is above %d mm a second", SPEED_LIMIT);
 }
+
+refusal read_shape(room *self, shape_field asked, bool needs_centre, nav_shape *shape) {
+    shape_input given;
+    problem why;
+    shape_field_read(asked, &given);
+    *shape = given.shape;
+    if (needs_centre && !given.has_centre)
+        return refused_as(REASON_MALFORMED, "shape.center is missing; give one");
+    bool passes = nav_shape_check(shape, &why);
+    self->work += passes ? shape->point_count * shape->point_count / 8 : 0;
+    return passes ? not_refused() : refused_with(self, REASON_MALFORMED, "%s", why.text);
+}

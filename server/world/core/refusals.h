@@ -19,5 +19,7 @@ refusal refused_off_mesh(const agent_profile *profile, const nav_view *view, vec
 // Refuses a position that is missing or out of range.
 refusal check_position(optional_vec3 position, const char *missing);
 refusal check_speed(room *self, uint32_t speed);
+// Unless it `needs_centre`, a missing one is zero.
+refusal read_shape(room *self, shape_field asked, bool needs_centre, nav_shape *shape);
 // Looks a profile up; an empty name means "default".
 refusal find_profile(room *self, const char *name, uint32_t *profile);

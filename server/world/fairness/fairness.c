@@ -87,6 +87,32 @@ void fairness_note_pace(const room *self, agent *mover) {
     record_pace(self, mover);
 }
 
+// An owner chooses when it crosses. So all its crossings share the grace of one slow, which it
+// earns back by leaving pace unused, as an honest owner does when it hears late of speeding up.
+void fairness_note_crossing(const room *self, agent *mover) {
+    agent_fairness *own = mover->fairness;
+    double grace = self->movement.slow_grace_ms;
+    double drop = (double)array_last(&own->pace)->speed - mover->speed;
+    double highest = pace_read(&own->pace, &self->movement, (int64_t)self->now).highest;
+    fairness_note_pace(self, mover);
+    if (drop <= 0)
+        return;
+    own->grace_speed = fmax(own->grace_owed > 0 ? own->grace_speed : 0, highest);
+    double left = (grace * (own->grace_speed - mover->speed) - 1000 * own->grace_owed) / drop;
+    array_last(&own->pace)->withheld = (uint32_t)(grace - fmax(0, fmin(left, grace)));
+}
+
+// `reserve` is what the next move keeps of the balance.
+static void settle_grace(const room *self, agent *mover, const claim_balance *balance,
+                         double reserve) {
+    agent_fairness *own = mover->fairness;
+    if (own->grace_speed <= 0)
+        return;
+    odometer reading = odometer_now(self, mover);
+    double unused = reading.wasted + fmax(0, balance->unspent - balance->catch_up - reserve);
+    own->grace_owed = fmax(0, own->grace_owed + reading.graced - unused);
+}
+
 // It starts anew only if most of it is new, so that it cannot be kept for later by small delays.
 static void keep_catch_up(const room *self, agent *mover, const claim_balance *balance) {
     catch_up *own = &mover->fairness->catch_up;
@@ -132,10 +158,12 @@ void fairness_note_move(const room *self, agent *mover, move_terms terms, claim_
     keep_catch_up(self, mover, &balance);
     if (balance.received)
         watch_for_stalls(self, mover, &balance);
+    double reserve = fmin(balance.unspent, pace_credit(&own->pace, &self->movement, time));
+    settle_grace(self, mover, &balance, reserve);
     own->odometer = (odometer){
         .time = time,
         .extent = is_free ? 0 : polyline_walk_length(path_of(mover)),
-        .reserve = fmin(balance.unspent, pace_credit(&own->pace, &self->movement, time)),
+        .reserve = reserve,
         .asked_speed = terms.asked_speed,
     };
 }

@@ -32,6 +32,8 @@ void fairness_free_agent(agent *mover);
 
 // After its speed or condition has changed.
 void fairness_note_pace(const room *self, agent *mover);
+// Instead, if a zone has changed its speed.
+void fairness_note_crossing(const room *self, agent *mover);
 // Starts the odometer on the move just committed.
 void fairness_note_move(const room *self, agent *mover, move_terms terms, claim_balance balance);
 // The path was repaired: it has lost `dropped` at its start, and perhaps its end.

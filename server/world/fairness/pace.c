@@ -23,7 +23,7 @@ void pace_set(pace *self, const movement_settings *rules, uint64_t now, uint32_t
         self->count -= stale;
         memmove(self->items, self->items + stale, self->count * sizeof *self->items);
     }
-    array_push(self, {(int64_t)now, speed, rooted});
+    array_push(self, {(int64_t)now, speed, rooted, 0});
 }
 
 pace_reading pace_read(const pace *self, const movement_settings *rules, int64_t time) {
@@ -40,7 +40,9 @@ pace_reading pace_read(const pace *self, const movement_settings *rules, int64_t
         if (forgotten <= time)
             break;
         speed = self->items[step - 1].speed;
-        if (speed <= reading.highest && speed >= reading.lowest)
+        if (speed > reading.highest)
+            forgotten -= self->items[step].withheld;
+        if (forgotten <= time || (speed <= reading.highest && speed >= reading.lowest))
             continue;
         *(speed > reading.highest ? &reading.highest : &reading.lowest) = speed;
         if (forgotten < reading.until)
@@ -87,6 +89,7 @@ void odometer_advance(odometer *self, const pace *speeds, const movement_setting
         pace_reading reading = pace_read(speeds, rules, (int64_t)self->time);
         uint64_t end = (uint64_t)reading.until < now ? (uint64_t)reading.until : now;
         double unused = make_progress(self, reading, (double)(end - self->time) / 1000);
+        self->graced += (reading.highest - reading.current) * (double)(end - self->time) / 1000;
         if (unused > 0) {
             double refilled = fmin(self->reserve + unused, pace_credit(speeds, rules, end));
             self->wasted += unused - fmax(0, refilled - self->reserve);

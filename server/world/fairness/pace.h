@@ -8,6 +8,8 @@ typedef struct pace_step {
     int64_t since; // The first step reaches back for ever.
     uint32_t speed;
     bool rooted;
+    uint32_t
+        withheld; // How much sooner than `slow_grace_ms` a higher speed before it is forgotten.
 } pace_step;
 
 typedef ARRAY(pace_step) pace;
@@ -31,6 +33,7 @@ typedef struct odometer {
     uint64_t time;
     double progress, extent; // Along the announced move: so far at pace, and in all.
     double reserve;
+    double graced; // Pace that was above the full speed of the moment.
     double wasted; // Pace that neither the move nor the reserve had room for.
     // How far an owner who heard of speed changes late may be from the announced position.
     double ahead, behind;

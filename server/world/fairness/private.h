@@ -40,6 +40,9 @@ typedef struct agent_fairness {
     vec3 last_claim;
     uint64_t last_claim_received, stalled;
     double overrun; // How far rounding to millimetres has put it ahead.
+    // How far it has got on the grace of slows without giving that back, and its highest pace since
+    // it owed nothing.
+    double grace_owed, grace_speed;
     bool is_led;
     uint64_t led_since;  // When the last move began that the room did not start.
     uint64_t stall_seen; // The end of the last stall of the daemon that it was allowed for.

@@ -1,6 +1,7 @@
 // Starting a part's glide. It is shut off from the ground around it as by a door, and those on it
 // change to its frame. parts.c docks it at the end.
 #include "world/ground/private.h"
+#include "world/zones/zones.h"
 
 #define SAME_TILT 1e-6
 
@@ -98,6 +99,7 @@ void start_glide(room *self, const room_input *request, uint32_t part, map_place
     bool takes_over = frames_find_glide(self, part);
     frames_set_glide(self, glide);
     if (takes_over) {
+        zones_note_glide(self);
         announce_map(self);
         reply_with_map(self, request);
         return;

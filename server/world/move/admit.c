@@ -244,8 +244,8 @@ static refusal complete_request(room *self, agent *mover, move_request *request)
         intent->part = map_part_name(self->map, part_of_frame(request->part));
     request->given = *intent;
     request->fixed_speed =
-        is_grantable(intent->strategy) ||
-        (is_control && (intent->strategy == STRATEGY_KNOCKBACK || intent->speed > mover->speed));
+        is_grantable(intent->strategy) || (is_control && (intent->strategy == STRATEGY_KNOCKBACK ||
+                                                          intent->speed > mover->base_speed));
     if (!intent->waypoints.count) {
         why = admit_request(self, mover, request);
         return why.reason ? why : queue_has_room(mover, request);

@@ -47,7 +47,7 @@ gate_result commit_move(room *self, agent *mover, const new_move *next) {
     move.epoch = own->epoch;
     move.generation = self->generation;
     trajectory_start(self, mover, path, next->path ? polyline_start(path) : start, &move);
-    index_refresh(self, mover);
+    index_note_move(self, mover, next->balance.received || move.start_time < self->now);
     charge(self, path.count);
     own->unpublished = true;
     if (next->path) {
@@ -107,7 +107,7 @@ void moves_repair_path(room *self, agent *mover, const nav_path *stretch, path_p
         motion_start(moving->path, start, self->now, moving->motion.speed, moving->motion.flies);
     if (keeps_end_time)
         moving->motion.end_time = end_time;
-    index_refresh(self, mover);
+    index_note_move(self, mover, false);
     fairness_note_repair(self, mover, walked - polyline_walked(moving->path, start));
 }
 
@@ -124,6 +124,8 @@ void publish_move(room *self, agent *mover, uint32_t sequence) {
 void publish_answer(room *self, agent *mover, uint32_t sequence, const move_frame *for_owner) {
     ASSERT(published_move(mover)->epoch == mover->moves->epoch);
     mover->moves->unpublished = false;
+    if (self->moves->before_publishing)
+        self->moves->before_publishing(self, mover);
     visibility_publish_move(self, mover, sequence, for_owner);
     self->moves->observer.published(self, mover);
 }

@@ -3,6 +3,7 @@
 
 #include "world/core/alarms.h"
 #include "world/move/private.h"
+#include "world/space/agent_index.h"
 
 void moves_open(room *self, move_observer observer) {
     self->moves = NEW(room_moves, 1);
@@ -11,6 +12,10 @@ void moves_open(room *self, move_observer observer) {
 
 void moves_close(room *self) {
     free(self->moves);
+}
+
+void moves_watch_publishing(room *self, void (*listener)(room *self, agent *mover)) {
+    self->moves->before_publishing = listener;
 }
 
 void moves_add_agent(room *self, agent *mover, nav_spot spot, optional_vec3 face, uint32_t epoch) {
@@ -327,6 +332,7 @@ void moves_touch(room *self, agent *mover, double time, uint32_t touched_agent) 
     mover->trajectory->published.wall_normal.is_set = false;
     trajectory_remember(self, mover, view_id_of(self, mover));
     moves_repair_path(self, mover, &self->path, start, false);
+    index_note_move(self, mover, true);
     moves_displace(self, mover, CORRECTION_CUT_SHORT);
     publish_move(self, mover, 0);
     // Before anything that waited can take the move's place.

@@ -22,6 +22,8 @@ typedef struct move_observer {
 
 void moves_open(room *self, move_observer observer);
 void moves_close(room *self);
+// One listener hears of each move just before its viewers do.
+void moves_watch_publishing(room *self, void (*listener)(room *self, agent *mover));
 // Commits its first stand, which nobody is told of.
 void moves_add_agent(room *self, agent *mover, nav_spot spot, optional_vec3 face, uint32_t epoch);
 void moves_free_agent(agent *mover);

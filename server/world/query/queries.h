@@ -17,3 +17,4 @@ void query_random_point(room *self, const room_input *input);
 void query_room(room *self, const room_input *input);
 void query_agent(room *self, const room_input *input);
 void query_positions(room *self, const room_input *input);
+void query_area(room *self, const room_input *input);

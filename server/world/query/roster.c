@@ -4,6 +4,7 @@
 #include "world/query/queries.h"
 #include "world/space/trajectory.h"
 #include "world/vision/visibility.h"
+#include "world/zones/zones.h"
 
 #define AGENTS_PER_PAGE 64
 
@@ -25,14 +26,21 @@ static void reply_with_room(room *self, const listing *listed) {
     array_sort(&players, compare_presence);
     obstacle_state_array obstacles = {0};
     ground_list_obstacles(self, &obstacles);
-    room_listing all = {
-        room_current_map(self),
-        players.items,
-        players.count,
-        {.set = obstacles.items, .set_count = obstacles.count, .profiles = self->profiles}};
+    room_listing all = {.map = room_current_map(self),
+                        .players = players.items,
+                        .player_count = players.count,
+                        .obstacles = {.set = obstacles.items,
+                                      .set_count = obstacles.count,
+                                      .profiles = self->profiles}};
+    zone_state_array zones = {0};
+    zones_list(self, &zones);
+    all.zones = zones.items;
+    all.zone_count = zones.count;
+    charge(self, (uint64_t)WORK_TO_EMIT * zones.count);
     charge(self, (uint64_t)WORK_TO_EMIT * players.count + listed->ids.count);
     reply_to(self, &(room_input){.kind = INPUT_GET_ROOM, .tag = listed->tag},
              (room_reply){.room = all});
+    array_free(&zones);
     array_free(&obstacles);
     array_free(&players);
 }
@@ -119,9 +127,7 @@ void query_positions(room *self, const room_input *input) {
     }
     position_survey *survey = task_start(self, locate_next, sizeof *survey);
     survey->tag = input->tag;
-    survey->time = asked->time && asked->time < self->now ? asked->time : self->now;
-    if (survey->time + ROOM_HISTORY_MS < self->now)
-        survey->time = self->now - ROOM_HISTORY_MS;
+    survey->time = time_in_history(self, asked->time);
     survey->wanted = count ? (uint32_t)count : self->agents.count;
     survey->asked_ids = count ? memory_copy(asked->agent_ids.items, count, sizeof(uint32_t)) : NULL;
 }

@@ -11,6 +11,7 @@
 #include "world/space/agent_index.h"
 #include "world/space/trajectory.h"
 #include "world/vision/visibility.h"
+#include "world/zones/zones.h"
 
 #define DEPARTURE_LIMIT 1024
 
@@ -101,10 +102,12 @@ static void add_agent(room *self, const spawn_agent_input *asked, uint32_t profi
     optional_vec3 face = {asked->face.is_set, transform_direction(&to_frame, asked->face.value)};
     moves_add_agent(self, mover, at.spot, face, first_epoch(self, mover->id));
     body_update(self, mover);
+    zones_add_agent(self, mover);
     visibility_add_agent(self, mover, asked->hidden_from);
 }
 
 static void free_agent(room *self, agent *mover) {
+    zones_free_agent(self, mover);
     index_remove(self, mover);
     body_free(mover);
     orders_free_agent(mover);
@@ -178,6 +181,7 @@ void agents_despawn(room *self, const room_input *input) {
     if (!mover)
         return;
     moves_refuse_all(self, mover, refused_as(REASON_STALE_VERSION, "the agent was despawned"));
+    zones_remove_agent(self, mover);
     orders_remove_agent(self, mover);
     alarms_clear(self, mover);
     visibility_remove_agent(self, mover);
@@ -194,13 +198,8 @@ void agents_despawn(room *self, const room_input *input) {
 
 static refusal set_speed(room *self, agent *mover, uint32_t speed) {
     refusal why = check_speed(self, speed);
-    if (why.reason || speed == mover->speed)
-        return why;
-    mover->speed = mover->base_speed = speed;
-    fairness_note_pace(self, mover);
-    moves_retime(self, mover);
-    orders_note_mobility(self, mover);
-    visibility_publish_state(self, mover);
+    if (!why.reason)
+        zones_set_base_speed(self, mover, speed);
     return why;
 }
 
@@ -280,6 +279,7 @@ void agents_set_traits(room *self, const room_input *input) {
         agent_traits before = mover->traits;
         mover->traits = input->set_traits.traits;
         visibility_note_traits(self, mover, before);
+        zones_note_teams(self, mover);
         if (body_update(self, mover))
             visibility_publish_state(self, mover);
     }
@@ -294,6 +294,7 @@ void agents_set_owner(room *self, const room_input *input) {
         moves_refuse_owner(self, mover, refused_as(REASON_UNAUTHORIZED, "the agent changed hands"));
         moves_forget_requests(mover);
         visibility_set_owner(self, mover, input->set_owner.owner);
+        zones_note_teams(self, mover);
         body_update(self, mover);
         moves_serve_queue(self, mover);
     }

@@ -6,6 +6,7 @@
 #include "world/ground/ground.h"
 #include "world/move/moves.h"
 #include "world/vision/visibility.h"
+#include "world/zones/zones.h"
 
 static void emit_presence(room *self, const player *member) {
     emit(self,
@@ -26,6 +27,7 @@ static void give_to_owner(room *self, agent *mover, void *state) {
     if (mover->owner != *(uint32_t *)state)
         return;
     agent_set_owner(self, mover, mover->owner);
+    zones_note_teams(self, mover);
     visibility_restate(self, mover);
 }
 
@@ -42,6 +44,11 @@ static void add_player(room *self, uint32_t id, uint32_t team, bool is_spectator
     *(uint32_t *)sweep_start(self, give_to_owner, NULL, sizeof id) = id;
 }
 
+static void note_teams(room *self, agent *mover, void *unused) {
+    (void)unused;
+    zones_note_teams(self, mover);
+}
+
 static refusal admit(room *self, uint32_t id, uint32_t team, bool is_spectator) {
     if (!id)
         return refused_as(REASON_MALFORMED, "player_id is 0; number players from 1");
@@ -56,6 +63,8 @@ static refusal admit(room *self, uint32_t id, uint32_t team, bool is_spectator) 
         visibility_set_role(self, member, team, is_spectator);
     else
         add_player(self, id, team, is_spectator);
+    if (member && self->zones)
+        sweep_start(self, note_teams, NULL, 0);
     return not_refused();
 }
 
@@ -82,6 +91,7 @@ static bool give_up_agent(room *self, void *state) {
         agent *mover = member->agents.items[--member->agents.count];
         moves_refuse_owner(self, mover, refused_as(REASON_REMOVED, "the player was removed"));
         mover->player = NULL;
+        zones_note_teams(self, mover);
         visibility_restate(self, mover);
         return false;
     }

@@ -12,6 +12,7 @@
 #include "world/room/players.h"
 #include "world/space/trajectory.h"
 #include "world/vision/visibility.h"
+#include "world/zones/zones.h"
 
 // Thousands of years, with room to add any duration and to count in a double.
 #define TIME_LIMIT ((uint64_t)1 << 50)
@@ -47,6 +48,7 @@ void room_free(room *self) {
         return;
     ASSERT(!self->first_task);
     jobs_abandon(self, NULL);
+    zones_close(self);
     agents_close(self);
     orders_close(self);
     crowd_close(self);
@@ -69,9 +71,10 @@ void room_free(room *self) {
 static uint64_t next_due(const room *self) {
     uint64_t alarm = alarms_next(self), map = ground_map_due(self),
              docking = ground_docking_due(self);
-    uint64_t expiry = ground_expiry_due(self), look = visibility_look_due(self);
+    uint64_t expiry = ground_expiry_due(self), look = visibility_look_due(self),
+             crossing = zones_due(self);
     uint64_t ground = SMALLER(map, SMALLER(docking, expiry));
-    return SMALLER(ground, SMALLER(alarm, look));
+    return SMALLER(SMALLER(ground, crossing), SMALLER(alarm, look));
 }
 
 // Each alarm rings at its own time, however late the room is woken.
@@ -80,7 +83,9 @@ static void ring_next(room *self) {
     self->now = LARGER(due, self->now);
     fairness_forget_maps(self, self->now);
     charge(self, WORK_TO_WAKE);
-    if (ground_map_due(self) == due)
+    if (zones_due(self) == due)
+        zones_wake(self);
+    else if (ground_map_due(self) == due)
         ground_send_map(self);
     else if (ground_docking_due(self) == due)
         ground_start_docking(self);

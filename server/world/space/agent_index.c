@@ -9,7 +9,8 @@
 #define CELL_MM 16384
 #define TILE_SIDE 4   // In cells.
 #define HEADROOM_M 10 // For one that leaps to a part or from it.
-#define REFRESH_MS 1000
+#define REFRESH_MS (INDEX_FORECAST_MS - INDEX_LOOKAHEAD_MS)
+#define TRAILS_TRIMMED_PER_SEARCH 32
 #define CELLS_PER_ENTRY_LIMIT 64
 
 // An entry's box in whole millimetres, so that a search reads no entry that it passes over.
@@ -32,7 +33,8 @@ typedef struct grid {
 
 typedef struct room_index {
     grid layers[LAYER_COUNT];
-    bool holds_all;
+    bool holds_all, holds_past;
+    move_listener *listener;
 } room_index;
 
 typedef struct search {
@@ -137,16 +139,47 @@ static void refile(room *self, filing next, cell_range after) {
                 leave_cell(self, next.entry, x, z);
 }
 
+index_entry index_entry_in(index_layer layer) {
+    return (index_entry){.cells = no_cells, .layer = layer};
+}
+
+void index_file(room *self, index_entry *entry, flat_box box) {
+    filing next = filing_of(entry->box = box, entry);
+    refile(self, next, cells_under(next));
+}
+
+void index_unfile(room *self, index_entry *entry) {
+    refile(self, (filing){.entry = entry}, no_cells);
+}
+
+// A rider may have been anywhere that its part has.
+static void file_trail(room *self, agent *mover) {
+    index_entry *entry = mover->entry;
+    if (!entry->trail) {
+        entry->trail = NEW(index_entry, 1);
+        *entry->trail = index_entry_in(LAYER_TRAILS);
+        entry->trail->mover = mover;
+    }
+    flat_box box = entry->box;
+    if (!trajectory_widen_box(self, mover, &box))
+        box = box_around((point3){0}, INFINITY);
+    bool is_point = motion_of(mover)->end_time + ROOM_HISTORY_MS < self->now;
+    entry->trail->trims_at = is_point ? ROOM_NEVER : self->now + ROOM_HISTORY_MS;
+    index_file(self, entry->trail, box);
+    charge(self, WORK_TO_WAKE + mover->trajectory->history.motions.count);
+}
+
 void index_refresh(room *self, agent *mover) {
     index_entry *entry = mover->entry;
     if (!entry)
         return;
-    double now = (double)self->now, until = now + INDEX_LOOKAHEAD_MS + REFRESH_MS;
+    double now = (double)self->now, until = now + INDEX_FORECAST_MS;
     forecast_make(&entry->forecast, mover, path_of(mover), motion_of(mover), now, until);
-    entry->box = forecast_box(&entry->forecast, now, entry->forecast.horizon,
-                              has_body(mover) ? mover->radius : 0);
-    filing next = filing_of(entry->box, entry);
-    refile(self, next, cells_under(next));
+    index_file(self, entry,
+               forecast_box(&entry->forecast, now, entry->forecast.horizon,
+                            has_body(mover) ? mover->radius : 0));
+    if (self->index->holds_past)
+        file_trail(self, mover);
     charge(self, WORK_TO_WAKE + path_of(mover).count / SCANNED_PER_UNIT);
     alarm_set(self, mover, ALARM_INDEX,
               is_moving(self, mover) ? self->now + REFRESH_MS : ROOM_NEVER);
@@ -170,7 +203,7 @@ void index_update(room *self, agent *mover) {
         *mover->entry = (index_entry){.mover = mover, .cells = no_cells};
     }
     if (mover->entry->layer != layer)
-        refile(self, (filing){.entry = mover->entry}, no_cells);
+        index_unfile(self, mover->entry);
     mover->entry->layer = layer;
     index_refresh(self, mover);
 }
@@ -187,10 +220,36 @@ void index_hold_all(room *self) {
     self->index->holds_all = true;
 }
 
+static void put_in_with_trail(room *self, agent *mover, void *unused) {
+    put_in(self, mover, unused);
+    if (!mover->entry->trail)
+        file_trail(self, mover);
+}
+
+void index_hold_past(room *self) {
+    if (!open_index(self)->holds_past)
+        sweep_start(self, put_in_with_trail, NULL, 0);
+    self->index->holds_all = self->index->holds_past = true;
+}
+
+void index_watch_moves(room *self, move_listener *listener) {
+    open_index(self)->listener = listener;
+}
+
+void index_note_move(room *self, agent *mover, bool is_walked) {
+    if (mover->entry && self->index->listener)
+        self->index->listener(self, mover, forecast_point(forecast_of(mover), (double)self->now),
+                              is_walked);
+    index_refresh(self, mover);
+}
+
 void index_remove(room *self, agent *mover) {
     if (!mover->entry)
         return;
-    refile(self, (filing){.entry = mover->entry}, no_cells);
+    index_unfile(self, mover->entry);
+    if (mover->entry->trail)
+        index_unfile(self, mover->entry->trail);
+    free(mover->entry->trail);
     array_free(&mover->entry->forecast.pieces);
     free(mover->entry);
     mover->entry = NULL;
@@ -321,4 +380,19 @@ void index_find_in_world(room *self, flat_box box, entry_array *found) {
         frame_id frame = frame_of_part(frames_glides(self)->items[i].part);
         search_frame(self, frame, box_aboard(self, frame, box), found);
     }
+}
+
+void index_find_filed(room *self, index_layer layer, flat_box box, entry_array *found) {
+    found->count = 0;
+    search_layer(self, layer, &(search){filing_of(box, NULL), UINT32_MAX, found});
+}
+
+// One that has come to stand does not wake to trim its trail, so those who find it do.
+void index_find_in_past(room *self, flat_box box, entry_array *found) {
+    index_find_filed(self, LAYER_TRAILS, box, found);
+    for (uint32_t i = 0, trimmed = 0; i < found->count && trimmed < TRAILS_TRIMMED_PER_SEARCH; i++)
+        if (found->items[i]->trims_at < self->now) {
+            file_trail(self, found->items[i]->mover);
+            trimmed++;
+        }
 }

@@ -7,6 +7,8 @@
 #include "world/space/forecast.h"
 
 #define INDEX_LOOKAHEAD_MS 1500
+// How far a forecast goes when it is made.
+#define INDEX_FORECAST_MS 2500
 // A search for bodies stops after it has found so many.
 #define INDEX_FIND_LIMIT 4096
 
@@ -18,6 +20,8 @@ typedef struct cell_range {
 typedef enum index_layer {
     LAYER_BODIES,
     LAYER_POINTS, // Agents with no body.
+    LAYER_TRAILS, // Where each agent has been, or will be, in the world.
+    LAYER_ZONES,
     LAYER_COUNT,
 } index_layer;
 
@@ -27,17 +31,27 @@ typedef struct index_entry {
     forecast forecast; // Of its committed move, for INDEX_LOOKAHEAD_MS from now at least.
     cell_range cells;
     index_layer layer;
+    struct index_entry *trail; // Its entry in LAYER_TRAILS, if there is that layer.
+    uint64_t trims_at;         // When a trail has grown shorter.
 } index_entry;
 
 typedef ARRAY(index_entry *) entry_array;
 
 // From now on it holds agents with no body too. Starts a task, if there are agents to put in.
 void index_hold_all(room *self);
+// The same, and it keeps where they were for ROOM_HISTORY_MS.
+void index_hold_past(room *self);
 // Puts the agent in, takes it out or files it again, after it has come or its body has changed.
 void index_update(room *self, agent *mover);
-// Both accept an agent that is not in it. Refresh after any change of its move, and on ALARM_INDEX.
+// These accept an agent that is not in it. Refresh on ALARM_INDEX, or at any time.
 void index_remove(room *self, agent *mover);
 void index_refresh(room *self, agent *mover);
+// After any change of its move. `is_walked`: if it starts elsewhere, the agent got there on foot.
+void index_note_move(room *self, agent *mover, bool is_walked);
+// Tells one listener of those changes, with where the agent was until then, in its old frame. It is
+// called in the middle of a commit, so it may only take note.
+typedef void move_listener(room *self, agent *mover, point3 was_at, bool is_walked);
+void index_watch_moves(room *self, move_listener *listener);
 // After the last agent is removed.
 void index_close(room *self);
 
@@ -47,6 +61,15 @@ void index_find(room *self, flat_box box, entry_array *found);
 void index_find_all(room *self, flat_box box, entry_array *found);
 // The same for a box of the world as it is now, with those who ride through it.
 void index_find_in_world(room *self, flat_box box, entry_array *found);
+
+// Those who may have been in a box of the world, after index_hold_past. Only `mover` is set.
+void index_find_in_past(room *self, flat_box box, entry_array *found);
+
+// For what is not an agent. Its owner keeps the entry, and files it under a box of the world.
+index_entry index_entry_in(index_layer layer);
+void index_file(room *self, index_entry *entry, flat_box box);
+void index_unfile(room *self, index_entry *entry);
+void index_find_filed(room *self, index_layer layer, flat_box box, entry_array *found);
 
 // Of an agent that is in the index.
 static inline const forecast *forecast_of(const agent *mover) {

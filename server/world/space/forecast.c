@@ -2,9 +2,8 @@
 
 #include "nav/trace.h"
 #include "world/core/work.h"
+#include "world/space/floors.h"
 
-// Nearer in height than this, two are on one floor. Otherwise the ground between them decides.
-#define SAME_FLOOR_MM 1000
 #define SAME_GROUND_MM 300
 #define AFTER_LANDING_MS 1500
 // Two that are above each other may come onto one floor. That is looked for so often.
@@ -88,6 +87,13 @@ static nav_spot ground_under(room *self, const forecast *motion_ahead, double ti
     double fraction = nearest_fraction(corner[0].spot.position, corner[1].spot.position, rounded);
     return polyline_spot(motion_ahead->path, view_of(self, motion_ahead->mover),
                          polyline_point(motion_ahead->path, piece->segment, fraction, false));
+}
+
+vec3 forecast_position(room *self, const forecast *motion_ahead, double time) {
+    const forecast_piece *piece = forecast_piece_at(motion_ahead, time);
+    point3 at = piece_point(piece, time);
+    return piece->airborne ? (vec3){round_to_int(at.x), round_to_int(at.y), round_to_int(at.z)}
+                           : ground_under(self, motion_ahead, time).position;
 }
 
 bool share_floor(room *self, const forecast *a, const forecast *b, double time) {

@@ -35,6 +35,8 @@ double forecast_horizon(const forecast *self, double until);
 // A time outside the forecast gives its first or last piece.
 const forecast_piece *forecast_piece_at(const forecast *self, double time);
 point3 forecast_point(const forecast *self, double time);
+// The same, but on the ground, which may leave the line between two corners.
+vec3 forecast_position(room *self, const forecast *motion_ahead, double time);
 // Holds all that comes within `margin` of it between two times.
 flat_box forecast_box(const forecast *self, double since, double until, double margin);
 

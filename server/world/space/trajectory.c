@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define ROUNDING_MM 2.0
+
 void trajectory_add_agent(const room *self, agent *mover) {
     mover->trajectory = NEW(trajectory, 1);
     mover->trajectory->spawned = mover->trajectory->history.present_since = self->now;
@@ -101,6 +103,34 @@ vec3 agent_world_position(const room *self, const agent *mover, uint64_t time) {
         return position;
     transform to_world = frame_to_world(self, frame, time);
     return transform_point(&to_world, position);
+}
+
+static flat_box box_with_point(flat_box box, vec3 point, double margin) {
+    return box_joining(box, box_around((point3){point.x, 0, point.z}, margin));
+}
+
+static flat_box box_with_motion(flat_box box, const motion *moving, polyline route, uint64_t since,
+                                uint64_t until, double margin) {
+    path_point from = motion_at(moving, route, since), to = motion_at(moving, route, until);
+    for (uint32_t i = from.segment + 1; i <= to.segment; i++)
+        box = box_with_point(box, route.corners[i].spot.position, margin);
+    return box_with_point(box_with_point(box, from.point, margin), to.point, margin);
+}
+
+bool trajectory_widen_box(const room *self, const agent *mover, flat_box *box) {
+    const trajectory *own = mover->trajectory;
+    uint64_t since = time_in_history(self, 1);
+    double margin = ROUNDING_MM + mover->radius;
+    *box = box_with_motion(*box, &own->motion, own->path, since, self->now, margin);
+    for (uint32_t i = own->history.motions.count;
+         i-- > 0 && own->history.motions.items[i].until > since;) {
+        const past_motion *past = &own->history.motions.items[i];
+        polyline route = {own->history.corners.items + past->first_corner, past->corner_count};
+        if (past->frame != WORLD_FRAME)
+            return false;
+        *box = box_with_motion(*box, &past->motion, route, since, past->until, margin);
+    }
+    return mover->frame == WORLD_FRAME;
 }
 
 agent_state agent_describe(const room *self, const agent *mover) {

@@ -3,8 +3,15 @@
 // Millimetres and milliseconds. The loop's thread.
 #pragma once
 
+#include "world/space/forecast.h"
 #include "world/space/frames.h"
 #include "world/space/history.h"
+
+// For a time that the battle server asks about. 0 is now.
+static inline uint64_t time_in_history(const room *self, uint64_t asked) {
+    uint64_t time = asked && asked < self->now ? asked : self->now;
+    return time + ROOM_HISTORY_MS < self->now ? self->now - ROOM_HISTORY_MS : time;
+}
 
 typedef struct trajectory {
     polyline path; // Borrowed from the version gate.
@@ -41,6 +48,9 @@ vec3 agent_trail_at(const room *self, const agent *mover, uint64_t time);
 vec3 agent_footing(const room *self, const agent *mover);
 // As the wire has it: in the world, with base_offset. From ROOM_HISTORY_MS ago on.
 vec3 agent_world_position(const room *self, const agent *mover, uint64_t time);
+// Adds where its body has been since ROOM_HISTORY_MS ago. False if that was not all in the world's
+// frame.
+bool trajectory_widen_box(const room *self, const agent *mover, flat_box *box);
 agent_state agent_describe(const room *self, const agent *mover);
 
 static inline polyline path_of(const agent *mover) {

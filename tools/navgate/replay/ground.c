@@ -54,6 +54,14 @@ cJSON *obstacle_json(const map_obstacle *obstacle) {
     return json;
 }
 
+cJSON *zone_json(const zone_terms *zone) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "agent", zone->agent_id);
+    cJSON_AddNumberToObject(json, "bottom", (double)zone->shape.centre.y - zone->shape.height);
+    nav_shape_outlines(&zone->shape, 0, add_outline, cJSON_AddArrayToObject(json, "outlines"));
+    return json;
+}
+
 // Millimetres, then the quaternion.
 static cJSON *pose_json(map_placement pose) {
     vec3 p = point3_to_mm(pose.position);

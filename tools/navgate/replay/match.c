@@ -93,6 +93,9 @@ phrase describe_verdict(const verdict *said) {
                              describe_point(said->to).text);
         return phrase_of("arrived at %s%s", describe_point(said->to).text,
                          said->flags ? ", blocked" : "");
+    case VERDICT_CROSSING:
+        return phrase_of("%s zone %u at %s", said->flags ? "entered" : "left", said->subject,
+                         describe_point(said->to).text);
     case VERDICT_DIGEST:
         return phrase_of("messages and their receivers with digest %08x", said->flags);
     default:

@@ -21,6 +21,7 @@ typedef enum track_kind {
     TRACK_AGENT,
     TRACK_MOVE,
     TRACK_OBSTACLE,
+    TRACK_ZONE,
 } track_kind;
 
 struct page {
@@ -84,7 +85,7 @@ static void put_json(byte_array *out, cJSON *value) {
     cJSON_Delete(value);
 }
 
-// Takes the value over. NULL ends the life of an agent or an obstacle.
+// Takes the value over. NULL ends the life of an agent, an obstacle or a zone.
 static void add_entry(page *self, track_kind kind, uint32_t id, uint64_t time, cJSON *value) {
     cJSON *entry = cJSON_CreateDoubleArray((double[]){kind, id, (double)time}, 3);
     cJSON_AddItemToArray(entry, value ? value : cJSON_CreateNull());
@@ -195,6 +196,9 @@ void page_observe(page *self, uint64_t time, const room_output *output) {
         add_agent(self, time, output->agent);
     else if (output->kind == OUTPUT_OBSTACLES)
         add_obstacles(self, time, output->obstacles);
+    else if (output->kind == OUTPUT_ZONE || output->kind == OUTPUT_ZONE_GONE)
+        add_entry(self, TRACK_ZONE, output->zone->zone_id, time,
+                  output->kind == OUTPUT_ZONE ? zone_json(output->zone) : NULL);
     else if (output->kind == OUTPUT_REPLY)
         add_reply(self, time, output->reply);
     add_refusal(self, time, output);

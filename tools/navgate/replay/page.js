@@ -60,10 +60,16 @@
  * @property {number} bottom
  * @property {number[][]} outlines Convex, with x and z of each corner.
  *
+ * @typedef {object} Zone
+ * @property {number} agent Unless 0, the rest is measured from this agent.
+ * @property {number} bottom
+ * @property {number[][]} outlines As an obstacle's.
+ *
  * @typedef {{owner: number, profile: string, condition: number, radius: number}} Facts
  * @typedef {number[]} Move Start on the server's clock, duration, frame, then each corner.
  * @typedef {[0, number, number, MapState] | [1, number, number, ?Facts] |
- *     [2, number, number, Move] | [3, number, number, ?Obstacle]} Entry
+ *     [2, number, number, Move] | [3, number, number, ?Obstacle] |
+ *     [4, number, number, ?Zone]} Entry
  *     Its track, an id, a time and the new value.
  * @typedef {{id: number, facts: Facts, position: number[], ahead: number[][]}} ShownAgent
  * @typedef {{time: number, agent: number, verdict: Verdict}} Mark
@@ -140,6 +146,8 @@ const maps = new Track();
 const agents = new Map();
 /** @type {Map<number, Track<?Obstacle>>} */
 const obstacles = new Map();
+/** @type {Map<number, Track<?Zone>>} */
+const zones = new Map();
 /** @type {Mark[]} */
 const marks = [];
 const view = {x: 0, z: 0, scale: 1, fitted: true};
@@ -152,9 +160,11 @@ function readTimeline() {
       maps.add(entry[2], entry[3]);
       continue;
     }
-    if (entry[0] === 3) {
-      const track = obstacles.get(entry[1]) || new Track();
-      obstacles.set(entry[1], track);
+    if (entry[0] === 3 || entry[0] === 4) {
+      /** @type {Map<number, Track<?Obstacle | Zone>>} */
+      const tracks = entry[0] === 3 ? obstacles : zones;
+      const track = tracks.get(entry[1]) || new Track();
+      tracks.set(entry[1], track);
       track.add(entry[2], entry[3]);
       continue;
     }
@@ -310,6 +320,36 @@ function carryPen(glide) {
     origin[0], origin[2]);
 }
 
+/** @param {number[][]} outlines */
+function drawOutlines(outlines) {
+  pen.beginPath();
+  for (const corners of outlines) {
+    pen.moveTo(corners[0], corners[1]);
+    for (let i = 2; i < corners.length; i += 2) pen.lineTo(corners[i], corners[i + 1]);
+    pen.closePath();
+  }
+  pen.fill();
+  // So that a thin wall shows at any zoom.
+  pen.stroke();
+}
+
+/** @param {ShownAgent[]} shown */
+function drawZones(shown) {
+  const origins = new Map(shown.map(({id, position}) => [id, position])).set(0, [0, 0, 0]);
+  for (const track of zones.values()) {
+    const zone = track.at(player.time);
+    const origin = zone && origins.get(zone.agent);
+    if (!zone || !origin || origin[1] + zone.bottom > Number(ceiling.value) + FLOOR_REACH) continue;
+    pen.save();
+    pen.transform(view.scale, 0, 0, -view.scale, ...onScreen(origin));
+    pen.lineWidth = 1 / view.scale;
+    pen.fillStyle = pen.strokeStyle = colour("zone");
+    pen.globalAlpha = zone.agent ? 0.08 : 0.25;
+    drawOutlines(zone.outlines);
+    pen.restore();
+  }
+}
+
 /** @param {number} highest */
 function drawObstacles(highest) {
   const glides = new Map(mapNow().glides.map((glide) => [glide.frame, glide]));
@@ -319,15 +359,7 @@ function drawObstacles(highest) {
     const glide = glides.get(obstacle.frame);
     pen.save();
     if (glide) carryPen(glide);
-    pen.beginPath();
-    for (const corners of obstacle.outlines) {
-      pen.moveTo(corners[0], corners[1]);
-      for (let i = 2; i < corners.length; i += 2) pen.lineTo(corners[i], corners[i + 1]);
-      pen.closePath();
-    }
-    pen.fill();
-    // So that a thin wall shows at any zoom.
-    pen.stroke();
+    drawOutlines(obstacle.outlines);
     pen.restore();
   }
 }
@@ -478,6 +510,7 @@ function draw() {
   pen.font = "12px system-ui, sans-serif";
   const shown = agentsNow();
   drawGround();
+  drawZones(shown);
   drawAgents(shown);
   for (const mark of marks) {
     const age = player.time - mark.time;

@@ -11,6 +11,7 @@ extern "C" {
 
 typedef Navgate__V1__Agent NavgateAgent;
 typedef Navgate__V1__ClientMessage NavgateClientMessage;
+typedef Navgate__V1__Crossing NavgateCrossing;
 typedef Navgate__V1__Event NavgateEvent;
 typedef Navgate__V1__Move NavgateMove;
 typedef Navgate__V1__MoveBegin NavgateMoveBegin;
@@ -23,7 +24,9 @@ typedef Navgate__V1__Request NavgateRequest;
 typedef Navgate__V1__RoomMap NavgateRoomMap;
 typedef Navgate__V1__ServerMessage NavgateServerMessage;
 typedef Navgate__V1__Shape NavgateShape;
+typedef Navgate__V1__Traits NavgateTraits;
 typedef Navgate__V1__Vec3 NavgateVec3;
+typedef Navgate__V1__Zone NavgateZone;
 
 // Enum values, as in NAVGATE_REASON(OFF_MESH).
 #define NAVGATE_REASON(name) NAVGATE__V1__REASON__REASON_##name
@@ -56,6 +59,8 @@ typedef Navgate__V1__Vec3 NavgateVec3;
         {.descriptor = &navgate__v1__obstacle__descriptor}, .obstacle_id = (id), __VA_ARGS__})
 #define NAVGATE_SHAPE(...)                                                                         \
     (&(NavgateShape){{.descriptor = &navgate__v1__shape__descriptor}, __VA_ARGS__})
+#define NAVGATE_TRAITS(...)                                                                        \
+    (&(NavgateTraits){{.descriptor = &navgate__v1__traits__descriptor}, __VA_ARGS__})
 #define NAVGATE_VEC3(x, y, z)                                                                      \
     (&(NavgateVec3){{.descriptor = &navgate__v1__vec3__descriptor}, x, y, z})
 #define NAVGATE_QUATERNION(x, y, z, w)                                                             \

@@ -25,7 +25,7 @@ namespace Navgate.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "ChhuYXZnYXRlL3YxL2NvbnRyb2wucHJvdG8SCm5hdmdhdGUudjEaFW5hdmdh",
-            "dGUvdjEvbW92ZS5wcm90byLWCgoHUmVxdWVzdBIKCgJpZBgBIAEoBBIMCgRy",
+            "dGUvdjEvbW92ZS5wcm90byLXCwoHUmVxdWVzdBIKCgJpZBgBIAEoBBIMCgRy",
             "b29tGAIgASgJEjAKDGF1dGhlbnRpY2F0ZRgDIAEoCzIYLm5hdmdhdGUudjEu",
             "QXV0aGVudGljYXRlSAASIwoGcmVsb2FkGAQgASgLMhEubmF2Z2F0ZS52MS5F",
             "bXB0eUgAEi0KC2NyZWF0ZV9yb29tGAogASgLMhYubmF2Z2F0ZS52MS5DcmVh",
@@ -55,100 +55,118 @@ namespace Navgate.V1 {
             "CzIaLm5hdmdhdGUudjEuU2FtcGxlUG9zaXRpb25IABIoCglmaW5kX3BhdGgY",
             "MyABKAsyEy5uYXZnYXRlLnYxLlNlZ21lbnRIABImCgdyYXljYXN0GDQgASgL",
             "MhMubmF2Z2F0ZS52MS5TZWdtZW50SAASLwoMcmFuZG9tX3BvaW50GDUgASgL",
-            "MhcubmF2Z2F0ZS52MS5SYW5kb21Qb2ludEgAQgYKBGJvZHkiYAoOQ29udHJv",
-            "bE1lc3NhZ2USIgoFcmVwbHkYASABKAsyES5uYXZnYXRlLnYxLlJlcGx5SAAS",
-            "IgoFZXZlbnQYAiABKAsyES5uYXZnYXRlLnYxLkV2ZW50SABCBgoEYm9keSLS",
-            "AwoFUmVwbHkSCgoCaWQYASABKAQSIgoGcmVhc29uGAIgASgOMhIubmF2Z2F0",
-            "ZS52MS5SZWFzb24SDgoGZGV0YWlsGAMgASgJEjIKDWF1dGhlbnRpY2F0ZWQY",
-            "BCABKAsyGS5uYXZnYXRlLnYxLkF1dGhlbnRpY2F0ZWRIABInCghyb29tX21h",
-            "cBgFIAEoCzITLm5hdmdhdGUudjEuUm9vbU1hcEgAEiAKBHJvb20YBiABKAsy",
-            "EC5uYXZnYXRlLnYxLlJvb21IABIkCgZ0aWNrZXQYByABKAsyEi5uYXZnYXRl",
-            "LnYxLlRpY2tldEgAEiIKBWFnZW50GAggASgLMhEubmF2Z2F0ZS52MS5BZ2Vu",
-            "dEgAEiAKBG1vdmUYCSABKAsyEC5uYXZnYXRlLnYxLk1vdmVIABIhCgVwb2lu",
-            "dBgKIAEoCzIQLm5hdmdhdGUudjEuVmVjM0gAEiAKBHBhdGgYCyABKAsyEC5u",
-            "YXZnYXRlLnYxLlBhdGhIABIlCgdyYXlfaGl0GAwgASgLMhIubmF2Z2F0ZS52",
-            "MS5SYXlIaXRIABIqCglwb3NpdGlvbnMYDSABKAsyFS5uYXZnYXRlLnYxLlBv",
-            "c2l0aW9uc0gAQgYKBGJvZHkijgIKBUV2ZW50EgwKBHJvb20YASABKAkSIAoE",
-            "bW92ZRgCIAEoCzIQLm5hdmdhdGUudjEuTW92ZUgAEiYKB2Fycml2ZWQYAyAB",
-            "KAsyEy5uYXZnYXRlLnYxLkFycml2ZWRIABIoCghwcmVzZW5jZRgEIAEoCzIU",
-            "Lm5hdmdhdGUudjEuUHJlc2VuY2VIABIqCgl2aW9sYXRpb24YBSABKAsyFS5u",
-            "YXZnYXRlLnYxLlZpb2xhdGlvbkgAEiMKBmNsb3NlZBgGIAEoCzIRLm5hdmdh",
-            "dGUudjEuRW1wdHlIABIqCglvYnN0YWNsZXMYByABKAsyFS5uYXZnYXRlLnYx",
-            "Lk9ic3RhY2xlc0gAQgYKBGJvZHkiBwoFRW1wdHkiHgoMQXV0aGVudGljYXRl",
-            "Eg4KBnNlY3JldBgBIAEoCSI1Cg1BdXRoZW50aWNhdGVkEg8KB2Jvb3RfaWQY",
-            "ASABKAQSEwoLc2VydmVyX3RpbWUYAiABKAQiLgoKQ3JlYXRlUm9vbRILCgNt",
-            "YXAYASABKAkSEwoLdmlld19yYWRpdXMYAiABKA0ioAEKBFJvb20SJQoIcm9v",
-            "bV9tYXAYASABKAsyEy5uYXZnYXRlLnYxLlJvb21NYXASJQoHcGxheWVycxgC",
-            "IAMoCzIULm5hdmdhdGUudjEuUHJlc2VuY2USIQoGYWdlbnRzGAMgAygLMhEu",
-            "bmF2Z2F0ZS52MS5BZ2VudBInCglvYnN0YWNsZXMYBCADKAsyFC5uYXZnYXRl",
-            "LnYxLk9ic3RhY2xlIi4KC0FkbWl0UGxheWVyEhEKCXBsYXllcl9pZBgBIAEo",
-            "DRIMCgR0ZWFtGAIgASgNIhgKBlRpY2tldBIOCgZ0aWNrZXQYASABKAwiIQoM",
-            "UmVtb3ZlUGxheWVyEhEKCXBsYXllcl9pZBgBIAEoDSL0AQoKU3Bhd25BZ2Vu",
-            "dBIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEoDRIPCgdwcm9maWxl",
-            "GAMgASgJEiIKCHBvc2l0aW9uGAQgASgLMhAubmF2Z2F0ZS52MS5WZWMzEg0K",
-            "BXNwZWVkGAUgASgNEhMKC2hpZGRlbl9mcm9tGAYgASgHEigKCWNvbmRpdGlv",
-            "bhgHIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEh4KBGZhY2UYCCABKAsy",
-            "EC5uYXZnYXRlLnYxLlZlYzMSIgoGdHJhaXRzGAkgASgLMhIubmF2Z2F0ZS52",
-            "MS5UcmFpdHMiKgoGVHJhaXRzEg4KBnJhZGl1cxgBIAEoDRIQCghwcmlvcml0",
-            "eRgCIAEoDSJBCglTZXRUcmFpdHMSEAoIYWdlbnRfaWQYASABKA0SIgoGdHJh",
-            "aXRzGAIgASgLMhIubmF2Z2F0ZS52MS5UcmFpdHMiHAoIQWdlbnRSZWYSEAoI",
-            "YWdlbnRfaWQYASABKA0iKwoIU2V0U3BlZWQSEAoIYWdlbnRfaWQYASABKA0S",
-            "DQoFc3BlZWQYAiABKA0iXAoMU2V0Q29uZGl0aW9uEhAKCGFnZW50X2lkGAEg",
-            "ASgNEigKCWNvbmRpdGlvbhgCIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9u",
-            "EhAKCGR1cmF0aW9uGAMgASgNIisKCFNldE93bmVyEhAKCGFnZW50X2lkGAEg",
-            "ASgNEg0KBW93bmVyGAIgASgNIi8KDEdldFBvc2l0aW9ucxIRCglhZ2VudF9p",
-            "ZHMYASADKA0SDAoEdGltZRgCIAEoBCJRCglQb3NpdGlvbnMSDAoEdGltZRgB",
-            "IAEoBBIRCglhZ2VudF9pZHMYAiADKA0SIwoJcG9zaXRpb25zGAMgAygLMhAu",
-            "bmF2Z2F0ZS52MS5WZWMzIjYKDVNldFZpc2liaWxpdHkSEAoIYWdlbnRfaWQY",
-            "ASABKA0SEwoLaGlkZGVuX2Zyb20YAiABKAciLwoKU2V0UHJvZmlsZRIQCghh",
-            "Z2VudF9pZBgBIAEoDRIPCgdwcm9maWxlGAIgASgJIrMBCgVHcmFudBIQCghh",
-            "Z2VudF9pZBgBIAEoDRIQCghncmFudF9pZBgCIAEoDRImCghzdHJhdGVneRgD",
-            "IAEoDjIULm5hdmdhdGUudjEuU3RyYXRlZ3kSDQoFcmFuZ2UYBCABKA0SDQoF",
-            "c3BlZWQYBSABKA0SEAoIbGlmZXRpbWUYBiABKA0SFQoNbGFuZF9hbnl3aGVy",
-            "ZRgHIAEoCBIXCg9zdG9wX29uX2NvbnRhY3QYCCABKAgiMQoLUmV2b2tlR3Jh",
-            "bnQSEAoIYWdlbnRfaWQYASABKA0SEAoIZ3JhbnRfaWQYAiABKA0iJwoHU2V0",
-            "RG9vchIMCgRkb29yGAEgASgJEg4KBmNsb3NlZBgCIAEoCCIYCglDaGFuZ2VN",
-            "YXASCwoDbWFwGAEgASgJIlsKDlNhbXBsZVBvc2l0aW9uEg8KB3Byb2ZpbGUY",
-            "ASABKAkSIgoIcG9zaXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSFAoM",
-            "bWF4X2Rpc3RhbmNlGAMgASgNIl4KB1NlZ21lbnQSDwoHcHJvZmlsZRgBIAEo",
-            "CRIgCgZzb3VyY2UYAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIAoGdGFyZ2V0",
-            "GAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzIrABCgRQYXRoEicKBnN0YXR1cxgB",
-            "IAEoDjIXLm5hdmdhdGUudjEuUGF0aC5TdGF0dXMSDwoHY29ybmVycxgCIAMo",
-            "ERIVCg1saW5rX3NlZ21lbnRzGAMgAygNEhAKCGRpc3RhbmNlGAQgASgNIkUK",
-            "BlN0YXR1cxISCg5TVEFUVVNfSU5WQUxJRBAAEhIKDlNUQVRVU19QQVJUSUFM",
-            "EAESEwoPU1RBVFVTX0NPTVBMRVRFEAIiXwoGUmF5SGl0Eg8KB2Jsb2NrZWQY",
-            "ASABKAgSIgoIcG9zaXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIAoG",
-            "bm9ybWFsGAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzIvcBCgtSYW5kb21Qb2lu",
-            "dBIPCgdwcm9maWxlGAEgASgJEiAKBmNlbnRlchgCIAEoCzIQLm5hdmdhdGUu",
-            "djEuVmVjMxIUCgxtaW5fZGlzdGFuY2UYAyABKA0SFAoMbWF4X2Rpc3RhbmNl",
-            "GAQgASgNEiMKCWRpcmVjdGlvbhgFIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIa",
-            "ChJoYWxmX2FuZ2xlX2RlZ3JlZXMYBiABKA0SKAoOcmVhY2hhYmxlX2Zyb20Y",
-            "ByABKAsyEC5uYXZnYXRlLnYxLlZlYzMSDAoEc2VlZBgIIAEoBBIQCghtYXhf",
-            "d2FsaxgJIAEoDSJ4CgdBcnJpdmVkEhAKCGFnZW50X2lkGAEgASgNEg8KB3Zl",
-            "cnNpb24YAiABKAQSIgoIcG9zaXRpb24YAyABKAsyEC5uYXZnYXRlLnYxLlZl",
-            "YzMSDwoHYmxvY2tlZBgEIAEoCBIVCg10b3VjaGVkX2FnZW50GAUgASgNIjAK",
-            "CFByZXNlbmNlEhEKCXBsYXllcl9pZBgBIAEoDRIRCgljb25uZWN0ZWQYAiAB",
-            "KAgihQEKCVZpb2xhdGlvbhIRCglwbGF5ZXJfaWQYASABKA0SEAoIYWdlbnRf",
-            "aWQYAiABKA0SIQoHY2xhaW1lZBgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIi",
-            "CghleHBlY3RlZBgEIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIMCgRydWxlGAUg",
-            "ASgJYgZwcm90bzM="));
+            "MhcubmF2Z2F0ZS52MS5SYW5kb21Qb2ludEgAEi0KC2ZpbmRfYWdlbnRzGDYg",
+            "ASgLMhYubmF2Z2F0ZS52MS5GaW5kQWdlbnRzSAASJAoIc2V0X3pvbmUYPCAB",
+            "KAsyEC5uYXZnYXRlLnYxLlpvbmVIABIqCgtyZW1vdmVfem9uZRg9IAEoCzIT",
+            "Lm5hdmdhdGUudjEuWm9uZVJlZkgAQgYKBGJvZHkiYAoOQ29udHJvbE1lc3Nh",
+            "Z2USIgoFcmVwbHkYASABKAsyES5uYXZnYXRlLnYxLlJlcGx5SAASIgoFZXZl",
+            "bnQYAiABKAsyES5uYXZnYXRlLnYxLkV2ZW50SABCBgoEYm9keSLSAwoFUmVw",
+            "bHkSCgoCaWQYASABKAQSIgoGcmVhc29uGAIgASgOMhIubmF2Z2F0ZS52MS5S",
+            "ZWFzb24SDgoGZGV0YWlsGAMgASgJEjIKDWF1dGhlbnRpY2F0ZWQYBCABKAsy",
+            "GS5uYXZnYXRlLnYxLkF1dGhlbnRpY2F0ZWRIABInCghyb29tX21hcBgFIAEo",
+            "CzITLm5hdmdhdGUudjEuUm9vbU1hcEgAEiAKBHJvb20YBiABKAsyEC5uYXZn",
+            "YXRlLnYxLlJvb21IABIkCgZ0aWNrZXQYByABKAsyEi5uYXZnYXRlLnYxLlRp",
+            "Y2tldEgAEiIKBWFnZW50GAggASgLMhEubmF2Z2F0ZS52MS5BZ2VudEgAEiAK",
+            "BG1vdmUYCSABKAsyEC5uYXZnYXRlLnYxLk1vdmVIABIhCgVwb2ludBgKIAEo",
+            "CzIQLm5hdmdhdGUudjEuVmVjM0gAEiAKBHBhdGgYCyABKAsyEC5uYXZnYXRl",
+            "LnYxLlBhdGhIABIlCgdyYXlfaGl0GAwgASgLMhIubmF2Z2F0ZS52MS5SYXlI",
+            "aXRIABIqCglwb3NpdGlvbnMYDSABKAsyFS5uYXZnYXRlLnYxLlBvc2l0aW9u",
+            "c0gAQgYKBGJvZHki4gIKBUV2ZW50EgwKBHJvb20YASABKAkSIAoEbW92ZRgC",
+            "IAEoCzIQLm5hdmdhdGUudjEuTW92ZUgAEiYKB2Fycml2ZWQYAyABKAsyEy5u",
+            "YXZnYXRlLnYxLkFycml2ZWRIABIoCghwcmVzZW5jZRgEIAEoCzIULm5hdmdh",
+            "dGUudjEuUHJlc2VuY2VIABIqCgl2aW9sYXRpb24YBSABKAsyFS5uYXZnYXRl",
+            "LnYxLlZpb2xhdGlvbkgAEiMKBmNsb3NlZBgGIAEoCzIRLm5hdmdhdGUudjEu",
+            "RW1wdHlIABIqCglvYnN0YWNsZXMYByABKAsyFS5uYXZnYXRlLnYxLk9ic3Rh",
+            "Y2xlc0gAEigKCGNyb3NzaW5nGAggASgLMhQubmF2Z2F0ZS52MS5Dcm9zc2lu",
+            "Z0gAEigKCHNpZ2h0aW5nGAkgASgLMhQubmF2Z2F0ZS52MS5TaWdodGluZ0gA",
+            "QgYKBGJvZHkiBwoFRW1wdHkiHgoMQXV0aGVudGljYXRlEg4KBnNlY3JldBgB",
+            "IAEoCSI1Cg1BdXRoZW50aWNhdGVkEg8KB2Jvb3RfaWQYASABKAQSEwoLc2Vy",
+            "dmVyX3RpbWUYAiABKAQiXgoKQ3JlYXRlUm9vbRILCgNtYXAYASABKAkSEwoL",
+            "dmlld19yYWRpdXMYAiABKA0SEwoLdGVhbV92aXNpb24YAyABKAgSGQoRd2Fs",
+            "bHNfYmxvY2tfc2lnaHQYBCABKAgi6gEKBFJvb20SJQoIcm9vbV9tYXAYASAB",
+            "KAsyEy5uYXZnYXRlLnYxLlJvb21NYXASJQoHcGxheWVycxgCIAMoCzIULm5h",
+            "dmdhdGUudjEuUHJlc2VuY2USIQoGYWdlbnRzGAMgAygLMhEubmF2Z2F0ZS52",
+            "MS5BZ2VudBInCglvYnN0YWNsZXMYBCADKAsyFC5uYXZnYXRlLnYxLk9ic3Rh",
+            "Y2xlEh8KBXpvbmVzGAUgAygLMhAubmF2Z2F0ZS52MS5ab25lEicKCXNpZ2h0",
+            "aW5ncxgUIAMoCzIULm5hdmdhdGUudjEuU2lnaHRpbmciQQoLQWRtaXRQbGF5",
+            "ZXISEQoJcGxheWVyX2lkGAEgASgNEgwKBHRlYW0YAiABKA0SEQoJc3BlY3Rh",
+            "dG9yGAMgASgIIhgKBlRpY2tldBIOCgZ0aWNrZXQYASABKAwiIQoMUmVtb3Zl",
+            "UGxheWVyEhEKCXBsYXllcl9pZBgBIAEoDSL0AQoKU3Bhd25BZ2VudBIQCghh",
+            "Z2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEoDRIPCgdwcm9maWxlGAMgASgJ",
+            "EiIKCHBvc2l0aW9uGAQgASgLMhAubmF2Z2F0ZS52MS5WZWMzEg0KBXNwZWVk",
+            "GAUgASgNEhMKC2hpZGRlbl9mcm9tGAYgASgHEigKCWNvbmRpdGlvbhgHIAEo",
+            "DjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEh4KBGZhY2UYCCABKAsyEC5uYXZn",
+            "YXRlLnYxLlZlYzMSIgoGdHJhaXRzGAkgASgLMhIubmF2Z2F0ZS52MS5UcmFp",
+            "dHMiTwoGVHJhaXRzEg4KBnJhZGl1cxgBIAEoDRIQCghwcmlvcml0eRgCIAEo",
+            "DRINCgV0ZWFtcxgDIAEoBxIUCgxzaWdodF9yYWRpdXMYBCABKA0iQQoJU2V0",
+            "VHJhaXRzEhAKCGFnZW50X2lkGAEgASgNEiIKBnRyYWl0cxgCIAEoCzISLm5h",
+            "dmdhdGUudjEuVHJhaXRzIhwKCEFnZW50UmVmEhAKCGFnZW50X2lkGAEgASgN",
+            "IisKCFNldFNwZWVkEhAKCGFnZW50X2lkGAEgASgNEg0KBXNwZWVkGAIgASgN",
+            "IlwKDFNldENvbmRpdGlvbhIQCghhZ2VudF9pZBgBIAEoDRIoCgljb25kaXRp",
+            "b24YAiABKA4yFS5uYXZnYXRlLnYxLkNvbmRpdGlvbhIQCghkdXJhdGlvbhgD",
+            "IAEoDSIrCghTZXRPd25lchIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgC",
+            "IAEoDSIvCgxHZXRQb3NpdGlvbnMSEQoJYWdlbnRfaWRzGAEgAygNEgwKBHRp",
+            "bWUYAiABKAQiUQoJUG9zaXRpb25zEgwKBHRpbWUYASABKAQSEQoJYWdlbnRf",
+            "aWRzGAIgAygNEiMKCXBvc2l0aW9ucxgDIAMoCzIQLm5hdmdhdGUudjEuVmVj",
+            "MyI2Cg1TZXRWaXNpYmlsaXR5EhAKCGFnZW50X2lkGAEgASgNEhMKC2hpZGRl",
+            "bl9mcm9tGAIgASgHIi8KClNldFByb2ZpbGUSEAoIYWdlbnRfaWQYASABKA0S",
+            "DwoHcHJvZmlsZRgCIAEoCSKzAQoFR3JhbnQSEAoIYWdlbnRfaWQYASABKA0S",
+            "EAoIZ3JhbnRfaWQYAiABKA0SJgoIc3RyYXRlZ3kYAyABKA4yFC5uYXZnYXRl",
+            "LnYxLlN0cmF0ZWd5Eg0KBXJhbmdlGAQgASgNEg0KBXNwZWVkGAUgASgNEhAK",
+            "CGxpZmV0aW1lGAYgASgNEhUKDWxhbmRfYW55d2hlcmUYByABKAgSFwoPc3Rv",
+            "cF9vbl9jb250YWN0GAggASgIIjEKC1Jldm9rZUdyYW50EhAKCGFnZW50X2lk",
+            "GAEgASgNEhAKCGdyYW50X2lkGAIgASgNIicKB1NldERvb3ISDAoEZG9vchgB",
+            "IAEoCRIOCgZjbG9zZWQYAiABKAgiGAoJQ2hhbmdlTWFwEgsKA21hcBgBIAEo",
+            "CSJbCg5TYW1wbGVQb3NpdGlvbhIPCgdwcm9maWxlGAEgASgJEiIKCHBvc2l0",
+            "aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMzEhQKDG1heF9kaXN0YW5jZRgD",
+            "IAEoDSJeCgdTZWdtZW50Eg8KB3Byb2ZpbGUYASABKAkSIAoGc291cmNlGAIg",
+            "ASgLMhAubmF2Z2F0ZS52MS5WZWMzEiAKBnRhcmdldBgDIAEoCzIQLm5hdmdh",
+            "dGUudjEuVmVjMyKwAQoEUGF0aBInCgZzdGF0dXMYASABKA4yFy5uYXZnYXRl",
+            "LnYxLlBhdGguU3RhdHVzEg8KB2Nvcm5lcnMYAiADKBESFQoNbGlua19zZWdt",
+            "ZW50cxgDIAMoDRIQCghkaXN0YW5jZRgEIAEoDSJFCgZTdGF0dXMSEgoOU1RB",
+            "VFVTX0lOVkFMSUQQABISCg5TVEFUVVNfUEFSVElBTBABEhMKD1NUQVRVU19D",
+            "T01QTEVURRACIl8KBlJheUhpdBIPCgdibG9ja2VkGAEgASgIEiIKCHBvc2l0",
+            "aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMzEiAKBm5vcm1hbBgDIAEoCzIQ",
+            "Lm5hdmdhdGUudjEuVmVjMyL3AQoLUmFuZG9tUG9pbnQSDwoHcHJvZmlsZRgB",
+            "IAEoCRIgCgZjZW50ZXIYAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSFAoMbWlu",
+            "X2Rpc3RhbmNlGAMgASgNEhQKDG1heF9kaXN0YW5jZRgEIAEoDRIjCglkaXJl",
+            "Y3Rpb24YBSABKAsyEC5uYXZnYXRlLnYxLlZlYzMSGgoSaGFsZl9hbmdsZV9k",
+            "ZWdyZWVzGAYgASgNEigKDnJlYWNoYWJsZV9mcm9tGAcgASgLMhAubmF2Z2F0",
+            "ZS52MS5WZWMzEgwKBHNlZWQYCCABKAQSEAoIbWF4X3dhbGsYCSABKA0ibAoK",
+            "RmluZEFnZW50cxIgCgVzaGFwZRgBIAEoCzIRLm5hdmdhdGUudjEuU2hhcGUS",
+            "DAoEdGltZRgCIAEoBBINCgV0ZWFtcxgDIAEoBxIQCghpbl9zaWdodBgEIAEo",
+            "CBINCgVsaW1pdBgFIAEoDSKVAQoEWm9uZRIPCgd6b25lX2lkGAEgASgNEiAK",
+            "BXNoYXBlGAIgASgLMhEubmF2Z2F0ZS52MS5TaGFwZRIQCghhZ2VudF9pZBgD",
+            "IAEoDRINCgV0ZWFtcxgEIAEoBxIQCghsaWZldGltZRgFIAEoDRIVCg1zcGVl",
+            "ZF9wZXJjZW50GAYgASgNEhAKCGNvbmNlYWxzGAcgASgIIhoKB1pvbmVSZWYS",
+            "DwoHem9uZV9pZBgBIAEoDSJwCghDcm9zc2luZxIPCgd6b25lX2lkGAEgASgN",
+            "EhAKCGFnZW50X2lkGAIgASgNEg8KB2VudGVyZWQYAyABKAgSDAoEdGltZRgE",
+            "IAEoBBIiCghwb3NpdGlvbhgFIAEoCzIQLm5hdmdhdGUudjEuVmVjMyItCghT",
+            "aWdodGluZxIQCghhZ2VudF9pZBgBIAEoDRIPCgdzZWVuX2J5GAIgASgHIngK",
+            "B0Fycml2ZWQSEAoIYWdlbnRfaWQYASABKA0SDwoHdmVyc2lvbhgCIAEoBBIi",
+            "Cghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIPCgdibG9ja2Vk",
+            "GAQgASgIEhUKDXRvdWNoZWRfYWdlbnQYBSABKA0iMAoIUHJlc2VuY2USEQoJ",
+            "cGxheWVyX2lkGAEgASgNEhEKCWNvbm5lY3RlZBgCIAEoCCKFAQoJVmlvbGF0",
+            "aW9uEhEKCXBsYXllcl9pZBgBIAEoDRIQCghhZ2VudF9pZBgCIAEoDRIhCgdj",
+            "bGFpbWVkGAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzEiIKCGV4cGVjdGVkGAQg",
+            "ASgLMhAubmF2Z2F0ZS52MS5WZWMzEgwKBHJ1bGUYBSABKAliBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Request), global::Navgate.V1.Request.Parser, new[]{ "Id", "Room", "Authenticate", "Reload", "CreateRoom", "CloseRoom", "GetRoom", "WatchRoom", "AdmitPlayer", "RemovePlayer", "SpawnAgent", "DespawnAgent", "GetAgent", "MoveAgent", "SetSpeed", "SetCondition", "SetVisibility", "SetProfile", "Grant", "RevokeGrant", "SetOwner", "GetPositions", "SetTraits", "SetDoor", "PlacePart", "ChangeMap", "ChangeObstacles", "SamplePosition", "FindPath", "Raycast", "RandomPoint" }, new[]{ "Body" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Request), global::Navgate.V1.Request.Parser, new[]{ "Id", "Room", "Authenticate", "Reload", "CreateRoom", "CloseRoom", "GetRoom", "WatchRoom", "AdmitPlayer", "RemovePlayer", "SpawnAgent", "DespawnAgent", "GetAgent", "MoveAgent", "SetSpeed", "SetCondition", "SetVisibility", "SetProfile", "Grant", "RevokeGrant", "SetOwner", "GetPositions", "SetTraits", "SetDoor", "PlacePart", "ChangeMap", "ChangeObstacles", "SamplePosition", "FindPath", "Raycast", "RandomPoint", "FindAgents", "SetZone", "RemoveZone" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ControlMessage), global::Navgate.V1.ControlMessage.Parser, new[]{ "Reply", "Event" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Reply), global::Navgate.V1.Reply.Parser, new[]{ "Id", "Reason", "Detail", "Authenticated", "RoomMap", "Room", "Ticket", "Agent", "Move", "Point", "Path", "RayHit", "Positions" }, new[]{ "Body" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Event), global::Navgate.V1.Event.Parser, new[]{ "Room", "Move", "Arrived", "Presence", "Violation", "Closed", "Obstacles" }, new[]{ "Body" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Event), global::Navgate.V1.Event.Parser, new[]{ "Room", "Move", "Arrived", "Presence", "Violation", "Closed", "Obstacles", "Crossing", "Sighting" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Empty), global::Navgate.V1.Empty.Parser, null, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticate), global::Navgate.V1.Authenticate.Parser, new[]{ "Secret" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticated), global::Navgate.V1.Authenticated.Parser, new[]{ "BootId", "ServerTime" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.CreateRoom), global::Navgate.V1.CreateRoom.Parser, new[]{ "Map", "ViewRadius" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Room), global::Navgate.V1.Room.Parser, new[]{ "RoomMap", "Players", "Agents", "Obstacles" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AdmitPlayer), global::Navgate.V1.AdmitPlayer.Parser, new[]{ "PlayerId", "Team" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.CreateRoom), global::Navgate.V1.CreateRoom.Parser, new[]{ "Map", "ViewRadius", "TeamVision", "WallsBlockSight" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Room), global::Navgate.V1.Room.Parser, new[]{ "RoomMap", "Players", "Agents", "Obstacles", "Zones", "Sightings" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AdmitPlayer), global::Navgate.V1.AdmitPlayer.Parser, new[]{ "PlayerId", "Team", "Spectator" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Ticket), global::Navgate.V1.Ticket.Parser, new[]{ "Ticket_" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RemovePlayer), global::Navgate.V1.RemovePlayer.Parser, new[]{ "PlayerId" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SpawnAgent), global::Navgate.V1.SpawnAgent.Parser, new[]{ "AgentId", "Owner", "Profile", "Position", "Speed", "HiddenFrom", "Condition", "Face", "Traits" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Traits), global::Navgate.V1.Traits.Parser, new[]{ "Radius", "Priority" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Traits), global::Navgate.V1.Traits.Parser, new[]{ "Radius", "Priority", "Teams", "SightRadius" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SetTraits), global::Navgate.V1.SetTraits.Parser, new[]{ "AgentId", "Traits" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AgentRef), global::Navgate.V1.AgentRef.Parser, new[]{ "AgentId" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.SetSpeed), global::Navgate.V1.SetSpeed.Parser, new[]{ "AgentId", "Speed" }, null, null, null, null),
@@ -167,6 +185,11 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Path), global::Navgate.V1.Path.Parser, new[]{ "Status", "Corners", "LinkSegments", "Distance" }, null, new[]{ typeof(global::Navgate.V1.Path.Types.Status) }, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RayHit), global::Navgate.V1.RayHit.Parser, new[]{ "Blocked", "Position", "Normal" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RandomPoint), global::Navgate.V1.RandomPoint.Parser, new[]{ "Profile", "Center", "MinDistance", "MaxDistance", "Direction", "HalfAngleDegrees", "ReachableFrom", "Seed", "MaxWalk" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.FindAgents), global::Navgate.V1.FindAgents.Parser, new[]{ "Shape", "Time", "Teams", "InSight", "Limit" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Zone), global::Navgate.V1.Zone.Parser, new[]{ "ZoneId", "Shape", "AgentId", "Teams", "Lifetime", "SpeedPercent", "Conceals" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ZoneRef), global::Navgate.V1.ZoneRef.Parser, new[]{ "ZoneId" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Crossing), global::Navgate.V1.Crossing.Parser, new[]{ "ZoneId", "AgentId", "Entered", "Time", "Position" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Sighting), global::Navgate.V1.Sighting.Parser, new[]{ "AgentId", "SeenBy" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Arrived), global::Navgate.V1.Arrived.Parser, new[]{ "AgentId", "Version", "Position", "Blocked", "TouchedAgent" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Presence), global::Navgate.V1.Presence.Parser, new[]{ "PlayerId", "Connected" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Violation), global::Navgate.V1.Violation.Parser, new[]{ "PlayerId", "AgentId", "Claimed", "Expected", "Rule" }, null, null, null, null)
@@ -299,6 +322,15 @@ namespace Navgate.V1 {
           break;
         case BodyOneofCase.RandomPoint:
           RandomPoint = other.RandomPoint.Clone();
+          break;
+        case BodyOneofCase.FindAgents:
+          FindAgents = other.FindAgents.Clone();
+          break;
+        case BodyOneofCase.SetZone:
+          SetZone = other.SetZone.Clone();
+          break;
+        case BodyOneofCase.RemoveZone:
+          RemoveZone = other.RemoveZone.Clone();
           break;
       }
 
@@ -705,6 +737,42 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "find_agents" field.</summary>
+    public const int FindAgentsFieldNumber = 54;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.FindAgents FindAgents {
+      get { return bodyCase_ == BodyOneofCase.FindAgents ? (global::Navgate.V1.FindAgents) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.FindAgents;
+      }
+    }
+
+    /// <summary>Field number for the "set_zone" field.</summary>
+    public const int SetZoneFieldNumber = 60;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Zone SetZone {
+      get { return bodyCase_ == BodyOneofCase.SetZone ? (global::Navgate.V1.Zone) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.SetZone;
+      }
+    }
+
+    /// <summary>Field number for the "remove_zone" field.</summary>
+    public const int RemoveZoneFieldNumber = 61;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.ZoneRef RemoveZone {
+      get { return bodyCase_ == BodyOneofCase.RemoveZone ? (global::Navgate.V1.ZoneRef) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.RemoveZone;
+      }
+    }
+
     private object body_;
     /// <summary>Enum of possible cases for the "body" oneof.</summary>
     public enum BodyOneofCase {
@@ -738,6 +806,9 @@ namespace Navgate.V1 {
       FindPath = 51,
       Raycast = 52,
       RandomPoint = 53,
+      FindAgents = 54,
+      SetZone = 60,
+      RemoveZone = 61,
     }
     private BodyOneofCase bodyCase_ = BodyOneofCase.None;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -799,6 +870,9 @@ namespace Navgate.V1 {
       if (!object.Equals(FindPath, other.FindPath)) return false;
       if (!object.Equals(Raycast, other.Raycast)) return false;
       if (!object.Equals(RandomPoint, other.RandomPoint)) return false;
+      if (!object.Equals(FindAgents, other.FindAgents)) return false;
+      if (!object.Equals(SetZone, other.SetZone)) return false;
+      if (!object.Equals(RemoveZone, other.RemoveZone)) return false;
       if (BodyCase != other.BodyCase) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
@@ -838,6 +912,9 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.FindPath) hash ^= FindPath.GetHashCode();
       if (bodyCase_ == BodyOneofCase.Raycast) hash ^= Raycast.GetHashCode();
       if (bodyCase_ == BodyOneofCase.RandomPoint) hash ^= RandomPoint.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.FindAgents) hash ^= FindAgents.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.SetZone) hash ^= SetZone.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.RemoveZone) hash ^= RemoveZone.GetHashCode();
       hash ^= (int) bodyCase_;
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
@@ -981,6 +1058,18 @@ namespace Navgate.V1 {
         output.WriteRawTag(170, 3);
         output.WriteMessage(RandomPoint);
       }
+      if (bodyCase_ == BodyOneofCase.FindAgents) {
+        output.WriteRawTag(178, 3);
+        output.WriteMessage(FindAgents);
+      }
+      if (bodyCase_ == BodyOneofCase.SetZone) {
+        output.WriteRawTag(226, 3);
+        output.WriteMessage(SetZone);
+      }
+      if (bodyCase_ == BodyOneofCase.RemoveZone) {
+        output.WriteRawTag(234, 3);
+        output.WriteMessage(RemoveZone);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1115,6 +1204,18 @@ namespace Navgate.V1 {
         output.WriteRawTag(170, 3);
         output.WriteMessage(RandomPoint);
       }
+      if (bodyCase_ == BodyOneofCase.FindAgents) {
+        output.WriteRawTag(178, 3);
+        output.WriteMessage(FindAgents);
+      }
+      if (bodyCase_ == BodyOneofCase.SetZone) {
+        output.WriteRawTag(226, 3);
+        output.WriteMessage(SetZone);
+      }
+      if (bodyCase_ == BodyOneofCase.RemoveZone) {
+        output.WriteRawTag(234, 3);
+        output.WriteMessage(RemoveZone);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1217,6 +1318,15 @@ namespace Navgate.V1 {
       }
       if (bodyCase_ == BodyOneofCase.RandomPoint) {
         size += 2 + pb::CodedOutputStream.ComputeMessageSize(RandomPoint);
+      }
+      if (bodyCase_ == BodyOneofCase.FindAgents) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(FindAgents);
+      }
+      if (bodyCase_ == BodyOneofCase.SetZone) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(SetZone);
+      }
+      if (bodyCase_ == BodyOneofCase.RemoveZone) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(RemoveZone);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1410,6 +1520,24 @@ namespace Navgate.V1 {
             RandomPoint = new global::Navgate.V1.RandomPoint();
           }
           RandomPoint.MergeFrom(other.RandomPoint);
+          break;
+        case BodyOneofCase.FindAgents:
+          if (FindAgents == null) {
+            FindAgents = new global::Navgate.V1.FindAgents();
+          }
+          FindAgents.MergeFrom(other.FindAgents);
+          break;
+        case BodyOneofCase.SetZone:
+          if (SetZone == null) {
+            SetZone = new global::Navgate.V1.Zone();
+          }
+          SetZone.MergeFrom(other.SetZone);
+          break;
+        case BodyOneofCase.RemoveZone:
+          if (RemoveZone == null) {
+            RemoveZone = new global::Navgate.V1.ZoneRef();
+          }
+          RemoveZone.MergeFrom(other.RemoveZone);
           break;
       }
 
@@ -1697,6 +1825,33 @@ namespace Navgate.V1 {
             RandomPoint = subBuilder;
             break;
           }
+          case 434: {
+            global::Navgate.V1.FindAgents subBuilder = new global::Navgate.V1.FindAgents();
+            if (bodyCase_ == BodyOneofCase.FindAgents) {
+              subBuilder.MergeFrom(FindAgents);
+            }
+            input.ReadMessage(subBuilder);
+            FindAgents = subBuilder;
+            break;
+          }
+          case 482: {
+            global::Navgate.V1.Zone subBuilder = new global::Navgate.V1.Zone();
+            if (bodyCase_ == BodyOneofCase.SetZone) {
+              subBuilder.MergeFrom(SetZone);
+            }
+            input.ReadMessage(subBuilder);
+            SetZone = subBuilder;
+            break;
+          }
+          case 490: {
+            global::Navgate.V1.ZoneRef subBuilder = new global::Navgate.V1.ZoneRef();
+            if (bodyCase_ == BodyOneofCase.RemoveZone) {
+              subBuilder.MergeFrom(RemoveZone);
+            }
+            input.ReadMessage(subBuilder);
+            RemoveZone = subBuilder;
+            break;
+          }
         }
       }
     #endif
@@ -1979,6 +2134,33 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             RandomPoint = subBuilder;
+            break;
+          }
+          case 434: {
+            global::Navgate.V1.FindAgents subBuilder = new global::Navgate.V1.FindAgents();
+            if (bodyCase_ == BodyOneofCase.FindAgents) {
+              subBuilder.MergeFrom(FindAgents);
+            }
+            input.ReadMessage(subBuilder);
+            FindAgents = subBuilder;
+            break;
+          }
+          case 482: {
+            global::Navgate.V1.Zone subBuilder = new global::Navgate.V1.Zone();
+            if (bodyCase_ == BodyOneofCase.SetZone) {
+              subBuilder.MergeFrom(SetZone);
+            }
+            input.ReadMessage(subBuilder);
+            SetZone = subBuilder;
+            break;
+          }
+          case 490: {
+            global::Navgate.V1.ZoneRef subBuilder = new global::Navgate.V1.ZoneRef();
+            if (bodyCase_ == BodyOneofCase.RemoveZone) {
+              subBuilder.MergeFrom(RemoveZone);
+            }
+            input.ReadMessage(subBuilder);
+            RemoveZone = subBuilder;
             break;
           }
         }
@@ -2517,6 +2699,9 @@ namespace Navgate.V1 {
 
     /// <summary>Field number for the "positions" field.</summary>
     public const int PositionsFieldNumber = 13;
+    /// <summary>
+    /// get_positions, find_agents
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public global::Navgate.V1.Positions Positions {
@@ -3166,6 +3351,12 @@ namespace Navgate.V1 {
         case BodyOneofCase.Obstacles:
           Obstacles = other.Obstacles.Clone();
           break;
+        case BodyOneofCase.Crossing:
+          Crossing = other.Crossing.Clone();
+          break;
+        case BodyOneofCase.Sighting:
+          Sighting = other.Sighting.Clone();
+          break;
       }
 
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
@@ -3267,6 +3458,30 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "crossing" field.</summary>
+    public const int CrossingFieldNumber = 8;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Crossing Crossing {
+      get { return bodyCase_ == BodyOneofCase.Crossing ? (global::Navgate.V1.Crossing) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.Crossing;
+      }
+    }
+
+    /// <summary>Field number for the "sighting" field.</summary>
+    public const int SightingFieldNumber = 9;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Sighting Sighting {
+      get { return bodyCase_ == BodyOneofCase.Sighting ? (global::Navgate.V1.Sighting) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.Sighting;
+      }
+    }
+
     private object body_;
     /// <summary>Enum of possible cases for the "body" oneof.</summary>
     public enum BodyOneofCase {
@@ -3277,6 +3492,8 @@ namespace Navgate.V1 {
       Violation = 5,
       Closed = 6,
       Obstacles = 7,
+      Crossing = 8,
+      Sighting = 9,
     }
     private BodyOneofCase bodyCase_ = BodyOneofCase.None;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -3314,6 +3531,8 @@ namespace Navgate.V1 {
       if (!object.Equals(Violation, other.Violation)) return false;
       if (!object.Equals(Closed, other.Closed)) return false;
       if (!object.Equals(Obstacles, other.Obstacles)) return false;
+      if (!object.Equals(Crossing, other.Crossing)) return false;
+      if (!object.Equals(Sighting, other.Sighting)) return false;
       if (BodyCase != other.BodyCase) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
@@ -3329,6 +3548,8 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.Violation) hash ^= Violation.GetHashCode();
       if (bodyCase_ == BodyOneofCase.Closed) hash ^= Closed.GetHashCode();
       if (bodyCase_ == BodyOneofCase.Obstacles) hash ^= Obstacles.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.Crossing) hash ^= Crossing.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.Sighting) hash ^= Sighting.GetHashCode();
       hash ^= (int) bodyCase_;
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
@@ -3376,6 +3597,14 @@ namespace Navgate.V1 {
         output.WriteRawTag(58);
         output.WriteMessage(Obstacles);
       }
+      if (bodyCase_ == BodyOneofCase.Crossing) {
+        output.WriteRawTag(66);
+        output.WriteMessage(Crossing);
+      }
+      if (bodyCase_ == BodyOneofCase.Sighting) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Sighting);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -3414,6 +3643,14 @@ namespace Navgate.V1 {
         output.WriteRawTag(58);
         output.WriteMessage(Obstacles);
       }
+      if (bodyCase_ == BodyOneofCase.Crossing) {
+        output.WriteRawTag(66);
+        output.WriteMessage(Crossing);
+      }
+      if (bodyCase_ == BodyOneofCase.Sighting) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Sighting);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -3444,6 +3681,12 @@ namespace Navgate.V1 {
       }
       if (bodyCase_ == BodyOneofCase.Obstacles) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Obstacles);
+      }
+      if (bodyCase_ == BodyOneofCase.Crossing) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Crossing);
+      }
+      if (bodyCase_ == BodyOneofCase.Sighting) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Sighting);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -3496,6 +3739,18 @@ namespace Navgate.V1 {
             Obstacles = new global::Navgate.V1.Obstacles();
           }
           Obstacles.MergeFrom(other.Obstacles);
+          break;
+        case BodyOneofCase.Crossing:
+          if (Crossing == null) {
+            Crossing = new global::Navgate.V1.Crossing();
+          }
+          Crossing.MergeFrom(other.Crossing);
+          break;
+        case BodyOneofCase.Sighting:
+          if (Sighting == null) {
+            Sighting = new global::Navgate.V1.Sighting();
+          }
+          Sighting.MergeFrom(other.Sighting);
           break;
       }
 
@@ -3572,6 +3827,24 @@ namespace Navgate.V1 {
             Obstacles = subBuilder;
             break;
           }
+          case 66: {
+            global::Navgate.V1.Crossing subBuilder = new global::Navgate.V1.Crossing();
+            if (bodyCase_ == BodyOneofCase.Crossing) {
+              subBuilder.MergeFrom(Crossing);
+            }
+            input.ReadMessage(subBuilder);
+            Crossing = subBuilder;
+            break;
+          }
+          case 74: {
+            global::Navgate.V1.Sighting subBuilder = new global::Navgate.V1.Sighting();
+            if (bodyCase_ == BodyOneofCase.Sighting) {
+              subBuilder.MergeFrom(Sighting);
+            }
+            input.ReadMessage(subBuilder);
+            Sighting = subBuilder;
+            break;
+          }
         }
       }
     #endif
@@ -3643,6 +3916,24 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             Obstacles = subBuilder;
+            break;
+          }
+          case 66: {
+            global::Navgate.V1.Crossing subBuilder = new global::Navgate.V1.Crossing();
+            if (bodyCase_ == BodyOneofCase.Crossing) {
+              subBuilder.MergeFrom(Crossing);
+            }
+            input.ReadMessage(subBuilder);
+            Crossing = subBuilder;
+            break;
+          }
+          case 74: {
+            global::Navgate.V1.Sighting subBuilder = new global::Navgate.V1.Sighting();
+            if (bodyCase_ == BodyOneofCase.Sighting) {
+              subBuilder.MergeFrom(Sighting);
+            }
+            input.ReadMessage(subBuilder);
+            Sighting = subBuilder;
             break;
           }
         }
@@ -4261,6 +4552,8 @@ namespace Navgate.V1 {
     public CreateRoom(CreateRoom other) : this() {
       map_ = other.map_;
       viewRadius_ = other.viewRadius_;
+      teamVision_ = other.teamVision_;
+      wallsBlockSight_ = other.wallsBlockSight_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4297,6 +4590,33 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "team_vision" field.</summary>
+    public const int TeamVisionFieldNumber = 3;
+    private bool teamVision_;
+    /// <summary>
+    /// A player sees what any agent of its team sees.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool TeamVision {
+      get { return teamVision_; }
+      set {
+        teamVision_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "walls_block_sight" field.</summary>
+    public const int WallsBlockSightFieldNumber = 4;
+    private bool wallsBlockSight_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool WallsBlockSight {
+      get { return wallsBlockSight_; }
+      set {
+        wallsBlockSight_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4314,6 +4634,8 @@ namespace Navgate.V1 {
       }
       if (Map != other.Map) return false;
       if (ViewRadius != other.ViewRadius) return false;
+      if (TeamVision != other.TeamVision) return false;
+      if (WallsBlockSight != other.WallsBlockSight) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4323,6 +4645,8 @@ namespace Navgate.V1 {
       int hash = 1;
       if (Map.Length != 0) hash ^= Map.GetHashCode();
       if (ViewRadius != 0) hash ^= ViewRadius.GetHashCode();
+      if (TeamVision != false) hash ^= TeamVision.GetHashCode();
+      if (WallsBlockSight != false) hash ^= WallsBlockSight.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4349,6 +4673,14 @@ namespace Navgate.V1 {
         output.WriteRawTag(16);
         output.WriteUInt32(ViewRadius);
       }
+      if (TeamVision != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(TeamVision);
+      }
+      if (WallsBlockSight != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(WallsBlockSight);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -4367,6 +4699,14 @@ namespace Navgate.V1 {
         output.WriteRawTag(16);
         output.WriteUInt32(ViewRadius);
       }
+      if (TeamVision != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(TeamVision);
+      }
+      if (WallsBlockSight != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(WallsBlockSight);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4382,6 +4722,12 @@ namespace Navgate.V1 {
       }
       if (ViewRadius != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(ViewRadius);
+      }
+      if (TeamVision != false) {
+        size += 1 + 1;
+      }
+      if (WallsBlockSight != false) {
+        size += 1 + 1;
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -4400,6 +4746,12 @@ namespace Navgate.V1 {
       }
       if (other.ViewRadius != 0) {
         ViewRadius = other.ViewRadius;
+      }
+      if (other.TeamVision != false) {
+        TeamVision = other.TeamVision;
+      }
+      if (other.WallsBlockSight != false) {
+        WallsBlockSight = other.WallsBlockSight;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -4424,6 +4776,14 @@ namespace Navgate.V1 {
             ViewRadius = input.ReadUInt32();
             break;
           }
+          case 24: {
+            TeamVision = input.ReadBool();
+            break;
+          }
+          case 32: {
+            WallsBlockSight = input.ReadBool();
+            break;
+          }
         }
       }
     #endif
@@ -4445,6 +4805,14 @@ namespace Navgate.V1 {
           }
           case 16: {
             ViewRadius = input.ReadUInt32();
+            break;
+          }
+          case 24: {
+            TeamVision = input.ReadBool();
+            break;
+          }
+          case 32: {
+            WallsBlockSight = input.ReadBool();
             break;
           }
         }
@@ -4492,6 +4860,8 @@ namespace Navgate.V1 {
       players_ = other.players_.Clone();
       agents_ = other.agents_.Clone();
       obstacles_ = other.obstacles_.Clone();
+      zones_ = other.zones_.Clone();
+      sightings_ = other.sightings_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4546,6 +4916,31 @@ namespace Navgate.V1 {
       get { return obstacles_; }
     }
 
+    /// <summary>Field number for the "zones" field.</summary>
+    public const int ZonesFieldNumber = 5;
+    private static readonly pb::FieldCodec<global::Navgate.V1.Zone> _repeated_zones_codec
+        = pb::FieldCodec.ForMessage(42, global::Navgate.V1.Zone.Parser);
+    private readonly pbc::RepeatedField<global::Navgate.V1.Zone> zones_ = new pbc::RepeatedField<global::Navgate.V1.Zone>();
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Navgate.V1.Zone> Zones {
+      get { return zones_; }
+    }
+
+    /// <summary>Field number for the "sightings" field.</summary>
+    public const int SightingsFieldNumber = 20;
+    private static readonly pb::FieldCodec<global::Navgate.V1.Sighting> _repeated_sightings_codec
+        = pb::FieldCodec.ForMessage(162, global::Navgate.V1.Sighting.Parser);
+    private readonly pbc::RepeatedField<global::Navgate.V1.Sighting> sightings_ = new pbc::RepeatedField<global::Navgate.V1.Sighting>();
+    /// <summary>
+    /// Of the agents that any team sees.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Navgate.V1.Sighting> Sightings {
+      get { return sightings_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4565,6 +4960,8 @@ namespace Navgate.V1 {
       if(!players_.Equals(other.players_)) return false;
       if(!agents_.Equals(other.agents_)) return false;
       if(!obstacles_.Equals(other.obstacles_)) return false;
+      if(!zones_.Equals(other.zones_)) return false;
+      if(!sightings_.Equals(other.sightings_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4576,6 +4973,8 @@ namespace Navgate.V1 {
       hash ^= players_.GetHashCode();
       hash ^= agents_.GetHashCode();
       hash ^= obstacles_.GetHashCode();
+      hash ^= zones_.GetHashCode();
+      hash ^= sightings_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4601,6 +5000,8 @@ namespace Navgate.V1 {
       players_.WriteTo(output, _repeated_players_codec);
       agents_.WriteTo(output, _repeated_agents_codec);
       obstacles_.WriteTo(output, _repeated_obstacles_codec);
+      zones_.WriteTo(output, _repeated_zones_codec);
+      sightings_.WriteTo(output, _repeated_sightings_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -4618,6 +5019,8 @@ namespace Navgate.V1 {
       players_.WriteTo(ref output, _repeated_players_codec);
       agents_.WriteTo(ref output, _repeated_agents_codec);
       obstacles_.WriteTo(ref output, _repeated_obstacles_codec);
+      zones_.WriteTo(ref output, _repeated_zones_codec);
+      sightings_.WriteTo(ref output, _repeated_sightings_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4634,6 +5037,8 @@ namespace Navgate.V1 {
       size += players_.CalculateSize(_repeated_players_codec);
       size += agents_.CalculateSize(_repeated_agents_codec);
       size += obstacles_.CalculateSize(_repeated_obstacles_codec);
+      size += zones_.CalculateSize(_repeated_zones_codec);
+      size += sightings_.CalculateSize(_repeated_sightings_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -4655,6 +5060,8 @@ namespace Navgate.V1 {
       players_.Add(other.players_);
       agents_.Add(other.agents_);
       obstacles_.Add(other.obstacles_);
+      zones_.Add(other.zones_);
+      sightings_.Add(other.sightings_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -4689,6 +5096,14 @@ namespace Navgate.V1 {
             obstacles_.AddEntriesFrom(input, _repeated_obstacles_codec);
             break;
           }
+          case 42: {
+            zones_.AddEntriesFrom(input, _repeated_zones_codec);
+            break;
+          }
+          case 162: {
+            sightings_.AddEntriesFrom(input, _repeated_sightings_codec);
+            break;
+          }
         }
       }
     #endif
@@ -4721,6 +5136,14 @@ namespace Navgate.V1 {
           }
           case 34: {
             obstacles_.AddEntriesFrom(ref input, _repeated_obstacles_codec);
+            break;
+          }
+          case 42: {
+            zones_.AddEntriesFrom(ref input, _repeated_zones_codec);
+            break;
+          }
+          case 162: {
+            sightings_.AddEntriesFrom(ref input, _repeated_sightings_codec);
             break;
           }
         }
@@ -4769,6 +5192,7 @@ namespace Navgate.V1 {
     public AdmitPlayer(AdmitPlayer other) : this() {
       playerId_ = other.playerId_;
       team_ = other.team_;
+      spectator_ = other.spectator_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4808,6 +5232,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "spectator" field.</summary>
+    public const int SpectatorFieldNumber = 3;
+    private bool spectator_;
+    /// <summary>
+    /// Sees every agent and its whole route.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Spectator {
+      get { return spectator_; }
+      set {
+        spectator_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4825,6 +5264,7 @@ namespace Navgate.V1 {
       }
       if (PlayerId != other.PlayerId) return false;
       if (Team != other.Team) return false;
+      if (Spectator != other.Spectator) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4834,6 +5274,7 @@ namespace Navgate.V1 {
       int hash = 1;
       if (PlayerId != 0) hash ^= PlayerId.GetHashCode();
       if (Team != 0) hash ^= Team.GetHashCode();
+      if (Spectator != false) hash ^= Spectator.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4860,6 +5301,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(16);
         output.WriteUInt32(Team);
       }
+      if (Spectator != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(Spectator);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -4878,6 +5323,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(16);
         output.WriteUInt32(Team);
       }
+      if (Spectator != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(Spectator);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4893,6 +5342,9 @@ namespace Navgate.V1 {
       }
       if (Team != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Team);
+      }
+      if (Spectator != false) {
+        size += 1 + 1;
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -4911,6 +5363,9 @@ namespace Navgate.V1 {
       }
       if (other.Team != 0) {
         Team = other.Team;
+      }
+      if (other.Spectator != false) {
+        Spectator = other.Spectator;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -4935,6 +5390,10 @@ namespace Navgate.V1 {
             Team = input.ReadUInt32();
             break;
           }
+          case 24: {
+            Spectator = input.ReadBool();
+            break;
+          }
         }
       }
     #endif
@@ -4956,6 +5415,10 @@ namespace Navgate.V1 {
           }
           case 16: {
             Team = input.ReadUInt32();
+            break;
+          }
+          case 24: {
+            Spectator = input.ReadBool();
             break;
           }
         }
@@ -5909,6 +6372,8 @@ namespace Navgate.V1 {
     public Traits(Traits other) : this() {
       radius_ = other.radius_;
       priority_ = other.priority_;
+      teams_ = other.teams_;
+      sightRadius_ = other.sightRadius_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -5948,6 +6413,36 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "teams" field.</summary>
+    public const int TeamsFieldNumber = 3;
+    private uint teams_;
+    /// <summary>
+    /// [bits] Bit n: it is of team n. 0: its owner's team, if it has one.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Teams {
+      get { return teams_; }
+      set {
+        teams_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "sight_radius" field.</summary>
+    public const int SightRadiusFieldNumber = 4;
+    private uint sightRadius_;
+    /// <summary>
+    /// [mm] 0: the room's view_radius.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint SightRadius {
+      get { return sightRadius_; }
+      set {
+        sightRadius_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -5965,6 +6460,8 @@ namespace Navgate.V1 {
       }
       if (Radius != other.Radius) return false;
       if (Priority != other.Priority) return false;
+      if (Teams != other.Teams) return false;
+      if (SightRadius != other.SightRadius) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -5974,6 +6471,8 @@ namespace Navgate.V1 {
       int hash = 1;
       if (Radius != 0) hash ^= Radius.GetHashCode();
       if (Priority != 0) hash ^= Priority.GetHashCode();
+      if (Teams != 0) hash ^= Teams.GetHashCode();
+      if (SightRadius != 0) hash ^= SightRadius.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -6000,6 +6499,14 @@ namespace Navgate.V1 {
         output.WriteRawTag(16);
         output.WriteUInt32(Priority);
       }
+      if (Teams != 0) {
+        output.WriteRawTag(29);
+        output.WriteFixed32(Teams);
+      }
+      if (SightRadius != 0) {
+        output.WriteRawTag(32);
+        output.WriteUInt32(SightRadius);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -6018,6 +6525,14 @@ namespace Navgate.V1 {
         output.WriteRawTag(16);
         output.WriteUInt32(Priority);
       }
+      if (Teams != 0) {
+        output.WriteRawTag(29);
+        output.WriteFixed32(Teams);
+      }
+      if (SightRadius != 0) {
+        output.WriteRawTag(32);
+        output.WriteUInt32(SightRadius);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -6033,6 +6548,12 @@ namespace Navgate.V1 {
       }
       if (Priority != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Priority);
+      }
+      if (Teams != 0) {
+        size += 1 + 4;
+      }
+      if (SightRadius != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(SightRadius);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -6051,6 +6572,12 @@ namespace Navgate.V1 {
       }
       if (other.Priority != 0) {
         Priority = other.Priority;
+      }
+      if (other.Teams != 0) {
+        Teams = other.Teams;
+      }
+      if (other.SightRadius != 0) {
+        SightRadius = other.SightRadius;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -6075,6 +6602,14 @@ namespace Navgate.V1 {
             Priority = input.ReadUInt32();
             break;
           }
+          case 29: {
+            Teams = input.ReadFixed32();
+            break;
+          }
+          case 32: {
+            SightRadius = input.ReadUInt32();
+            break;
+          }
         }
       }
     #endif
@@ -6096,6 +6631,14 @@ namespace Navgate.V1 {
           }
           case 16: {
             Priority = input.ReadUInt32();
+            break;
+          }
+          case 29: {
+            Teams = input.ReadFixed32();
+            break;
+          }
+          case 32: {
+            SightRadius = input.ReadUInt32();
             break;
           }
         }
@@ -11027,6 +11570,1595 @@ namespace Navgate.V1 {
 
   }
 
+  /// <summary>
+  /// The agents whose bodies touch a shape, nearest to its center first. One with no
+  /// body is a point.
+  /// </summary>
+  public sealed partial class FindAgents : pb::IMessage<FindAgents>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<FindAgents> _parser = new pb::MessageParser<FindAgents>(() => new FindAgents());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<FindAgents> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[32]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public FindAgents() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public FindAgents(FindAgents other) : this() {
+      shape_ = other.shape_ != null ? other.shape_.Clone() : null;
+      time_ = other.time_;
+      teams_ = other.teams_;
+      inSight_ = other.inSight_;
+      limit_ = other.limit_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public FindAgents Clone() {
+      return new FindAgents(this);
+    }
+
+    /// <summary>Field number for the "shape" field.</summary>
+    public const int ShapeFieldNumber = 1;
+    private global::Navgate.V1.Shape shape_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Shape Shape {
+      get { return shape_; }
+      set {
+        shape_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "time" field.</summary>
+    public const int TimeFieldNumber = 2;
+    private ulong time_;
+    /// <summary>
+    /// [ms] As in GetPositions.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ulong Time {
+      get { return time_; }
+      set {
+        time_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "teams" field.</summary>
+    public const int TeamsFieldNumber = 3;
+    private uint teams_;
+    /// <summary>
+    /// [bits] Only agents of these. 0: all.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Teams {
+      get { return teams_; }
+      set {
+        teams_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "in_sight" field.</summary>
+    public const int InSightFieldNumber = 4;
+    private bool inSight_;
+    /// <summary>
+    /// Only those in sight of the center. It heeds walls even without walls_block_sight.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool InSight {
+      get { return inSight_; }
+      set {
+        inSight_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "limit" field.</summary>
+    public const int LimitFieldNumber = 5;
+    private uint limit_;
+    /// <summary>
+    /// [number] 0: all.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Limit {
+      get { return limit_; }
+      set {
+        limit_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as FindAgents);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(FindAgents other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (!object.Equals(Shape, other.Shape)) return false;
+      if (Time != other.Time) return false;
+      if (Teams != other.Teams) return false;
+      if (InSight != other.InSight) return false;
+      if (Limit != other.Limit) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (shape_ != null) hash ^= Shape.GetHashCode();
+      if (Time != 0UL) hash ^= Time.GetHashCode();
+      if (Teams != 0) hash ^= Teams.GetHashCode();
+      if (InSight != false) hash ^= InSight.GetHashCode();
+      if (Limit != 0) hash ^= Limit.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (shape_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Shape);
+      }
+      if (Time != 0UL) {
+        output.WriteRawTag(16);
+        output.WriteUInt64(Time);
+      }
+      if (Teams != 0) {
+        output.WriteRawTag(29);
+        output.WriteFixed32(Teams);
+      }
+      if (InSight != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(InSight);
+      }
+      if (Limit != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(Limit);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (shape_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Shape);
+      }
+      if (Time != 0UL) {
+        output.WriteRawTag(16);
+        output.WriteUInt64(Time);
+      }
+      if (Teams != 0) {
+        output.WriteRawTag(29);
+        output.WriteFixed32(Teams);
+      }
+      if (InSight != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(InSight);
+      }
+      if (Limit != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(Limit);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (shape_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Shape);
+      }
+      if (Time != 0UL) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt64Size(Time);
+      }
+      if (Teams != 0) {
+        size += 1 + 4;
+      }
+      if (InSight != false) {
+        size += 1 + 1;
+      }
+      if (Limit != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Limit);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(FindAgents other) {
+      if (other == null) {
+        return;
+      }
+      if (other.shape_ != null) {
+        if (shape_ == null) {
+          Shape = new global::Navgate.V1.Shape();
+        }
+        Shape.MergeFrom(other.Shape);
+      }
+      if (other.Time != 0UL) {
+        Time = other.Time;
+      }
+      if (other.Teams != 0) {
+        Teams = other.Teams;
+      }
+      if (other.InSight != false) {
+        InSight = other.InSight;
+      }
+      if (other.Limit != 0) {
+        Limit = other.Limit;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            if (shape_ == null) {
+              Shape = new global::Navgate.V1.Shape();
+            }
+            input.ReadMessage(Shape);
+            break;
+          }
+          case 16: {
+            Time = input.ReadUInt64();
+            break;
+          }
+          case 29: {
+            Teams = input.ReadFixed32();
+            break;
+          }
+          case 32: {
+            InSight = input.ReadBool();
+            break;
+          }
+          case 40: {
+            Limit = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            if (shape_ == null) {
+              Shape = new global::Navgate.V1.Shape();
+            }
+            input.ReadMessage(Shape);
+            break;
+          }
+          case 16: {
+            Time = input.ReadUInt64();
+            break;
+          }
+          case 29: {
+            Teams = input.ReadFixed32();
+            break;
+          }
+          case 32: {
+            InSight = input.ReadBool();
+            break;
+          }
+          case 40: {
+            Limit = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// Ground that reports, slows or hides whoever stands in it. An agent is inside
+  /// while its position is.
+  /// </summary>
+  public sealed partial class Zone : pb::IMessage<Zone>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Zone> _parser = new pb::MessageParser<Zone>(() => new Zone());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Zone> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[33]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Zone() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Zone(Zone other) : this() {
+      zoneId_ = other.zoneId_;
+      shape_ = other.shape_ != null ? other.shape_.Clone() : null;
+      agentId_ = other.agentId_;
+      teams_ = other.teams_;
+      lifetime_ = other.lifetime_;
+      speedPercent_ = other.speedPercent_;
+      conceals_ = other.conceals_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Zone Clone() {
+      return new Zone(this);
+    }
+
+    /// <summary>Field number for the "zone_id" field.</summary>
+    public const int ZoneIdFieldNumber = 1;
+    private uint zoneId_;
+    /// <summary>
+    /// [id] Not 0. An id that is in use replaces that zone.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint ZoneId {
+      get { return zoneId_; }
+      set {
+        zoneId_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "shape" field.</summary>
+    public const int ShapeFieldNumber = 2;
+    private global::Navgate.V1.Shape shape_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Shape Shape {
+      get { return shape_; }
+      set {
+        shape_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "agent_id" field.</summary>
+    public const int AgentIdFieldNumber = 3;
+    private uint agentId_;
+    /// <summary>
+    /// Set: it goes with this agent, which is never inside it, and `center` is an offset.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint AgentId {
+      get { return agentId_; }
+      set {
+        agentId_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "teams" field.</summary>
+    public const int TeamsFieldNumber = 4;
+    private uint teams_;
+    /// <summary>
+    /// [bits] It acts only on agents of these. 0: all.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Teams {
+      get { return teams_; }
+      set {
+        teams_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "lifetime" field.</summary>
+    public const int LifetimeFieldNumber = 5;
+    private uint lifetime_;
+    /// <summary>
+    /// [ms] What is left of it. 0: until removed.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Lifetime {
+      get { return lifetime_; }
+      set {
+        lifetime_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "speed_percent" field.</summary>
+    public const int SpeedPercentFieldNumber = 6;
+    private uint speedPercent_;
+    /// <summary>
+    /// [number] Of full speed inside. 0: unchanged.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint SpeedPercent {
+      get { return speedPercent_; }
+      set {
+        speedPercent_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "conceals" field.</summary>
+    public const int ConcealsFieldNumber = 7;
+    private bool conceals_;
+    /// <summary>
+    /// Those inside are seen only by their teams, and from inside.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Conceals {
+      get { return conceals_; }
+      set {
+        conceals_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Zone);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Zone other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (ZoneId != other.ZoneId) return false;
+      if (!object.Equals(Shape, other.Shape)) return false;
+      if (AgentId != other.AgentId) return false;
+      if (Teams != other.Teams) return false;
+      if (Lifetime != other.Lifetime) return false;
+      if (SpeedPercent != other.SpeedPercent) return false;
+      if (Conceals != other.Conceals) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (ZoneId != 0) hash ^= ZoneId.GetHashCode();
+      if (shape_ != null) hash ^= Shape.GetHashCode();
+      if (AgentId != 0) hash ^= AgentId.GetHashCode();
+      if (Teams != 0) hash ^= Teams.GetHashCode();
+      if (Lifetime != 0) hash ^= Lifetime.GetHashCode();
+      if (SpeedPercent != 0) hash ^= SpeedPercent.GetHashCode();
+      if (Conceals != false) hash ^= Conceals.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (ZoneId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(ZoneId);
+      }
+      if (shape_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Shape);
+      }
+      if (AgentId != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(AgentId);
+      }
+      if (Teams != 0) {
+        output.WriteRawTag(37);
+        output.WriteFixed32(Teams);
+      }
+      if (Lifetime != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(Lifetime);
+      }
+      if (SpeedPercent != 0) {
+        output.WriteRawTag(48);
+        output.WriteUInt32(SpeedPercent);
+      }
+      if (Conceals != false) {
+        output.WriteRawTag(56);
+        output.WriteBool(Conceals);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (ZoneId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(ZoneId);
+      }
+      if (shape_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Shape);
+      }
+      if (AgentId != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(AgentId);
+      }
+      if (Teams != 0) {
+        output.WriteRawTag(37);
+        output.WriteFixed32(Teams);
+      }
+      if (Lifetime != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(Lifetime);
+      }
+      if (SpeedPercent != 0) {
+        output.WriteRawTag(48);
+        output.WriteUInt32(SpeedPercent);
+      }
+      if (Conceals != false) {
+        output.WriteRawTag(56);
+        output.WriteBool(Conceals);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (ZoneId != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(ZoneId);
+      }
+      if (shape_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Shape);
+      }
+      if (AgentId != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(AgentId);
+      }
+      if (Teams != 0) {
+        size += 1 + 4;
+      }
+      if (Lifetime != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Lifetime);
+      }
+      if (SpeedPercent != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(SpeedPercent);
+      }
+      if (Conceals != false) {
+        size += 1 + 1;
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Zone other) {
+      if (other == null) {
+        return;
+      }
+      if (other.ZoneId != 0) {
+        ZoneId = other.ZoneId;
+      }
+      if (other.shape_ != null) {
+        if (shape_ == null) {
+          Shape = new global::Navgate.V1.Shape();
+        }
+        Shape.MergeFrom(other.Shape);
+      }
+      if (other.AgentId != 0) {
+        AgentId = other.AgentId;
+      }
+      if (other.Teams != 0) {
+        Teams = other.Teams;
+      }
+      if (other.Lifetime != 0) {
+        Lifetime = other.Lifetime;
+      }
+      if (other.SpeedPercent != 0) {
+        SpeedPercent = other.SpeedPercent;
+      }
+      if (other.Conceals != false) {
+        Conceals = other.Conceals;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            ZoneId = input.ReadUInt32();
+            break;
+          }
+          case 18: {
+            if (shape_ == null) {
+              Shape = new global::Navgate.V1.Shape();
+            }
+            input.ReadMessage(Shape);
+            break;
+          }
+          case 24: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 37: {
+            Teams = input.ReadFixed32();
+            break;
+          }
+          case 40: {
+            Lifetime = input.ReadUInt32();
+            break;
+          }
+          case 48: {
+            SpeedPercent = input.ReadUInt32();
+            break;
+          }
+          case 56: {
+            Conceals = input.ReadBool();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            ZoneId = input.ReadUInt32();
+            break;
+          }
+          case 18: {
+            if (shape_ == null) {
+              Shape = new global::Navgate.V1.Shape();
+            }
+            input.ReadMessage(Shape);
+            break;
+          }
+          case 24: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 37: {
+            Teams = input.ReadFixed32();
+            break;
+          }
+          case 40: {
+            Lifetime = input.ReadUInt32();
+            break;
+          }
+          case 48: {
+            SpeedPercent = input.ReadUInt32();
+            break;
+          }
+          case 56: {
+            Conceals = input.ReadBool();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  public sealed partial class ZoneRef : pb::IMessage<ZoneRef>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<ZoneRef> _parser = new pb::MessageParser<ZoneRef>(() => new ZoneRef());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<ZoneRef> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[34]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ZoneRef() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ZoneRef(ZoneRef other) : this() {
+      zoneId_ = other.zoneId_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ZoneRef Clone() {
+      return new ZoneRef(this);
+    }
+
+    /// <summary>Field number for the "zone_id" field.</summary>
+    public const int ZoneIdFieldNumber = 1;
+    private uint zoneId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint ZoneId {
+      get { return zoneId_; }
+      set {
+        zoneId_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as ZoneRef);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(ZoneRef other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (ZoneId != other.ZoneId) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (ZoneId != 0) hash ^= ZoneId.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (ZoneId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(ZoneId);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (ZoneId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(ZoneId);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (ZoneId != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(ZoneId);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(ZoneRef other) {
+      if (other == null) {
+        return;
+      }
+      if (other.ZoneId != 0) {
+        ZoneId = other.ZoneId;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            ZoneId = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            ZoneId = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// Every `entered` is followed by one leaving, also when the agent or the zone goes.
+  /// </summary>
+  public sealed partial class Crossing : pb::IMessage<Crossing>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Crossing> _parser = new pb::MessageParser<Crossing>(() => new Crossing());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Crossing> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[35]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Crossing() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Crossing(Crossing other) : this() {
+      zoneId_ = other.zoneId_;
+      agentId_ = other.agentId_;
+      entered_ = other.entered_;
+      time_ = other.time_;
+      position_ = other.position_ != null ? other.position_.Clone() : null;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Crossing Clone() {
+      return new Crossing(this);
+    }
+
+    /// <summary>Field number for the "zone_id" field.</summary>
+    public const int ZoneIdFieldNumber = 1;
+    private uint zoneId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint ZoneId {
+      get { return zoneId_; }
+      set {
+        zoneId_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "agent_id" field.</summary>
+    public const int AgentIdFieldNumber = 2;
+    private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint AgentId {
+      get { return agentId_; }
+      set {
+        agentId_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "entered" field.</summary>
+    public const int EnteredFieldNumber = 3;
+    private bool entered_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Entered {
+      get { return entered_; }
+      set {
+        entered_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "time" field.</summary>
+    public const int TimeFieldNumber = 4;
+    private ulong time_;
+    /// <summary>
+    /// [ms]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ulong Time {
+      get { return time_; }
+      set {
+        time_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "position" field.</summary>
+    public const int PositionFieldNumber = 5;
+    private global::Navgate.V1.Vec3 position_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Vec3 Position {
+      get { return position_; }
+      set {
+        position_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Crossing);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Crossing other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (ZoneId != other.ZoneId) return false;
+      if (AgentId != other.AgentId) return false;
+      if (Entered != other.Entered) return false;
+      if (Time != other.Time) return false;
+      if (!object.Equals(Position, other.Position)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (ZoneId != 0) hash ^= ZoneId.GetHashCode();
+      if (AgentId != 0) hash ^= AgentId.GetHashCode();
+      if (Entered != false) hash ^= Entered.GetHashCode();
+      if (Time != 0UL) hash ^= Time.GetHashCode();
+      if (position_ != null) hash ^= Position.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (ZoneId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(ZoneId);
+      }
+      if (AgentId != 0) {
+        output.WriteRawTag(16);
+        output.WriteUInt32(AgentId);
+      }
+      if (Entered != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(Entered);
+      }
+      if (Time != 0UL) {
+        output.WriteRawTag(32);
+        output.WriteUInt64(Time);
+      }
+      if (position_ != null) {
+        output.WriteRawTag(42);
+        output.WriteMessage(Position);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (ZoneId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(ZoneId);
+      }
+      if (AgentId != 0) {
+        output.WriteRawTag(16);
+        output.WriteUInt32(AgentId);
+      }
+      if (Entered != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(Entered);
+      }
+      if (Time != 0UL) {
+        output.WriteRawTag(32);
+        output.WriteUInt64(Time);
+      }
+      if (position_ != null) {
+        output.WriteRawTag(42);
+        output.WriteMessage(Position);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (ZoneId != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(ZoneId);
+      }
+      if (AgentId != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(AgentId);
+      }
+      if (Entered != false) {
+        size += 1 + 1;
+      }
+      if (Time != 0UL) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt64Size(Time);
+      }
+      if (position_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Position);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Crossing other) {
+      if (other == null) {
+        return;
+      }
+      if (other.ZoneId != 0) {
+        ZoneId = other.ZoneId;
+      }
+      if (other.AgentId != 0) {
+        AgentId = other.AgentId;
+      }
+      if (other.Entered != false) {
+        Entered = other.Entered;
+      }
+      if (other.Time != 0UL) {
+        Time = other.Time;
+      }
+      if (other.position_ != null) {
+        if (position_ == null) {
+          Position = new global::Navgate.V1.Vec3();
+        }
+        Position.MergeFrom(other.Position);
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            ZoneId = input.ReadUInt32();
+            break;
+          }
+          case 16: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 24: {
+            Entered = input.ReadBool();
+            break;
+          }
+          case 32: {
+            Time = input.ReadUInt64();
+            break;
+          }
+          case 42: {
+            if (position_ == null) {
+              Position = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(Position);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            ZoneId = input.ReadUInt32();
+            break;
+          }
+          case 16: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 24: {
+            Entered = input.ReadBool();
+            break;
+          }
+          case 32: {
+            Time = input.ReadUInt64();
+            break;
+          }
+          case 42: {
+            if (position_ == null) {
+              Position = new global::Navgate.V1.Vec3();
+            }
+            input.ReadMessage(Position);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// With team_vision: the teams that see an agent have changed.
+  /// </summary>
+  public sealed partial class Sighting : pb::IMessage<Sighting>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Sighting> _parser = new pb::MessageParser<Sighting>(() => new Sighting());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Sighting> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[36]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Sighting() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Sighting(Sighting other) : this() {
+      agentId_ = other.agentId_;
+      seenBy_ = other.seenBy_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Sighting Clone() {
+      return new Sighting(this);
+    }
+
+    /// <summary>Field number for the "agent_id" field.</summary>
+    public const int AgentIdFieldNumber = 1;
+    private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint AgentId {
+      get { return agentId_; }
+      set {
+        agentId_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "seen_by" field.</summary>
+    public const int SeenByFieldNumber = 2;
+    private uint seenBy_;
+    /// <summary>
+    /// [bits]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint SeenBy {
+      get { return seenBy_; }
+      set {
+        seenBy_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Sighting);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Sighting other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (AgentId != other.AgentId) return false;
+      if (SeenBy != other.SeenBy) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (AgentId != 0) hash ^= AgentId.GetHashCode();
+      if (SeenBy != 0) hash ^= SeenBy.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (AgentId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(AgentId);
+      }
+      if (SeenBy != 0) {
+        output.WriteRawTag(21);
+        output.WriteFixed32(SeenBy);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (AgentId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(AgentId);
+      }
+      if (SeenBy != 0) {
+        output.WriteRawTag(21);
+        output.WriteFixed32(SeenBy);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (AgentId != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(AgentId);
+      }
+      if (SeenBy != 0) {
+        size += 1 + 4;
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Sighting other) {
+      if (other == null) {
+        return;
+      }
+      if (other.AgentId != 0) {
+        AgentId = other.AgentId;
+      }
+      if (other.SeenBy != 0) {
+        SeenBy = other.SeenBy;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 21: {
+            SeenBy = input.ReadFixed32();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 21: {
+            SeenBy = input.ReadFixed32();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
   public sealed partial class Arrived : pb::IMessage<Arrived>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
       , pb::IBufferMessage
@@ -11041,7 +13173,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[32]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[37]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -11399,7 +13531,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[33]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[38]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -11631,7 +13763,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[34]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[39]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]

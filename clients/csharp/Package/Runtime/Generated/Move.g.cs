@@ -62,40 +62,40 @@ namespace Navgate.V1 {
             "cmVjdGlvbhgCIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIOCgZoZWlnaHQYAyAB",
             "KA0SDgoGcmFkaXVzGAQgASgNEhoKEmhhbGZfYW5nbGVfZGVncmVlcxgFIAEo",
             "DRINCgV3aWR0aBgGIAEoDRIOCgZsZW5ndGgYByABKA0SIAoGcG9pbnRzGAgg",
-            "AygLMhAubmF2Z2F0ZS52MS5WZWMzIsYBCghPYnN0YWNsZRITCgtvYnN0YWNs",
+            "AygLMhAubmF2Z2F0ZS52MS5WZWMzItwBCghPYnN0YWNsZRITCgtvYnN0YWNs",
             "ZV9pZBgBIAEoDRIgCgVzaGFwZRgCIAEoCzIRLm5hdmdhdGUudjEuU2hhcGUS",
-            "EAoIbGlmZXRpbWUYAyABKA0SEgoKaWdub3JlZF9ieRgEIAMoCRIMCgRwYXJ0",
-            "GBQgASgJEiUKC3BhcnRfY2VudGVyGBUgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
-            "EigKDnBhcnRfZGlyZWN0aW9uGBYgASgLMhAubmF2Z2F0ZS52MS5WZWMzIlMK",
-            "CU9ic3RhY2xlcxIhCgNzZXQYASADKAsyFC5uYXZnYXRlLnYxLk9ic3RhY2xl",
-            "Eg8KB3JlbW92ZWQYAiADKA0SEgoKZ2VuZXJhdGlvbhgDIAEoDSKAAQoHUm9v",
-            "bU1hcBILCgNtYXAYASABKAkSEwoLbWFwX3ZlcnNpb24YAiABKAkSEgoKZ2Vu",
-            "ZXJhdGlvbhgDIAEoDRIUCgxjbG9zZWRfZG9vcnMYBCADKAkSKQoKcGxhY2Vt",
-            "ZW50cxgFIAMoCzIVLm5hdmdhdGUudjEuUGxhY2VtZW50KpQCCghTdHJhdGVn",
-            "eRIYChRTVFJBVEVHWV9VTlNQRUNJRklFRBAAEhUKEVNUUkFURUdZX05BVl9N",
-            "T1ZFEAESHwobU1RSQVRFR1lfQ0hBUkFDVEVSX05BVl9NT1ZFEAISEQoNU1RS",
-            "QVRFR1lfTElORRADEhEKDVNUUkFURUdZX1NUT1AQBBIVChFTVFJBVEVHWV9S",
-            "T1RBVElPThAFEhEKDVNUUkFURUdZX0RBU0gQBhIRCg1TVFJBVEVHWV9KVU1Q",
-            "EAcSFQoRU1RSQVRFR1lfVEVMRVBPUlQQCBIWChJTVFJBVEVHWV9LTk9DS0JB",
-            "Q0sQCRISCg5TVFJBVEVHWV9TTElERRAKEhAKDFNUUkFURUdZX0ZMWRALKlYK",
-            "CFN5bmNLaW5kEhMKD1NZTkNfS0lORF9CRUdJThAAEh8KG1NZTkNfS0lORF9C",
-            "RUdJTl9BRlRFUl9TVEFURRABEhQKEFNZTkNfS0lORF9VUERBVEUQAiqYAQoK",
-            "Q29ycmVjdGlvbhITCg9DT1JSRUNUSU9OX05PTkUQABIeChpDT1JSRUNUSU9O",
-            "X1NPVVJDRV9SRVBMQUNFRBABEh0KGUNPUlJFQ1RJT05fVEFSR0VUX1NOQVBQ",
-            "RUQQAhIcChhDT1JSRUNUSU9OX1NQRUVEX0NMQU1QRUQQBBIYChRDT1JSRUNU",
-            "SU9OX0NVVF9TSE9SVBAIKrQDCgZSZWFzb24SDwoLUkVBU09OX05PTkUQABIU",
-            "ChBSRUFTT05fTUFMRk9STUVEEAESFwoTUkVBU09OX1VOQVVUSE9SSVpFRBAC",
-            "EhQKEFJFQVNPTl9OT1RfRk9VTkQQAxIZChVSRUFTT05fQUxSRUFEWV9FWElT",
-            "VFMQBBIZChVSRUFTT05fTElNSVRfRVhDRUVERUQQBRIXChNSRUFTT05fTUFQ",
-            "X01JU01BVENIEAYSGAoUUkVBU09OX1NUQUxFX1ZFUlNJT04QBxIWChJSRUFT",
-            "T05fU1RBTEVfRVBPQ0gQCBIdChlSRUFTT05fU1RSQVRFR1lfRk9SQklEREVO",
-            "EAkSEwoPUkVBU09OX0lNTU9CSUxFEAoSEwoPUkVBU09OX09GRl9NRVNIEAsS",
-            "GgoWUkVBU09OX0lOQ09NUExFVEVfUEFUSBAMEhUKEVJFQVNPTl9PVkVSTE9B",
-            "REVEEA0SFAoQUkVBU09OX1RJTUVEX09VVBAOEhMKD1JFQVNPTl9SRVBMQUNF",
-            "RBAPEhIKDlJFQVNPTl9SRU1PVkVEEBASGAoUUkVBU09OX1NIVVRUSU5HX0RP",
-            "V04QESpiCglDb25kaXRpb24SEgoOQ09ORElUSU9OX0ZSRUUQABIUChBDT05E",
-            "SVRJT05fUk9PVEVEEAESEgoOQ09ORElUSU9OX0RFQUQQAhIXChNDT05ESVRJ",
-            "T05fQ09NTUFOREVEEANiBnByb3RvMw=="));
+            "EAoIbGlmZXRpbWUYAyABKA0SEgoKaWdub3JlZF9ieRgEIAMoCRIUCgxibG9j",
+            "a3Nfc2lnaHQYBSABKAgSDAoEcGFydBgUIAEoCRIlCgtwYXJ0X2NlbnRlchgV",
+            "IAEoCzIQLm5hdmdhdGUudjEuVmVjMxIoCg5wYXJ0X2RpcmVjdGlvbhgWIAEo",
+            "CzIQLm5hdmdhdGUudjEuVmVjMyJTCglPYnN0YWNsZXMSIQoDc2V0GAEgAygL",
+            "MhQubmF2Z2F0ZS52MS5PYnN0YWNsZRIPCgdyZW1vdmVkGAIgAygNEhIKCmdl",
+            "bmVyYXRpb24YAyABKA0igAEKB1Jvb21NYXASCwoDbWFwGAEgASgJEhMKC21h",
+            "cF92ZXJzaW9uGAIgASgJEhIKCmdlbmVyYXRpb24YAyABKA0SFAoMY2xvc2Vk",
+            "X2Rvb3JzGAQgAygJEikKCnBsYWNlbWVudHMYBSADKAsyFS5uYXZnYXRlLnYx",
+            "LlBsYWNlbWVudCqUAgoIU3RyYXRlZ3kSGAoUU1RSQVRFR1lfVU5TUEVDSUZJ",
+            "RUQQABIVChFTVFJBVEVHWV9OQVZfTU9WRRABEh8KG1NUUkFURUdZX0NIQVJB",
+            "Q1RFUl9OQVZfTU9WRRACEhEKDVNUUkFURUdZX0xJTkUQAxIRCg1TVFJBVEVH",
+            "WV9TVE9QEAQSFQoRU1RSQVRFR1lfUk9UQVRJT04QBRIRCg1TVFJBVEVHWV9E",
+            "QVNIEAYSEQoNU1RSQVRFR1lfSlVNUBAHEhUKEVNUUkFURUdZX1RFTEVQT1JU",
+            "EAgSFgoSU1RSQVRFR1lfS05PQ0tCQUNLEAkSEgoOU1RSQVRFR1lfU0xJREUQ",
+            "ChIQCgxTVFJBVEVHWV9GTFkQCypWCghTeW5jS2luZBITCg9TWU5DX0tJTkRf",
+            "QkVHSU4QABIfChtTWU5DX0tJTkRfQkVHSU5fQUZURVJfU1RBVEUQARIUChBT",
+            "WU5DX0tJTkRfVVBEQVRFEAIqmAEKCkNvcnJlY3Rpb24SEwoPQ09SUkVDVElP",
+            "Tl9OT05FEAASHgoaQ09SUkVDVElPTl9TT1VSQ0VfUkVQTEFDRUQQARIdChlD",
+            "T1JSRUNUSU9OX1RBUkdFVF9TTkFQUEVEEAISHAoYQ09SUkVDVElPTl9TUEVF",
+            "RF9DTEFNUEVEEAQSGAoUQ09SUkVDVElPTl9DVVRfU0hPUlQQCCq0AwoGUmVh",
+            "c29uEg8KC1JFQVNPTl9OT05FEAASFAoQUkVBU09OX01BTEZPUk1FRBABEhcK",
+            "E1JFQVNPTl9VTkFVVEhPUklaRUQQAhIUChBSRUFTT05fTk9UX0ZPVU5EEAMS",
+            "GQoVUkVBU09OX0FMUkVBRFlfRVhJU1RTEAQSGQoVUkVBU09OX0xJTUlUX0VY",
+            "Q0VFREVEEAUSFwoTUkVBU09OX01BUF9NSVNNQVRDSBAGEhgKFFJFQVNPTl9T",
+            "VEFMRV9WRVJTSU9OEAcSFgoSUkVBU09OX1NUQUxFX0VQT0NIEAgSHQoZUkVB",
+            "U09OX1NUUkFURUdZX0ZPUkJJRERFThAJEhMKD1JFQVNPTl9JTU1PQklMRRAK",
+            "EhMKD1JFQVNPTl9PRkZfTUVTSBALEhoKFlJFQVNPTl9JTkNPTVBMRVRFX1BB",
+            "VEgQDBIVChFSRUFTT05fT1ZFUkxPQURFRBANEhQKEFJFQVNPTl9USU1FRF9P",
+            "VVQQDhITCg9SRUFTT05fUkVQTEFDRUQQDxISCg5SRUFTT05fUkVNT1ZFRBAQ",
+            "EhgKFFJFQVNPTl9TSFVUVElOR19ET1dOEBEqYgoJQ29uZGl0aW9uEhIKDkNP",
+            "TkRJVElPTl9GUkVFEAASFAoQQ09ORElUSU9OX1JPT1RFRBABEhIKDkNPTkRJ",
+            "VElPTl9ERUFEEAISFwoTQ09ORElUSU9OX0NPTU1BTkRFRBADYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Navgate.V1.Strategy), typeof(global::Navgate.V1.SyncKind), typeof(global::Navgate.V1.Correction), typeof(global::Navgate.V1.Reason), typeof(global::Navgate.V1.Condition), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -106,7 +106,7 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Quaternion), global::Navgate.V1.Quaternion.Parser, new[]{ "X", "Y", "Z", "W" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Placement), global::Navgate.V1.Placement.Parser, new[]{ "Part", "Removed", "Position", "Rotation", "Duration", "StartTime", "FromPosition", "FromRotation" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Shape), global::Navgate.V1.Shape.Parser, new[]{ "Center", "Direction", "Height", "Radius", "HalfAngleDegrees", "Width", "Length", "Points" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Obstacle), global::Navgate.V1.Obstacle.Parser, new[]{ "ObstacleId", "Shape", "Lifetime", "IgnoredBy", "Part", "PartCenter", "PartDirection" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Obstacle), global::Navgate.V1.Obstacle.Parser, new[]{ "ObstacleId", "Shape", "Lifetime", "IgnoredBy", "BlocksSight", "Part", "PartCenter", "PartDirection" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Obstacles), global::Navgate.V1.Obstacles.Parser, new[]{ "Set", "Removed", "Generation" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RoomMap), global::Navgate.V1.RoomMap.Parser, new[]{ "Map", "MapVersion", "Generation", "ClosedDoors", "Placements" }, null, null, null, null)
           }));
@@ -4287,6 +4287,7 @@ namespace Navgate.V1 {
       shape_ = other.shape_ != null ? other.shape_.Clone() : null;
       lifetime_ = other.lifetime_;
       ignoredBy_ = other.ignoredBy_.Clone();
+      blocksSight_ = other.blocksSight_;
       part_ = other.part_;
       partCenter_ = other.partCenter_ != null ? other.partCenter_.Clone() : null;
       partDirection_ = other.partDirection_ != null ? other.partDirection_.Clone() : null;
@@ -4358,6 +4359,18 @@ namespace Navgate.V1 {
       get { return ignoredBy_; }
     }
 
+    /// <summary>Field number for the "blocks_sight" field.</summary>
+    public const int BlocksSightFieldNumber = 5;
+    private bool blocksSight_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool BlocksSight {
+      get { return blocksSight_; }
+      set {
+        blocksSight_ = value;
+      }
+    }
+
     /// <summary>Field number for the "part" field.</summary>
     public const int PartFieldNumber = 20;
     private string part_ = "";
@@ -4417,6 +4430,7 @@ namespace Navgate.V1 {
       if (!object.Equals(Shape, other.Shape)) return false;
       if (Lifetime != other.Lifetime) return false;
       if(!ignoredBy_.Equals(other.ignoredBy_)) return false;
+      if (BlocksSight != other.BlocksSight) return false;
       if (Part != other.Part) return false;
       if (!object.Equals(PartCenter, other.PartCenter)) return false;
       if (!object.Equals(PartDirection, other.PartDirection)) return false;
@@ -4431,6 +4445,7 @@ namespace Navgate.V1 {
       if (shape_ != null) hash ^= Shape.GetHashCode();
       if (Lifetime != 0) hash ^= Lifetime.GetHashCode();
       hash ^= ignoredBy_.GetHashCode();
+      if (BlocksSight != false) hash ^= BlocksSight.GetHashCode();
       if (Part.Length != 0) hash ^= Part.GetHashCode();
       if (partCenter_ != null) hash ^= PartCenter.GetHashCode();
       if (partDirection_ != null) hash ^= PartDirection.GetHashCode();
@@ -4465,6 +4480,10 @@ namespace Navgate.V1 {
         output.WriteUInt32(Lifetime);
       }
       ignoredBy_.WriteTo(output, _repeated_ignoredBy_codec);
+      if (BlocksSight != false) {
+        output.WriteRawTag(40);
+        output.WriteBool(BlocksSight);
+      }
       if (Part.Length != 0) {
         output.WriteRawTag(162, 1);
         output.WriteString(Part);
@@ -4500,6 +4519,10 @@ namespace Navgate.V1 {
         output.WriteUInt32(Lifetime);
       }
       ignoredBy_.WriteTo(ref output, _repeated_ignoredBy_codec);
+      if (BlocksSight != false) {
+        output.WriteRawTag(40);
+        output.WriteBool(BlocksSight);
+      }
       if (Part.Length != 0) {
         output.WriteRawTag(162, 1);
         output.WriteString(Part);
@@ -4532,6 +4555,9 @@ namespace Navgate.V1 {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Lifetime);
       }
       size += ignoredBy_.CalculateSize(_repeated_ignoredBy_codec);
+      if (BlocksSight != false) {
+        size += 1 + 1;
+      }
       if (Part.Length != 0) {
         size += 2 + pb::CodedOutputStream.ComputeStringSize(Part);
       }
@@ -4566,6 +4592,9 @@ namespace Navgate.V1 {
         Lifetime = other.Lifetime;
       }
       ignoredBy_.Add(other.ignoredBy_);
+      if (other.BlocksSight != false) {
+        BlocksSight = other.BlocksSight;
+      }
       if (other.Part.Length != 0) {
         Part = other.Part;
       }
@@ -4613,6 +4642,10 @@ namespace Navgate.V1 {
           }
           case 34: {
             ignoredBy_.AddEntriesFrom(input, _repeated_ignoredBy_codec);
+            break;
+          }
+          case 40: {
+            BlocksSight = input.ReadBool();
             break;
           }
           case 162: {
@@ -4665,6 +4698,10 @@ namespace Navgate.V1 {
           }
           case 34: {
             ignoredBy_.AddEntriesFrom(ref input, _repeated_ignoredBy_codec);
+            break;
+          }
+          case 40: {
+            BlocksSight = input.ReadBool();
             break;
           }
           case 162: {

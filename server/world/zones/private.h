@@ -1,0 +1,178 @@
+// What zones keep, and what their files ask of each other. Only this folder includes it.
+#pragma once
+
+#include "nav/outline.h"
+#include "world/core/emit.h"
+#include "world/space/agent_index.h"
+#include "world/space/trajectory.h"
+#include "world/zones/zones.h"
+
+// An agent that moves looks this far ahead, and then again.
+#define LOOK_MS 1000
+// How far its track goes: others read it until it looks again, and look as far themselves.
+#define TRACK_MS (2 * LOOK_MS)
+_Static_assert(TRACK_MS <= INDEX_FORECAST_MS, "the index must know the whole track");
+
+// A re-timed move starts on a whole millimetre, which may be just across an edge.
+#define ROUNDING_MM 1.5
+#define WORK_PER_STEP 400
+#define FULL_PERCENT 100
+
+// A claim moves an agent at once, and it is taken to have walked there. On the world's ground. All
+// zeros is none.
+typedef struct jump {
+    point3 from, to;
+} jump;
+
+static inline bool is_jump(const jump *way) {
+    return fabs(way->to.x - way->from.x) + fabs(way->to.z - way->from.z) > ROUNDING_MM;
+}
+
+typedef struct zone {
+    index_entry entry; // Its `mover` is the carrier, or NULL.
+    uint64_t course;   // Differs after any change of its shape or its motion.
+    uint64_t mark;     // Of the last look that has dealt with it.
+    uint64_t left_at;  // When an agent last left it.
+    bool has_changed;  // Since its last look.
+    bool has_ended;    // It is no longer listed, and only its members have yet to leave.
+    nav_outline outline;
+    zone_terms terms;
+    uint64_t expires;
+    jump jump; // Of its carrier.
+    deadline due;
+    ARRAY(struct agent_zones *) members;
+} zone;
+
+// An agent's stay in a zone.
+typedef struct visit {
+    zone *zone;
+    bool is_acted_on; // If not, it is of another team in a concealing zone, and only sees inside.
+    bool is_covered;
+    uint32_t speed_percent;
+} visit;
+
+typedef struct crossing {
+    double time;
+    uint64_t course; // It comes only if the zone still has this one.
+    uint32_t zone_id;
+    bool enters;
+    vec3 position;
+} crossing;
+
+typedef ARRAY(crossing) crossing_array;
+
+// The lowest and the highest ground on a track.
+typedef struct height_range {
+    double low, high;
+} height_range;
+
+typedef struct agent_zones {
+    agent *mover;
+    deadline due;
+    uint64_t looks_at, mark, left_at;
+    ARRAY(visit) visits;
+    crossing_array ahead; // Those of one zone are in order.
+    ARRAY(zone *) carried;
+
+    // As of its last look.
+    frame_id frame;
+    uint32_t teams;
+    uint32_t rider_slot; // Counted from 1; or 0.
+    forecast aboard;     // A rider's track. Any other's is its forecast.
+    uint64_t track_ends;
+    bool stands, knows_heights;
+    height_range heights;
+
+    // Since then.
+    bool has_changed;
+    bool is_walked; // It got from `was_at` to the start of its move on foot.
+    point3 was_at;  // In `frame`.
+    bool covers_are_stale;
+
+    uint32_t speed_share; // In hundredths of a percent.
+    bool speed_is_stale, speed_is_held, met_moving_zone;
+    uint64_t sped_up_at, speeds_up_from;
+} agent_zones;
+
+typedef struct room_zones {
+    id_map by_id;
+    schedule agents_due, zones_due;
+    ARRAY(agent_zones *) riders;
+    uint64_t courses, marks;
+    uint32_t concealing_count, standing_count;
+    uint32_t visit_count; // With every crossing that waits.
+    uint64_t crossing_count, missed_count;
+
+    // The look that is under way, of an agent or of a zone.
+    agent_zones *looker;
+    zone *looking_zone;
+    jump jump; // Of the looker.
+    entry_array found;
+    uint32_t next;
+    entry_array covers_found;
+} room_zones;
+
+static inline zone *zone_of(index_entry *entry) {
+    return OWNER_OF(entry, zone, entry);
+}
+
+static inline agent_zones *carrier_of(const zone *area) {
+    return area->entry.mover ? area->entry.mover->zones : NULL;
+}
+
+static inline bool acts_on(const zone *area, uint32_t teams) {
+    return !area->terms.teams || (area->terms.teams & teams);
+}
+
+// Whether an agent of those teams can be inside it at all.
+static inline bool heeds(const zone *area, const agent *mover, uint32_t teams) {
+    return mover != area->entry.mover && (area->terms.conceals || acts_on(area, teams));
+}
+
+// zones.c
+
+void zone_note_change(room *self, zone *area);
+void zone_end(room *self, zone *area);
+// Of one that has ended and has no members.
+void zone_free(room *self, zone *area);
+
+// tracks.c: an agent's motion in the world.
+
+void track_renew(room *self, agent_zones *own);
+void track_free(room *self, agent_zones *own);
+height_range track_heights(room *self, agent_zones *own);
+// Both give points as on the wire.
+vec3 track_on_wire(const room *self, const agent_zones *own, point3 ground);
+vec3 track_position(room *self, agent_zones *own, double time);
+
+static inline const forecast *track_of(const agent_zones *own) {
+    return own->rider_slot ? &own->aboard : forecast_of(own->mover);
+}
+
+// solving.c
+
+// Adds their crossings within LOOK_MS to the agent's. `stay` is its visit, or NULL.
+void solve_crossings(room *self, zone *area, agent_zones *own, const visit *stay);
+
+// looks.c
+
+void look_for_zones(room *self, agent_zones *own);
+void look_for_agents(room *self, zone *area);
+void schedule_agent(room *self, agent_zones *own);
+void note_change(room *self, agent_zones *own);
+
+// visits.c
+
+visit *find_visit(room *self, const agent_zones *own, const zone *area);
+// Makes those that are due, or a step's worth of them. Gives whether any are left.
+bool make_crossings(room *self, agent_zones *own);
+void leave_zone(room *self, agent_zones *own, zone *area, vec3 position);
+// After the zone has been replaced.
+void renew_visit(agent_zones *own, visit *stay);
+// For one that has come from nowhere, and that viewers are about to be told of.
+void cover_early(room *self, agent_zones *own);
+void settle_covers(room *self, agent_zones *own);
+
+// speeds.c
+
+void settle_speed(room *self, agent_zones *own);

@@ -1,0 +1,228 @@
+// When one agent crosses the edge of one zone. As the zone sees it, the agent moves in straight
+// stretches. Where heights may matter, they are tried along each stretch that is inside the
+// outline.
+#include "world/zones/private.h"
+
+#include "world/space/floors.h"
+
+#define FLOOR_STEP_MM 500
+#define FLOOR_STEP_LIMIT 16
+#define FLOOR_PRECISION_MS 0.25
+
+typedef enum height_match {
+    HEIGHTS_UNTRIED,
+    HEIGHTS_MATCH,
+    HEIGHTS_DIFFER,
+    HEIGHTS_VARY,
+} height_match;
+
+typedef struct solver {
+    room *room;
+    zone *area;
+    agent_zones *own, *carrier;
+    bool is_inside;
+    height_match heights;
+} solver;
+
+// How the agent moves from the zone's centre.
+typedef struct stretch {
+    double since, until;
+    nav_point from, to;
+    double speed; // Of the faster of the two, in millimetres a millisecond.
+} stretch;
+
+static vec3 centre_at(solver *self, double time) {
+    vec3 centre = self->area->terms.shape.centre;
+    if (!self->carrier)
+        return centre;
+    vec3 carrier = track_position(self->room, self->carrier, time);
+    if (!self->area->terms.shape.height)
+        carrier = to_ground(profile_of(self->room, self->carrier->mover), carrier);
+    return (vec3){carrier.x + centre.x, carrier.y + centre.y, carrier.z + centre.z};
+}
+
+static height_match match_heights(solver *self) {
+    const nav_shape *shape = &self->area->terms.shape;
+    height_range own = track_heights(self->room, self->own), carrier = {0, 0};
+    double lift = shape->height ? profile_of(self->room, self->own->mover)->base_offset : 0;
+    if (self->carrier) {
+        carrier = track_heights(self->room, self->carrier);
+        lift -= shape->height ? profile_of(self->room, self->carrier->mover)->base_offset : 0;
+    }
+    double least = own.low + lift - carrier.high - shape->centre.y;
+    double most = own.high + lift - carrier.low - shape->centre.y;
+    double reach = shape->height ? shape->height : SAME_FLOOR_MM;
+    if (least >= -reach && most <= reach)
+        return HEIGHTS_MATCH;
+    return shape->height && (least > reach || most < -reach) ? HEIGHTS_DIFFER : HEIGHTS_VARY;
+}
+
+static bool is_at_height(solver *self, double time) {
+    return shape_reaches_floor(self->room, centre_at(self, time), self->area->terms.shape.height,
+                               self->own->mover, track_position(self->room, self->own, time),
+                               (uint64_t)time);
+}
+
+static void note_at(solver *self, double time, bool is_inside, vec3 position) {
+    if (is_inside == self->is_inside)
+        return;
+    self->is_inside = is_inside;
+    charge(self->room, WORK_TO_VISIT);
+    array_push(&self->own->ahead,
+               {time, self->area->course, self->area->terms.zone_id, is_inside, position});
+}
+
+static void note(solver *self, double time, bool is_inside) {
+    if (is_inside != self->is_inside)
+        note_at(self, time, is_inside, track_position(self->room, self->own, time));
+}
+
+// Between two times in which it is inside the outline.
+static void follow_heights(solver *self, double since, double until, double speed) {
+    if (self->heights == HEIGHTS_UNTRIED)
+        self->heights = match_heights(self);
+    note(self, since,
+         self->heights == HEIGHTS_VARY ? is_at_height(self, since)
+                                       : self->heights == HEIGHTS_MATCH);
+    if (self->heights != HEIGHTS_VARY)
+        return;
+    int steps = (int)fmin(ceil((until - since) * speed / FLOOR_STEP_MM), FLOOR_STEP_LIMIT);
+    for (int i = 1; i <= steps; i++) {
+        double before = since + (until - since) * (i - 1) / steps;
+        double after = since + (until - since) * i / steps;
+        if (is_at_height(self, after) == self->is_inside)
+            continue;
+        while (after - before > FLOOR_PRECISION_MS) {
+            double middle = (before + after) / 2;
+            *(is_at_height(self, middle) == self->is_inside ? &before : &after) = middle;
+        }
+        note(self, after, !self->is_inside);
+    }
+}
+
+static void follow(solver *self, const stretch *way) {
+    nav_span spans[NAV_SPAN_LIMIT];
+    uint32_t count = nav_outline_spans(&self->area->outline, way->from, way->to, spans);
+    double length = way->until - way->since;
+    charge(self->room, WORK_TO_VISIT + self->area->outline.corner_count / 8);
+    if (!count || spans[0].from > 0)
+        note(self, way->since, false);
+    for (uint32_t i = 0; i < count; i++) {
+        double leaves = SMALLER(way->since + length * spans[i].to, way->until);
+        follow_heights(self, SMALLER(way->since + length * spans[i].from, leaves), leaves,
+                       way->speed);
+        if (spans[i].to < 1)
+            note(self, leaves, false);
+    }
+}
+
+static nav_point offset_between(const solver *self, point3 own, point3 carrier) {
+    vec3 centre = self->area->terms.shape.centre;
+    return (nav_point){own.x - carrier.x - centre.x, own.z - carrier.z - centre.z};
+}
+
+static nav_point offset_at(const solver *self, double time) {
+    return offset_between(self, forecast_point(track_of(self->own), time),
+                          self->carrier ? forecast_point(track_of(self->carrier), time)
+                                        : (point3){0});
+}
+
+static double speed_of(const forecast_piece *piece) {
+    return fabs(piece->velocity.x) + fabs(piece->velocity.y) + fabs(piece->velocity.z);
+}
+
+static void follow_tracks(solver *self) {
+    static const forecast_piece still = {.until = INFINITY};
+    double since = (double)self->room->now, ends = since + LOOK_MS;
+    const forecast_piece *own = forecast_piece_at(track_of(self->own), since);
+    const forecast_piece *carrier =
+        self->carrier ? forecast_piece_at(track_of(self->carrier), since) : &still;
+    for (;;) {
+        double until = SMALLER(ends, SMALLER(own->until, carrier->until));
+        follow(self, &(stretch){
+                         since, until,
+                         offset_between(self, piece_point(own, since), piece_point(carrier, since)),
+                         offset_between(self, piece_point(own, until), piece_point(carrier, until)),
+                         LARGER(speed_of(own), speed_of(carrier))});
+        if (until >= ends)
+            return;
+        since = until;
+        own += own->until <= until;
+        carrier += carrier->until <= until;
+    }
+}
+
+static vec3 position_in_jump(const solver *self, const jump *own, double fraction) {
+    return track_on_wire(self->room, self->own, point3_between(own->from, own->to, fraction));
+}
+
+static jump jump_or_stand(const solver *self, const jump *way, agent_zones *own) {
+    vec3 at = own ? to_ground(profile_of(self->room, own->mover),
+                              track_position(self->room, own, (double)self->room->now))
+                  : (vec3){0};
+    return is_jump(way) ? *way : (jump){{at.x, at.y, at.z}, {at.x, at.y, at.z}};
+}
+
+static void follow_jumps(solver *self) {
+    room *host = self->room;
+    if (!is_jump(&host->zones->jump) && !is_jump(&self->area->jump))
+        return;
+    double now = (double)host->now;
+    jump own = jump_or_stand(self, &host->zones->jump, self->own);
+    jump carrier = jump_or_stand(self, &self->area->jump, self->carrier);
+    nav_span spans[NAV_SPAN_LIMIT];
+    uint32_t count =
+        nav_outline_spans(&self->area->outline, offset_between(self, own.from, carrier.from),
+                          offset_between(self, own.to, carrier.to), spans);
+    for (uint32_t i = 0; i < count; i++) {
+        // Where it was before is known already.
+        vec3 edge = position_in_jump(self, &own, spans[i].from);
+        if (spans[i].from > 0 &&
+            shape_reaches_floor(host, centre_at(self, now), self->area->terms.shape.height,
+                                self->own->mover, edge, host->now))
+            note_at(self, now, true, edge);
+        if (spans[i].to < 1)
+            note_at(self, now, false, position_in_jump(self, &own, spans[i].to));
+    }
+}
+
+// Whether the first two crossings only take back one that has just been made.
+static bool is_rounding(const solver *self, const crossing *first) {
+    const nav_outline *outline = &self->area->outline;
+    uint64_t now = self->room->now;
+    bool has_just_left = self->own->left_at == now && self->area->left_at == now;
+    return first[0].time <= (double)now && (!first[0].enters || has_just_left) &&
+           nav_outline_edge_distance(outline, offset_at(self, first[0].time)) <= ROUNDING_MM &&
+           nav_outline_edge_distance(
+               outline, offset_at(self, (first[0].time + first[1].time) / 2)) <= ROUNDING_MM;
+}
+
+// A leaving is always kept, so that every entering has one.
+static void keep_within_limit(room_zones *all, crossing_array *ahead, uint32_t first) {
+    if (all->visit_count + ahead->count - first > ROOM_VISIT_LIMIT && ahead->count > first) {
+        uint32_t kept = first + !ahead->items[first].enters;
+        all->missed_count += ahead->count - kept;
+        ahead->count = kept;
+    }
+    all->visit_count += ahead->count - first;
+}
+
+void solve_crossings(room *self, zone *area, agent_zones *own, const visit *stay) {
+    solver pair = {self, area, own, carrier_of(area), stay != NULL, HEIGHTS_UNTRIED};
+    crossing_array *ahead = &own->ahead;
+    uint32_t first = ahead->count;
+    bool is_heeded = heeds(area, own->mover, own->teams);
+    if (stay && (!is_heeded || stay->is_acted_on != acts_on(area, own->teams)))
+        note(&pair, (double)self->now, false);
+    if (is_heeded) {
+        follow_jumps(&pair);
+        uint32_t next = ahead->count;
+        follow_tracks(&pair);
+        if (ahead->count >= next + 2 && is_rounding(&pair, &ahead->items[next])) {
+            ahead->count -= 2;
+            memmove(ahead->items + next, ahead->items + next + 2,
+                    (ahead->count - next) * sizeof(crossing));
+        }
+    }
+    keep_within_limit(self->zones, ahead, first);
+}
