@@ -1,4 +1,4 @@
-# libnavgate, the C client library, and its example. Both forms export only names in navgate_*.
+# libnavgate, the C client library, and its examples. Both forms export only names in navgate_*.
 
 CLIENT_SONAME := libnavgate.so.0
 CLIENT_SHARED := $(BUILD)/lib/$(CLIENT_SONAME)
@@ -7,7 +7,7 @@ CLIENT_STATIC := $(BUILD)/lib/libnavgate.a
 CLIENT_HEADERS := $(wildcard clients/c/include/navgate/*.h)
 CLIENT_PROTO_HEADERS := $(patsubst %,build/gen/navgate/v1/%.pb-c.h,move client control)
 CLIENT_PC_TEMPLATE := clients/c/navgate.pc.in
-CLIENT_EXAMPLE := $(BUILD)/examples/battle_server
+CLIENT_EXAMPLES := $(addprefix $(BUILD)/examples/,battle_server three_lanes)
 
 CLIENT_SOURCES := $(call sources_in,clients/c/src server/wire) $(CLIENT_PROTO_HEADERS:.h=.c) \
 	$(addprefix server/base/,array.c geometry.c id_map.c memory.c problem.c)
@@ -18,7 +18,7 @@ CLIENT_LIBS := -lprotobuf-c -lssl -lcrypto -lm
 
 all: client-library
 client-library: $(CLIENT_SHARED) $(CLIENT_STATIC)
-example: $(CLIENT_EXAMPLE)
+example: $(CLIENT_EXAMPLES)
 
 $(BUILD)/obj/pic/build/gen/%: WARNINGS :=
 
@@ -39,7 +39,7 @@ $(BUILD)/obj/pic/navgate.o: $(CLIENT_OBJECTS)
 $(CLIENT_STATIC): $(BUILD)/obj/pic/navgate.o
 	@$(ARCHIVE)
 
-$(CLIENT_EXAMPLE): $(call objects_of,clients/c/examples/battle_server.c) $(CLIENT_STATIC)
+$(CLIENT_EXAMPLES): $(BUILD)/examples/%: $(call objects_of,clients/c/examples/%.c) $(CLIENT_STATIC)
 	@$(LINK) $(CLIENT_LIBS)
 
-$(BUILD)/tests/client/test_example: | $(CLIENT_EXAMPLE) $(CLIENT_SHARED)
+$(BUILD)/tests/client/test_example: | $(CLIENT_EXAMPLES) $(CLIENT_SHARED)

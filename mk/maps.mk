@@ -8,6 +8,8 @@ MAP_BENCHES := bench-loading bench-doors bench-parts bench-platforms
 navdata: $(BUILD)/bin/navgate
 	$< bake navdata/source/arena.obj --settings navdata/source/arena.bake.json \
 		-o navdata/arena.navmesh
+	$< bake navdata/source/lanes.obj --settings navdata/source/lanes.bake.json \
+		-o navdata/lanes.navmesh
 
 docs/arena.svg: $(BUILD)/bin/navgate navdata/arena.json navdata/arena.navmesh
 	$< render navdata/arena.json -o $@ --from 30,0,4 --to 4,3,24

@@ -1,4 +1,5 @@
-// The example battle server, with a player, against the real daemon.
+// The example battle servers against the real daemon.
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -116,6 +117,22 @@ TEST(the_example_keeps_its_room_through_a_drop_and_replaces_an_earlier_runs) {
     close(listener);
 }
 
+TEST(the_three_lane_match_is_played_to_its_end) {
+    static const char *const deeds[] = {
+        "wave 1 marches",   "attacks", "falls: a minion", "falls: a tower",     "raises a wall",
+        "slows the ground", "blasts",  "places a ward",   "hides in the brush", "wins"};
+    navgated *daemon =
+        navgated_start("'maps': {'lanes': '%s'}",
+                       realpath("navdata/lanes.json", keep_until_exit(malloc(PATH_MAX))));
+    program_run run =
+        RUN(program_path("../examples/three_lanes"), daemon->control, daemon->secret_path, "50");
+    assert_status(run, 0);
+    for (size_t i = 0; i < COUNT_OF(deeds); i++)
+        assert_contains(run.out, deeds[i]);
+    assert_null(strstr(run.out, "failed"));
+    navgated_stop(daemon);
+}
+
 TEST(the_library_exports_only_its_own_names) {
     const char *forms[][2] = {{"--dynamic", "../lib/libnavgate.so.0"},
                               {"--extern-only", "../lib/libnavgate.a"}};
@@ -139,6 +156,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_example_runs_a_match_and_makes_it_again_after_a_restart),
         cmocka_unit_test(the_example_keeps_its_room_through_a_drop_and_replaces_an_earlier_runs),
+        cmocka_unit_test(the_three_lane_match_is_played_to_its_end),
         cmocka_unit_test(the_library_exports_only_its_own_names),
         cmocka_unit_test(the_header_compiles_as_cpp),
     };
