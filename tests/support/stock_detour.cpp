@@ -39,7 +39,7 @@ bool add_tile(std::istream &file, dtNavMesh &navmesh) {
 
 } // namespace
 
-detour_reference *stock_detour_load(const char *path) {
+dtNavMesh *stock_detour_read(const char *path) {
     std::ifstream file(path, std::ios::binary);
     std::unique_ptr<dtNavMesh, void (*)(dtNavMesh *)> navmesh(dtAllocNavMesh(), dtFreeNavMesh);
     set_header header{};
@@ -50,5 +50,10 @@ detour_reference *stock_detour_load(const char *path) {
     for (int i = 0; i < header.tile_count; i++)
         if (!add_tile(file, *navmesh))
             return nullptr;
-    return file.peek() == EOF ? detour_reference_adopt(navmesh.release()) : nullptr;
+    return file.peek() == EOF ? navmesh.release() : nullptr;
+}
+
+detour_reference *stock_detour_load(const char *path) {
+    dtNavMesh *navmesh = stock_detour_read(path);
+    return navmesh ? detour_reference_adopt(navmesh) : nullptr;
 }

@@ -12,4 +12,7 @@ detour_reference *stock_detour_load(const char *path);
 
 #ifdef __cplusplus
 }
+
+// The same, as Detour's own object.
+class dtNavMesh *stock_detour_read(const char *path);
 #endif

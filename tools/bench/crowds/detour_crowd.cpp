@@ -4,7 +4,10 @@
 #include <DetourNavMeshBuilder.h>
 
 #include <array>
+#include <ctime>
 #include <vector>
+
+#include "support/stock_detour.h"
 
 namespace {
 
@@ -152,4 +155,31 @@ crowd_result detour_play_scene(const crowd_scene *scene) {
         crowd_play(scene, {&self, send_walker, advance, locate, nullptr, nullptr});
     dtFreeNavMesh(mesh);
     return result;
+}
+
+double detour_patrol(const crowd_scene *scene, const char *path) {
+    constexpr double turning_mm = 2000;
+    dtNavMesh *mesh = stock_detour_read(path);
+    engine self;
+    self.scene = scene;
+    if (!mesh || !self.crowd.init(static_cast<int>(scene->count), radius, mesh))
+        abort();
+    add_walkers(self);
+    std::vector<walker> legs(scene->walkers, scene->walkers + scene->count);
+    const std::clock_t began = std::clock();
+    for (uint64_t time = 0; time < scene->time_limit; time = self.ticks * 1000ULL / 30) {
+        for (uint32_t i = 0; i < scene->count; i++) {
+            vec3 position;
+            locate(&self, i, &position);
+            const bool turns = vec3_distance_xz(position, legs[i].goal) < turning_mm;
+            if (turns)
+                std::swap(legs[i].start, legs[i].goal);
+            if (turns || !time)
+                send_walker(&self, i, legs[i].goal);
+        }
+        advance(&self, time);
+    }
+    const double seconds = static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
+    dtFreeNavMesh(mesh);
+    return seconds * 1000 / scene->time_limit;
 }

@@ -319,6 +319,52 @@ static void false_claims(void) {
     await_room();
 }
 
+static void set_zones(uint32_t size, uint32_t radius, bool are_carried) {
+    ASK(&busy, watch_room);
+    for (uint32_t id = 1; id <= ROOM_ZONE_LIMIT; id++)
+        ASK(&busy, set_zone, .zone_id = id, .agent_id = are_carried ? id : 0,
+            .speed_percent = 50 + id % 100, .conceals = id % 8 == 0,
+            .shape =
+                NAVGATE_SHAPE(are_carried ? NULL : busy_somewhere(&busy, size), .radius = radius));
+    busy_await_replies(&busy);
+}
+
+static void walk_with_zones(void) {
+    spawn(ROOM_AGENT_LIMIT, 0, TOWN_MM);
+    set_zones(0, 8000, true);
+    start_counting();
+    send_walking(ROOM_ZONE_LIMIT, TOWN_MM);
+    busy_run_for(&busy, RUN_MS);
+    ASK(&busy, get_room);
+    ASK(&busy, close_room);
+}
+
+// There are more stays than the room keeps.
+static void heap_of_zones(void) {
+    enum {
+        WALKERS = 100
+    };
+    spawn(WALKERS, 0, 1000);
+    set_zones(1000, 3000, false);
+    send_walking(WALKERS, 8000);
+    busy_run_for(&busy, 1000);
+    for (uint32_t id = 1; id <= WALKERS; id++)
+        ASK(&busy, despawn_agent, .agent_id = id);
+}
+
+static void search_everywhere(void) {
+    spawn(ROOM_AGENT_LIMIT, 0, TOWN_MM);
+    NavgateShape *town =
+        NAVGATE_SHAPE(NAVGATE_VEC3(TOWN_MM / 2, 0, TOWN_MM / 2), .radius = TOWN_MM);
+    start_counting();
+    ASK(&busy, watch_room);
+    for (uint32_t i = 0; i < 10; i++) {
+        ASK(&busy, find_agents, .shape = town, .time = i % 2, .in_sight = i % 5 == 0);
+        ASK(&busy, set_zone, .zone_id = 1, .shape = town, .speed_percent = 50);
+        ASK(&busy, remove_zone, .zone_id = 1);
+    }
+}
+
 static const struct trial {
     const char *name;
     void (*drive)(void);
@@ -338,6 +384,9 @@ static const struct trial {
     {"Closing 1,024 doors among 2,000 walkers", doors_among_walkers, 0, 1},
     {"8,192 obstacles come and go among 2,000 walkers and 200 players", raise_boxes, RADIUS_MM, 1},
     {"The same with a megabyte of obstacles of 32 points", raise_stars, RADIUS_MM, 1},
+    {"4,096 walkers with slowing zones among 20,000 agents", walk_with_zones, 0, 1},
+    {"4,096 zones in a heap, over 100 walkers", heap_of_zones, 0, 1},
+    {"Searches and zones that hold 20,000 agents", search_everywhere, 0, 1},
     {"One player resuming in a loop among 20,000 agents", resume_in_a_loop, 0, 1},
     {"A far platform placed 10 times a second, and 2,000 followers", far_platform, 0, 1},
     {"20,000 requests behind a placement", requests_behind_a_placement, 0, 1},
