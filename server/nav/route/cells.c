@@ -176,6 +176,7 @@ static void add_link(post_maker *m, uint32_t number) {
 
 static bool place_posts(cell_tree *tree, const nav_view *view) {
     post_maker m = {tree, .fits = true};
+    array_reserve(&m.posts, tree->cells.count);
     for (uint32_t i = 0; i < tree->polygons.count && m.fits; i++) {
         uint32_t number = tree->polygons.items[i];
         const nav_polygon *polygon = nav_polygon_at(tree->surface, number);

@@ -4,6 +4,7 @@
 #include "nav/route/heap.h"
 #include "nav/route/processor.h"
 
+// Of a table, so many are asked for early. The processor follows a longer run by itself.
 #define FETCHED_COSTS 2048
 #define UNKNOWN (2 * NO_WAY)
 // What opening a cell, or unfolding across an edge, counts as.
@@ -85,11 +86,16 @@ static inline lanes cost_over(const edge_view *edge, lanes first, lanes last) {
                      refract(first, last, edge->width, edge->least_share, edge->along, edge->off));
 }
 
-lanes cost_field_at(cost_field *field, uint32_t polygon, nav_xz origin, lanes x, lanes z) {
-    const float *costs = cost_field_in_leaf(field, field->tree->leaves[polygon]);
+HOT_LOOP lanes cost_field_at(cost_field *field, uint32_t polygon, nav_xz origin, lanes x, lanes z) {
+    uint32_t leaf = field->tree->leaves[polygon];
+    const float *costs = cost_field_in_leaf(field, leaf);
+    bool has_other_exit =
+        cost_field_has_goal(field, leaf) || polygon_has_landing(field->tree->surface, polygon);
     const nav_polygon *shape = nav_polygon_at(field->tree->surface, polygon);
     lanes least = lanes_of(UNKNOWN);
     for (uint32_t i = 0; i < shape->edge_count; i++) {
+        if (shape->edges[i].neighbour == NAV_NONE && !has_other_exit)
+            continue;
         edge_view edge = view_edge(field, shape, i, origin, x, z);
         least = lanes_min(least, cost_over(&edge, lanes_of(costs[edge.vertices[0]]),
                                            lanes_of(costs[edge.vertices[1]])));
@@ -198,7 +204,7 @@ static inline void plant(cost_field *field, const field_goal *goal) {
     const packed_cost *block =
         guide_costs(field->guide, leaf, size - block_size, size, &field->buffer);
     fetch_ahead(block, block_size * sizeof *block);
-    float own[LEAF_POINT_LIMIT];
+    float *own = array_reserve(&field->added, outer_size + 1);
     measure_to(field, goal->spot, block, own);
     favour_near_posts(field, goal->spot, own);
     field->cells.items[leaf].has_goal = true;

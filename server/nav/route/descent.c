@@ -11,6 +11,7 @@
 // The edges of pieces that one descent may meet, and those of one piece.
 #define CUT_EDGE_LIMIT 4096
 #define PIECE_EDGE_LIMIT FACE_EDGE_LIMIT
+#define PIECE_POINT_LIMIT (2 * PIECE_EDGE_LIMIT + LANE_COUNT)
 // The way so far counts for less than the rest, so that going on beats going back.
 #define SPENT_WEIGHT 0.93f
 // How far the cost may dip between an edge's ends; see estimate_between.
@@ -80,33 +81,61 @@ static inline void cross_polygon(descent *d, uint32_t number, const portal_edge 
     }
 }
 
-// The field knows the polygon that the piece was cut from, which gives the costs at its corners.
-OUT_OF_LINE static void cross_piece(descent *d, uint32_t number, uint32_t whole) {
-    portal_edges *edges = &d->scratch->changed_edges;
-    uint32_t first = edges->count;
-    portal_edges_of(d->query->view, NULL, d->scratch->steps.items[number].edge->far, edges);
-    edges->items[edges->count].key = NAV_NONE;
-    nav_xz origin = d->scratch->steps.items[number].edge->ends.ends[0], last = origin;
-    lanes xs[PIECE_EDGE_LIMIT / 2] = {0}, zs[PIECE_EDGE_LIMIT / 2] = {0};
-    float costs[2 * PIECE_EDGE_LIMIT];
-    uint16_t count = 0;
-    for (portal_edge *edge = edges->items + first; edge < edges->items + edges->count; edge++)
-        for (int end = 0; end < 2 && edge->key != d->scratch->steps.items[number].edge->key;
-             end++) {
-            if (!count || !nav_xz_equal(last, edge->ends.ends[end])) {
-                last = edge->ends.ends[end];
-                xs[count / LANE_COUNT][count % LANE_COUNT] = (float)(last.x - origin.x);
-                zs[count / LANE_COUNT][count % LANE_COUNT] = (float)(last.z - origin.z);
-                count++;
-            }
-            edge->leaf_vertices[end] = count - 1;
-        }
-    for (uint32_t i = 0; i < count; i += LANE_COUNT) {
-        lanes found =
-            cost_field_at(d->field, whole, origin, xs[i / LANE_COUNT], zs[i / LANE_COUNT]);
-        memcpy(costs + i, &found, sizeof found);
+// Sets the edge's far side. False at a wall. Most edges lead to a piece of the same block.
+static inline bool join_piece_edge(const descent *d, uint32_t number, const nav_polygon *piece,
+                                   uint32_t side, portal_edge *out) {
+    const nav_edge *edge = &piece->edges[side];
+    uint32_t place = nav_place_in_block(d->surface, number);
+    nav_side far = {edge->neighbour, edge->twin};
+    const nav_polygon *beyond;
+    if (far.polygon - (number - place) < NAV_PIECES_PER_BLOCK) {
+        beyond = piece - place + (far.polygon - (number - place));
+    } else {
+        far = nav_cross(d->query->view, edge);
+        if (far.polygon == NAV_NONE)
+            return false;
+        beyond = nav_polygon_at(d->surface, far.polygon);
     }
-    cross_polygon(d, number, edges->items + first, edges->items + edges->count, costs);
+    *out = portal_edge_along(xz_segment_of_edge(edge),
+                             SMALLER(piece->first_edge + side, beyond->first_edge + far.edge));
+    out->far = far.polygon;
+    out->far_region = beyond->region;
+    return true;
+}
+
+// The field knows the polygon that the piece was cut from, which gives the costs at its corners.
+static inline void cross_piece(descent *d, uint32_t number, const nav_piece_block *block) {
+    portal_edges *edges = &d->scratch->changed_edges;
+    const portal_edge *entry = d->scratch->steps.items[number].edge;
+    const nav_polygon *piece = &block->pieces[nav_place_in_block(d->surface, entry->far)];
+    portal_edge *first = edges->items + edges->count, *end = first;
+    nav_xz origin = entry->ends.ends[0];
+    float xs[PIECE_POINT_LIMIT], zs[PIECE_POINT_LIMIT], costs[PIECE_POINT_LIMIT];
+    uint16_t count = 0;
+    for (uint32_t i = 0, last_side = NAV_NONE - 1; i < piece->edge_count; i++) {
+        bool is_entry = nav_xz_equal(piece->edges[i].from, entry->ends.ends[1]) &&
+                        nav_xz_equal(piece->edges[i + 1].from, origin);
+        if (is_entry || piece->edges[i].neighbour == NAV_NONE ||
+            !join_piece_edge(d, entry->far, piece, i, end))
+            continue;
+        // An edge that follows another starts at that one's end.
+        count = (uint16_t)(count - (last_side + 1 == i));
+        last_side = i;
+        for (int k = 0; k < 2; k++) {
+            xs[count] = (float)(end->ends.ends[k].x - origin.x);
+            zs[count] = (float)(end->ends.ends[k].z - origin.z);
+            end->leaf_vertices[k] = count++;
+        }
+        end++;
+    }
+    end->key = NAV_NONE;
+    edges->count += (uint32_t)(end - first);
+    lanes_put(xs + count, lanes_of(0));
+    lanes_put(zs + count, lanes_of(0));
+    for (uint32_t i = 0; i < count; i += LANE_COUNT)
+        lanes_put(costs + i, cost_field_at(d->field, block->whole, origin, lanes_at(xs + i),
+                                           lanes_at(zs + i)));
+    cross_polygon(d, number, first, end, costs);
 }
 
 // An edge of the graph, as it is now that the polygon beyond it has been replaced. NULL at a wall.
@@ -142,24 +171,25 @@ static inline uint32_t run(descent *d) {
         if (!step->edge || key_is_met(scratch->met, step->edge->key))
             continue;
         uint32_t polygon = step->edge->far;
-        uint32_t whole =
-            polygon < surface->first_piece ? polygon : nav_block_of(surface, polygon)->whole;
+        const nav_piece_block *block =
+            polygon < surface->first_piece ? NULL : nav_block_of(surface, polygon);
+        uint32_t whole = block ? block->whole : polygon;
         if (whole >= surface->base_polygon_count || polygon_has_landing(surface, polygon) ||
             scratch->changed_edges.count + PIECE_EDGE_LIMIT + 2 > CUT_EDGE_LIMIT)
             return step->before;
         const portal_node *node = &d->graph->nodes[whole];
-        if (node->leaf != d->leaf) {
+        if (!d->costs || node->leaf != d->leaf) {
             d->leaf = node->leaf;
             if (cost_field_has_goal(d->field, d->leaf))
                 return number;
             d->costs = cost_field_in_leaf(d->field, d->leaf);
         }
         key_meet(scratch->met, step->edge->key);
-        if (polygon == whole)
+        if (!block)
             cross_polygon(d, number, d->graph->edges.items + node->first_edge,
                           d->graph->edges.items + node->end_edge, d->costs);
         else
-            cross_piece(d, number, whole);
+            cross_piece(d, number, block);
     }
     return 0;
 }
@@ -192,8 +222,7 @@ HOT_LOOP nav_spot descend(route_query *query, const route_estimate *estimate, ro
                  .region_costs = query->view->region_costs,
                  .price = 1 / estimate->unit,
                  .unit = estimate->unit,
-                 .held = {route_heap_item(0, 0), 0},
-                 .leaf = NAV_NONE};
+                 .held = {route_heap_item(0, 0), 0}};
     nav_xz start = nav_xz_of(query->from.position);
     // Steps point into it, so it must not grow.
     array_reserve(&scratch->changed_edges, CUT_EDGE_LIMIT);

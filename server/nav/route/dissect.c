@@ -62,7 +62,7 @@ static void connect_all(dissection *d, cell_tree *tree, const nav_view *view) {
 
 // Puts the `wanted` lowest keys first. All differ.
 static void select_lowest(uint64_t *keys, uint32_t count, uint32_t wanted) {
-    for (uint32_t low = 0, high = count; low < wanted && wanted < high;) {
+    for (uint32_t low = 0, high = count; high - low > 1 && low < wanted && wanted < high;) {
         uint32_t place = low + (uint32_t)(hash_u64(keys[low] + high) % (high - low)), below = low;
         uint64_t pivot = keys[place];
         keys[place] = keys[high - 1];

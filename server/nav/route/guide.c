@@ -13,12 +13,12 @@
 typedef packed_cost packed_batch __attribute__((vector_size(COST_BATCH * sizeof(packed_cost))));
 
 // A cell's table, whole or as the costs that differ from the base's.
-typedef struct cell_change {
+struct cell_change {
     shared_header header;
     uint32_t count;
     const uint32_t *places; // In rising order, after the costs; NULL if the table is whole.
     packed_cost costs[];
-} cell_change;
+};
 
 static uint32_t price_count(const cell_tree *tree) {
     return tree->surface->regions.count + tree->links.count;
@@ -80,13 +80,8 @@ static uint32_t places_before(const cell_change *change, uint32_t place) {
     return (uint32_t)(at - change->places) + (*at < place);
 }
 
-const packed_cost *guide_costs(const route_guide *guide, uint32_t cell, uint32_t first,
-                               uint32_t end, packed_costs *buffer) {
-    const guide_base *base = guide->base;
-    const packed_cost *open = base->costs + base->tree->cells.items[cell].first_cost + first;
-    const cell_change *change = shared_table_get(&guide->changes, cell);
-    if (!change)
-        return open;
+const packed_cost *cell_change_costs(const cell_change *change, const packed_cost *open,
+                                     uint32_t first, uint32_t end, packed_costs *buffer) {
     if (!change->places)
         return change->costs + first;
     uint32_t from = places_before(change, first), to = places_before(change, end);

@@ -36,6 +36,17 @@ const route_guide *guide_for(const guide_base *base, const nav_view *view, const
 
 typedef ARRAY(packed_cost) packed_costs;
 
+typedef struct cell_change cell_change;
+
+// `open` has the base's costs from number `first` on.
+const packed_cost *cell_change_costs(const cell_change *change, const packed_cost *open,
+                                     uint32_t first, uint32_t end, packed_costs *buffer);
+
 // A cell's costs from number `first` on. Those up to `end` hold until `buffer` is used again.
-const packed_cost *guide_costs(const route_guide *guide, uint32_t cell, uint32_t first,
-                               uint32_t end, packed_costs *buffer);
+static inline const packed_cost *guide_costs(const route_guide *guide, uint32_t cell,
+                                             uint32_t first, uint32_t end, packed_costs *buffer) {
+    const guide_base *base = guide->base;
+    const packed_cost *open = base->costs + base->tree->cells.items[cell].first_cost + first;
+    const cell_change *change = shared_table_get(&guide->changes, cell);
+    return change ? cell_change_costs(change, open, first, end, buffer) : open;
+}
