@@ -8,6 +8,7 @@
 #include "world/vision/sight.h"
 
 #define WORK_PER_STEP 200
+#define BATCH 16
 #define ROUNDING_MM 2
 
 typedef struct hit {
@@ -63,16 +64,20 @@ static bool touches(const area_search *search, double x, double z, double radius
            (radius > 0 && nav_outline_edge_distance(&search->outline, offset) <= radius);
 }
 
+// Decides by the index alone, since in a large room little else of an agent is in the cache.
+static bool may_touch(room *self, const area_search *search, const index_entry *entry) {
+    const agent *mover = entry->mover;
+    if (search->time < self->now || frames_glides(self)->count)
+        return true;
+    point3 near = forecast_point(&entry->forecast, (double)self->now);
+    return touches(search, near.x, near.z,
+                   (entry->layer == LAYER_BODIES ? mover->radius : 0) + ROUNDING_MM);
+}
+
 static void consider(room *self, area_search *search, const agent *mover) {
     double radius = has_body(mover) ? mover->radius : 0;
-    charge(self, WORK_TO_VISIT + search->outline.corner_count / 8);
     if (search->teams && !(search->teams & teams_of(mover)))
         return;
-    if (search->time == self->now && mover->frame == WORLD_FRAME) {
-        point3 near = forecast_point(forecast_of(mover), (double)self->now);
-        if (!touches(search, near.x, near.z, radius + ROUNDING_MM))
-            return;
-    }
     if (search->time < mover->trajectory->spawned)
         return;
     vec3 at = agent_world_position(self, mover, search->time);
@@ -81,6 +86,28 @@ static void consider(room *self, area_search *search, const agent *mover) {
     if (touches(search, at.x, at.z, radius) &&
         shape_reaches_floor(self, search->centre, search->height, mover, at, search->time))
         add_hit(search, (hit){x * x + z * z, mover->id, at});
+}
+
+static void consider_some(room *self, area_search *search) {
+    const agent *near[BATCH];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < BATCH && search->candidates.count; i++) {
+        const index_entry *entry = search->candidates.items[--search->candidates.count];
+        charge(self, WORK_TO_VISIT + search->outline.corner_count / 8);
+        if (!may_touch(self, search, entry))
+            continue;
+        near[count++] = entry->mover;
+        __builtin_prefetch(&entry->mover->trajectory);
+        __builtin_prefetch(entry->forecast.path.corners);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(near[i]->trajectory);
+        __builtin_prefetch(&near[i]->trajectory->motion.start.point);
+        __builtin_prefetch(&near[i]->trajectory->spawned);
+        __builtin_prefetch(&near[i]->trajectory->history.present_since);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        consider(self, search, near[i]);
 }
 
 static void find_candidates(room *self, area_search *search) {
@@ -129,7 +156,7 @@ static bool search_on(room *self, void *state) {
     if (!search->has_begun)
         find_candidates(self, search);
     while (search->candidates.count && self->work < pause)
-        consider(self, search, search->candidates.items[--search->candidates.count]->mover);
+        consider_some(self, search);
     while (search->heap.count && search->ids.count < search->limit && self->work < pause)
         list_nearest(self, search);
     if (self->work >= pause)

@@ -11,6 +11,8 @@
 #define HEADROOM_M 10 // For one that leaps to a part or from it.
 #define REFRESH_MS (INDEX_FORECAST_MS - INDEX_LOOKAHEAD_MS)
 #define TRAILS_TRIMMED_PER_SEARCH 32
+#define CACHE_LINE 64
+#define FETCHED_FILINGS 8
 #define CELLS_PER_ENTRY_LIMIT 64
 
 // An entry's box in whole millimetres, so that a search reads no entry that it passes over.
@@ -109,17 +111,28 @@ static void leave_cell(room *self, const index_entry *entry, int32_t x, int32_t 
     free(id_map_remove(tiles, key_of(x, z)));
 }
 
-static void file_in_cell(room *self, filing next, int32_t x, int32_t z, bool is_there) {
-    id_map *tiles = &self->index->layers[next.entry->layer].tiles;
-    tile *block = id_map_get(tiles, key_of(x, z));
+static tile *open_tile(id_map *tiles, uint64_t key) {
+    tile *block = id_map_get(tiles, key);
     if (!block)
-        id_map_put(tiles, key_of(x, z), block = NEW(tile, 1));
-    if (is_there) {
-        *find_in(self, cell_in(block, x, z), next.entry) = next;
-        return;
-    }
-    array_push(cell_in(block, x, z), next);
-    block->filed++;
+        id_map_put(tiles, key, block = NEW(tile, 1));
+    return block;
+}
+
+static void file_in_cells(room *self, filing next, cell_range before, cell_range after) {
+    id_map *tiles = &self->index->layers[next.entry->layer].tiles;
+    uint64_t key = 0;
+    tile *block = NULL;
+    for (int32_t x = after.min_x; x <= after.max_x; x++)
+        for (int32_t z = after.min_z; z <= after.max_z; z++) {
+            if (!block || key != key_of(x, z))
+                block = open_tile(tiles, key = key_of(x, z));
+            if (is_filed_in(before, x, z)) {
+                *find_in(self, cell_in(block, x, z), next.entry) = next;
+            } else {
+                array_push(cell_in(block, x, z), next);
+                block->filed++;
+            }
+        }
 }
 
 static void refile(room *self, filing next, cell_range after) {
@@ -130,9 +143,8 @@ static void refile(room *self, filing next, cell_range after) {
         take_out(self, oversized, next.entry);
     if (is_oversized(after))
         array_push(oversized, next);
-    for (int32_t x = after.min_x; x <= after.max_x && !is_oversized(after); x++)
-        for (int32_t z = after.min_z; z <= after.max_z; z++)
-            file_in_cell(self, next, x, z, is_filed_in(before, x, z));
+    else
+        file_in_cells(self, next, before, after);
     for (int32_t x = before.min_x; x <= before.max_x && !is_oversized(before); x++)
         for (int32_t z = before.min_z; z <= before.max_z; z++)
             if (!is_filed_in(after, x, z))
@@ -266,36 +278,54 @@ void index_close(room *self) {
     free(self->index);
 }
 
-static void search_cell(room *self, const cell *list, const search *asked, cell_range only) {
-    const filing *wanted = &asked->wanted;
+// Of the cells that both boxes touch, the first reports it: so one that begins before `first` is
+// passed over. Which are wanted is too random for the processor to foresee, so this has no branch.
+static void search_cell(room *self, const cell *list, const search *asked, nav_xz first) {
+    const filing wanted = asked->wanted;
     entry_array *found = asked->found;
-    uint32_t i = 0;
-    for (; i < list->count && found->count < asked->limit; i++) {
+    uint32_t i = 0, count = found->count;
+    array_reserve(found, (size_t)count + list->count);
+    for (; i < list->count && count < asked->limit; i++) {
         const filing *each = &list->items[i];
-        if (each->min_x > wanted->max_x || wanted->min_x > each->max_x ||
-            each->min_z > wanted->max_z || wanted->min_z > each->max_z)
-            continue;
-        // Of the cells that both boxes touch, the first reports it.
-        int32_t x = cell_at(LARGER(each->min_x, wanted->min_x)),
-                z = cell_at(LARGER(each->min_z, wanted->min_z));
-        if (x < only.min_x || x > only.max_x || z < only.min_z || z > only.max_z)
-            continue;
-        __builtin_prefetch(each->entry);
-        array_push(found, each->entry);
+        found->items[count] = each->entry;
+        count += (each->min_x <= wanted.max_x) & (wanted.min_x <= each->max_x) &
+                 (each->min_z <= wanted.max_z) & (wanted.min_z <= each->max_z) &
+                 (each->min_x >= first.x) & (each->min_z >= first.z);
+    }
+    for (; found->count < count; found->count++) {
+        __builtin_prefetch(found->items[found->count]);
+        __builtin_prefetch(&found->items[found->count]->forecast.pieces);
     }
     charge(self, 1 + 2 * i / SCANNED_PER_UNIT);
 }
 
+// Where a cell begins, unless it is a search's first.
+static int32_t start_of(int32_t index, int32_t first_index) {
+    return index == first_index ? INT32_MIN : index * CELL_MM - 3 * COORDINATE_LIMIT_MM;
+}
+
 static void search_tile(room *self, const grid *own, uint64_t key, const search *asked) {
     tile *block = id_map_get(&own->tiles, key);
-    cell_range range = cells_under(asked->wanted);
+    if (!block)
+        return;
+    cell_range all = cells_under(asked->wanted);
     int32_t first_x = (int32_t)(key >> 32) * TILE_SIDE,
             first_z = (int32_t)(uint32_t)key * TILE_SIDE;
-    for (int32_t x = LARGER(range.min_x, first_x);
-         block && x <= SMALLER(range.max_x, first_x + TILE_SIDE - 1); x++)
-        for (int32_t z = LARGER(range.min_z, first_z);
-             z <= SMALLER(range.max_z, first_z + TILE_SIDE - 1); z++)
-            search_cell(self, cell_in(block, x, z), asked, (cell_range){x, z, x, z});
+    cell_range range = {LARGER(all.min_x, first_x), LARGER(all.min_z, first_z),
+                        SMALLER(all.max_x, first_x + TILE_SIDE - 1),
+                        SMALLER(all.max_z, first_z + TILE_SIDE - 1)};
+    for (int32_t x = range.min_x; x <= range.max_x; x++)
+        for (int32_t z = range.min_z; z <= range.max_z; z++) {
+            const char *filings = (const char *)cell_in(block, x, z)->items;
+            for (size_t at = 0;
+                 at < SMALLER(cell_in(block, x, z)->count, FETCHED_FILINGS) * sizeof(filing);
+                 at += CACHE_LINE)
+                __builtin_prefetch(filings + at);
+        }
+    for (int32_t x = range.min_x; x <= range.max_x; x++)
+        for (int32_t z = range.min_z; z <= range.max_z; z++)
+            search_cell(self, cell_in(block, x, z), asked,
+                        (nav_xz){start_of(x, all.min_x), start_of(z, all.min_z)});
 }
 
 // Adds to what has been found.
@@ -318,7 +348,7 @@ static void search_layer(room *self, index_layer layer, const search *asked) {
             for (int32_t z = tiles.min_z; z <= tiles.max_z; z++)
                 search_tile(self, own, key_of(x * TILE_SIDE, z * TILE_SIDE), asked);
     }
-    search_cell(self, &own->oversized, asked, range);
+    search_cell(self, &own->oversized, asked, (nav_xz){INT32_MIN, INT32_MIN});
     // In a large room these are seldom in the cache, and every caller reads them next.
     for (uint32_t i = first; i < found->count; i++) {
         __builtin_prefetch(found->items[i]->mover);

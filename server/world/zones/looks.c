@@ -41,12 +41,17 @@ static bool solve_next_zones(room *self, void *unused) {
     room_zones *all = self->zones;
     agent_zones *own = all->looker;
     uint32_t visits = own->visits.count;
+    const forecast *track = track_of(own);
+    bool has_jumped = is_jump(&all->jump);
     for (uint64_t pause = self->work + WORK_PER_STEP; all->next < visits + all->found.count;
          all->next++) {
         if (self->work >= pause)
             return false;
         const visit *stay = all->next < visits ? &own->visits.items[all->next] : NULL;
         zone *area = stay ? stay->zone : zone_of(all->found.items[all->next - visits]);
+        charge(self, all->next % 2);
+        if (!stay && !has_jumped && !area->has_changed && stays_clear(self, area, track))
+            continue;
         if (area->mark != all->marks && is_settled(area))
             solve_crossings(self, area, own, stay);
         area->mark = all->marks;
@@ -124,15 +129,20 @@ static bool solve_next_agents(room *self, void *unused) {
     room_zones *all = self->zones;
     zone *area = all->looking_zone;
     uint32_t members = area->members.count, found = members + all->found.count;
+    bool has_jumped = is_jump(&area->jump);
     uint32_t count = found + (area->has_changed ? all->riders.count : 0);
     for (uint64_t pause = self->work + WORK_PER_STEP; all->next < count; all->next++) {
         if (self->work >= pause)
             return false;
         uint32_t i = all->next;
+        charge(self, i % 2);
+        // What it had been found to cross on an earlier course comes to nothing.
+        if (i >= members && i < found && !has_jumped &&
+            stays_clear(self, area, &all->found.items[i - members]->forecast))
+            continue;
         agent_zones *own = i < members ? area->members.items[i]
                            : i < found ? all->found.items[i - members]->mover->zones
                                        : all->riders.items[i - found];
-        charge(self, i % 2);
         // On an unchanged course, those who move have seen the zone coming themselves.
         if (area->has_changed || own->stands)
             solve_for_zone(self, area, own, i < members);
@@ -142,23 +152,35 @@ static bool solve_next_agents(room *self, void *unused) {
     return true;
 }
 
+static void follow_carrier(room *self, zone *area) {
+    forecast *own = &area->entry.forecast;
+    own->pieces.count = 0;
+    if (!carrier_of(area)) {
+        array_push(&own->pieces, {0, INFINITY, .start = with_offset(area, (point3){0})});
+        return;
+    }
+    const forecast *track = track_of(carrier_of(area));
+    for (const forecast_piece *piece = forecast_piece_at(track, (double)self->now);
+         piece <= array_last(&track->pieces); piece++) {
+        array_push(&own->pieces, *piece);
+        array_last(&own->pieces)->start = with_offset(area, piece->start);
+    }
+    charge(self, own->pieces.count / 4);
+}
+
 static flat_box zone_box(const room *self, const zone *area, uint64_t until) {
-    const agent_zones *carrier = carrier_of(area);
-    flat_box box =
-        carrier
-            ? box_with_jump(forecast_box(track_of(carrier), (double)self->now, (double)until, 0),
-                            &area->jump)
-            : (flat_box){0};
-    vec3 centre = area->terms.shape.centre;
+    flat_box box = forecast_box(&area->entry.forecast, (double)self->now, (double)until, 0);
+    box = box_with_jump(
+        box, &(jump){with_offset(area, area->jump.from), with_offset(area, area->jump.to)});
     nav_point min = area->outline.min, max = area->outline.max;
-    return (flat_box){box.min_x + centre.x + min.x, box.min_z + centre.z + min.z,
-                      box.max_x + centre.x + max.x, box.max_z + centre.z + max.z};
+    return (flat_box){box.min_x + min.x, box.min_z + min.z, box.max_x + max.x, box.max_z + max.z};
 }
 
 void look_for_agents(room *self, zone *area) {
     room_zones *all = self->zones;
     if (area->has_changed)
         area->course = ++all->courses;
+    follow_carrier(self, area);
     index_file(self, &area->entry, zone_box(self, area, self->now + TRACK_MS));
     deadline_set(&all->zones_due, &area->due, area->expires);
     if (!area->has_changed && !all->standing_count)

@@ -29,16 +29,17 @@ static inline bool is_jump(const jump *way) {
 }
 
 typedef struct zone {
-    index_entry entry; // Its `mover` is the carrier, or NULL.
+    index_entry entry; // Its `mover` is the carrier, or NULL, and its forecast that of its centre.
     uint64_t course;   // Differs after any change of its shape or its motion.
     uint64_t mark;     // Of the last look that has dealt with it.
     uint64_t left_at;  // When an agent last left it.
     bool has_changed;  // Since its last look.
     bool has_ended;    // It is no longer listed, and only its members have yet to leave.
+    double reach;      // Nothing of it is so far from its centre.
     nav_outline outline;
+    jump jump; // Of its carrier.
     zone_terms terms;
     uint64_t expires;
-    jump jump; // Of its carrier.
     deadline due;
     ARRAY(struct agent_zones *) members;
 } zone;
@@ -120,6 +121,12 @@ static inline agent_zones *carrier_of(const zone *area) {
     return area->entry.mover ? area->entry.mover->zones : NULL;
 }
 
+// Where its centre is when its carrier is there.
+static inline point3 with_offset(const zone *area, point3 carrier) {
+    vec3 offset = area->terms.shape.centre;
+    return (point3){carrier.x + offset.x, carrier.y + offset.y, carrier.z + offset.z};
+}
+
 static inline bool acts_on(const zone *area, uint32_t teams) {
     return !area->terms.teams || (area->terms.teams & teams);
 }
@@ -153,6 +160,9 @@ static inline const forecast *track_of(const agent_zones *own) {
 
 // Adds their crossings within LOOK_MS to the agent's. `stay` is its visit, or NULL.
 void solve_crossings(room *self, zone *area, agent_zones *own, const visit *stay);
+
+// Whether it is plain at a glance that an agent which is outside stays there.
+bool stays_clear(const room *self, const zone *area, const forecast *track);
 
 // looks.c
 

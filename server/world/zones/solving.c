@@ -116,15 +116,27 @@ static void follow(solver *self, const stretch *way) {
     }
 }
 
-static nav_point offset_between(const solver *self, point3 own, point3 carrier) {
-    vec3 centre = self->area->terms.shape.centre;
-    return (nav_point){own.x - carrier.x - centre.x, own.z - carrier.z - centre.z};
+static nav_point offset_between(point3 own, point3 centre) {
+    return (nav_point){own.x - centre.x, own.z - centre.z};
 }
 
 static nav_point offset_at(const solver *self, double time) {
-    return offset_between(self, forecast_point(track_of(self->own), time),
-                          self->carrier ? forecast_point(track_of(self->carrier), time)
-                                        : (point3){0});
+    return offset_between(forecast_point(track_of(self->own), time),
+                          forecast_point(&self->area->entry.forecast, time));
+}
+
+bool stays_clear(const room *self, const zone *area, const forecast *track) {
+    double now = (double)self->now, ends = now + LOOK_MS;
+    const forecast_piece *own = forecast_piece_at(track, now);
+    const forecast_piece *centre = forecast_piece_at(&area->entry.forecast, now);
+    nav_point from = offset_between(piece_point(own, now), piece_point(centre, now));
+    nav_point to = offset_between(piece_point(own, ends), piece_point(centre, ends));
+    nav_point step = {to.x - from.x, to.z - from.z};
+    double share =
+        -(from.x * step.x + from.z * step.z) / (step.x * step.x + step.z * step.z + 1e-9);
+    nav_point nearest = nav_point_between(from, to, LARGER(0, SMALLER(share, 1)));
+    return (own->until >= ends) & (centre->until >= ends) &
+           (nearest.x * nearest.x + nearest.z * nearest.z > area->reach * area->reach);
 }
 
 static double speed_of(const forecast_piece *piece) {
@@ -132,23 +144,20 @@ static double speed_of(const forecast_piece *piece) {
 }
 
 static void follow_tracks(solver *self) {
-    static const forecast_piece still = {.until = INFINITY};
     double since = (double)self->room->now, ends = since + LOOK_MS;
     const forecast_piece *own = forecast_piece_at(track_of(self->own), since);
-    const forecast_piece *carrier =
-        self->carrier ? forecast_piece_at(track_of(self->carrier), since) : &still;
+    const forecast_piece *centre = forecast_piece_at(&self->area->entry.forecast, since);
     for (;;) {
-        double until = SMALLER(ends, SMALLER(own->until, carrier->until));
-        follow(self, &(stretch){
-                         since, until,
-                         offset_between(self, piece_point(own, since), piece_point(carrier, since)),
-                         offset_between(self, piece_point(own, until), piece_point(carrier, until)),
-                         LARGER(speed_of(own), speed_of(carrier))});
+        double until = SMALLER(ends, SMALLER(own->until, centre->until));
+        follow(self, &(stretch){since, until,
+                                offset_between(piece_point(own, since), piece_point(centre, since)),
+                                offset_between(piece_point(own, until), piece_point(centre, until)),
+                                LARGER(speed_of(own), speed_of(centre))});
         if (until >= ends)
             return;
         since = until;
         own += own->until <= until;
-        carrier += carrier->until <= until;
+        centre += centre->until <= until;
     }
 }
 
@@ -171,9 +180,9 @@ static void follow_jumps(solver *self) {
     jump own = jump_or_stand(self, &host->zones->jump, self->own);
     jump carrier = jump_or_stand(self, &self->area->jump, self->carrier);
     nav_span spans[NAV_SPAN_LIMIT];
-    uint32_t count =
-        nav_outline_spans(&self->area->outline, offset_between(self, own.from, carrier.from),
-                          offset_between(self, own.to, carrier.to), spans);
+    uint32_t count = nav_outline_spans(
+        &self->area->outline, offset_between(own.from, with_offset(self->area, carrier.from)),
+        offset_between(own.to, with_offset(self->area, carrier.to)), spans);
     for (uint32_t i = 0; i < count; i++) {
         // Where it was before is known already.
         vec3 edge = position_in_jump(self, &own, spans[i].from);

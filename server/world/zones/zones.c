@@ -103,6 +103,7 @@ void zone_end(room *self, zone *area) {
 void zone_free(room *self, zone *area) {
     ASSERT(area->has_ended && !area->members.count);
     deadline_set(&self->zones->zones_due, &area->due, DEADLINE_NEVER);
+    array_free(&area->entry.forecast.pieces);
     array_free(&area->members);
     free(area);
 }
@@ -133,6 +134,7 @@ static bool place_zone(room *self, void *state) {
     area->entry.mover = find_agent(self, asked->terms.agent_id);
     if (area->entry.mover)
         array_push(&carrier_of(area)->carried, area);
+    area->reach = nav_shape_reach(&area->terms.shape) + ROUNDING_MM;
     nav_outline_make(&area->outline, &area->terms.shape);
     zone_note_change(self, area);
     emit(self, &(room_output){.kind = OUTPUT_ZONE, .zone = &area->terms});

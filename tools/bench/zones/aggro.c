@@ -1,5 +1,5 @@
 // Walkers who each carry a zone, beside a grid that finds the same enterings and leavings 20 times
-// a second. The zones' cost is that of the room less that of the same room with no zones.
+// a second. Each cost is what is added to that of the walking alone.
 #include <stdio.h>
 #include <string.h>
 
@@ -38,28 +38,6 @@ static void plan_walks(int32_t side) {
     }
 }
 
-static double play_in_room(bool has_zones, uint64_t *crossings, bool *sleeps) {
-    field ground;
-    field_open(&ground, WALKERS);
-    plan_walks(ground.side);
-    shape_input circle = {.shape.radius = RADIUS_MM};
-    for (uint32_t id = 1; id <= WALKERS; id++)
-        field_spawn(&ground, id, stops[id - 1][0], SPEED);
-    for (uint32_t id = 1; has_zones && id <= WALKERS; id++)
-        room_apply(ground.room, START_MS,
-                   &(room_input){INPUT_SET_ZONE, .set_zone = {id, {&circle, NULL}, id}});
-    double began = thread_seconds();
-    for (uint64_t leg = 0; leg < LEGS; leg++)
-        for (uint32_t i = 0; i < WALKERS; i++)
-            field_send(&ground, START_MS + leg * LEG_MS + delay_of(i), i + 1, stops[i][leg + 1]);
-    double seconds = thread_seconds() - began;
-    *crossings = ground.crossings;
-    room_apply(ground.room, START_MS + (LEGS + 2) * LEG_MS, &(room_input){.kind = INPUT_ADVANCE});
-    *sleeps = room_next_wake(ground.room) == ROOM_NEVER;
-    field_close(&ground);
-    return seconds;
-}
-
 typedef struct grid {
     float x[WALKERS], z[WALKERS];
     uint16_t cell[WALKERS], sorted[WALKERS], first[CELLS_A_SIDE * CELLS_A_SIDE + 1];
@@ -67,14 +45,29 @@ typedef struct grid {
     uint32_t marks[WALKERS], mark;
 } grid;
 
-static void fill_grid(grid *self, uint64_t time) {
-    memset(self->first, 0, sizeof self->first);
+static void place_by_plan(grid *self, uint64_t time) {
     for (uint32_t i = 0; i < WALKERS; i++) {
         uint64_t walked = time > delay_of(i) ? time - delay_of(i) : 0;
         const vec3 *from = &stops[i][walked / LEG_MS];
         float share = (float)(walked % LEG_MS) / LEG_MS;
         self->x[i] = (float)from->x + (float)(from[1].x - from->x) * share;
         self->z[i] = (float)from->z + (float)(from[1].z - from->z) * share;
+    }
+}
+
+static void place_by_room(grid *self, field *ground, uint64_t time) {
+    room_apply(ground->room, START_MS + time, &(room_input){.kind = INPUT_ADVANCE});
+    for (uint32_t i = 0; i < WALKERS; i++) {
+        vec3 position;
+        room_agent_position(ground->room, i + 1, &position);
+        self->x[i] = (float)position.x;
+        self->z[i] = (float)position.z;
+    }
+}
+
+static void fill_grid(grid *self) {
+    memset(self->first, 0, sizeof self->first);
+    for (uint32_t i = 0; i < WALKERS; i++) {
         self->cell[i] = (uint16_t)((1 + (int)self->z[i] / RADIUS_MM) * CELLS_A_SIDE + 1 +
                                    (int)self->x[i] / RADIUS_MM);
         self->first[self->cell[i]]++;
@@ -105,32 +98,77 @@ static uint32_t count_changes(grid *self, uint32_t walker) {
     return count + before - 2 * stayed;
 }
 
-static double play_on_grid(uint64_t *crossings) {
-    grid *self = NEW(grid, 1);
+static uint64_t test_grid(grid *self) {
+    uint64_t crossings = 0;
+    fill_grid(self);
+    for (uint32_t i = 0; i < WALKERS; i++)
+        crossings += count_changes(self, i);
+    return crossings;
+}
+
+typedef enum method {
+    NOTHING,
+    ZONES,
+    GRID_ON_ROOM,
+    GRID_ON_PLAN,
+    METHOD_COUNT
+} method;
+
+typedef struct run {
+    double seconds;
+    uint64_t crossings;
+    bool sleeps;
+} run;
+
+static run play(method way) {
+    field ground;
+    grid *cells = NEW(grid, 1);
+    field_open(&ground, WALKERS);
+    plan_walks(ground.side);
+    shape_input circle = {.shape.radius = RADIUS_MM};
+    for (uint32_t id = 1; id <= WALKERS; id++)
+        field_spawn(&ground, id, stops[id - 1][0], SPEED);
+    for (uint32_t id = 1; way == ZONES && id <= WALKERS; id++)
+        room_apply(ground.room, START_MS,
+                   &(room_input){INPUT_SET_ZONE, .set_zone = {id, {&circle, NULL}, id}});
     double began = thread_seconds();
-    *crossings = 0;
-    for (uint64_t time = 0; time < (uint64_t)LEGS * LEG_MS; time += TICK_MS) {
-        fill_grid(self, time);
-        for (uint32_t i = 0; i < WALKERS; i++)
-            *crossings += count_changes(self, i);
+    for (uint32_t turn = 0; turn < LEGS * WALKERS; turn++) {
+        uint32_t leg = turn / WALKERS, i = turn % WALKERS;
+        uint64_t time = (uint64_t)leg * LEG_MS + delay_of(i);
+        field_send(&ground, START_MS + time, i + 1, stops[i][leg + 1]);
+        if (way < GRID_ON_ROOM || time % TICK_MS)
+            continue;
+        if (way == GRID_ON_ROOM)
+            place_by_room(cells, &ground, time);
+        else
+            place_by_plan(cells, time);
+        ground.crossings += test_grid(cells);
     }
-    free(self);
-    return thread_seconds() - began;
+    run result = {thread_seconds() - began, ground.crossings, false};
+    room_apply(ground.room, START_MS + (LEGS + 2) * LEG_MS, &(room_input){.kind = INPUT_ADVANCE});
+    result.sleeps = room_next_wake(ground.room) == ROOM_NEVER;
+    field_close(&ground);
+    free(cells);
+    return result;
 }
 
 void measure_aggro(void) {
-    double with = INFINITY, without = INFINITY, polled = INFINITY;
-    uint64_t solved = 0, seen = 0;
-    bool sleeps = false;
-    for (int round = 0; round < ROUNDS; round++) {
-        without = fmin(without, play_in_room(false, &solved, &sleeps));
-        with = fmin(with, play_in_room(true, &solved, &sleeps));
-        polled = fmin(polled, play_on_grid(&seen));
+    run best[METHOD_COUNT];
+    for (uint32_t i = 0; i < ROUNDS * METHOD_COUNT; i++) {
+        run next = play(i % METHOD_COUNT);
+        if (i < METHOD_COUNT || next.seconds < best[i % METHOD_COUNT].seconds)
+            best[i % METHOD_COUNT] = next;
     }
     double scale = 1e6 / WALKERS / (LEGS * LEG_MS / 1000.0);
-    printf(
-        "| 1,000 walkers with a zone each | %.2f µs an agent-second, %lu crossings | %.2f µs on a "
-        "grid at 20 Hz, %lu crossings | %.2f |\n",
-        (with - without) * scale, solved, polled * scale, seen, (with - without) / polled);
-    printf("| The same, once all stand | %s | | |\n", sleeps ? "No wake-up" : "IT WAKES");
+    double ours = (best[ZONES].seconds - best[NOTHING].seconds) * scale;
+    for (method way = GRID_ON_ROOM; way <= GRID_ON_PLAN; way++) {
+        double theirs = (best[way].seconds - best[NOTHING].seconds) * scale;
+        printf("| 1,000 walkers with a zone each | %.2f µs an agent-second, %lu crossings | %.2f "
+               "µs on a "
+               "grid at 20 Hz, with positions from %s, %lu crossings | %.2f |\n",
+               ours, best[ZONES].crossings, theirs, way == GRID_ON_ROOM ? "the room" : "a table",
+               best[way].crossings, ours / theirs);
+    }
+    printf("| The same, once all stand | %s | | |\n",
+           best[ZONES].sleeps ? "No wake-up" : "IT WAKES");
 }

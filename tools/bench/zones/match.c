@@ -1,7 +1,6 @@
 // A match on the three lanes, in the real daemon and in real time, beside DetourCrowd moving the
 // same agents. Minions go up and down the lanes through each other, and never stop to fight.
 #include <stdio.h>
-#include <time.h>
 
 #include "base/random.h"
 #include "bench/crowds/detour_crowd.h"
@@ -79,14 +78,6 @@ static void play(peer **players, uint32_t duration) {
     }
 }
 
-static double daemon_seconds(void) {
-    clockid_t clock;
-    struct timespec used;
-    require(clock_getcpuclockid(match.daemon->pid, &clock) == 0 &&
-            clock_gettime(clock, &used) == 0);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 void measure_match(void) {
     peer *players[PLAYERS];
     match.daemon = navgated_start("'maps': {'lanes': '%s'}",
@@ -103,9 +94,9 @@ void measure_match(void) {
     for (uint32_t id = 1; id <= OBSTACLES; id++)
         set_wall(id);
     play(players, WARM_UP_MS);
-    double began = daemon_seconds();
+    double began = process_seconds(match.daemon->pid);
     play(players, PLAY_MS);
-    double ours = (daemon_seconds() - began) * 1000 / PLAY_MS;
+    double ours = (process_seconds(match.daemon->pid) - began) * 1000 / PLAY_MS;
     navgated_stop(match.daemon);
     crowd_scene scene = {SCENE_ON_A_MAP, .time_limit = PLAY_MS, .walkers = walkers,
                          .count = AGENTS};

@@ -1,6 +1,8 @@
 // The scenes of the zones benchmark. Each prints its rows. Main thread only.
 #pragma once
 
+#include <sys/types.h>
+
 #include "world/room.h"
 
 #define START_MS 1000
@@ -19,7 +21,9 @@ void field_open(field *self, uint32_t agent_count);
 void field_close(field *self);
 void field_spawn(field *self, uint32_t id, vec3 position, uint32_t speed);
 void field_send(field *self, uint64_t now, uint32_t id, vec3 target);
+// Of CPU.
 double thread_seconds(void);
+double process_seconds(pid_t process);
 
 void measure_searches(void);
 void measure_aggro(void);
