@@ -1,8 +1,9 @@
 #include "navgate/v1/control.pb-c.h"
-#include "protocol/parts.h"
+#include "protocol/fields.h"
 
 #define ROOM_OBSTACLES_FIELD 4
 #define ROOM_ZONES_FIELD 5
+#define POSITION_BYTES 25 // With its id, at most. No less than the rest of a Positions takes.
 
 // Sets one member of a message's `body`: SET_BODY(&reply, REPLY, POINT, point, value).
 #define SET_BODY(message, TYPE, NAME, name, value)                                                 \
@@ -158,15 +159,16 @@ static Navgate__V1__RayHit *wire_ray(encoder *self, const ray_answer *ray) {
     return out;
 }
 
-static Navgate__V1__Positions *wire_positions(encoder *self, const positions_answer *answer) {
-    Navgate__V1__Positions *out = PART(self, Positions, POSITIONS);
-    out->time = answer->time;
-    out->n_agent_ids = out->n_positions = answer->count;
-    out->agent_ids = (uint32_t *)answer->agent_ids;
-    out->positions = TAKE(self, Navgate__V1__Vec3 *, answer->count);
+// There may be 20,000, which protobuf-c would take milliseconds over.
+static void attach_positions(encoder *self, Navgate__V1__Reply *reply,
+                             const positions_answer *answer) {
+    uint8_t *bytes = TAKE(self, uint8_t, POSITION_BYTES * ((size_t)answer->count + 1));
+    uint8_t *at =
+        put_numbers(put_number(bytes + 1, 1, answer->time), 2, answer->agent_ids, answer->count);
     for (uint32_t i = 0; i < answer->count; i++)
-        out->positions[i] = wire_point(self, answer->positions[i]);
-    return out;
+        at = put_point(at, 3, (optional_vec3){true, answer->positions[i]});
+    attach(self, &reply->base, NAVGATE__V1__REPLY__BODY_POSITIONS, bytes,
+           close_field(bytes + 1, at));
 }
 
 // A row whose reply is NUMBER(field) gives that field's name, and any other row NULL.
@@ -210,7 +212,7 @@ wire_bytes encode_reply(encoder *self, const room_reply *reply) {
         SET_BODY(&out, REPLY, RAY_HIT, ray_hit, wire_ray(self, &reply->ray));
         break;
     case REPLY_POSITIONS:
-        SET_BODY(&out, REPLY, POSITIONS, positions, wire_positions(self, &reply->positions));
+        attach_positions(self, &out, &reply->positions);
         break;
     case REPLY_NUMBER:
         set_number(&out, reply);

@@ -148,6 +148,7 @@ void room_take(room *self, const room_input *input) {
         break;
     case INPUT_CLOSE:
         agents_shut_down(self, closed);
+        zones_shut_down(self);
         task_start(self, finish_closing, 0);
         break;
 #define DISPATCH(KIND, name, handler, ...)                                                         \

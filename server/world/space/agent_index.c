@@ -13,6 +13,7 @@
 #define TRAILS_TRIMMED_PER_SEARCH 32
 #define CACHE_LINE 64
 #define FETCHED_FILINGS 8
+#define FETCHED_ENTRIES 256
 #define CELLS_PER_ENTRY_LIMIT 64
 
 // An entry's box in whole millimetres, so that a search reads no entry that it passes over.
@@ -292,10 +293,11 @@ static void search_cell(room *self, const cell *list, const search *asked, nav_x
                  (each->min_z <= wanted.max_z) & (wanted.min_z <= each->max_z) &
                  (each->min_x >= first.x) & (each->min_z >= first.z);
     }
-    for (; found->count < count; found->count++) {
-        __builtin_prefetch(found->items[found->count]);
-        __builtin_prefetch(&found->items[found->count]->forecast.pieces);
+    for (uint32_t k = found->count; k < SMALLER(count, FETCHED_ENTRIES); k++) {
+        __builtin_prefetch(found->items[k]);
+        __builtin_prefetch(&found->items[k]->forecast.pieces);
     }
+    found->count = count;
     charge(self, 1 + 2 * i / SCANNED_PER_UNIT);
 }
 
@@ -350,7 +352,7 @@ static void search_layer(room *self, index_layer layer, const search *asked) {
     }
     search_cell(self, &own->oversized, asked, (nav_xz){INT32_MIN, INT32_MIN});
     // In a large room these are seldom in the cache, and every caller reads them next.
-    for (uint32_t i = first; i < found->count; i++) {
+    for (uint32_t i = first; i < SMALLER(found->count, FETCHED_ENTRIES); i++) {
         __builtin_prefetch(found->items[i]->mover);
         __builtin_prefetch(found->items[i]->forecast.pieces.items);
     }

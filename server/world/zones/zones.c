@@ -201,21 +201,40 @@ void zones_list(const room *self, zone_state_array *out) {
     array_free(&ids);
 }
 
+// Once there are no agents. First every zone is made due, since ending one shifts the others'
+// slots.
+static bool free_next_zone(room *self, void *state) {
+    room_zones *all = self->zones;
+    uint32_t *slot = state;
+    if (*slot < all->by_id.capacity) {
+        zone *area = all->by_id.slots[(*slot)++].value;
+        if (area)
+            zone_note_change(self, area);
+        return false;
+    }
+    if (schedule_next(&all->zones_due) == DEADLINE_NEVER)
+        return true;
+    zone *area = OWNER_OF(schedule_first(&all->zones_due), zone, due);
+    if (!area->has_ended)
+        zone_end(self, area);
+    zone_free(self, area);
+    charge(self, WORK_TO_WAKE);
+    return false;
+}
+
+void zones_shut_down(room *self) {
+    if (self->zones)
+        task_start(self, free_next_zone, sizeof(uint32_t));
+}
+
 void zones_close(room *self) {
     room_zones *all = self->zones;
     if (!all)
         return;
     for (uint32_t i = 0; i < self->agents.count; i++)
         zones_free_agent(self, self->agents.items[i]);
-    for (uint32_t i = 0; i < all->by_id.capacity; i++)
-        if (all->by_id.slots[i].value)
-            zone_note_change(self, all->by_id.slots[i].value);
-    while (schedule_next(&all->zones_due) != DEADLINE_NEVER) {
-        zone *area = OWNER_OF(schedule_first(&all->zones_due), zone, due);
-        if (!area->has_ended)
-            zone_end(self, area);
-        zone_free(self, area);
-    }
+    for (uint32_t slot = 0; !free_next_zone(self, &slot);)
+        ;
     ASSERT(!all->visit_count && !all->concealing_count);
     id_map_free(&all->by_id);
     schedule_free(&all->agents_due);

@@ -5,6 +5,8 @@
 
 #include "world/core/room_state.h"
 
+// Starts a task that frees the zones, after the one that frees the agents.
+void zones_shut_down(room *self);
 // Before its agents are freed.
 void zones_close(room *self);
 
