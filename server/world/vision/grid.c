@@ -20,20 +20,30 @@ void grid_remove(agent_grid *self, grid_place *place) {
         return;
     grid_entry last = cell->entries.items[--cell->entries.count];
     cell->entries.items[place->slot] = last;
+    cell->positions.items[place->slot] = cell->positions.items[--cell->positions.count];
     last.place->slot = place->slot;
     place->cell = NULL;
     self->count--;
     if (cell->entries.count)
         return;
     id_map_remove(&self->cells, cell->key);
+    for (int i = 0; i < 9; i++)
+        if (cell->around[i])
+            cell->around[i]->around[8 - i] = NULL;
+    array_free(&cell->positions);
     array_free(&cell->entries);
     free(cell);
+}
+
+static grid_cell *neighbour_of(const agent_grid *self, cell_index centre, int i) {
+    return id_map_get(&self->cells,
+                      key_of((cell_index){centre.column + i / 3 - 1, centre.row + i % 3 - 1}));
 }
 
 void grid_put(agent_grid *self, grid_place *place, agent *subject, nav_xz position) {
     uint64_t key = key_of(index_of(self, position));
     if (place->cell && place->cell->key == key) {
-        place->cell->entries.items[place->slot].position = position;
+        place->cell->positions.items[place->slot] = position;
         return;
     }
     grid_remove(self, place);
@@ -42,22 +52,26 @@ void grid_put(agent_grid *self, grid_place *place, agent *subject, nav_xz positi
         cell = NEW(grid_cell, 1);
         cell->key = key;
         id_map_put(&self->cells, key, cell);
+        for (int i = 0; i < 9; i++)
+            if ((cell->around[i] = neighbour_of(self, index_of(self, position), i)))
+                cell->around[i]->around[8 - i] = cell;
     }
     *place = (grid_place){cell, cell->entries.count};
-    array_push(&cell->entries, {position, subject, subject->player, place});
+    array_push(&cell->positions, position);
+    array_push(&cell->entries, {subject, subject->player, place});
     self->count++;
 }
 
 static void add_block(const agent_grid *self, cell_index centre, const cell_index *done,
                       grid_area *area) {
-    for (int64_t column = centre.column - 1; column <= centre.column + 1; column++)
-        for (int64_t row = centre.row - 1; row <= centre.row + 1; row++) {
-            if (done && llabs(column - done->column) <= 1 && llabs(row - done->row) <= 1)
-                continue;
-            const grid_cell *cell = id_map_get(&self->cells, key_of((cell_index){column, row}));
-            if (cell)
-                area->cells[area->count++] = cell;
-        }
+    const grid_cell *middle = id_map_get(&self->cells, key_of(centre));
+    for (int i = 0; i < 9; i++) {
+        if (done && llabs(centre.column + i / 3 - 1 - done->column) <= 1 &&
+            llabs(centre.row + i % 3 - 1 - done->row) <= 1)
+            continue;
+        area->cells[area->count] = middle ? middle->around[i] : neighbour_of(self, centre, i);
+        area->count += area->cells[area->count] != NULL;
+    }
 }
 
 void grid_around(const agent_grid *self, const nav_xz *a, const nav_xz *b, grid_area *area) {
@@ -67,6 +81,6 @@ void grid_around(const agent_grid *self, const nav_xz *a, const nav_xz *b, grid_
         first = index_of(self, *a);
         add_block(self, first, NULL, area);
     }
-    if (b)
+    if (b && !(a && key_of(first) == key_of(index_of(self, *b))))
         add_block(self, index_of(self, *b), a ? &first : NULL, area);
 }

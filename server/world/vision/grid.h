@@ -10,7 +10,6 @@ typedef struct grid_place {
 } grid_place;
 
 typedef struct grid_entry {
-    nav_xz position;
     agent *agent;
     player *owner;
     grid_place *place;
@@ -18,7 +17,9 @@ typedef struct grid_entry {
 
 typedef struct grid_cell {
     uint64_t key;
+    ARRAY(nav_xz) positions; // Of the entries. Apart, since a search reads little else.
     ARRAY(grid_entry) entries;
+    struct grid_cell *around[9]; // By column and then row, itself in the middle. Any may be NULL.
 } grid_cell;
 
 // Set `cell_size` and zero the rest. Free `cells` once it is empty.

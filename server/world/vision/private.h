@@ -39,7 +39,8 @@ typedef struct room_visibility {
     agent_grid subjects, eyes;
     bool is_looking;
     ARRAY(doubtful_pair) doubts;
-    audience whole, sliced; // Scratch, by how they get the agent's route.
+    ARRAY(const grid_entry *) crossed; // Scratch.
+    audience whole, sliced;            // Scratch, by how they get the agent's route.
     ARRAY(vec3) slice_corners;
     index_array slice_links;
 } room_visibility;
@@ -109,6 +110,8 @@ void mark_spectators(const room *self, uint64_t *seats);
 // Both tell players that it came into view or left it.
 void viewers_set(room *self, agent *subject, const uint64_t *seats);
 void viewers_flip(room *self, const player *viewer, agent *subject);
+// The same for players whose bits have been flipped already.
+void viewers_tell(room *self, agent *subject, const uint32_t *seats, uint32_t count);
 
 // fog.c and looks.c: in a room with fog, these take the place of radius.c.
 

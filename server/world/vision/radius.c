@@ -13,11 +13,18 @@
 // A player with no more eyes than this has them tried one by one, and not through the grid.
 #define FEW_EYES 16
 
+static int64_t squared_distance(nav_xz a, nav_xz b) {
+    return (int64_t)(a.x - b.x) * (a.x - b.x) + (int64_t)(a.z - b.z) * (a.z - b.z);
+}
+
+// No two points are farther apart than the limit.
+static int64_t squared(int64_t radius) {
+    radius = SMALLER(radius, (int64_t)3 * COORDINATE_LIMIT_MM);
+    return radius * radius;
+}
+
 static bool is_within(const nav_xz *a, nav_xz b, int64_t radius) {
-    if (!a)
-        return false;
-    double x = a->x - b.x, z = a->z - b.z;
-    return x * x + z * z <= (double)radius * (double)radius;
+    return a && squared_distance(*a, b) <= squared(radius);
 }
 
 static int64_t leaving_radius(const room *self) {
@@ -30,15 +37,16 @@ static void mark_viewers(room *self, const agent *subject, uint64_t *seats) {
     grid_area area;
     grid_around(&own->eyes, position, NULL, &area);
     for (uint32_t c = 0; c < area.count; c++) {
-        const grid_entry *eye = area.cells[c]->entries.items,
-                         *end = eye + area.cells[c]->entries.count;
-        charge(self, 1 + 2 * area.cells[c]->entries.count / SCANNED_PER_UNIT);
-        for (; eye < end; eye++)
-            if (is_within(position, eye->position, leaving_radius(self)) &&
-                may_see(eye->owner, subject) &&
-                (is_within(position, eye->position, own->view_radius) ||
-                 is_in_view(eye->owner, subject)))
-                seats[eye->owner->seat / 64] |= UINT64_C(1) << eye->owner->seat % 64;
+        const grid_cell *cell = area.cells[c];
+        charge(self, 1 + 2 * cell->entries.count / SCANNED_PER_UNIT);
+        for (uint32_t i = 0; i < cell->entries.count; i++) {
+            const player *owner = cell->entries.items[i].owner;
+            if (is_within(position, cell->positions.items[i], leaving_radius(self)) &&
+                may_see(owner, subject) &&
+                (is_within(position, cell->positions.items[i], own->view_radius) ||
+                 is_in_view(owner, subject)))
+                seats[owner->seat / 64] |= UINT64_C(1) << owner->seat % 64;
+        }
     }
 }
 
@@ -62,23 +70,27 @@ static bool has_eye_within(room *self, const player *viewer, nav_xz position, in
     grid_area area;
     grid_around(&self->visibility->eyes, &position, NULL, &area);
     for (uint32_t c = 0; c < area.count; c++) {
-        const grid_entry *eye = area.cells[c]->entries.items,
-                         *end = eye + area.cells[c]->entries.count;
-        charge(self, 1 + area.cells[c]->entries.count / SCANNED_PER_UNIT);
-        for (; eye < end; eye++)
-            if (eye->owner == viewer && is_within(&position, eye->position, radius))
+        const grid_cell *cell = area.cells[c];
+        charge(self, 1 + cell->entries.count / SCANNED_PER_UNIT);
+        for (uint32_t i = 0; i < cell->entries.count; i++)
+            if (cell->entries.items[i].owner == viewer &&
+                is_within(&position, cell->positions.items[i], radius))
                 return true;
     }
     return false;
 }
 
-void radius_review_pair(room *self, player *viewer, agent *subject) {
+static bool is_out_of_date(room *self, const player *viewer, const agent *subject) {
     bool saw = is_in_view(viewer, subject);
     int64_t radius = saw ? leaving_radius(self) : self->visibility->view_radius;
     charge(self, WORK_TO_VISIT);
-    if (saw != (viewer->is_spectator ||
-                (may_see(viewer, subject) &&
-                 has_eye_within(self, viewer, subject->visibility->position, radius))))
+    return saw != (viewer->is_spectator ||
+                   (may_see(viewer, subject) &&
+                    has_eye_within(self, viewer, subject->visibility->position, radius)));
+}
+
+void radius_review_pair(room *self, player *viewer, agent *subject) {
+    if (is_out_of_date(self, viewer, subject))
         viewers_flip(self, viewer, subject);
 }
 
@@ -104,24 +116,70 @@ static void doubt(room *self, player *viewer, agent *subject, uint32_t count_bef
     array_push(&own->doubts, {viewer, subject});
 }
 
-// One of the viewer's eyes went between two points; NULL is nowhere. Only agents that this carries
-// over an edge of its view are touched.
-static void move_eye(room *self, player *viewer, const nav_xz *from, const nav_xz *to) {
-    int64_t entering = self->visibility->view_radius, leaving = leaving_radius(self);
+// Lists in `crossed` those of a grid that a step between two points carries over an edge of the
+// view; NULL is nowhere. The loop has no branch, since in a large room none could be predicted.
+static void list_crossed(room *self, const agent_grid *grid, const nav_xz *from, const nav_xz *to) {
+    room_visibility *own = self->visibility;
+    int64_t entering = squared(own->view_radius), leaving = squared(leaving_radius(self));
+    nav_xz start = from ? *from : *to, end = to ? *to : start;
+    int64_t start_beyond = from ? 0 : leaving + 1, end_beyond = to ? 0 : leaving + 1;
     uint32_t count = 0;
     grid_area area;
-    grid_around(&self->visibility->subjects, from, to, &area);
+    grid_around(grid, from, to, &area);
     for (uint32_t c = 0; c < area.count; c++) {
-        const grid_entry *each = area.cells[c]->entries.items,
-                         *end = each + area.cells[c]->entries.count;
-        charge(self, 1 + area.cells[c]->entries.count / SCANNED_PER_UNIT);
-        for (; each < end; each++)
-            if (is_within(to, each->position, entering)
-                    ? !is_within(from, each->position, entering)
-                    : is_within(from, each->position, leaving) &&
-                          !is_within(to, each->position, leaving))
-                doubt(self, viewer, each->agent, count++);
+        const grid_cell cell = *area.cells[c];
+        charge(self, 1 + cell.entries.count / SCANNED_PER_UNIT);
+        const grid_entry **crossed = array_reserve(&own->crossed, count + cell.entries.count);
+        for (uint32_t i = 0; i < cell.entries.count; i++) {
+            int64_t before = squared_distance(start, cell.positions.items[i]) + start_beyond;
+            int64_t after = squared_distance(end, cell.positions.items[i]) + end_beyond;
+            crossed[count] = &cell.entries.items[i];
+            count += (uint32_t)(((after <= entering) & (before > entering)) |
+                                ((before <= leaving) & (after > leaving)));
+        }
     }
+    own->crossed.count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(own->crossed.items[i]->agent);
+        __builtin_prefetch(own->crossed.items[i]->place);
+        __builtin_prefetch(own->crossed.items[i]->owner);
+    }
+}
+
+static void doubt_crossed(room *self, player *viewer) {
+    const room_visibility *own = self->visibility;
+    for (uint32_t i = 0; i < own->crossed.count; i++)
+        doubt(self, viewer, own->crossed.items[i]->agent, i);
+}
+
+// One of the viewer's eyes went between two points.
+static void move_eye(room *self, player *viewer, const nav_xz *from, const nav_xz *to) {
+    list_crossed(self, &self->visibility->subjects, from, to);
+    doubt_crossed(self, viewer);
+}
+
+// As radius_review, for one whose viewers were right before its step. `crossed` has all the eyes
+// that the step concerns.
+static void review_crossed(room *self, agent *subject) {
+    const room_visibility *own = self->visibility;
+    if (own->crossed.count > FEW_EYES) {
+        radius_review(self, subject);
+        return;
+    }
+    uint32_t seats[FEW_EYES], count = 0;
+    for (uint32_t i = 0; i < own->crossed.count; i++) {
+        const agent *other = own->crossed.items[i]->agent;
+        const player *viewer = other->player;
+        if (!other->visibility->as_eye.cell || !is_out_of_date(self, viewer, subject))
+            continue;
+        flip_bit(&subject->visibility->viewers, viewer->seat);
+        uint32_t rank = count++;
+        for (; rank && seats[rank - 1] > viewer->seat; rank--)
+            seats[rank] = seats[rank - 1];
+        seats[rank] = viewer->seat;
+    }
+    if (count)
+        viewers_tell(self, subject, seats, count);
 }
 
 // Until it is looked at again, no eye may find it where it once was.
@@ -162,13 +220,20 @@ void radius_look(room *self, agent *subject) {
     double step = all->view_radius / LOOKS_PER_RADIUS;
     double drift = vec3_distance_xz((vec3){from.x, 0, from.z}, (vec3){to.x, 0, to.z});
     if (!own->as_subject.cell || drift > (moving ? step * 0.75 : 0)) {
+        bool was_right = own->as_subject.cell && !self->first_task;
         own->position = to;
         grid_put(&all->subjects, &own->as_subject, subject, to);
         if (own->as_eye.cell)
             grid_put(&all->eyes, &own->as_eye, subject, to);
-        radius_review(self, subject);
+        // An eye's step crosses the same agents both ways, so that one search serves.
+        if (was_right || own->as_eye.cell)
+            list_crossed(self, own->as_eye.cell ? &all->subjects : &all->eyes, &from, &to);
+        if (was_right)
+            review_crossed(self, subject);
+        else
+            radius_review(self, subject);
         if (own->as_eye.cell)
-            move_eye(self, subject->player, &from, &to);
+            doubt_crossed(self, subject->player);
         drift = 0;
     }
     alarm_set(self, subject, ALARM_VISIBILITY, next_look(self, subject, step - drift));

@@ -39,3 +39,16 @@ void viewers_flip(room *self, const player *viewer, agent *subject) {
     else
         send_gone(self, subject);
 }
+
+void viewers_tell(room *self, agent *subject, const uint32_t *seats, uint32_t count) {
+    for (int sees = true; sees >= false; sees--) {
+        receivers_clear(self);
+        for (uint32_t i = 0; i < count; i++)
+            if (has_bit(&subject->visibility->viewers, seats[i]) == sees)
+                receivers_add(self, self->seats.items[seats[i]], subject);
+        if (sees)
+            send_agent(self, subject, false);
+        else
+            send_gone(self, subject);
+    }
+}

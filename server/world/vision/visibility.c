@@ -23,6 +23,7 @@ void visibility_close(room *self) {
     array_free(&own->spectators);
     id_map_free(&own->subjects.cells);
     id_map_free(&own->eyes.cells);
+    array_free(&own->crossed);
     audience_free(&own->whole);
     audience_free(&own->sliced);
     array_free(&own->slice_corners);
