@@ -1,4 +1,4 @@
-# The simulator and the visibility benchmark. See docs/fairness.md and docs/rooms.md.
+# The simulator and the visibility benchmark. See docs/fairness.md and docs/vision.md.
 
 CLAIMS ?= 1000000
 SIMULATOR := $(BUILD)/tests/simulator/simulate
@@ -23,7 +23,7 @@ simulate-worse-lines: $(SIMULATOR)
 
 SCENE := $(call objects_of,tests/world/scene.c)
 DIRECTED_TESTS := $(call objects_of,$(patsubst %,tests/world/test_%.c,\
-	claims gains stalls interruptions slices loopholes terrain versions))
+	claims gains stalls interruptions slices loopholes terrain versions vision))
 simulate-mutants: CLAIMS := 60000
 simulate-mutants: $(SIMULATOR) $(DIRECTED_TESTS) $(SCENE)
 	@$(WITH_NAVMESHES) ONLY="$(ONLY)" CLAIMS=$(CLAIMS) SIMULATOR=$< \

@@ -5,6 +5,11 @@
 #define CELL_SHIFT 14
 #define CELLS_PER_SHAPE_LIMIT 16
 
+typedef struct segment {
+    nav_xz from, to;
+    nav_box box;
+} segment;
+
 static nav_box cells_under(nav_box box) {
     return (nav_box){{box.min.x >> CELL_SHIFT, box.min.z >> CELL_SHIFT},
                      {box.max.x >> CELL_SHIFT, box.max.z >> CELL_SHIFT}};
@@ -83,15 +88,23 @@ void shape_grid_free(shape_grid *self) {
     array_free(&self->oversized);
 }
 
+// Whether the segment's line has corners of the box on both sides, or on it.
+static bool is_on_line(nav_box box, nav_xz from, nav_xz to) {
+    int64_t x = (int64_t)to.x - from.x, z = (int64_t)to.z - from.z;
+    return llabs(nav_turn(from, to, box.min) + nav_turn(from, to, box.max)) <=
+           llabs(x) * (box.max.z - box.min.z) + llabs(z) * (box.max.x - box.min.x);
+}
+
 // Of the cells that both boxes touch, the first reports a shape. With no `key`, this one does.
-static uint32_t search_cell(const shape_cell *cell, const uint64_t *key, nav_box wanted,
+static uint32_t search_cell(const shape_cell *cell, const uint64_t *key, const segment *line,
                             index_array *out) {
     for (uint32_t i = 0; cell && i < cell->count; i++) {
-        nav_box box = cell->items[i].box;
+        nav_box box = cell->items[i].box, wanted = line->box;
         nav_xz first = {LARGER(box.min.x, wanted.min.x), LARGER(box.min.z, wanted.min.z)};
         if (first.x <= SMALLER(box.max.x, wanted.max.x) &&
             first.z <= SMALLER(box.max.z, wanted.max.z) &&
-            (!key || *key == key_of(first.x >> CELL_SHIFT, first.z >> CELL_SHIFT)))
+            (!key || *key == key_of(first.x >> CELL_SHIFT, first.z >> CELL_SHIFT)) &&
+            is_on_line(box, line->from, line->to))
             array_push(out, cell->items[i].number);
     }
     return cell ? 1 + cell->count : 1;
@@ -101,13 +114,17 @@ uint32_t shape_grid_find(const shape_grid *self, nav_xz from, nav_xz to, index_a
     out->count = 0;
     if (!self->count)
         return 0;
-    nav_box wanted = nav_box_around(from, to, 0), cells = cells_under(wanted);
-    uint32_t work = search_cell(&self->oversized, NULL, wanted, out);
+    segment line = {from,
+                    to,
+                    {{SMALLER(from.x, to.x), SMALLER(from.z, to.z)},
+                     {LARGER(from.x, to.x), LARGER(from.z, to.z)}}};
+    nav_box cells = cells_under(line.box);
+    uint32_t work = search_cell(&self->oversized, NULL, &line, out);
     bool reads_all = cell_count(cells) > self->cells.capacity;
     for (uint32_t i = 0; i < SMALLER(cell_count(cells), self->cells.capacity); i++) {
         uint64_t key = reads_all ? self->cells.slots[i].key : nth_key(cells, i);
         work += search_cell(reads_all ? self->cells.slots[i].value : id_map_get(&self->cells, key),
-                            &key, wanted, out);
+                            &key, &line, out);
     }
     return work;
 }

@@ -10,6 +10,7 @@
 #define ENDS "'start': [1, 0, 1], 'end': [9, 0, 9]"
 #define LINK(members) MAP("'links': [{" ENDS ", " members "}]")
 #define DOOR(members) MAP("'doors': [{'name': 'gate', " members "}]")
+#define SIGHT(members) MAP("'sight': [{'center': [1, 0, 1], " members "}]")
 #define SIXTY_FOUR "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 
 typedef struct example {
@@ -33,7 +34,12 @@ static const example within_the_schema[] = {
     {DOOR("'area': 0"), NULL},
     {DOOR("'box': {'min': [0, -1, 0], 'max': [10, 1, 10]}"), NULL},
     {MAP("'links': [{'name': 'hop', " ENDS "}], 'doors': [{'name': 'hop', 'link': 'hop'}]"), NULL},
+    {SIGHT("'blocks': false, 'radius': 1000, 'half_angle_degrees': 180, 'height': 2"), NULL},
+    {SIGHT("'blocks': true, 'points': [[0, 0, 0], [4, 0, 0], [0, 0, 4]]"), NULL},
 
+    {SIGHT("'radius': 1"), "sight[0].blocks: missing"},
+    {SIGHT("'blocks': true, 'radius': 1001"), "sight[0].radius: is 1001"},
+    {SIGHT("'blocks': true, 'points': [[0, 0]]"), "sight[0].points[0]"},
     {"[]", "the top level: is an array"},
     {"{}", "parts: list at least one"},
     {"{'parts': []}", "parts: list at least one"},
@@ -87,6 +93,7 @@ static const example within_the_schema[] = {
 };
 
 static const example beyond_the_schema[] = {
+    {SIGHT("'blocks': true, 'width': 1"), "sight[0]: the box has no size"},
     {"{'parts': [{'file': 'floor.obj'}]", "line 1"},
     {"{'parts': [{'file': 'floor.obj'},]}", "line 1"},
     {"// the hall\n{'parts': [{'file': 'floor.obj'}]}", "line 1"},

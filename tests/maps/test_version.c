@@ -38,7 +38,8 @@ TEST(the_version_is_the_hash_that_the_manual_specifies) {
         "'weld': 0.25, 'links': [{'name': 'hop', 'start': [1, 0, 1], 'end': [2, 0, 3], 'area': 3,"
         "'end_part': 'hall', 'width': 1.5, 'cost': 2, 'bidirectional': false}], 'doors': ["
         "{'name': 'a', 'link': 'hop'}, {'name': 'b', 'closed': true, 'box': {'min': [0, 1, 2], "
-        "'max': [3, 4, 5]}}]}");
+        "'max': [3, 4, 5]}}], 'sight': [{'blocks': true, 'center': [1, 2, 3], 'height': 4, "
+        "'direction': [5, 6, 7], 'points': [[0, 0, 0], [1, 0, 0], [0, 0, 2]]}]}");
     file_writer shape = {0}, whole = {0};
     uint8_t digest[SHA256_DIGEST_LENGTH];
     PUT(&shape, 1, 3, 0, 0, 0, 0, 0, 8000, 8000, 2, 0, 1, 0, 0, 0);
@@ -55,6 +56,7 @@ TEST(the_version_is_the_hash_that_the_manual_specifies) {
     PUT(&whole, 0, 1, 0);
     put_counted(&whole, "b", 1);
     PUT(&whole, 1, 3, 0, 1000, 2000, 3000, 4000, 5000);
+    PUT(&whole, 1, 1000, 2000, 3000, 5000, 7000, 4000, 0, 0, 0, 0, 3, 0, 0, 1000, 0, 0, 2000);
     SHA256(whole.bytes.items, whole.bytes.count, digest);
     array_free(&shape.bytes);
     array_free(&whole.bytes);

@@ -36,7 +36,9 @@ void director_open(sim_match *self) {
     vec3 centre = pick_centre(self);
     self->crowd.radius = hash_u64(self->seed) % 2 ? PLAYER_RADIUS_MM / 2 : 0;
     for (uint32_t id = 1; id <= BOT_COUNT; id++) {
-        match_command(self, (room_input){INPUT_ADMIT_PLAYER, .admit_player = {id, team_of(id)}});
+        match_command(self,
+                      (room_input){INPUT_ADMIT_PLAYER,
+                                   .admit_player = {id, team_of(id), id == self->fog.spectator}});
         match_apply(self, &(room_input){.kind = INPUT_PLAYER_CONNECTED, .player_id = id});
     }
     for (uint32_t id = 1; id <= AGENT_COUNT; id++) {
@@ -46,8 +48,10 @@ void director_open(sim_match *self) {
         spawn.profile = self->profiles[self->dossiers[id].profile].name;
         spawn.position = match_to_wire(self, pick_spawn(self, id, centre));
         spawn.speed = STEADY_SPEED;
+        spawn.traits = self->fog.traits[id];
         spawn.traits.radius = id <= BOT_COUNT ? PLAYER_RADIUS_MM : self->crowd.radius;
         match_command(self, (room_input){.kind = INPUT_SPAWN_AGENT, .spawn_agent = spawn});
+        self->fog.spawned = id;
     }
 }
 

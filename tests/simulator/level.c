@@ -10,6 +10,7 @@
 #define NEARBY_MM 20
 #define ARENA "navdata/arena.json"
 #define HARBOUR "tests/fixtures/harbour/harbour.json"
+#define SIGHT_SHAPE_COUNT 12
 
 typedef struct sample_level {
     const char *name, *file;
@@ -77,18 +78,35 @@ static char *door_around(const char *name, point3 at) {
         at.x - 1, at.y - 1, at.z - 1, at.x + 1, at.y + 1, at.z + 1);
 }
 
+// Most let sight cross the walls under them, and the rest block it.
+static char *sight_shapes(const nav_view *bare, random_state *random) {
+    char *list = memory_format("%s", "");
+    for (int i = 0; i < SIGHT_SHAPE_COUNT; i++) {
+        point3 at = random_centre(bare, random);
+        char *longer = memory_format(
+            "%s%s{\"blocks\": %s, \"center\": [%f, %f, %f], \"direction\": [%d, 0, 9], %s}", list,
+            i ? "," : "", i % 3 ? "false" : "true", at.x, at.y, at.z, i,
+            i % 2 ? "\"radius\": 3" : "\"width\": 2, \"length\": 9");
+        free(list);
+        list = longer;
+    }
+    return list;
+}
+
 static char *furnish(const char *path, const nav_view *bare) {
     random_state random = {1};
     point3 foot = random_centre(bare, &random);
     char *first = door_around("first", random_centre(bare, &random));
     char *second = door_around("second", random_centre(bare, &random));
+    char *shapes = sight_shapes(bare, &random);
     char *manifest = memory_format(
         "{\"parts\": [{\"name\": \"level\", \"file\": \"%s\"},"
         " {\"name\": \"platform\", \"file\": \"platform.obj\", \"position\": [%f, %f, %f]}],"
         " \"links\": [{\"name\": \"ladder\", \"start\": [%f, %f, %f], \"end\": [-1.5, 0, 0],"
         " \"end_part\": \"platform\"}],"
-        " \"doors\": [%s, %s, {\"name\": \"hatch\", \"link\": \"ladder\"}]}",
-        path, foot.x + 5, foot.y + 2.3, foot.z, foot.x, foot.y, foot.z, first, second);
+        " \"doors\": [%s, %s, {\"name\": \"hatch\", \"link\": \"ladder\"}], \"sight\": [%s]}",
+        path, foot.x + 5, foot.y + 2.3, foot.z, foot.x, foot.y, foot.z, first, second, shapes);
+    free(shapes);
     free(first);
     free(second);
     return manifest;

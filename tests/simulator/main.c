@@ -104,6 +104,8 @@ static void print_tally(const tally *total) {
     print_count("Changes of obstacles", total->obstacle_changes);
     print_count("Moves that they cut", total->routes_cut);
     print_count("Entries into view", total->sightings);
+    print_count("Checks of an agent behind a wall", total->walled_off);
+    print_count("Checks of an agent in brush", total->concealed);
     printf("| Most walked beyond pace | %.3f m |\n", total->gain / 1000);
     printf("| Farthest believed from where announced | %.1f m |\n", total->stray / 1000);
     for (int kind = 0; kind < FAULT_COUNT; kind++)

@@ -134,6 +134,7 @@ void match_apply(sim_match *self, const room_input *input) {
     }
     self->obstacles.is_changing = false;
     visibility_audit_tellings(self);
+    fog_survey(self);
 }
 
 void match_command(sim_match *self, room_input input) {
@@ -197,6 +198,7 @@ static void tick(sim_match *self, bool plays) {
         obstacles_check_position(self, id);
         visibility_audit_knowledge(self, id);
     }
+    fog_survey(self);
     orders_check_charges(self);
     crowds_check_bodies(self);
     finish_jobs(self);
@@ -243,6 +245,27 @@ static void seat(sim_match *self, uint32_t id) {
     self->cheats[id].plan = self->options->plan ? *self->options->plan : cheat_plan_random(random);
 }
 
+// With dice of its own, so that it changes nothing else about a match.
+static void choose_fog(sim_match *self) {
+    fog_log *fog = &self->fog;
+    random_state random = {hash_u64(self->seed << 32)};
+    if (!chance(&random, 0.35) || self->options->plan)
+        return;
+    fog->is_on = true;
+    fog->team_vision = chance(&random, 0.6);
+    fog->walls = chance(&random, 0.6);
+    fog->is_clear = !fog->team_vision && !fog->walls && !self->view_radius;
+    if (fog->is_clear || chance(&random, 0.2))
+        self->zones.since = self->now;
+    fog->spectator = chance(&random, 0.3) ? roll(&random, 1, BOT_COUNT) : 0;
+    for (uint32_t id = 1; id <= AGENT_COUNT; id++) {
+        fog->traits[id].teams = id > BOT_COUNT ? roll(&random, 0, 4) : 0;
+        if (!fog->is_clear && (id == 1 || chance(&random, self->view_radius ? 0.3 : 0.9)))
+            fog->traits[id].sight_radius =
+                roll(&random, 3000, chance(&random, 0.9) ? 16000 : 90000);
+    }
+}
+
 static void open_match(sim_match *self) {
     self->changes_ground =
         chance(&self->random, 0.4) && !self->options->plan && !self->ground->is_harbour;
@@ -254,6 +277,7 @@ static void open_match(sim_match *self) {
     self->zones.random.state = hash_u64(~self->seed);
     self->zones.since = chance(&self->zones.random, 0.3) && !self->options->plan ? self->now : 0;
     self->view_radius = chance(&self->random, 0.5) ? roll(&self->random, 8000, 20000) : 0;
+    choose_fog(self);
     level_profiles(self->profiles);
     self->profiles[0].base_offset = self->profiles[1].base_offset =
         chance(&self->random, 0.5) ? 900 : 0;
@@ -261,8 +285,15 @@ static void open_match(sim_match *self) {
         (world_settings){self->profiles, LEVEL_PROFILE_COUNT, movement_settings_default()};
     self->scratch = nav_scratch_new();
     self->room_scratch = nav_scratch_new();
-    room_setup setup = {self->ground->map,  self->settings, self->view_radius, self->seed,
-                        self->room_scratch, hear_room,      .context = self};
+    room_setup setup = {self->ground->map,
+                        self->settings,
+                        self->view_radius,
+                        self->seed,
+                        self->room_scratch,
+                        hear_room,
+                        self,
+                        self->fog.team_vision,
+                        self->fog.walls};
     self->room = room_new(&setup, self->now);
     for (uint32_t id = 1; id <= BOT_COUNT; id++)
         seat(self, id);

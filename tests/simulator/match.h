@@ -7,12 +7,20 @@
 
 #define BOT_COUNT 8
 #define AGENT_COUNT (BOT_COUNT + 2) // The battle server runs the rest.
+#define TEAM_COUNT 3
 #define PACE_MEMORY_MS 8192
 #define STEADY_SPEED 5000
 #define PLAYER_RADIUS_MM 1000 // Large, so that charges often touch.
 #define SIM_OBSTACLE_LIMIT 64
 #define SIM_ZONE_LIMIT 8
 #define ALL_FLOORS 1000000 // An obstacle's height.
+
+// Rounding, and the choice of a floor, leave some things in doubt.
+typedef enum certainty {
+    SURELY_NOT,
+    PERHAPS,
+    SURELY,
+} certainty;
 
 typedef struct seen_request {
     move_intent intent;
@@ -102,6 +110,7 @@ typedef struct seen_obstacle {
     uint64_t ignored_by;
     uint32_t generation; // That set it.
     uint64_t ends;
+    bool blocks_sight;
 } seen_obstacle;
 
 typedef struct obstacle_log {
@@ -136,6 +145,25 @@ typedef struct crowd_log {
     bool were_clear;
     uint64_t passes, met;
 } crowd_log;
+
+// When each was last true of one side and one agent, by any eye of that side.
+typedef struct sight_record {
+    uint64_t maybe_near, maybe_far, maybe_seen, maybe_unseen, must_be_shown;
+    bool was_seen; // Surely, at the last survey.
+} sight_record;
+
+// A side is a team with team vision, and otherwise a player, counted from 0.
+typedef struct fog_log {
+    bool is_on, team_vision, walls;
+    bool is_clear; // Only brush can hide in it, and none has been set yet.
+    uint32_t spectator, spawned;
+    agent_traits traits[AGENT_COUNT + 1]; // Only their teams and sight radii.
+    uint32_t seen_by[AGENT_COUNT + 1];
+    vec3 positions[AGENT_COUNT + 1];
+    uint64_t jumped[AGENT_COUNT + 1];
+    sight_record records[BOT_COUNT][AGENT_COUNT + 1];
+    uint64_t surveyed_at, lines;
+} fog_log;
 
 // Of a part, from one stop to the next.
 typedef struct trip {
@@ -176,6 +204,7 @@ typedef struct sim_match {
     obstacle_log obstacles;
     zone_log zones;
     crowd_log crowd;
+    fog_log fog;
     ARRAY(telling) tellings;             // During the present input.
     uint32_t moves_told, map_generation; // The last is that of the last RoomMap.
     uint32_t requests, answers; // The clients' requests; the answers to those and to commands.
@@ -219,5 +248,9 @@ static inline uint32_t agent_named_by(const room_input *input) {
 }
 
 static inline uint32_t team_of(uint32_t player) {
-    return player % 3;
+    return player % TEAM_COUNT;
+}
+
+static inline uint32_t match_teams(const sim_match *self, uint32_t agent) {
+    return agent <= BOT_COUNT ? 1u << team_of(agent) : self->fog.traits[agent].teams;
 }

@@ -116,6 +116,11 @@ without "hidden_from" vision/publish.c 'may_see(self->connected.items[i], subjec
 without "A refusal hides an unseen agent" move/admit.c '|| !visibility_shows(self, viewer, mover)' ''
 without "Agents leave view as they walk" vision/radius.c 'alarm_set(self, subject, ALARM_VISIBILITY, next_look(self, subject, step - drift));' ''
 without "Other teams get slices" vision/publish.c 'return !(teams >> viewer->team & 1);' 'return false;'
+without "Walls hide" vision/sight.c 'if (!walls_let_see(self, from, to))' 'if (!walls_let_see(self, from, to) && false)'
+without "Obstacles hide" vision/sight.c 'if (!sight_of(self)->obstacles.count)' 'if (true)'
+without "No flicker at a corner" vision/review.c '#define FADE_MS 300' '#define FADE_MS 0'
+without "Shown within 100 ms" vision/looks.c '#define LOOK_MS 80' '#define LOOK_MS 200'
+without "A blink into fog is not told" vision/fog.c 'jumps |= published_move(subject)->strategy == STRATEGY_TELEPORT;' 'jumps = false;'
 without "The next slice comes in time" vision/slices.c 'return horizon - SLICE_OVERLAP_MS;' 'return horizon;'
 
 exit "$missed"

@@ -44,6 +44,7 @@ static obstacle_input any_obstacle(sim_match *self, uint32_t id_count) {
     made.lifetime = chance(random, 0.6) || id_count > USUAL_COUNT ? roll(random, 1, 6) * 500 : 0;
     made.ignored_by = wary;
     made.ignored_count = chance(random, 0.1);
+    made.blocks_sight = made.id % 3;
     director_pick_outline(random, &made.shape);
     return made;
 }

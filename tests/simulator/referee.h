@@ -56,6 +56,23 @@ void riders_note_request(sim_match *self, uint32_t id, const seen_request *reque
 void riders_note_map(sim_match *self, room_map now);
 void riders_note_move(sim_match *self, const told_move *move);
 
+// Whether brush leaves an agent in view of an eye that is not of its teams.
+certainty zones_let_see(const sim_match *self, uint32_t eye, uint32_t id);
+
+// referee_fog.c
+// After every input, and every millisecond.
+void fog_survey(sim_match *self);
+// Whether a player's view of an agent is what the battle server was told of its team's.
+bool fog_agrees(const sim_match *self, uint32_t player, uint32_t agent, bool knows);
+// `is_new`: the player did not know the agent.
+void fog_hear_telling(sim_match *self, uint32_t player, const agent_move *move, bool is_new);
+void fog_note_position(sim_match *self, uint32_t agent, bool has_blinked);
+// Somebody has gone in or out, perhaps for less time than lies between two surveys.
+void fog_hear_brush(sim_match *self);
+void fog_hear_sighting(sim_match *self, sighting_event sighting);
+// Whether somebody sees one of them and not the other.
+bool fog_sets_apart(const sim_match *self, uint32_t agent, uint32_t other);
+
 // referee_visibility.c
 void visibility_audit_output(sim_match *self, const room_output *output);
 // After every input.

@@ -39,7 +39,8 @@ void crowds_check_bodies(sim_match *self) {
     vec3 first = self->dossiers[BOT_COUNT + 1].last_point,
          second = self->dossiers[BOT_COUNT + 2].last_point;
     double overlap = 1 - vec3_distance_xz(first, second) / (2.0 * own->radius);
-    if (own->passes != room_crowd_passes(self->room))
+    if (own->passes != room_crowd_passes(self->room) ||
+        fog_sets_apart(self, BOT_COUNT + 1, BOT_COUNT + 2))
         self->dossiers[BOT_COUNT + 1].thrown = self->now;
     own->passes = room_crowd_passes(self->room);
     if (!both_are_steered || abs(first.y - second.y) > SAME_FLOOR_MM) {

@@ -78,9 +78,12 @@ void obstacles_hear(sim_match *self, const obstacle_news *news) {
     for (const obstacle_state *told = news->set;
          news->set_count && told < news->set + news->set_count; told++) {
         seen_obstacle *seen = &log->seen[told->obstacle->id];
-        *seen = (seen_obstacle){true, told->obstacle->shape, told->obstacle->ignored_by[0],
+        *seen = (seen_obstacle){true,
+                                told->obstacle->shape,
+                                told->obstacle->ignored_by[0],
                                 news->generation,
-                                told->lifetime ? self->now + told->lifetime : ROOM_NEVER};
+                                told->lifetime ? self->now + told->lifetime : ROOM_NEVER,
+                                told->obstacle->blocks_sight};
         seen->shape.centre = told->in_world.centre;
         seen->shape.direction = told->in_world.direction;
     }

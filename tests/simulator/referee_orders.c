@@ -33,7 +33,7 @@ void orders_hear_move(sim_match *self, uint32_t id, const grant_input *grant) {
 }
 
 static bool may_touch(const sim_match *self, uint32_t id, uint32_t other) {
-    return (other > BOT_COUNT || team_of(id) != team_of(other)) &&
+    return !(match_teams(self, id) & match_teams(self, other)) &&
            self->dossiers[other].condition != CONDITION_DEAD &&
            self->dossiers[other].frame == self->dossiers[id].frame;
 }

@@ -8,11 +8,12 @@
 #define ROUNDING_MM 20
 
 static bool is_hidden(const sim_match *self, uint32_t player, uint32_t agent) {
-    return player != agent && self->dossiers[agent].hidden_from >> team_of(player) & 1;
+    return player != agent && player != self->fog.spectator &&
+           self->dossiers[agent].hidden_from >> team_of(player) & 1;
 }
 
 static bool is_within(const sim_match *self, uint32_t player, uint32_t agent, double share) {
-    return !self->view_radius ||
+    return !self->view_radius || self->fog.is_on ||
            vec3_distance_xz(match_position(self, player), match_position(self, agent)) <=
                self->view_radius * share;
 }
@@ -27,9 +28,10 @@ static void tell(sim_match *self, uint32_t player, uint32_t agent) {
 }
 
 static bool may_know_route(const sim_match *self, uint32_t player, uint32_t agent) {
-    if (agent <= BOT_COUNT)
-        return team_of(player) == team_of(agent);
-    return !self->view_radius && !self->dossiers[agent].was_hidden;
+    if (match_teams(self, agent) || player == self->fog.spectator)
+        return match_teams(self, agent) >> team_of(player) & 1 || player == self->fog.spectator;
+    return !self->view_radius && (!self->fog.is_on || self->fog.is_clear) &&
+           !self->dossiers[agent].was_hidden;
 }
 
 // What it gives away, or NULL.
@@ -54,6 +56,8 @@ static const char *leak_in(const sim_match *self, const told_move *seen) {
 // A client keeps the move with the highest version.
 static void see_move(sim_match *self, uint32_t player, const agent_move *move) {
     told_move told = {0}, *kept = &self->dossiers[player].seen[move->agent_id];
+    if (self->fog.is_on)
+        fog_hear_telling(self, player, move, !kept->fields.version);
     told_move_set(&told, move, match_base_offset(self));
     // The answer to a claim on a part at rest is in its frame, which will not move under it.
     if (!match_glides(self, told.frame))
@@ -93,6 +97,11 @@ static void forget_tellings(sim_match *self, uint32_t player, uint32_t agent) {
 void visibility_audit_output(sim_match *self, const room_output *output) {
     if (output->kind == OUTPUT_REPLY)
         visibility_audit_tellings(self);
+    if (output->kind == OUTPUT_SIGHTING)
+        fog_hear_sighting(self, output->sighting);
+    if (output->kind == OUTPUT_MOVE && self->fog.is_on)
+        fog_note_position(self, output->move->agent_id,
+                          output->move->strategy == STRATEGY_TELEPORT);
     self->moves_told += output->kind == OUTPUT_MOVE;
     for (uint32_t i = 0; i < output->player_count; i++) {
         uint32_t player = output->players[i];
@@ -137,6 +146,8 @@ void visibility_audit_knowledge(sim_match *self, uint32_t agent) {
         bool knows = self->dossiers[player].knows[agent];
         bool may_see = !is_hidden(self, player, agent) &&
                        is_within(self, player, agent, knows ? LEAVING_SHARE : ENTERING_SHARE);
+        if (self->fog.is_on && may_see && player != self->fog.spectator)
+            may_see = fog_agrees(self, player, agent, knows) == knows;
         if (knows)
             audit_what_is_drawn(self, player, agent);
         if (knows != may_see)

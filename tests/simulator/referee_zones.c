@@ -10,26 +10,20 @@
 #define WALKING_STEP_MM 50
 #define SPEED_HOLD_MS 200
 
-typedef enum finding {
-    SURELY_OUT,
-    IN_DOUBT,
-    SURELY_IN
-} finding;
-
-static finding try_point(const nav_shape *shape, vec3 origin, vec3 point, double radius) {
+static certainty try_point(const nav_shape *shape, vec3 origin, vec3 point, double radius) {
     vec3 offset = {point.x - origin.x, point.y - origin.y, point.z - origin.z};
     if (vec3_distance_xz(offset, shape->centre) > nav_shape_reach(shape) + radius + ROUNDING_MM)
-        return SURELY_OUT;
+        return SURELY_NOT;
     double distance = shape_distance(shape, offset.x, offset.z) - radius;
     double rise = abs(offset.y - shape->centre.y);
     if (distance > ROUNDING_MM || (shape->height && rise > shape->height + HEIGHT_DOUBT_MM))
-        return SURELY_OUT;
+        return SURELY_NOT;
     bool is_level = rise < (shape->height ? shape->height - HEIGHT_DOUBT_MM : SURELY_SAME_FLOOR_MM);
-    return distance < -ROUNDING_MM && is_level ? SURELY_IN : IN_DOUBT;
+    return distance < -ROUNDING_MM && is_level ? SURELY : PERHAPS;
 }
 
-static bool is_of(uint32_t teams, uint32_t agent) {
-    return !teams || (agent <= BOT_COUNT && teams >> team_of(agent) & 1);
+static bool is_of(const sim_match *self, uint32_t teams, uint32_t agent) {
+    return !teams || teams & match_teams(self, agent);
 }
 
 static vec3 position_at(const sim_match *self, uint32_t agent, uint64_t time) {
@@ -42,13 +36,15 @@ void zones_hear_crossing(sim_match *self, const crossing_event *made) {
         match_fault(self, FAULT_ZONE, made->agent_id, "a crossing of zone %u out of turn",
                     made->zone_id);
     if (made->entered && !zone->terms.agent_id &&
-        try_point(&zone->shape, (vec3){0}, made->position, 0) == SURELY_OUT)
+        try_point(&zone->shape, (vec3){0}, made->position, 0) == SURELY_NOT)
         match_fault(self, FAULT_ZONE, made->agent_id, "it entered zone %u outside it",
                     made->zone_id);
     zone->holds[made->agent_id] = made->entered;
     zone->crossed[made->agent_id] = self->now;
     self->zones.crossed[made->agent_id] = self->now;
     self->total->crossings++;
+    if (zone->terms.conceals)
+        fog_hear_brush(self);
 }
 
 static void check_found(sim_match *self, const find_agents_input *asked,
@@ -63,11 +59,11 @@ static void check_found(sim_match *self, const find_agents_input *asked,
                                            : match_to_wire(self, match_position(self, id)).value;
         uint32_t radius = id <= BOT_COUNT ? PLAYER_RADIUS_MM : self->crowd.radius;
         radius = radius ? radius : self->profiles[notes->profile].ground.radius;
-        finding truth =
-            is_of(asked->teams, id)
+        certainty truth =
+            is_of(self, asked->teams, id)
                 ? try_point(shape, (vec3){0}, at, notes->condition == CONDITION_DEAD ? 0 : radius)
-                : SURELY_OUT;
-        if (truth == (found >> id & 1 ? SURELY_OUT : SURELY_IN))
+                : SURELY_NOT;
+        if (truth == (found >> id & 1 ? SURELY_NOT : SURELY))
             match_fault(self, FAULT_ZONE, id, "find_agents %s it",
                         found >> id & 1 ? "found" : "missed");
     }
@@ -78,6 +74,7 @@ void zones_hear_reply(sim_match *self, const room_input *input, const room_reply
         seen_zone *zone = &self->zones.seen[input->set_zone.zone_id];
         zone->terms = input->set_zone;
         zone->shape = ((const shape_input *)input->set_zone.shape.source)->shape;
+        self->fog.is_clear &= !zone->terms.conceals;
         zone->since = self->now;
         zone->ends = zone->terms.lifetime ? self->now + zone->terms.lifetime : ROOM_NEVER;
     } else if (input->kind == INPUT_REMOVE_ZONE) {
@@ -97,16 +94,16 @@ static bool has_passed_through(const sim_match *self, const seen_zone *zone, uin
     return !zone->terms.agent_id && zone->since + 1 < self->now &&
            vec3_distance(from, to) < WALKING_STEP_MM &&
            self->dossiers[id].move.fields.start_time + 1 < self->now &&
-           try_point(&zone->shape, (vec3){0}, middle, 0) == SURELY_IN;
+           try_point(&zone->shape, (vec3){0}, middle, 0) == SURELY;
 }
 
 static void check_pair(sim_match *self, const seen_zone *zone, uint32_t id) {
     uint32_t carrier = zone->terms.agent_id;
-    bool may_hold = self->now < zone->ends && id != carrier && is_of(zone->terms.teams, id);
-    finding truth = may_hold ? try_point(&zone->shape, position_at(self, carrier, self->now),
-                                         position_at(self, id, self->now), 0)
-                             : SURELY_OUT;
-    if (truth == (zone->holds[id] ? SURELY_OUT : SURELY_IN))
+    bool may_hold = self->now < zone->ends && id != carrier && is_of(self, zone->terms.teams, id);
+    certainty truth = may_hold ? try_point(&zone->shape, position_at(self, carrier, self->now),
+                                           position_at(self, id, self->now), 0)
+                               : SURELY_NOT;
+    if (truth == (zone->holds[id] ? SURELY_NOT : SURELY))
         match_fault(self, FAULT_ZONE, id, "it is %s zone %u, and nobody was told",
                     zone->holds[id] ? "out of" : "in", zone->terms.zone_id);
     else if (may_hold && !zone->holds[id] && zone->crossed[id] + 1 < self->now &&
@@ -124,6 +121,30 @@ uint32_t zones_give_speed(const sim_match *self, uint32_t id) {
             haste = LARGER(haste, zone->terms.speed_percent);
         }
     return (self->zones.speeds[id] * slow * haste + 5000) / 10000;
+}
+
+static certainty stands_in(const sim_match *self, const seen_zone *zone, uint32_t id) {
+    vec3 origin = {0}, at = {0};
+    room_agent_position(self->room, zone->terms.agent_id, &origin);
+    room_agent_position(self->room, id, &at);
+    return id == zone->terms.agent_id ? SURELY_NOT : try_point(&zone->shape, origin, at, 0);
+}
+
+certainty zones_let_see(const sim_match *self, uint32_t eye, uint32_t id) {
+    certainty is_concealed = SURELY_NOT, is_shared = SURELY_NOT;
+    const uint32_t *awaited = self->dossiers[0].awaited;
+    if (awaited[INPUT_SET_ZONE] || awaited[INPUT_REMOVE_ZONE])
+        return PERHAPS;
+    for (const seen_zone *zone = self->zones.seen; zone <= self->zones.seen + SIM_ZONE_LIMIT;
+         zone++) {
+        if (!zone->terms.conceals || self->now >= zone->ends || !is_of(self, zone->terms.teams, id))
+            continue;
+        certainty hides = stands_in(self, zone, id);
+        certainty shows = hides ? stands_in(self, zone, eye) : SURELY_NOT;
+        is_concealed = LARGER(is_concealed, hides);
+        is_shared = LARGER(is_shared, SMALLER(hides, shows));
+    }
+    return LARGER(is_shared, (certainty)(SURELY - is_concealed));
 }
 
 static void check_speed(sim_match *self, uint32_t id) {

@@ -27,6 +27,8 @@ typedef struct tally {
     uint64_t put_back; // Honest claims made before news of a change had arrived; no Violation.
     uint64_t leaps, link_moves, worker_routes, ground_changes, sightings;
     uint64_t commands, touches, close_passes;
+    uint64_t concealed;  // Of an eye and an agent that brush hid from it.
+    uint64_t walled_off; // Surveys of an agent that was in a side's range, and not shown.
     uint64_t obstacle_changes, routes_cut, crossings;
     uint64_t rider_claims, carries, leaps_across; // The first: honest, and in a part's frame.
     double gain;                                  // The most that a cheater walked beyond its pace.

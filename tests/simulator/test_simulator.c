@@ -22,7 +22,7 @@ static void play(const char *samples, uint64_t matches) {
     assert_true(total.honest_claims > 200 * matches);
     assert_true(total.violations && total.leaps && total.link_moves && total.ground_changes &&
                 total.sightings && total.routes_cut && total.commands && total.touches &&
-                total.crossings);
+                total.crossings && total.walled_off);
 }
 
 TEST(the_rules_hold_in_the_arena) {

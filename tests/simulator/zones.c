@@ -37,6 +37,7 @@ void director_change_zones(sim_match *self) {
         zone.shape = any_shape(self, zone.agent_id);
         zone.lifetime = chance(random, 0.3) ? roll(random, 1, 4000) : 0;
         zone.speed_percent = percents[random_below(random, COUNT_OF(percents))];
+        zone.conceals = self->fog.is_on && id % 2;
         match_command(self, (room_input){INPUT_SET_ZONE, .set_zone = zone});
     } else {
         find_agents_input asked = {any_shape(self, false), .teams = teams};

@@ -31,6 +31,8 @@ static void on_event(void *context, const NavgateEvent *event) {
         entry.id = event->presence->player_id;
     else if (event->body_case == NAVGATE_EVENT(VIOLATION))
         entry.id = event->violation->agent_id;
+    else if (event->body_case == NAVGATE_EVENT(SIGHTING))
+        entry.id = event->sighting->agent_id;
     array_push(&((peer *)context)->inbox, entry);
 }
 

@@ -6,10 +6,12 @@
 
 nav_xz fog_position(room *self, const agent *subject) {
     agent_fog *own = fog_of(subject);
-    if (own->stirs && own->located_at != self->now) {
+    // A change of ground moves all its agents before it publishes the first.
+    if ((own->stirs && own->located_at != self->now) || own->generation != self->generation) {
         own->position = seen_at(self, subject);
         own->located_at = self->now;
-        own->point_generation = 0;
+        own->generation = self->generation;
+        own->has_point = false;
         charge(self, WORK_TO_VISIT);
     }
     return own->position;

@@ -37,11 +37,19 @@ static void enter_fog(room *self, agent *subject) {
     set_eye(self, subject, sides_of(self, subject));
 }
 
-// Lines that are left over wait for the next look. Says whether there is anything to tell.
-static bool review_at_once(room *self, agent *subject, bool fades) {
+enum {
+    FADES = 1,     // A wall hides it only after a moment.
+    ADDS_NONE = 2, // Those who would newly see it wait for the look, when all brush is settled.
+};
+
+// Lines that are left over wait for the next look too. Says whether there is anything to tell.
+static bool review_at_once(room *self, agent *subject, uint32_t how) {
     review_begin(self, subject);
-    bool is_whole = review_continue(self), changes = review_end(self, fades);
-    if (!is_whole || fog_of(subject)->fading.count)
+    bool is_whole = review_continue(self);
+    if (how & ADDS_NONE)
+        review_add_none(self);
+    bool changes = review_end(self, how & FADES);
+    if (!is_whole || how & ADDS_NONE || fog_of(subject)->fading.count)
         looks_review(self, subject);
     return changes;
 }
@@ -75,7 +83,7 @@ void fog_take_over(room *self) {
 
 void fog_add_agent(room *self, agent *subject) {
     enter_fog(self, subject);
-    review_at_once(self, subject, false);
+    review_at_once(self, subject, 0);
     review_tell(self, subject);
 }
 
@@ -96,20 +104,20 @@ void fog_note_move(room *self, agent *subject) {
     bool jumps = !is_open_room(self) && looks_note_move(self, subject);
     jumps |= published_move(subject)->strategy == STRATEGY_TELEPORT;
     if ((jumps || fog_of(subject)->is_concealed || is_concealed(subject)) &&
-        review_at_once(self, subject, !jumps))
+        review_at_once(self, subject, (jumps ? 0 : FADES) | (self->first_task ? ADDS_NONE : 0)))
         review_tell(self, subject);
 }
 
 void fog_note_cover(room *self, agent *subject) {
     const agent_fog *own = fog_of(subject);
     looks_note_eye(self, subject, own->sees_for, own->range);
-    if (review_at_once(self, subject, true))
+    if (review_at_once(self, subject, FADES | ADDS_NONE))
         review_tell(self, subject);
 }
 
 void fog_note_agent(room *self, agent *subject) {
     set_eye(self, subject, sides_of(self, subject));
-    review_at_once(self, subject, true);
+    review_at_once(self, subject, FADES);
     review_tell(self, subject);
 }
 
@@ -123,7 +131,7 @@ void fog_note_viewer(room *self, const player *viewer, agent *subject) {
         return;
     }
     // Its agents may see into the brush of the team that it has joined, or not of the one it left.
-    if (fog_of(subject)->is_concealed && review_at_once(self, subject, true))
+    if (fog_of(subject)->is_concealed && review_at_once(self, subject, FADES))
         review_tell(self, subject);
     if (is_in_view(viewer, subject) != (viewer->connected && review_shows(self, viewer, subject)))
         viewers_flip(self, viewer, subject);

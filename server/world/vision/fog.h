@@ -33,7 +33,8 @@ typedef struct agent_fog {
     bool stirs;
     nav_xz position;
     uint64_t located_at;
-    uint32_t point_generation; // 0: `point` is not known.
+    uint32_t generation;
+    bool has_point;
     sight_point point;
 
     // When the room looks at it: looks.c.
@@ -140,6 +141,8 @@ void eyes_measure_widest(room *self);
 void review_begin(room *self, agent *subject);
 // Traces a few lines. True once none is left.
 bool review_continue(room *self);
+// No side that did not see it before will see it by this review.
+void review_add_none(room *self);
 // With `fades`, those from whom a wall has just hidden it see it a little longer. Says whether
 // anything has changed that review_tell would tell.
 bool review_end(room *self, bool fades);

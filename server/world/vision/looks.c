@@ -71,26 +71,27 @@ void looks_note_eye(room *self, agent *subject, side_bits sides, double range) {
 }
 
 // No scouting has allowed for a step that is longer than straying is.
-static bool note_jump(room *self, agent *subject) {
+static void note_jump(room *self, agent *subject) {
     agent_fog *own = fog_of(subject);
     nav_xz position = fog_position(self, subject);
     if (is_within_range(position, own->last_step, STRAY_MM))
-        return false;
+        return;
     if (!isinf(own->range))
         disturb(self, (disturbance){own->last_step, own->range, own->sees_for});
     own->last_step = position;
     own->scouted_until = 0;
     own->must_review = true;
-    return true;
 }
 
 bool looks_note_move(room *self, agent *subject) {
     agent_fog *own = fog_of(subject);
+    nav_xz before = own->position;
     own->stirs = true;
     own->located_at = ROOM_NEVER;
     activate(self, subject);
     await_look(self);
-    return note_jump(self, subject);
+    note_jump(self, subject);
+    return !is_within_range(before, own->position, STRAY_MM);
 }
 
 static void alert(room *self, agent *subject) {

@@ -4,7 +4,7 @@
 // An agent that goes behind a wall is still shown for so long, so that it does not flicker.
 #define FADE_MS 300
 // Lines are traced until so much work is done.
-#define WORK_AT_ONCE 300
+#define WORK_AT_ONCE 1000
 
 bool is_concealed(const agent *subject) {
     for (uint32_t i = 0; i < subject->covers.count; i++)
@@ -27,9 +27,9 @@ static bool sees_into_brush(room *self, const agent *eye, const agent *subject) 
 
 static const sight_point *point_of(room *self, const agent *subject) {
     agent_fog *own = fog_of(subject);
-    if (own->point_generation != self->generation)
+    if (!own->has_point)
         own->point = sight_point_of(self, subject);
-    own->point_generation = self->generation;
+    own->has_point = true;
     return &own->point;
 }
 
@@ -129,6 +129,12 @@ static uint64_t fade(const room *self, review *r, uint32_t word, uint64_t lost, 
         kept |= lost & -lost;
     }
     return kept;
+}
+
+void review_add_none(room *self) {
+    review *r = &self->visibility->fog->review;
+    for (uint32_t word = 0; word < r->words; word++)
+        r->clear[word] &= word_of(&fog_of(r->subject)->sighted, word);
 }
 
 bool review_end(room *self, bool fades) {
