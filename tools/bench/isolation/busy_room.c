@@ -71,7 +71,7 @@ static void watch(const busy_room *self, int fd) {
                       &(struct epoll_event){EPOLLIN, {.fd = fd}}) == 0);
 }
 
-void busy_open(busy_room *self, uint32_t view_radius, uint32_t profile_count) {
+void busy_open(busy_room *self, vision_settings vision, uint32_t profile_count) {
     *self = (busy_room){.daemon = start_daemon(profile_count),
                         .readable = epoll_create1(EPOLL_CLOEXEC),
                         .dice = {1}};
@@ -80,7 +80,10 @@ void busy_open(busy_room *self, uint32_t view_radius, uint32_t profile_count) {
         TEST_SECRET, NULL);
     NavgateReply *reply = navgate_call(
         self->control,
-        NAVGATE_REQUEST("busy", create_room, .map = "town", .view_radius = view_radius), NULL);
+        NAVGATE_REQUEST("busy", create_room, .map = "town", .view_radius = vision.view_radius,
+                        .team_vision = vision.team_vision,
+                        .walls_block_sight = vision.walls_block_sight),
+        NULL);
     require(keep_until_exit(reply));
     self->map_version = reply->room_map->map_version;
     watch(self, navgate_fd(self->control));

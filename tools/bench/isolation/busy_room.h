@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/random.h"
 #include "bench/isolation/neighbour.h"
+#include "world/settings.h"
 
 #define TOWN_MM 400000
 #define RAFT_MM (-100000)
@@ -27,7 +28,7 @@ typedef struct busy_room {
 } busy_room;
 
 // The daemon keeps journals. The map is there twice, as "town" and "town2".
-void busy_open(busy_room *self, uint32_t view_radius, uint32_t profile_count);
+void busy_open(busy_room *self, vision_settings vision, uint32_t profile_count);
 void busy_close(busy_room *self);
 
 #define ASK(self, ...) busy_ask(self, NAVGATE_REQUEST("busy", __VA_ARGS__))

@@ -365,35 +365,65 @@ static void search_everywhere(void) {
     }
 }
 
+static void fog_of_war(void) {
+    Navgate__V1__Traits traits = NAVGATE__V1__TRAITS__INIT;
+    join(200);
+    for (uint32_t id = 1; id <= ROOM_AGENT_LIMIT; id++) {
+        traits.teams = 1u << id % ROOM_TEAM_COUNT;
+        ASK(&busy, spawn_agent, .agent_id = id, .speed = 5000, .traits = &traits,
+            .position = busy_somewhere(&busy, TOWN_MM));
+    }
+    start_counting();
+    send_walking(200, TOWN_MM);
+    ASK(&busy, set_door, .door = "door0", .closed = true);
+    busy_run_for(&busy, RUN_MS);
+    ASK(&busy, close_room);
+}
+
 static const struct trial {
     const char *name;
     void (*drive)(void);
-    uint32_t view_radius, profile_count;
+    vision_settings vision;
+    uint32_t profile_count;
 } trials[] = {
-    {"20,000 followers, no view radius", horde, 0, 1},
-    {"20,000 followers, a 25 m view radius", horde, RADIUS_MM, 1},
-    {"20,000 followers of one player, no view radius", horde_and_player, 0, 1},
-    {"20,000 followers of one player, that radius", horde_and_player, RADIUS_MM, 1},
-    {"20,000 bodies sent to one point", jam, 0, 1},
-    {"2,000 bodies spawned in a heap, chasing one of them", heap_of_bodies, 0, 1},
-    {"2,000 players on a 60 m square, that radius", crowded_square, RADIUS_MM, 1},
-    {"`change_map` with 20,000 agents", change_map, 0, 1},
-    {"Removing a raft under 2,000 agents", sink_raft, 0, 1},
-    {"Closing 1,024 doors for 200 players", doors_for_players, 0, 1},
-    {"Closing 1,024 doors with 256 profiles", close_doors, 0, 256},
-    {"Closing 1,024 doors among 2,000 walkers", doors_among_walkers, 0, 1},
-    {"8,192 obstacles come and go among 2,000 walkers and 200 players", raise_boxes, RADIUS_MM, 1},
-    {"The same with a megabyte of obstacles of 32 points", raise_stars, RADIUS_MM, 1},
-    {"4,096 walkers with slowing zones among 20,000 agents", walk_with_zones, 0, 1},
-    {"4,096 zones in a heap, over 100 walkers", heap_of_zones, 0, 1},
-    {"Searches and zones that hold 20,000 agents", search_everywhere, 0, 1},
-    {"One player resuming in a loop among 20,000 agents", resume_in_a_loop, 0, 1},
-    {"A far platform placed 10 times a second, and 2,000 followers", far_platform, 0, 1},
-    {"20,000 requests behind a placement", requests_behind_a_placement, 0, 1},
-    {"20,000 queries at once", flood_of_queries, 0, 1},
-    {"Listing 20,000 agents 20 times, and closing their room", list_and_close, 0, 1},
-    {"One player who owns 20,000 agents, that radius", one_owner, RADIUS_MM, 1},
-    {"1,000 claims from across the map, at 1 km/s", false_claims, 0, 1},
+    {"20,000 followers, no view radius", horde, {0}, 1},
+    {"20,000 followers, a 25 m view radius", horde, {.view_radius = RADIUS_MM}, 1},
+    {"20,000 followers of one player, no view radius", horde_and_player, {0}, 1},
+    {"20,000 followers of one player, that radius",
+     horde_and_player,
+     {.view_radius = RADIUS_MM},
+     1},
+    {"20,000 bodies sent to one point", jam, {0}, 1},
+    {"2,000 bodies spawned in a heap, chasing one of them", heap_of_bodies, {0}, 1},
+    {"2,000 players on a 60 m square, that radius", crowded_square, {.view_radius = RADIUS_MM}, 1},
+    {"The same players with walls that block sight", crowded_square, {RADIUS_MM, false, true}, 1},
+    {"20,000 agents of 32 teams with team vision and walls, that radius",
+     fog_of_war,
+     {RADIUS_MM, true, true},
+     1},
+    {"`change_map` with 20,000 agents", change_map, {0}, 1},
+    {"Removing a raft under 2,000 agents", sink_raft, {0}, 1},
+    {"Closing 1,024 doors for 200 players", doors_for_players, {0}, 1},
+    {"Closing 1,024 doors with 256 profiles", close_doors, {0}, 256},
+    {"Closing 1,024 doors among 2,000 walkers", doors_among_walkers, {0}, 1},
+    {"8,192 obstacles come and go among 2,000 walkers and 200 players",
+     raise_boxes,
+     {.view_radius = RADIUS_MM},
+     1},
+    {"The same with a megabyte of obstacles of 32 points",
+     raise_stars,
+     {.view_radius = RADIUS_MM},
+     1},
+    {"One player resuming in a loop among 20,000 agents", resume_in_a_loop, {0}, 1},
+    {"A far platform placed 10 times a second, and 2,000 followers", far_platform, {0}, 1},
+    {"20,000 requests behind a placement", requests_behind_a_placement, {0}, 1},
+    {"20,000 queries at once", flood_of_queries, {0}, 1},
+    {"Listing 20,000 agents 20 times, and closing their room", list_and_close, {0}, 1},
+    {"One player who owns 20,000 agents, that radius", one_owner, {.view_radius = RADIUS_MM}, 1},
+    {"1,000 claims from across the map, at 1 km/s", false_claims, {0}, 1},
+    {"4,096 walkers with slowing zones among 20,000 agents", walk_with_zones, {0}, 1},
+    {"4,096 zones in a heap, over 100 walkers", heap_of_zones, {0}, 1},
+    {"Searches and zones that hold 20,000 agents", search_everywhere, {0}, 1},
 };
 
 int main(int argc, char **argv) {
@@ -405,7 +435,7 @@ int main(int argc, char **argv) {
             continue;
         worst_wait_ms = 0;
         remark[0] = '\0';
-        busy_open(&busy, trial->view_radius, trial->profile_count);
+        busy_open(&busy, trial->vision, trial->profile_count);
         trial->drive();
         busy_await_replies(&busy);
         double megabytes = (double)busy.bytes_to_players / (1 << 20);

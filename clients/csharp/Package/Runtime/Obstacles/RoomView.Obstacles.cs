@@ -44,7 +44,8 @@ namespace Navgate
         {
             if (FindObstacle(description.ObstacleId) is GameObstacle known)
             {
-                bool differs = !description.Shape.Equals(known.Description.Shape) || !description.IgnoredBy.Equals(known.Description.IgnoredBy);
+                bool differs = !description.Shape.Equals(known.Description.Shape) || !description.IgnoredBy.Equals(known.Description.IgnoredBy)
+                    || description.BlocksSight != known.Description.BlocksSight;
                 known.Describe(description);
                 known.IsConfirmed = true;
                 if (differs)
