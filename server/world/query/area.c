@@ -82,7 +82,7 @@ static void consider(room *self, area_search *search, const agent *mover) {
         return;
     vec3 at = agent_world_position(self, mover, search->time);
     double x = at.x - search->centre.x, z = at.z - search->centre.z;
-    charge(self, WORK_TO_WAKE);
+    charge(self, WORK_TO_TRACE);
     if (touches(search, at.x, at.z, radius) &&
         shape_reaches_floor(self, search->centre, search->height, mover, at, search->time))
         add_hit(search, (hit){x * x + z * z, mover->id, at});
@@ -126,7 +126,7 @@ static void find_candidates(room *self, area_search *search) {
 
 static void list_nearest(room *self, area_search *search) {
     hit nearest = take_nearest(search);
-    charge(self, 2 * WORK_TO_VISIT);
+    charge(self, WORK_TO_EMIT);
     if (search->in_sight) {
         sight_point target = search->time < self->now
                                  ? sight_point_at(self, nearest.position)

@@ -163,6 +163,7 @@ void index_file(room *self, index_entry *entry, flat_box box) {
 
 void index_unfile(room *self, index_entry *entry) {
     refile(self, (filing){.entry = entry}, no_cells);
+    charge(self, 2 * WORK_TO_WAKE);
 }
 
 // A rider may have been anywhere that its part has.

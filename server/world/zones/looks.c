@@ -116,6 +116,7 @@ static void solve_for_zone(room *self, zone *area, agent_zones *own, bool is_mem
     if (own->mark == self->zones->marks)
         return;
     own->mark = self->zones->marks;
+    charge(self, WORK_TO_WAKE);
     visit *stay = is_member ? find_visit(self, own, area) : NULL;
     if (stay && area->has_changed)
         renew_visit(own, stay);

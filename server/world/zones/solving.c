@@ -220,6 +220,7 @@ void solve_crossings(room *self, zone *area, agent_zones *own, const visit *stay
     solver pair = {self, area, own, carrier_of(area), stay != NULL, HEIGHTS_UNTRIED};
     crossing_array *ahead = &own->ahead;
     uint32_t first = ahead->count;
+    charge(self, WORK_TO_VISIT);
     bool is_heeded = heeds(area, own->mover, own->teams);
     if (stay && (!is_heeded || stay->is_acted_on != acts_on(area, own->teams)))
         note(&pair, (double)self->now, false);

@@ -14,6 +14,7 @@ visit *find_visit(room *self, const agent_zones *own, const zone *area) {
 
 static void report(room *self, crossing_event made) {
     self->zones->crossing_count++;
+    charge(self, WORK_TO_WAKE);
     emit(self, &(room_output){.kind = OUTPUT_CROSSING, .crossing = made});
 }
 
@@ -144,6 +145,7 @@ void zones_free_agent(room *self, agent *mover) {
     agent_zones *own = mover->zones;
     if (!own)
         return;
+    charge(self, WORK_TO_WAKE + own->visits.count + WORK_TO_WAKE * own->carried.count);
     while (own->visits.count)
         end_visit(self, own, array_last(&own->visits));
     while (own->carried.count)

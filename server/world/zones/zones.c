@@ -36,6 +36,7 @@ void zones_add_agent(room *self, agent *mover) {
     if (!self->zones)
         return;
     agent_zones *own = mover->zones = NEW(agent_zones, 1);
+    charge(self, WORK_TO_WAKE);
     own->mover = mover;
     own->due.rank = mover->id;
     own->speed_share = FULL_PERCENT * FULL_PERCENT;

@@ -347,6 +347,7 @@ static void heap_of_zones(void) {
     spawn(WALKERS, 0, 1000);
     set_zones(1000, 3000, false);
     send_walking(WALKERS, 8000);
+    ASK(&busy, get_room);
     busy_run_for(&busy, 1000);
     for (uint32_t id = 1; id <= WALKERS; id++)
         ASK(&busy, despawn_agent, .agent_id = id);
