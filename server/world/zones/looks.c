@@ -179,8 +179,10 @@ static flat_box zone_box(const room *self, const zone *area, uint64_t until) {
 
 void look_for_agents(room *self, zone *area) {
     room_zones *all = self->zones;
-    if (area->has_changed)
+    if (area->has_changed) {
         area->course = ++all->courses;
+        area->reach = nav_shape_reach(&area->terms.shape) + ROUNDING_MM;
+    }
     follow_carrier(self, area);
     index_file(self, &area->entry, zone_box(self, area, self->now + TRACK_MS));
     deadline_set(&all->zones_due, &area->due, area->expires);

@@ -135,7 +135,6 @@ static bool place_zone(room *self, void *state) {
     area->entry.mover = find_agent(self, asked->terms.agent_id);
     if (area->entry.mover)
         array_push(&carrier_of(area)->carried, area);
-    area->reach = nav_shape_reach(&area->terms.shape) + ROUNDING_MM;
     nav_outline_make(&area->outline, &area->terms.shape);
     zone_note_change(self, area);
     emit(self, &(room_output){.kind = OUTPUT_ZONE, .zone = &area->terms});
