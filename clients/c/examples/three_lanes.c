@@ -191,7 +191,7 @@ static void on_blast(void *context, const NavgateReply *reply, const navgate_err
 // A real game would cast these when its player asks. This one goes through them in turn.
 static void cast_skill(unit *hero, NavgateVec3 *at) {
     battle *game = hero->game;
-    uint32_t lifetime = 4000 / game->haste, turn = hero->skills_cast++;
+    uint32_t lifetime = 4000 / game->haste, turn = hero->skills_cast++ + 2 * hero->team;
     hero->casts_at = game->tick + SKILL_TICKS;
     if (turn % 4 == 0) {
         SEND(game, on_blast, hero, find_agents, .teams = enemies_of(hero), .in_sight = true,
@@ -203,7 +203,7 @@ static void cast_skill(unit *hero, NavgateVec3 *at) {
     } else if (turn % 4 == 2) {
         NavgateObstacle *wall =
             NAVGATE_OBSTACLE(SKILL + hero->id, .lifetime = lifetime, .blocks_sight = true,
-                             .shape = NAVGATE_SHAPE(at, .width = 600, .length = 7000));
+                             .shape = NAVGATE_SHAPE(at, .width = 400, .length = 7000));
         SEND(game, NULL, NULL, change_obstacles, .set = &wall, .n_set = 1);
         say(hero, "raises a wall");
     } else {
@@ -245,6 +245,8 @@ static void hand_over(unit *hero, bool is_played) {
 
 static void on_event(void *context, const NavgateEvent *event) {
     battle *game = context;
+    if (game->is_over)
+        return;
     if (event->body_case == NAVGATE_EVENT(CROSSING)) {
         on_crossing(game, event->crossing);
     } else if (event->body_case == NAVGATE_EVENT(SIGHTING)) {
