@@ -106,11 +106,9 @@ static bool run(hosted_room *hosted, uint64_t limit) {
             hosted->is_in_step = false;
             if (hosted->welcomed_player)
                 client_finish_welcome(hosted);
-        } else if (hosted->has_closed) {
-            return true;
-        } else if (work >= limit) {
+        } else if (!hosted->has_closed && work >= limit) {
             return false;
-        } else if (!take_next(hosted)) {
+        } else if (hosted->has_closed || !take_next(hosted)) {
             return true;
         }
     }

@@ -36,7 +36,7 @@ typedef struct inbox {
     size_t bytes; // Of memory.
 } inbox;
 
-void inbox_push(inbox *self, const decoded_input *input, uint64_t arrived);
+void inbox_push(inbox *self, const decoded_input *decoded, uint64_t arrived);
 // The oldest, which the caller frees; or NULL.
 inbox_item *inbox_pop(inbox *self);
 // `out` borrows from the item and the arena.
