@@ -20,7 +20,7 @@ nav_xz fog_position(room *self, const agent *subject) {
 static void add_near(room *self, frame_id frame, nav_xz centre, double range) {
     room_fog *fog = self->visibility->fog;
     index_find_all(self, box_around((point3){centre.x, 0, centre.z}, range), &fog->found);
-    charge(self, 1 + fog->found.count / 4);
+    charge(self, 1 + fog->found.count * 2 / 3); // In a large room, none is in the cache.
     array_reserve(&fog->near, fog->near.count + fog->found.count);
     for (uint32_t i = 0; i < fog->found.count; i++)
         if (fog->found.items[i]->mover->frame == frame)

@@ -1,5 +1,6 @@
 // With a view radius, each agent knows its viewers, as judged from where every agent was last
 // looked at. An agent comes into view at the radius, and leaves it at a cell's size, a little more.
+#include "nav/fetch.h"
 #include "world/core/alarms.h"
 #include "world/vision/private.h"
 
@@ -126,6 +127,8 @@ static void list_crossed(room *self, const agent_grid *grid, const nav_xz *from,
     uint32_t count = 0;
     grid_area area;
     grid_around(grid, from, to, &area);
+    for (uint32_t c = 0; c < area.count; c++)
+        fetch_ahead(area.cells[c]->positions.items, CACHE_LINE_BYTES);
     for (uint32_t c = 0; c < area.count; c++) {
         const grid_cell cell = *area.cells[c];
         charge(self, 1 + cell.entries.count / SCANNED_PER_UNIT);
@@ -140,9 +143,12 @@ static void list_crossed(room *self, const agent_grid *grid, const nav_xz *from,
     }
     own->crossed.count = count;
     for (uint32_t i = 0; i < count; i++) {
-        __builtin_prefetch(own->crossed.items[i]->agent);
-        __builtin_prefetch(own->crossed.items[i]->place);
-        __builtin_prefetch(own->crossed.items[i]->owner);
+        const grid_entry *each = own->crossed.items[i];
+        fetch_ahead(each->agent, sizeof(agent));
+        fetch_ahead((const char *)each->place - offsetof(agent_visibility, as_subject),
+                    sizeof(agent_visibility));
+        if (each->owner)
+            fetch_ahead(each->owner, sizeof(player));
     }
 }
 
@@ -208,6 +214,28 @@ static uint64_t next_look(const room *self, const agent *subject, double distanc
     return walks ? SMALLER(due, motion_of(subject)->end_time) : due;
 }
 
+// A large room's agents are not in the cache, and those that wake next most likely look too. Each
+// call follows their pointers one step further.
+static void fetch_next_agents(const room *self, bool is_second_call) {
+    const schedule *alarms = &self->alarms;
+    if (alarms->heap.count < 3)
+        return;
+    const agent *next = alarms_first_agent(self);
+    if (is_second_call) {
+        const agent_visibility *its = next->visibility;
+        __builtin_prefetch(path_of(next).corners);
+        __builtin_prefetch(its->as_eye.cell);
+        fetch_ahead(its->as_subject.cell, sizeof(grid_cell));
+        fetch_ahead(its->viewers.items, its->viewers.count * sizeof(uint64_t));
+        return;
+    }
+    fetch_ahead(next->visibility, sizeof *next->visibility);
+    fetch_ahead(next->trajectory, offsetof(trajectory, published));
+    __builtin_prefetch(next->player);
+    for (uint32_t i = 1; i < 3; i++)
+        fetch_ahead(OWNER_OF(alarms->heap.items[i].deadline, agent, next_alarm), sizeof(agent));
+}
+
 void radius_look(room *self, agent *subject) {
     room_visibility *all = self->visibility;
     agent_visibility *own = subject->visibility;
@@ -215,6 +243,7 @@ void radius_look(room *self, agent *subject) {
         stop_looking(self);
         return;
     }
+    fetch_next_agents(self, false);
     nav_xz from = own->position, to = seen_at(self, subject);
     bool moving = is_moving(self, subject) || subject->frame != WORLD_FRAME;
     double step = all->view_radius / LOOKS_PER_RADIUS;
@@ -228,6 +257,7 @@ void radius_look(room *self, agent *subject) {
         // An eye's step crosses the same agents both ways, so that one search serves.
         if (was_right || own->as_eye.cell)
             list_crossed(self, own->as_eye.cell ? &all->subjects : &all->eyes, &from, &to);
+        fetch_next_agents(self, true);
         if (was_right)
             review_crossed(self, subject);
         else

@@ -113,6 +113,16 @@ static void crowded_square(void) {
     await_room();
 }
 
+// Each look traces two million lines.
+static void walled_square(void) {
+    join(ROOM_PLAYER_LIMIT);
+    spawn(ROOM_PLAYER_LIMIT, ROOM_PLAYER_LIMIT, SQUARE_MM);
+    start_counting();
+    send_walking(200, SQUARE_MM);
+    busy_run_for(&busy, 1000);
+    await_room();
+}
+
 static void change_map(void) {
     spawn(ROOM_AGENT_LIMIT, 0, TOWN_MM);
     send_walking(2000, TOWN_MM);
@@ -378,7 +388,7 @@ static void fog_of_war(void) {
     send_walking(200, TOWN_MM);
     ASK(&busy, set_door, .door = "door0", .closed = true);
     busy_run_for(&busy, RUN_MS);
-    ASK(&busy, close_room);
+    await_room();
 }
 
 static const struct trial {
@@ -397,7 +407,7 @@ static const struct trial {
     {"20,000 bodies sent to one point", jam, {0}, 1},
     {"2,000 bodies spawned in a heap, chasing one of them", heap_of_bodies, {0}, 1},
     {"2,000 players on a 60 m square, that radius", crowded_square, {.view_radius = RADIUS_MM}, 1},
-    {"The same players with walls that block sight", crowded_square, {RADIUS_MM, false, true}, 1},
+    {"The same players with walls that block sight", walled_square, {RADIUS_MM, false, true}, 1},
     {"20,000 agents of 32 teams with team vision and walls, that radius",
      fog_of_war,
      {RADIUS_MM, true, true},
