@@ -71,12 +71,12 @@ typedef struct dossier {
     pace_log pace;
     walk_log walk;
     bool knows[AGENT_COUNT + 1];
-    told_move seen[AGENT_COUNT + 1]; // The newest that it was told of each.
     bool was_hidden;
+    bool charges;                    // Its move is to stop on contact.
+    told_move seen[AGENT_COUNT + 1]; // The newest that it was told of each.
     uint64_t blamed;
     agent_condition condition;
-    bool charges;      // Its move is to stop on contact.
-    uint32_t clear_of; // Bit n: during that move, it has been seen clear of agent n's body.
+    uint32_t clear_of; // Bit n: during a charge, it has been seen clear of agent n's body.
     uint64_t touched;  // When a charge of its own last did.
     vec3 last_point;
     uint64_t thrown; // When it last was beyond steering.

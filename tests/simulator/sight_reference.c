@@ -51,14 +51,18 @@ static bool is_shut(const map_generation *map, uint32_t polygon) {
 }
 
 static void add_gap(flood *f, const nav_shape *shape) {
-    bool was_inside = false;
-    for (double at = 0, step; at < 1 + 1e-9; at = at < 1 ? fmin(1, at + step) : 2) {
+    stretch inside = {.from = -1, .polygon = NAV_NONE};
+    double at = 0;
+    for (bool is_last = false; !is_last;) {
         double depth = depth_in(f, shape, at) + (f->is_strict ? -DOUBT_MM : DOUBT_MM);
-        if (depth > 0 && !was_inside)
-            array_push(&f->stretches, {at, at, NAV_NONE, false});
-        if ((was_inside = depth > 0))
-            array_last(&f->stretches)->to = at;
-        step = fmax(fabs(depth), LEAST_STEP_MM) / f->length;
+        is_last = at >= 1;
+        if (depth > 0)
+            inside = (stretch){inside.from < 0 ? at : inside.from, at, NAV_NONE, false};
+        if (inside.from >= 0 && (depth <= 0 || is_last)) {
+            array_push(&f->stretches, inside);
+            inside.from = -1;
+        }
+        at = fmin(1, at + fmax(fabs(depth), LEAST_STEP_MM) / f->length);
     }
 }
 
