@@ -12,6 +12,7 @@ WITH_NAVMESHES = NAVGATE_NAVMESHES=$(abspath $(NAVMESHES))
 simulate: $(SIMULATOR)
 	@$(WITH_NAVMESHES) $< --claims $(CLAIMS) && echo && $(WITH_NAVMESHES) $< --search
 	@echo && $< --level harbour --claims $$(($(CLAIMS) / 4)) && echo && $< --level harbour --search
+	@echo && $(WITH_NAVMESHES) $< --restarts --claims $$(($(CLAIMS) / 10))
 
 LEVEL ?= arena
 SEED ?= 1

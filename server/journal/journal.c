@@ -42,10 +42,8 @@ static void submit(journal *self, size_t from, uint32_t doubtful_agent) {
         array_free(&self->step);
 }
 
-journal *journal_begin(journal_store *store, const char *room_name, const room_setup *setup,
-                       uint64_t now) {
-    if (!store)
-        return NULL;
+static journal *begin(journal_store *store, const char *room_name, const room_setup *setup,
+                      uint64_t now, Navgate__V1__JournalRestart *restart) {
     journal *self = NEW(journal, 1);
     self->file = journal_file_open(store, room_name);
     Navgate__V1__JournalHeader header = NAVGATE__V1__JOURNAL_HEADER__INIT;
@@ -57,11 +55,35 @@ journal *journal_begin(journal_store *store, const char *room_name, const room_s
     header.team_vision = setup->team_vision;
     header.walls_block_sight = setup->walls_block_sight;
     header.seed = setup->seed;
+    header.restart = restart;
     header.rules = rules_encode(setup->map, &setup->settings);
     journal_put(&self->step, ENTRY_HEADER, &header.base);
     rules_message_free(header.rules);
     self->time = now;
     submit(self, 0, 0);
+    return self;
+}
+
+journal *journal_begin(journal_store *store, const char *room_name, const room_setup *setup,
+                       uint64_t now) {
+    return store ? begin(store, room_name, setup, now, NULL) : NULL;
+}
+
+journal *journal_begin_restored(journal_store *store, const char *room_name,
+                                const room_setup *setup, const snapshot *saved,
+                                room_restart restart) {
+    if (!store)
+        return NULL;
+    byte_array sealed = {0};
+    bytes_append(&sealed, saved->room.data, saved->room.size);
+    snapshot_seal(&sealed, (snapshot_bytes){0});
+    Navgate__V1__JournalRestart message = NAVGATE__V1__JOURNAL_RESTART__INIT;
+    message.snapshot = (ProtobufCBinaryData){sealed.count, sealed.items};
+    message.age = restart.age;
+    message.outage = restart.outage;
+    message.lost = restart.lost;
+    journal *self = begin(store, room_name, setup, restart.now, &message);
+    array_free(&sealed);
     return self;
 }
 

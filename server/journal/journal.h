@@ -4,13 +4,17 @@
 
 #include "journal/store.h"
 #include "protocol/decode_input.h"
-#include "world/room.h"
+#include "world/snapshot.h"
 
 typedef struct journal journal;
 
 // With what room_new is given. NULL if `store` is.
 journal *journal_begin(journal_store *store, const char *room_name, const room_setup *setup,
                        uint64_t now);
+// The same with what room_restore is given. The host's part of the snapshot is left out.
+journal *journal_begin_restored(journal_store *store, const char *room_name,
+                                const room_setup *setup, const snapshot *saved,
+                                room_restart restart);
 // In place of room_skip_until and room_take, for every input. Unless the input is INPUT_ADVANCE,
 // the room does at once what is due by `time`. `wall_clock` is 0 for a room that is on time.
 void journal_begin_step(journal *self, room *target, uint64_t time, uint64_t wall_clock,

@@ -9,6 +9,7 @@
 #include "journal/rules.h"
 #include "protocol/encode.h"
 #include "protocol/inbox.h"
+#include "world/snapshot.h"
 
 #define MESSAGE_MEMORY_LIMIT (64u << 20)
 #define TIME_LIMIT (UINT64_C(1) << 53)
@@ -88,6 +89,12 @@ bool replayed_verdict(const room_output *output, verdict *out) {
     return true;
 }
 
+static void show(void *context, const room_output *output) {
+    const replay *self = context;
+    if (self->options->observe)
+        self->options->observe(self->options->context, self->now - self->start, output);
+}
+
 static void hear_room(void *context, const room_output *output) {
     replay *self = context;
     if (output->kind == OUTPUT_JOB) {
@@ -96,8 +103,7 @@ static void hear_room(void *context, const room_output *output) {
     }
     const char *name = journal_reader_header(self->reader)->room;
     self->digest = digest_add(self->digest, output, encode_output(&self->encoder, name, output));
-    if (self->options->observe)
-        self->options->observe(self->options->context, self->now - self->start, output);
+    show(self, output);
     verdict said;
     if (!replayed_verdict(output, &said))
         return;
@@ -261,11 +267,25 @@ static bool play_steps(replay *self, problem *why) {
     return status == READ_END;
 }
 
+// NULL on failure.
+static room *restore_room(const room_setup *setup, const Navgate__V1__JournalHeader *header,
+                          problem *why) {
+    const Navgate__V1__JournalRestart *from = header->restart;
+    room_restart restart = {header->time, from->age, from->outage, from->lost};
+    snapshot saved;
+    room *restored =
+        snapshot_open((snapshot_bytes){from->snapshot.data, from->snapshot.len}, &saved, why)
+            ? room_restore(setup, &saved, restart, why)
+            : NULL;
+    if (!restored)
+        problem_prefix(why, "the snapshot that it begins at");
+    return restored;
+}
+
 static bool make_room(replay *self, problem *why) {
     const Navgate__V1__JournalHeader *header = journal_reader_header(self->reader);
     if (header->time == 0 || header->time >= TIME_LIMIT)
         return journal_damaged(self->reader, "its clock is out of range", why);
-    self->start = self->now = header->time;
     loaded_rules rules = {0};
     if (load_rules(self, header->rules, &rules, why)) {
         room_setup setup = {.map = rules.map,
@@ -277,12 +297,17 @@ static bool make_room(replay *self, problem *why) {
                             .scratch = self->scratch,
                             .listener = hear_room,
                             .context = self};
-        self->room = room_new(&setup, self->now);
-        hear_room(self,
-                  &(room_output){.kind = OUTPUT_ROOM_MAP, .map = room_current_map(self->room)});
+        self->room =
+            header->restart ? restore_room(&setup, header, why) : room_new(&setup, header->time);
     }
     release_rules(&rules);
-    return self->room != NULL;
+    if (!self->room)
+        return false;
+    self->result->start = self->start = self->now = room_time(self->room);
+    hear_room(self, &(room_output){.kind = OUTPUT_ROOM_MAP, .map = room_current_map(self->room)});
+    if (header->restart)
+        room_describe(self->room, show, self);
+    return true;
 }
 
 static void free_replay(replay *self) {

@@ -1,5 +1,5 @@
 // Runs a journal's inputs through a real room, and compares what it says with what was recorded.
-// Times here are milliseconds since the room was made. One thread.
+// Times here are milliseconds since the room was made, or since its snapshot. One thread.
 #pragma once
 
 #include "journal/comparison.h"
@@ -20,8 +20,8 @@ typedef struct replay_options {
     const world_settings *settings; // NULL: as recorded.
     // Gives a reference to the map of that version, or NULL.
     const map_generation *(*load_map)(void *context, const wanted_map *wanted, problem *why);
-    // Optional. What the replayed room says, starting with its map. A reply's `tag.connection` is
-    // the agent that its request named.
+    // Optional. What the replayed room says, starting with its map and what its snapshot has. A
+    // reply's `tag.connection` is the agent that its request named.
     void (*observe)(void *context, uint64_t time, const room_output *output);
     void *context;
 } replay_options;
@@ -33,6 +33,7 @@ typedef struct unstored_requests {
 } unstored_requests;
 
 typedef struct replay_result {
+    uint64_t start; // On the server's clock.
     uint64_t duration, input_count;
     uint64_t verdict_count; // This and those below count the replayed ones.
     uint64_t move_count, violation_count, refusal_counts[REASON_COUNT];

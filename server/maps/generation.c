@@ -1,6 +1,7 @@
 #include "maps/generation.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 #include "base/assert.h"
 #include "maps/faults.h"
@@ -28,6 +29,7 @@ typedef struct map_ground {
     atomic_uint references;
     const nav_surface *surface;
     map_placement *placements;
+    index_array unwelded; // The parts that glided when it was built.
 } map_ground;
 
 struct map_generation {
@@ -71,6 +73,7 @@ static void ground_release(map_ground *ground) {
         return;
     nav_surface_release(ground->surface);
     free(ground->placements);
+    array_free(&ground->unwelded);
     free(ground);
 }
 
@@ -505,6 +508,8 @@ const map_generation *map_with_placement(const map_generation *map, uint32_t par
     obstacle_ground ground = {surface, &map->source->profiles, placements, &gliding};
     if (surface && obstacle_set_move(map->obstacles, ground, &obstacles, why)) {
         next = generation_after(map, ground_new(surface, placements), &closed, obstacles);
+        next->ground->unwelded = gliding;
+        gliding = (index_array){0};
         shared_release(obstacles);
     } else {
         nav_surface_release(surface);
@@ -545,4 +550,68 @@ const map_generation *map_with_obstacles(const map_generation *map, const obstac
     shared_release(obstacles);
     inherit_views(next, map);
     return next;
+}
+
+bool map_record_part(const map_generation *map, uint32_t part, part_record *out) {
+    *out = (part_record){part, map->ground->placements[part], indices_find(&map->gliding, part),
+                         indices_find(&map->ground->unwelded, part)};
+    return out->glides || out->is_unwelded || map_part_is_changed(map, part);
+}
+
+// NULL on failure. No generation refers to it yet.
+static map_ground *ground_from_record(const map_source *source, const map_record *record,
+                                      problem *why) {
+    map_ground *ground = ground_new(NULL, planned_placements(&source->plan));
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < record->parts.count; i++) {
+        part_record each = record->parts.items[i];
+        ground->placements[each.part] = each.placement;
+        if (each.is_unwelded)
+            array_push(&ground->unwelded, each.part);
+        ok = check_placement(&source->plan, each.part, &each.placement, why);
+    }
+    indices_sort_unique(&ground->unwelded);
+    if (ok)
+        ground->surface = surface_with(source, ground->placements, &ground->unwelded, why);
+    if (ground->surface)
+        return ground;
+    atomic_init(&ground->references, 1);
+    ground_release(ground);
+    return NULL;
+}
+
+const map_generation *map_from_record(const map_generation *first, const map_record *record,
+                                      problem *why) {
+    index_array gliding = {0};
+    nav_door_set closed = {.gliding_parts = &gliding};
+    for (uint32_t i = 0; i < record->closed_doors.count; i++)
+        set_door(&closed, record->closed_doors.items[i], true);
+    if (!record->parts.count && !record->obstacles.count &&
+        memcmp(closed.words, first->closed.words, sizeof closed.words) == 0)
+        return map_retain(first);
+    map_ground *ground =
+        record->parts.count ? ground_from_record(first->source, record, why) : first->ground;
+    if (!ground)
+        return NULL;
+    for (uint32_t i = 0; i < record->parts.count; i++)
+        if (record->parts.items[i].glides)
+            array_push(&gliding, record->parts.items[i].part);
+    indices_sort_unique(&gliding);
+    const map_generation *bare = generation_new(first->source, ground, &closed, NULL), *map = NULL;
+    obstacle_ground under = {ground->surface, &first->source->profiles, ground->placements,
+                             &gliding};
+    const obstacle_set *obstacles;
+    if (obstacle_set_from_records(record->obstacles.items, record->obstacles.count, under,
+                                  &obstacles, why))
+        map = generation_after(first, ground, &closed, obstacles);
+    shared_release(obstacles);
+    map_release(bare);
+    array_free(&gliding);
+    return map;
+}
+
+void map_record_free(map_record *record) {
+    array_free(&record->closed_doors);
+    array_free(&record->parts);
+    array_free(&record->obstacles);
 }

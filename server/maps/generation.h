@@ -92,3 +92,25 @@ const map_generation *map_without_obstacles(const map_generation *map);
 // NULL if a limit is passed. nav_carry_spot finds a spot again on the new ground.
 const map_generation *map_with_obstacles(const map_generation *map, const obstacle_change *change,
                                          obstacle_work *work, problem *why);
+
+// A part that is not as the map's files have it.
+typedef struct part_record {
+    uint32_t part;
+    map_placement placement;
+    bool glides;
+    bool is_unwelded; // It glided when the surface was last built.
+} part_record;
+
+// All that a generation differs in from its map's first. It owns its arrays.
+typedef struct map_record {
+    index_array closed_doors;
+    ARRAY(part_record) parts;
+    ARRAY(obstacle_record) obstacles;
+} map_record;
+
+// False if the part has nothing to record.
+bool map_record_part(const map_generation *map, uint32_t part, part_record *out);
+// From the map's first generation. As slow as its placements and cuts are. NULL on failure.
+const map_generation *map_from_record(const map_generation *first, const map_record *record,
+                                      problem *why);
+void map_record_free(map_record *record);

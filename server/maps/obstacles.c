@@ -271,6 +271,40 @@ bool obstacle_set_move(const obstacle_set *old, obstacle_ground ground, const ob
     return conclude(set, &lowered, ok, out);
 }
 
+void obstacle_record_of(const map_obstacle *obstacle, obstacle_record *out) {
+    const kept_obstacle *kept =
+        (const void *)((const char *)obstacle - offsetof(kept_obstacle, obstacle));
+    out->obstacle = *obstacle;
+    out->first_centre = kept->first_centre;
+    out->first_direction = kept->first_direction;
+    out->first_placement = kept->first_placement;
+    out->gliding_count = kept->gliding_count;
+    memcpy(out->gliding_parts, kept->gliding_parts, kept->gliding_count * sizeof(uint32_t));
+}
+
+bool obstacle_set_from_records(const obstacle_record *records, uint32_t count,
+                               obstacle_ground ground, const obstacle_set **out, problem *why) {
+    obstacle_set *set = set_like(NULL, ground.profiles->count);
+    step_array steps = {0};
+    for (const obstacle_record *each = records; set->count < count; each++, set->count++) {
+        index_array gliding = {0};
+        for (uint32_t i = 0; i < each->gliding_count; i++)
+            array_push(&gliding, each->gliding_parts[i]);
+        indices_sort_unique(&gliding);
+        kept_obstacle *kept = kept_new(&(kept_obstacle){.obstacle = each->obstacle,
+                                                        .serial = ++set->last_serial,
+                                                        .first_centre = each->first_centre,
+                                                        .first_direction = each->first_direction,
+                                                        .first_placement = each->first_placement},
+                                       &gliding);
+        array_free(&gliding);
+        array_push(&steps, (cut_step){shared_retain(kept), true});
+        shared_table_put(&set->by_id, each->obstacle.id, kept);
+    }
+    obstacle_work work = {UINT64_MAX, 0};
+    return conclude(set, &steps, !count || cut_grounds(set, NULL, ground, &steps, &work, why), out);
+}
+
 uint32_t obstacle_set_count(const obstacle_set *set) {
     return set ? set->count : 0;
 }

@@ -7,16 +7,17 @@
 
 #define MAP_OBSTACLE_LIMIT 8192
 #define MAP_PROFILE_LIMIT 256
+#define MAP_GLIDE_LIMIT 256
 
 typedef struct map_obstacle {
     uint32_t id;
-    nav_shape shape;                             // Where it stands now.
     uint64_t ignored_by[MAP_PROFILE_LIMIT / 64]; // A bit for each profile that walks through it.
     frame_id frame; // Unless the world's, it stands on that gliding part, at its berth.
     bool blocks_sight;
     // Set by the map.
     uint32_t part;   // That it stands on and goes with, or NAV_NONE.
     bool is_removed; // That part is, so it cuts nothing.
+    nav_shape shape; // Where it stands now.
 } map_obstacle;
 
 // Removals come first. Removing an id that is not in use does nothing.
@@ -49,6 +50,22 @@ bool obstacle_set_change(const obstacle_set *set, obstacle_ground ground,
 // are cut again, if nav_patches_are_alike; otherwise all.
 bool obstacle_set_move(const obstacle_set *set, obstacle_ground ground, const obstacle_set **out,
                        problem *why);
+
+// All that a set knows of one obstacle.
+typedef struct obstacle_record {
+    uint32_t gliding_count, gliding_parts[MAP_GLIDE_LIMIT]; // When it was last cut.
+    // As it was set, and where its part was then.
+    vec3 first_centre;
+    nav_xz first_direction;
+    map_placement first_placement;
+    map_obstacle obstacle;
+} obstacle_record;
+
+// Of one that a set has given.
+void obstacle_record_of(const map_obstacle *obstacle, obstacle_record *out);
+// As obstacle_set_change. Their ids differ.
+bool obstacle_set_from_records(const obstacle_record *records, uint32_t count,
+                               obstacle_ground ground, const obstacle_set **out, problem *why);
 
 uint32_t obstacle_set_count(const obstacle_set *set);
 // The most that its cuts have had since they were begun, for all profiles.

@@ -133,8 +133,20 @@ static Navgate__V1__Room *wire_room(encoder *self, const room_listing *listing) 
     out->room_map = wire_room_map(self, listing->map);
     out->n_players = listing->player_count;
     out->players = TAKE(self, Navgate__V1__Presence *, listing->player_count);
-    for (uint32_t i = 0; i < listing->player_count; i++)
+    out->n_admissions = listing->player_count;
+    out->admissions = TAKE(self, Navgate__V1__AdmitPlayer *, listing->player_count);
+    for (uint32_t i = 0; i < listing->player_count; i++) {
         out->players[i] = wire_presence(self, &listing->players[i]);
+        out->admissions[i] = PART(self, AdmitPlayer, ADMIT_PLAYER);
+        out->admissions[i]->player_id = listing->admissions[i].player_id;
+        out->admissions[i]->team = listing->admissions[i].team;
+        out->admissions[i]->spectator = listing->admissions[i].spectator;
+    }
+    out->settings = PART(self, CreateRoom, CREATE_ROOM);
+    out->settings->map = wire_text(self, map_name(listing->map.map));
+    out->settings->view_radius = listing->vision.view_radius;
+    out->settings->team_vision = listing->vision.team_vision;
+    out->settings->walls_block_sight = listing->vision.walls_block_sight;
     wire_attach_obstacles(self, &out->base, ROOM_OBSTACLES_FIELD, &listing->obstacles);
     wire_attach_zones(self, &out->base, ROOM_ZONES_FIELD, listing->zones, listing->zone_count);
     return out;

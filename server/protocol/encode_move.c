@@ -108,7 +108,9 @@ wire_bytes encode_listing_page(encoder *self, listing_page page) {
         if (page.seen_by[i])
             at = put_sighting(at, page.agents[i].agent_id, page.seen_by[i]);
     }
-    return (wire_bytes){self->frame.items, (size_t)(at - self->frame.items)};
+    self->frame.count = (uint32_t)(at - self->frame.items);
+    wire_append_details(self, page);
+    return (wire_bytes){self->frame.items, self->frame.count};
 }
 
 void wire_attach_pages(encoder *self, Navgate__V1__Room *listing, wire_bytes pages) {

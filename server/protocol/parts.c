@@ -15,12 +15,16 @@ void *wire_take(encoder *self, size_t count, size_t size) {
     return self->parts.items + self->parts.count - needed;
 }
 
-wire_bytes wire_finish(encoder *self, const ProtobufCMessage *message) {
-    self->frame.count = 0;
-    frame_encode(&self->frame, message);
+void wire_release_parts(encoder *self) {
     self->parts.count = 0;
     while (self->spills.count)
         free(self->spills.items[--self->spills.count]);
+}
+
+wire_bytes wire_finish(encoder *self, const ProtobufCMessage *message) {
+    self->frame.count = 0;
+    frame_encode(&self->frame, message);
+    wire_release_parts(self);
     return (wire_bytes){self->frame.items, self->frame.count};
 }
 

@@ -17,6 +17,7 @@ __attribute__((returns_nonnull)) void *wire_take(encoder *self, size_t count, si
                                    &(Navgate__V1__##Type)NAVGATE__V1__##TYPE##__INIT,              \
                                    sizeof(Navgate__V1__##Type)))
 
+void wire_release_parts(encoder *self);
 // Packs the message as the encoder's frame, and releases the parts.
 wire_bytes wire_finish(encoder *self, const ProtobufCMessage *message);
 
@@ -36,6 +37,8 @@ void wire_attach_move(encoder *self, ProtobufCMessage *message, uint32_t field,
 void wire_attach_agent(encoder *self, ProtobufCMessage *message, uint32_t field,
                        const agent_state *agent);
 void wire_attach_pages(encoder *self, Navgate__V1__Room *listing, wire_bytes pages);
+// encode_details.c: appends a page's Room.details to the encoder's frame, and releases the parts.
+void wire_append_details(encoder *self, listing_page page);
 // encode_obstacles.c does the same with an Obstacles, and with the list of those that it sets.
 void wire_attach_obstacle_news(encoder *self, ProtobufCMessage *message, uint32_t field,
                                const obstacle_news *news);

@@ -5,6 +5,7 @@
 #include "world/settings.h"
 
 _Static_assert(PROFILE_LIMIT <= MAP_PROFILE_LIMIT, "an obstacle has a bit for each profile");
+_Static_assert(ROOM_GLIDE_LIMIT <= MAP_GLIDE_LIMIT, "an obstacle's record lists those that glide");
 
 // One that is asked for, unchecked. Its shape has only as many of its points as fit.
 typedef struct obstacle_input {

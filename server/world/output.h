@@ -95,13 +95,26 @@ typedef struct room_listing {
     obstacle_news obstacles;
     const zone_state *zones; // In rising order of id.
     uint32_t zone_count;
+    vision_settings vision;
+    const admit_player_input *admissions; // One for each player.
 } room_listing;
+
+typedef struct agent_details {
+    uint32_t hidden_from, speed;
+    agent_traits traits;
+    const grant_input *grants; // With what is left of their lifetimes.
+    uint32_t grant_count;
+    bool has_order;
+    move_intent order;
+    uint32_t next_waypoint;
+} agent_details;
 
 // The agents of a listing come before it, a page at a time, in rising order of id.
 typedef struct listing_page {
     const agent_state *agents;
     uint32_t count;
-    const uint32_t *seen_by; // For each of them. A bit for each team.
+    const uint32_t *seen_by;      // For each of them. A bit for each team.
+    const agent_details *details; // Likewise.
 } listing_page;
 
 typedef enum path_status {

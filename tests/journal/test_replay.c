@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "journal/reader.h"
 
 #include "support/navgated.h"
 #include "support/program.h"
@@ -69,6 +70,36 @@ TEST(the_kept_journal_reaches_the_same_verdicts) {
     assert_contains(run.out, "verdicts are the same");
     assert_contains(run.out, "0:02.000  agent 2  violation");
     assert_contains(run.out, "claimed 12,0,3, expected 4,0,3");
+}
+
+TEST(a_journal_that_begins_at_a_snapshot_replays) {
+    recorded_room *match = recorded_room_new("before", PLAIN_NAMES, movement_settings_default());
+    const vec3 waypoint = {25000, 0, 3000};
+    spawn_agent_input guard = {1, 0, "", {true, {2000, 0, 2000}}, .speed = 4000};
+    move_intent patrol = {1, .strategy = STRATEGY_NAV_MOVE, .target = guard.position, .loop = true,
+                          .waypoints = {&waypoint, 1, NULL}};
+    recorded_room_apply(match, (room_input){INPUT_SPAWN_AGENT, .spawn_agent = guard});
+    recorded_room_apply(match, (room_input){INPUT_MOVE_AGENT, .move_agent.intent = patrol});
+    recorded_room_wait(match, 5000);
+    recorded_room_restart(match, "after", 3000);
+    recorded_room_wait(match, 20000);
+    recorded_room_apply(match, (room_input){INPUT_SET_DOOR, .set_door = {"gate", true}});
+    const char *path = recorded_room_finish(match);
+    program_run run = NAVGATE("replay", path);
+    assert_status(run, 0);
+    assert_contains(run.out, "verdicts are the same");
+    assert_contains(run.out, "from a snapshot taken 3.000 s before");
+    assert_true(member(json_of(NAVGATE("replay", path, "--json")), "move_count")->valueint >= 3);
+    assert_status(NAVGATE("replay", path, "-o", scratch_path("after.html")), 0);
+
+    FILE *stream = fopen(path, "rbe");
+    problem why;
+    journal_reader *reader = journal_reader_new(stream, &why);
+    require(reader);
+    ProtobufCBinaryData kept = journal_reader_header(reader)->restart->snapshot;
+    assert_null(memmem(kept.data, kept.len, HOSTS_SECRET, strlen(HOSTS_SECRET)));
+    journal_reader_free(reader);
+    fclose(stream);
 }
 
 static void assert_opens_whole(const char *path) {
@@ -338,6 +369,7 @@ int main(void) {
     log_set_level(LEVEL_ERROR);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_kept_journal_reaches_the_same_verdicts),
+        cmocka_unit_test(a_journal_that_begins_at_a_snapshot_replays),
         cmocka_unit_test(every_format_still_opens),
         cmocka_unit_test(an_agents_history_explains_its_refusals),
         cmocka_unit_test(times_are_taken_as_the_report_prints_them),

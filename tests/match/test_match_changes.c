@@ -35,6 +35,35 @@ TEST(a_door_reroutes_those_who_cross_it_in_its_own_room) {
         8000);
 }
 
+TEST(a_listing_has_what_only_the_battle_server_may_know) {
+    match_open("arena", 30000);
+    match_join(3);
+    NavgateVec3 *waypoints[] = {M(5, 0, 8), M(8, 0, 8)};
+    SPAWN(1, 3, M(21, 0, 10), CRAWL, .hidden_from = 6);
+    SPAWN(2, 0, M(5, 0, 5), CRAWL);
+    SPAWN(3, 0, M(7, 0, 5), CRAWL);
+    DO(grant, .agent_id = 1, .grant_id = 8, AS(DASH), .range = 4000, .lifetime = 600000);
+    DO(grant, .agent_id = 1, .grant_id = 9, AS(JUMP), .range = 4000);
+    DO(revoke_grant, .agent_id = 1, .grant_id = 9);
+    ORDER_MOVE(2, AS(NAV_MOVE), .target = M(8, 0, 5), .n_waypoints = 2, .waypoints = waypoints,
+               .loop = true);
+    ORDER_MOVE(3, AS(NAV_MOVE), .target_agent = 1, .range = 1500);
+    const Navgate__V1__Room *listed = DO(get_room)->room;
+    require(listed->n_admissions == 1 && listed->n_details == 3);
+    assert_int_equal(listed->settings->view_radius, 30000);
+    assert_int_equal(listed->admissions[0]->team, 3);
+    const Navgate__V1__AgentDetails *hero = listed->details[0];
+    require(hero->n_grants == 1 && !hero->order);
+    assert_true(hero->hidden_from == 6 && hero->speed == CRAWL && hero->grants[0]->grant_id == 8);
+    assert_in_range(hero->grants[0]->lifetime, 1, 600000);
+    const Navgate__V1__MoveBegin *patrol = listed->details[1]->order,
+                                 *chase = listed->details[2]->order;
+    require(patrol && patrol->loop && patrol->n_waypoints == 2);
+    assert_at(patrol->waypoints[1], M(8, 0, 8));
+    assert_at(patrol->target, M(8, 0, 5));
+    require(chase && chase->target_agent == 1 && chase->range == 1500);
+}
+
 TEST(nobody_passes_a_shut_door) {
     match_open("rooms", 0);
     peer *player = match_join(1);
@@ -231,6 +260,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_door_reroutes_those_who_cross_it_in_its_own_room),
         cmocka_unit_test(nobody_passes_a_shut_door),
+        cmocka_unit_test(a_listing_has_what_only_the_battle_server_may_know),
         cmocka_unit_test(an_agent_in_a_closing_doorway_is_put_beside_it),
         cmocka_unit_test(a_moved_part_carries_its_agents_and_its_links),
         cmocka_unit_test(a_removed_part_sets_its_agents_down_and_can_come_back),

@@ -11,7 +11,7 @@
 static const char usage[] =
     "usage: simulate [--claims N] [--seed N] [--level NAME] [--connection "
     "ROUND_TRIP,JITTER,STALL]\n"
-    "                [--search] [--worse-lines] [--first-fault] [--trace]\n"
+    "                [--search] [--worse-lines] [--restarts] [--first-fault] [--trace]\n"
     "Plays matches, from --seed up, until --claims honest claims are made; one match by default.\n";
 
 typedef struct run {
@@ -40,15 +40,11 @@ static bool read_connection(const char *text, connection_quality *quality) {
 
 static bool read_arguments(int count, char **arguments, run *asked) {
     static const struct option known[] = {
-        {"claims", required_argument, NULL, 'c'},
-        {"seed", required_argument, NULL, 's'},
-        {"level", required_argument, NULL, 'l'},
-        {"connection", required_argument, NULL, 'q'},
-        {"search", no_argument, NULL, 'g'},
-        {"worse-lines", no_argument, NULL, 'w'},
-        {"first-fault", no_argument, NULL, 'f'},
-        {"trace", no_argument, NULL, 't'},
-        {0},
+        {"claims", required_argument, NULL, 'c'}, {"seed", required_argument, NULL, 's'},
+        {"level", required_argument, NULL, 'l'},  {"connection", required_argument, NULL, 'q'},
+        {"search", no_argument, NULL, 'g'},       {"worse-lines", no_argument, NULL, 'w'},
+        {"first-fault", no_argument, NULL, 'f'},  {"restarts", no_argument, NULL, 'r'},
+        {"trace", no_argument, NULL, 't'},        {0},
     };
     for (int option; (option = getopt_long(count, arguments, "", known, NULL)) != -1;) {
         const char *value = optarg;
@@ -60,6 +56,7 @@ static bool read_arguments(int count, char **arguments, run *asked) {
         asked->searches |= option == 'g';
         asked->worsens |= option == 'w';
         asked->stops_at_fault |= option == 'f';
+        asked->options.restarts |= option == 'r';
         asked->options.traces |= option == 't';
     }
     return optind == count;
@@ -106,6 +103,11 @@ static void print_tally(const tally *total) {
     print_count("Entries into view", total->sightings);
     print_count("Checks of an agent behind a wall", total->walled_off);
     print_count("Checks of an agent in brush", total->concealed);
+    if (total->restarts) {
+        print_count("Restarts", total->restarts);
+        print_count("Restarts among obstacles", total->restarts_on_cut_ground);
+        print_count("Restarts after which a position was rounded apart", total->rounded_apart);
+    }
     printf("| Most walked beyond pace | %.3f m |\n", total->gain / 1000);
     printf("| Farthest believed from where announced | %.1f m |\n", total->stray / 1000);
     for (int kind = 0; kind < FAULT_COUNT; kind++)

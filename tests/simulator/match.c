@@ -19,8 +19,8 @@
 #define CLOCK_DRIFT 0.0001
 
 const char *const fault_names[FAULT_COUNT] = {
-    "false correction", "gain",       "leash",     "ground", "answers", "lost input",
-    "privilege",        "visibility", "obstacles", "crowd",  "zones",
+    "false correction", "gain",      "leash", "ground", "answers",  "lost input", "privilege",
+    "visibility",       "obstacles", "crowd", "zones",  "snapshot", "blame",
 };
 
 uint64_t tally_faults(const tally *total) {
@@ -31,6 +31,8 @@ uint64_t tally_faults(const tally *total) {
 }
 
 void match_fault(sim_match *self, fault_kind kind, uint32_t agent, const char *format, ...) {
+    if (self->options->restarts && kind < FAULT_SNAPSHOT)
+        return;
     self->total->faults[kind]++;
     if (self->options->quiet || (self->has_failed && !self->options->traces))
         return;
@@ -109,6 +111,12 @@ static void hear_room(void *context, const room_output *output) {
     sim_match *self = context;
     if (self->options->traces)
         trace_output(self->now, output);
+    // Who asked before a restart has gone.
+    if (output->kind == OUTPUT_REPLY ? !output->reply->tag.connection
+                                     : output->kind == OUTPUT_REJECTED && !output->player_count)
+        return;
+    if (self->options->restarts)
+        restarts_hear(self, output);
     referee_hear(self, output);
     for (uint32_t i = 0; i < output->player_count; i++)
         deliver(self, output->players[i], output);
@@ -120,17 +128,24 @@ static void hear_room(void *context, const room_output *output) {
     }
 }
 
+static void apply(sim_match *self, const room_input *input) {
+    if (self->options->restarts)
+        twins_apply(&self->twins, self->now, input);
+    else
+        room_apply(self->room, self->now, input);
+}
+
 void match_apply(sim_match *self, const room_input *input) {
     if (self->options->traces)
         trace_input(self->now, input);
     if (!hold_request(&self->held, self->room, input)) {
-        room_catch_up(self->room, self->now, UINT64_MAX);
+        apply(self, &(room_input){.kind = INPUT_ADVANCE});
         self->obstacles.is_changing = false;
-        room_apply(self->room, self->now, input);
+        apply(self, input);
     }
     for (room_input held; release_request(&self->held, self->room, &held);) {
         self->obstacles.is_changing = false;
-        room_apply(self->room, self->now, &held);
+        apply(self, &held);
     }
     self->obstacles.is_changing = false;
     visibility_audit_tellings(self);
@@ -138,7 +153,7 @@ void match_apply(sim_match *self, const room_input *input) {
 }
 
 void match_command(sim_match *self, room_input input) {
-    input.tag.id = self->commands.count;
+    input.tag = (request_tag){1, self->commands.count};
     array_push(&self->commands, {input, 0});
     referee_note_command(self, &input);
     match_apply(self, &input);
@@ -174,9 +189,10 @@ static void take_request(sim_match *self, uint32_t player, const message *sent) 
     match_apply(self, &input);
 }
 
-static void run_client(sim_match *self, uint32_t id, bool plays) {
+static void run_client(sim_match *self, uint32_t id, bool plays, bool is_heard) {
     bot *client = &self->bots[id];
-    for (message sent; connection_receive(&client->up, self->now, &sent); message_free(&sent))
+    for (message sent; is_heard && connection_receive(&client->up, self->now, &sent);
+         message_free(&sent))
         take_request(self, id, &sent);
     if (!plays || self->now < client->last_frame + client->frame_ms)
         return;
@@ -190,6 +206,11 @@ static void run_client(sim_match *self, uint32_t id, bool plays) {
 static void tick(sim_match *self, bool plays) {
     self->now++;
     walks_tick(self);
+    if (self->options->restarts && restarts_pause(self)) {
+        for (uint32_t id = 1; id <= BOT_COUNT; id++)
+            run_client(self, id, plays, false);
+        return;
+    }
     bool inspects = self->now % INSPECTION_MS == 0;
     if (inspects || room_next_wake(self->room) <= self->now)
         match_apply(self, &(room_input){.kind = INPUT_ADVANCE});
@@ -203,7 +224,7 @@ static void tick(sim_match *self, bool plays) {
     crowds_check_bodies(self);
     finish_jobs(self);
     for (uint32_t id = 1; id <= BOT_COUNT; id++)
-        run_client(self, id, plays);
+        run_client(self, id, plays, true);
     if (plays && !self->options->plan)
         director_act(self);
     if (self->ground->is_harbour)
@@ -294,14 +315,20 @@ static void open_match(sim_match *self) {
                         self,
                         self->fog.team_vision,
                         self->fog.walls};
-    self->room = room_new(&setup, self->now);
+    self->restarts.random.state = hash_u64(~self->seed);
+    if (self->options->restarts)
+        twins_open(&self->twins, &setup, self->now);
+    self->room = self->options->restarts ? self->twins.playing.room : room_new(&setup, self->now);
     for (uint32_t id = 1; id <= BOT_COUNT; id++)
         seat(self, id);
     director_open(self);
 }
 
 static void close_match(sim_match *self) {
-    room_free(self->room);
+    if (self->options->restarts)
+        twins_close(&self->twins);
+    else
+        room_free(self->room);
     map_release(self->map_before);
     map_release(self->map_told);
     for (uint32_t i = 0; i < self->jobs.count; i++)
@@ -346,10 +373,12 @@ void simulate_match(const simulation *options, const level *ground, uint64_t see
     open_match(self);
     while (self->now < START_MS + PLAY_MS)
         tick(self, true);
-    while (self->now < START_MS + PLAY_MS + WIND_DOWN_MS && !is_settled(self))
+    while (self->now < START_MS + PLAY_MS + WIND_DOWN_MS && !is_settled(self) && !options->restarts)
         tick(self, false);
     referee_close(self);
     total->matches++;
+    total->restarts_on_cut_ground += self->twins.restarts_on_cut_ground;
+    total->rounded_apart += self->twins.rounded_apart;
     close_match(self);
 }
 

@@ -4,6 +4,7 @@
 
 #include "simulator/simulator.h"
 #include "support/held_requests.h"
+#include "support/twins.h"
 
 #define BOT_COUNT 8
 #define AGENT_COUNT (BOT_COUNT + 2) // The battle server runs the rest.
@@ -173,6 +174,11 @@ typedef struct trip {
     uint64_t next;
 } trip;
 
+typedef struct restart_log {
+    random_state random;
+    uint64_t stopped, resumes; // The present pause, or the next.
+} restart_log;
+
 typedef struct sim_match {
     const simulation *options;
     const level *ground;
@@ -184,7 +190,9 @@ typedef struct sim_match {
     world_settings settings;
     uint32_t view_radius;
     nav_scratch *scratch, *room_scratch;
-    room *room;
+    twins twins;
+    room *room; // The one of those that plays.
+    restart_log restarts;
     ARRAY(running_job) jobs;
     held_requests held;
 
@@ -215,6 +223,10 @@ void match_apply(sim_match *self, const room_input *input);
 void match_command(sim_match *self, room_input input);
 __attribute__((format(printf, 4, 5))) void match_fault(sim_match *self, fault_kind kind,
                                                        uint32_t agent, const char *format, ...);
+
+// restarts.c. The first is for each tick, and gives whether the daemon is away.
+bool restarts_pause(sim_match *self);
+void restarts_hear(sim_match *self, const room_output *output);
 
 static inline int32_t match_base_offset(const sim_match *self) {
     return self->profiles[0].base_offset;

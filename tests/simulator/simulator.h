@@ -16,6 +16,8 @@ typedef enum fault_kind {
     FAULT_OBSTACLE,   // Ground or a move that is at odds with the obstacles that were told.
     FAULT_CROWD,      // Steered bodies that ran into each other.
     FAULT_ZONE,       // A crossing, a speed or a search that is at odds with where agents are.
+    FAULT_SNAPSHOT,   // A restored room that said other than the one that it was saved from.
+    FAULT_BLAME,      // A Violation for an honest player, in a match with restarts.
     FAULT_COUNT,
 } fault_kind;
 
@@ -29,6 +31,7 @@ typedef struct tally {
     uint64_t commands, touches, close_passes;
     uint64_t concealed;  // Of an eye and an agent that brush hid from it.
     uint64_t walled_off; // Surveys of an agent that was in a side's range, and not shown.
+    uint64_t restarts, restarts_on_cut_ground, rounded_apart; // See support/twins.h.
     uint64_t obstacle_changes, routes_cut, crossings;
     uint64_t rider_claims, carries, leaps_across; // The first: honest, and in a part's frame.
     double gain;                                  // The most that a cheater walked beyond its pace.
@@ -39,6 +42,9 @@ typedef struct simulation {
     connection_quality connection; // Each client's round trip is from 20 ms up to this one's.
     bool traces;                   // Prints every input and output.
     bool quiet;                    // Prints no faults.
+    // The room is saved and restored every few seconds. Answers and news are then lost, so only the
+    // last two kinds of fault count.
+    bool restarts;
     // Unless NULL, every client cheats by this plan, at a steady 5 m/s.
     const cheat_plan *plan;
 } simulation;

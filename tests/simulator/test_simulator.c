@@ -46,6 +46,22 @@ TEST(the_rules_hold_on_ferries_lifts_and_turntables) {
                 total.violations);
 }
 
+TEST(a_match_goes_on_through_restarts_and_nobody_is_blamed) {
+    simulation restarting = promised;
+    restarting.restarts = true;
+    tally total = {0};
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        level_array levels = {0};
+        problem why;
+        require(levels_load(&levels, NULL, seed % 4 ? "arena" : "harbour", &why));
+        simulate_match(&restarting, levels.items, seed, &total);
+        levels_free(&levels);
+    }
+    assert_int_equal(tally_faults(&total), 0);
+    assert_true(total.restarts > 50 && total.violations && total.honest_claims > 1000);
+    assert_true(total.rounded_apart * 8 <= total.restarts_on_cut_ground);
+}
+
 TEST(a_match_repeats_from_its_seed) {
     level_array levels = load(NULL);
     tally first = {0}, again = {0}, other = {0};
@@ -93,6 +109,7 @@ int main(void) {
         cmocka_unit_test(the_rules_hold_in_the_arena),
         cmocka_unit_test(the_rules_hold_on_the_sample_navmeshes),
         cmocka_unit_test(the_rules_hold_on_ferries_lifts_and_turntables),
+        cmocka_unit_test(a_match_goes_on_through_restarts_and_nobody_is_blamed),
         cmocka_unit_test(a_match_repeats_from_its_seed),
         cmocka_unit_test(the_best_cheat_found_comes_near_one_credit_and_no_further),
         cmocka_unit_test(a_connection_beyond_the_promise_shows_false_corrections),

@@ -73,6 +73,28 @@ recorded_room *recorded_room_new(const char *folder, match_names names,
     return self;
 }
 
+void recorded_room_restart(recorded_room *self, const char *folder, uint32_t pause) {
+    byte_array sealed = {0};
+    room_save(self->room, &sealed);
+    room_catch_up(self->room, self->now, UINT64_MAX);
+    snapshot_seal(&sealed, (snapshot_bytes){(const uint8_t *)HOSTS_SECRET, sizeof HOSTS_SECRET});
+    journal_end(self->journal);
+    journal_store_close(self->store);
+    room_free(self->room);
+    problem why;
+    snapshot saved;
+    self->folder = scratch_path(folder);
+    self->store = journal_store_open(self->folder, 64 << 20, 64 << 20, &why);
+    require(snapshot_open((snapshot_bytes){sealed.items, sealed.count}, &saved, &why));
+    room_setup setup = {self->map, self->settings, .scratch = self->scratch, .listener = hear_room,
+                        .context = self};
+    room_restart restart = {self->now += pause, pause, pause, pause};
+    self->room = room_restore(&setup, &saved, restart, &why);
+    self->journal = journal_begin_restored(self->store, self->name, &setup, &saved, restart);
+    array_free(&sealed);
+    recorded_room_apply(self, (room_input){.kind = INPUT_ADVANCE});
+}
+
 void recorded_room_apply(recorded_room *self, room_input input) {
     if (is_request(input.kind))
         input.tag.id = ++self->request_count;

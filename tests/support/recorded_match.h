@@ -10,6 +10,7 @@
 // Names that would do harm in a page, a path or a terminal.
 #define MARKUP_ROOM "../</script><img src=x onerror=\"hacked=1\">&amp;"
 #define MARKUP_PROFILE "<b id=\"hacked\">ogre</b><!--<script>"
+#define HOSTS_SECRET "the hashes of tickets"
 #define RECORDED_AGENT_LIMIT 8
 
 typedef struct match_names {
@@ -42,6 +43,8 @@ recorded_room *recorded_room_new(const char *folder, match_names names, movement
 void recorded_room_apply(recorded_room *self, room_input input);
 // Lets time pass, waking the room when it is due and finishing its jobs a little late.
 void recorded_room_wait(recorded_room *self, uint32_t duration);
+// Saves the room and restores it after a pause, with a new journal in another scratch folder.
+void recorded_room_restart(recorded_room *self, const char *folder, uint32_t pause);
 // Frees it, and returns the journal's path, which lasts until the program exits.
 const char *recorded_room_finish(recorded_room *self);
 

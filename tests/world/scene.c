@@ -1,4 +1,5 @@
 #include "scene.h"
+#include "support/twins.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -168,6 +169,18 @@ void scene_open(const char *path) {
         scene_command((room_input){INPUT_ADMIT_PLAYER, .admit_player = {id, id}});
         scene_apply((room_input){.kind = INPUT_PLAYER_CONNECTED, .player_id = id});
     }
+}
+
+void scene_restore(const byte_array *sealed, uint64_t age, uint32_t outage, uint32_t lost) {
+    room_free(scene.room);
+    while (scene.jobs.count)
+        room_job_free(scene.jobs.items[--scene.jobs.count]);
+    room_setup setup = {scene.map, settings(), .scratch = scene.scratch, .listener = write_down};
+    problem why;
+    scene.room = restore_room(&setup, sealed, (room_restart){scene.now, age, outage, lost}, &why);
+    if (!scene.room)
+        fail_msg("%s", why.text);
+    scene_apply((room_input){.kind = INPUT_ADVANCE});
 }
 
 void scene_apply(room_input input) {

@@ -71,6 +71,8 @@ const char *slab_map(const slab *slabs, size_t count, const char *rest);
 const map_generation *scene_load(const char *path);
 // Players 1 to 3 are connected, each on the team of its own number. Replaces any earlier room.
 void scene_open(const char *path);
+// Replaces the room with a snapshot's, on the scene's map and settings. No player is connected.
+void scene_restore(const byte_array *sealed, uint64_t age, uint32_t outage, uint32_t lost);
 void scene_apply(room_input input);
 // Sends a control request, and gives its reply's reason, which must come at once.
 reason_code scene_command(room_input input);

@@ -2,13 +2,23 @@
 
 _Static_assert(ROOM_NEVER == DEADLINE_NEVER, "alarms are deadlines");
 
+static void schedule_first_alarm(room *self, agent *owner) {
+    uint64_t due = ROOM_NEVER;
+    for (int i = 0; i < ALARM_COUNT; i++)
+        due = SMALLER(due, owner->alarms[i]);
+    deadline_set(&self->alarms, &owner->next_alarm, due);
+}
+
 void alarm_set(room *self, agent *owner, alarm_kind kind, uint64_t due) {
     if (owner->alarms[kind] == due)
         return;
     owner->alarms[kind] = due;
-    for (int i = 0; i < ALARM_COUNT; i++)
-        due = SMALLER(due, owner->alarms[i]);
-    deadline_set(&self->alarms, &owner->next_alarm, due);
+    schedule_first_alarm(self, owner);
+}
+
+void alarms_restored(room *self, agent *owner) {
+    owner->next_alarm.rank = owner->id;
+    schedule_first_alarm(self, owner);
 }
 
 void alarms_clear(room *self, agent *owner) {

@@ -7,6 +7,8 @@
 void alarm_set(room *self, agent *owner, alarm_kind kind, uint64_t due);
 // Also for a new agent.
 void alarms_clear(room *self, agent *owner);
+// For one whose `alarms` have been read from a snapshot.
+void alarms_restored(room *self, agent *owner);
 // Clears the alarm if it is due, and says whether it was.
 bool alarm_rings(room *self, agent *owner, alarm_kind kind);
 // The agent whose alarm is next, of a room that has one.

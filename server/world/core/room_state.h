@@ -16,6 +16,7 @@ typedef struct player {
     uint32_t id, team;
     void *handle;
     bool connected, has_map, is_spectator;
+    bool has_missed_restart; // It has not connected since the room was restored.
     char loaded_version[MAP_VERSION_SIZE];
     uint32_t seat;           // In the room's `seats`.
     uint32_t connected_slot; // In its `connected`.
@@ -94,7 +95,7 @@ struct room {
     audience everyone; // In the order of `connected`.
     ARRAY(agent *) agents;
     schedule alarms;
-    uint64_t work;
+    uint64_t work, change_count;
     struct room_task *first_task, *last_task;
     id_map jobs;
     uint64_t job_count;

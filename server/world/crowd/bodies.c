@@ -29,18 +29,21 @@ void body_free(agent *mover) {
     mover->body = NULL;
 }
 
-bool body_update(room *self, agent *mover) {
-    uint32_t before = mover->radius;
+void body_fit(room *self, agent *mover) {
     mover->radius =
         mover->traits.radius ? mover->traits.radius : profile_of(self, mover)->ground.radius;
     mover->has_body = mover->radius && mover->condition != CONDITION_DEAD;
-    if (has_body(mover)) {
-        if (!self->crowd)
-            self->crowd = NEW(room_crowd, 1);
-        if (!mover->body)
-            mover->body = NEW(body, 1);
+    if (has_body(mover) && !mover->body)
+        mover->body = NEW(body, 1);
+    if (mover->body && !self->crowd)
+        self->crowd = NEW(room_crowd, 1);
+}
+
+bool body_update(room *self, agent *mover) {
+    uint32_t before = mover->radius;
+    body_fit(self, mover);
+    if (has_body(mover))
         mover->body->seen_version = 0;
-    }
     index_update(self, mover);
     if (mover->body)
         alarm_set(self, mover, ALARM_STEERING, self->now);

@@ -2,6 +2,7 @@
 
 #include "world/core/alarms.h"
 #include "world/core/work.h"
+#include "world/crowd/saved.h"
 #include "world/move/moves.h"
 #include "world/space/agent_index.h"
 #include "world/space/trajectory.h"
@@ -44,13 +45,16 @@ void charges_remove_agent(room *self, agent *mover) {
     mover->charge_slot = 0;
 }
 
-void charges_note_move(room *self, agent *mover) {
-    if (!moves_stop_on_contact(mover) || mover->charge_slot)
-        return;
+static void add_charger(room *self, agent *mover, flat_box box) {
     if (!self->charges)
         self->charges = NEW(room_charges, 1);
-    array_push(&self->charges->chargers, {.mover = mover});
+    array_push(&self->charges->chargers, {box, mover});
     mover->charge_slot = self->charges->chargers.count;
+}
+
+void charges_note_move(room *self, agent *mover) {
+    if (moves_stop_on_contact(mover) && !mover->charge_slot)
+        add_charger(self, mover, (flat_box){0});
 }
 
 static bool may_touch(const agent *charging, const agent *other) {
@@ -120,3 +124,24 @@ void charges_check(room *self, agent *mover) {
     if (is_mutual)
         moves_touch(self, other, first, mover->id);
 }
+
+static const void *get_charge(saving *to, const void *owner, uint32_t *cursor, void *record) {
+    const charger *own = find_charger(to->room, owner);
+    (void)cursor, (void)record;
+    return own ? &own->box : NULL;
+}
+
+static void put_charge(loading *from, void *owner, void *record) {
+    add_charger(from->room, owner, *(flat_box *)record);
+}
+
+const saved_adapter saved_charge = {get_charge, put_charge, NULL};
+
+// clang-format off
+#define SAVED_STRUCT flat_box
+SAVED_TYPE(saved_flat_box, "SavedBox", NULL,
+    SAVE(1, min_x, AS_LENGTH),
+    SAVE(2, min_z, AS_LENGTH),
+    SAVE(3, max_x, AS_LENGTH),
+    SAVE(4, max_z, AS_LENGTH));
+// clang-format on

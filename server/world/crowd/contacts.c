@@ -263,9 +263,10 @@ static contact contact_at_landing(const planner *plan, const forecast *ahead, do
 contact forecast_contact(const planner *plan, const forecast *ahead, double padding) {
     room *self = plan->room;
     contact first = contact_at_landing(plan, ahead, padding);
-    const neighbour *each = self->crowd->neighbours.items,
-                    *end = each + self->crowd->neighbours.count;
-    for (; each < end && each->soonest < first.time; each++) {
+    const neighbour *all = self->crowd->neighbours.items;
+    uint32_t i = 0;
+    for (; i < self->crowd->neighbours.count && all[i].soonest < first.time; i++) {
+        const neighbour *each = &all[i];
         double until = SMALLER(first.time, each->pushes ? each->latest
                                                         : SMALLER(each->latest, ahead->stops + 1));
         if (each->soonest >= until)
@@ -276,7 +277,7 @@ contact forecast_contact(const planner *plan, const forecast *ahead, double padd
             first = (contact){time, each->other,
                               .pushes = each->pushes && time < forecast_of(each->other)->stops};
     }
-    charge(self, 1 + (uint64_t)(each - self->crowd->neighbours.items) / 4);
+    charge(self, 1 + i / 4);
     return first;
 }
 

@@ -34,6 +34,10 @@ static bool is_following(const agent *mover) {
     return mover->following && mover->following->prey;
 }
 
+const move_request *follow_step(const agent *mover) {
+    return is_following(mover) ? &mover->following->step : NULL;
+}
+
 bool follow_share_pack(const agent *first, const agent *second) {
     return is_following(first) && is_following(second) && first->following->has_place &&
            second->following->has_place && first->following->prey == second->following->prey;

@@ -18,6 +18,8 @@ void follow_note_body(room *self, agent *mover);
 void follow_note_ground(room *self, agent *mover);
 void follow_note_prey(room *self, const agent *prey);
 
+// NULL unless it follows somebody.
+const move_request *follow_step(const agent *mover);
 // Whether both have places round one prey.
 bool follow_share_pack(const agent *first, const agent *second);
 

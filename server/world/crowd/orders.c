@@ -79,3 +79,7 @@ void orders_check(room *self, agent *mover) {
     else
         follow_check(self, mover);
 }
+
+const move_request *orders_step(const agent *mover) {
+    return mover->patrol ? patrol_step(mover) : follow_step(mover);
+}

@@ -24,5 +24,7 @@ void orders_note_mobility(room *self, agent *mover);
 void orders_note_body(room *self, agent *mover);
 // A follower that could not get through tries again.
 void orders_note_ground(room *self, agent *mover);
+// What it next asks for, on a chase or a walk by waypoints; NULL if it is on neither.
+const move_request *orders_step(const agent *mover);
 // On ALARM_ORDER.
 void orders_check(room *self, agent *mover);

@@ -2,6 +2,8 @@
 
 #include "world/core/alarms.h"
 #include "world/core/work.h"
+#include "world/crowd/saved.h"
+#include "world/move/saved.h"
 #include "world/space/trajectory.h"
 
 // A loop whose stops are all in one place must not spin.
@@ -18,6 +20,10 @@ typedef struct patrol {
 void patrol_start(agent *mover, const move_request *request) {
     mover->patrol = NEW(patrol, 1);
     *mover->patrol = (patrol){.step = moves_step_of(request), .is_on_leg = true};
+}
+
+const move_request *patrol_step(const agent *mover) {
+    return &mover->patrol->step;
 }
 
 void patrol_stop(room *self, agent *mover) {
@@ -72,3 +78,20 @@ void patrol_check(room *self, agent *mover) {
     if (!mover->patrol->is_on_leg)
         alarm_set(self, mover, ALARM_ORDER, next_period(self, self->now + RETRY_MS));
 }
+
+static void patrol_restored(loading *from, void *value) {
+    const move_request *step = &((patrol *)value)->step;
+    load_requires(from,
+                  step->sender.kind == SENDER_ROOM && step->itinerary == ITINERARY_ACTIVE &&
+                      moves_can_serve(from->agent, step->itinerary) && !step->intent.target_agent,
+                  "its patrol has no waypoints");
+}
+
+// clang-format off
+#define SAVED_STRUCT patrol
+SAVED_TYPE(saved_patrol, "SavedPatrol", patrol_restored,
+    SAVE(1, step, AS(saved_request)),
+    SAVE(2, lap_began, AS_TIME),
+    SAVE(3, is_on_leg, AS_FLAG),
+    SAVE(4, has_told_blocked, AS_FLAG));
+// clang-format on

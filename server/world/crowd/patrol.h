@@ -6,6 +6,7 @@
 
 // The request's first leg has been committed.
 void patrol_start(agent *mover, const move_request *request);
+const move_request *patrol_step(const agent *mover);
 // These three accept an agent that has none.
 void patrol_note_step(agent *mover);
 void patrol_stop(room *self, agent *mover);

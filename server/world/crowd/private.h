@@ -64,12 +64,12 @@ typedef struct body {
     uint32_t blocker; // Whom it waits for, or 0.
 
     uint64_t claimed_at, claim_ends; // Of two that ask others to yield, the earlier wins.
-    yielding yield;
-    optional_vec3 home; // Where it stood before it stepped aside.
+    optional_vec3 home;              // Where it stood before it stepped aside.
     uint32_t failed_tries, sidesteps;
 
     uint64_t intangible_until;
     bool is_untangling, is_thinking;
+    yielding yield;
 } body;
 
 typedef struct neighbour {
@@ -118,6 +118,11 @@ typedef struct course {
     uint32_t speed;
     double stop_at; // INFINITY: it goes all the way.
 } course;
+
+// bodies.c
+
+// Gives it the radius and the body that its traits, profile and condition call for.
+void body_fit(room *self, agent *mover);
 
 // contacts.c: who minds whom.
 

@@ -97,3 +97,16 @@ void grant_missed(room *self, agent *holder, const move_intent *intent, uint64_t
     excuse_owner(self, holder, intent->source, given->terms.range);
     grant_spend(holder, intent->grant_id);
 }
+
+uint32_t grants_list(const room *self, const agent *holder, grant_input out[AGENT_GRANT_LIMIT]) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < holder->fairness->grants.count; i++) {
+        const grant *given = &holder->fairness->grants.items[i];
+        if (!is_live(given, self->now))
+            continue;
+        out[count] = given->terms;
+        out[count++].lifetime =
+            given->lapses == ROOM_NEVER ? 0 : (uint32_t)(given->lapses - self->now);
+    }
+    return count;
+}

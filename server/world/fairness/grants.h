@@ -12,3 +12,5 @@ const grant_input *grant_for(const agent *holder, const move_intent *intent, uin
 void grant_missed(room *self, agent *holder, const move_intent *intent, uint64_t arrived);
 void grant_spend(agent *holder, uint32_t grant_id);
 void grants_clear(agent *holder);
+// Those that it can still spend, with what is left of their lifetimes. Gives how many.
+uint32_t grants_list(const room *self, const agent *holder, grant_input out[AGENT_GRANT_LIMIT]);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-// Past this many changes in one window, the oldest two count as the faster of them.
-#define PACE_STEP_LIMIT 128
 // Beyond those windows, for a stalled connection.
 #define PACE_MEMORY_MS 2000
 

@@ -4,6 +4,9 @@
 
 #include "world/settings.h"
 
+// Past this many changes in one window, the oldest two count as the faster of them.
+#define PACE_STEP_LIMIT 128
+
 typedef struct pace_step {
     int64_t since; // The first step reaches back for ever.
     uint32_t speed;

@@ -21,6 +21,7 @@ void ground_open(room *self) {
 
 void ground_close(room *self) {
     lifetimes_clear(self);
+    map_record_free(&self->ground->restoring);
     free(self->ground->door_outlines);
     array_free(&self->ground->door_polygons);
     free(self->ground);

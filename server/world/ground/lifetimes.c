@@ -2,17 +2,21 @@
 #include "world/ground/private.h"
 
 void lifetime_set(room *self, uint32_t id, uint32_t lifetime) {
+    lifetime_end_at(self, id, lifetime ? self->now + lifetime : ROOM_NEVER);
+}
+
+void lifetime_end_at(room *self, uint32_t id, uint64_t time) {
     room_ground *own = self->ground;
     deadline *end = id_map_get(&own->lifetimes_by_id, id);
-    if (!end && lifetime) {
+    if (!end && time != ROOM_NEVER) {
         end = NEW(deadline, 1);
         end->rank = id;
         id_map_put(&own->lifetimes_by_id, id, end);
     }
     if (!end)
         return;
-    deadline_set(&own->lifetimes, end, lifetime ? self->now + lifetime : DEADLINE_NEVER);
-    if (!lifetime)
+    deadline_set(&own->lifetimes, end, time);
+    if (time == ROOM_NEVER)
         free(id_map_remove(&own->lifetimes_by_id, id));
 }
 

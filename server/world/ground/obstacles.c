@@ -217,7 +217,8 @@ static void send_to_worker(room *self, const room_input *request, batch *b, bool
 
 // Those that were put on a gliding part go to where it has docked since.
 static void follow_docked_parts(const room *self, const map_generation *old, batch *b) {
-    for (map_obstacle *each = b->set.items; each < b->set.items + b->set.count; each++) {
+    for (uint32_t i = 0; i < b->set.count; i++) {
+        map_obstacle *each = &b->set.items[i];
         uint32_t part = part_of_frame(each->frame);
         if (each->frame == WORLD_FRAME || frames_find_glide(self, part))
             continue;

@@ -39,6 +39,7 @@ typedef struct room_ground {
     index_array door_polygons;
     bool map_is_unsent;
     uint64_t map_quiet_until; // No RoomMap is sent before this, unless a move needs it.
+    map_record restoring;     // Only while a snapshot is read.
 } room_ground;
 
 // Takes over the reference to `map`. The one before it stays alive, for fairness.
@@ -87,6 +88,8 @@ void tell_obstacles(room *self, index_array ids);
 
 // From now. 0: it has none.
 void lifetime_set(room *self, uint32_t id, uint32_t lifetime);
+// ROOM_NEVER: it has none.
+void lifetime_end_at(room *self, uint32_t id, uint64_t time);
 // 0 only if it has none.
 uint32_t lifetime_left(const room *self, uint32_t id);
 // In rising order; the caller frees them. They stay due until they are set again.

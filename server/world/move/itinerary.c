@@ -111,3 +111,19 @@ bool moves_next_leg(agent *mover, uint32_t *leg) {
     *leg = way->leg = (way->leg + 1) % way->stops.count;
     return true;
 }
+
+move_intent moves_order_of(const room *self, const agent *mover, const move_request *step,
+                           uint32_t *leg) {
+    const itinerary *way = &mover->moves->active;
+    move_intent order = step->given;
+    uint32_t part = step->itinerary ? way->part : step->part;
+    order.extra = step->extra;
+    order.part = part && part != NO_SUCH_PART ? map_part_name(self->map, part_of_frame(part)) : "";
+    *leg = step->itinerary ? way->leg : 0;
+    if (!step->itinerary)
+        return order;
+    order.waypoints = (point_list){way->stops.items, way->stops.count - 1, NULL};
+    order.target = (optional_vec3){true, *array_last(&way->stops)};
+    order.loop = way->loops;
+    return order;
+}

@@ -62,6 +62,10 @@ void moves_restart_search(room *self, agent *mover);
 
 // The next step of the order that a committed request gave.
 move_request moves_step_of(const move_request *order);
+// The order that a step is of, as it was given, and the stop that it is bound for. It borrows from
+// both until the next input.
+move_intent moves_order_of(const room *self, const agent *mover, const move_request *step,
+                           uint32_t *leg);
 // The most that it may go at on that order; 0 if it is held.
 uint32_t moves_full_speed(const agent *mover, const move_request *order);
 bool moves_is_blocked(const agent *mover);

@@ -212,6 +212,8 @@ void queue_submit(room *self, agent *mover, move_request *request) {
 }
 
 void moves_serve_queue(room *self, agent *mover) {
+    if (mover->moves->pending && !mover->moves->job) // A restart has lost it.
+        moves_restart_search(self, mover);
     settle_arrival(self, mover);
     while (mover->moves->waiting.count) {
         uint64_t due = start_time_of(self, mover, &mover->moves->waiting.items[0]);

@@ -1,11 +1,14 @@
 // The battle server's questions. Each is answered now, or when a worker has. The loop's thread.
 #pragma once
 
-#include "world/core/room_state.h"
+#include "world/core/saved.h"
 
 // The seed is for random points that bring none.
 void queries_open(room *self, uint64_t seed);
 void queries_close(room *self);
+// Those that were at workers are forgotten.
+void queries_note_restart(room *self);
+extern const saved_type saved_queries;
 
 // Of the ground.
 void query_sample_position(room *self, const room_input *input);

@@ -1,5 +1,7 @@
 // Questions about who is in the room, and where.
 #include "world/core/emit.h"
+#include "world/crowd/orders.h"
+#include "world/fairness/grants.h"
 #include "world/ground/ground.h"
 #include "world/query/queries.h"
 #include "world/space/trajectory.h"
@@ -24,9 +26,16 @@ static void reply_with_room(room *self, const listing *listed) {
         if (self->seats.items[i])
             array_push(&players, {self->seats.items[i]->id, self->seats.items[i]->connected});
     array_sort(&players, compare_presence);
+    admit_player_input *admissions = NEW(admit_player_input, players.count);
+    for (uint32_t i = 0; i < players.count; i++) {
+        const player *each = find_player(self, players.items[i].player_id);
+        admissions[i] = (admit_player_input){each->id, each->team, each->is_spectator};
+    }
     obstacle_state_array obstacles = {0};
     ground_list_obstacles(self, &obstacles);
     room_listing all = {.map = room_current_map(self),
+                        .vision = visibility_settings(self),
+                        .admissions = admissions,
                         .players = players.items,
                         .player_count = players.count,
                         .obstacles = {.set = obstacles.items,
@@ -43,20 +52,40 @@ static void reply_with_room(room *self, const listing *listed) {
     array_free(&zones);
     array_free(&obstacles);
     array_free(&players);
+    free(admissions);
+}
+
+static agent_details details_of(room *self, const agent *subject,
+                                grant_input grants[AGENT_GRANT_LIMIT]) {
+    const move_request *step = orders_step(subject);
+    agent_details details = {.hidden_from = visibility_hidden_from(subject),
+                             .speed = subject->base_speed,
+                             .traits = subject->traits,
+                             .grants = grants,
+                             .grant_count = grants_list(self, subject, grants),
+                             .has_order = step};
+    if (step)
+        details.order = moves_order_of(self, subject, step, &details.next_waypoint);
+    charge(self, WORK_TO_EMIT * (1 + details.grant_count) + details.order.waypoints.count);
+    return details;
 }
 
 static bool list_next_page(room *self, void *state) {
     listing *listed = state;
     agent_state agents[AGENTS_PER_PAGE];
+    agent_details details[AGENTS_PER_PAGE];
+    grant_input grants[AGENTS_PER_PAGE][AGENT_GRANT_LIMIT];
     uint32_t seen_by[AGENTS_PER_PAGE], count = 0;
     while (count < AGENTS_PER_PAGE && listed->next < listed->ids.count) {
         const agent *each = find_agent(self, listed->ids.items[listed->next++]);
         seen_by[count] = visibility_seen_by(each);
+        details[count] = details_of(self, each, grants[count]);
         agents[count++] = agent_describe(self, each);
     }
     if (count) {
         charge(self, (uint64_t)(WORK_TO_WAKE + WORK_TO_EMIT) * count);
-        emit(self, &(room_output){.kind = OUTPUT_LISTING_PAGE, .page = {agents, count, seen_by}});
+        emit(self, &(room_output){.kind = OUTPUT_LISTING_PAGE,
+                                  .page = {agents, count, seen_by, details}});
         return false;
     }
     reply_with_room(self, listed);
@@ -72,6 +101,25 @@ void query_room(room *self, const room_input *input) {
             array_push(&listed->ids, (uint32_t)self->agents_by_id.slots[i].key);
     indices_sort_unique(&listed->ids);
     charge(self, listed->ids.count);
+}
+
+void room_describe(room *self, room_listener *listener, void *context) {
+    obstacle_state_array obstacles = {0};
+    ground_list_obstacles(self, &obstacles);
+    obstacle_news news = {obstacles.items,  NULL,          obstacles.count, 0,
+                          self->generation, self->profiles};
+    listener(context, &(room_output){.kind = OUTPUT_OBSTACLES, .obstacles = &news});
+    array_free(&obstacles);
+    zone_state_array zones = {0};
+    zones_list(self, &zones);
+    for (uint32_t i = 0; i < zones.count; i++)
+        listener(context, &(room_output){.kind = OUTPUT_ZONE, .zone = zones.items[i].terms});
+    array_free(&zones);
+    for (uint32_t i = 0; i < self->agents.count; i++) {
+        agent_state state = agent_describe(self, self->agents.items[i]);
+        listener(context,
+                 &(room_output){.kind = OUTPUT_LISTING_PAGE, .page = {&state, .count = 1}});
+    }
 }
 
 void query_agent(room *self, const room_input *input) {

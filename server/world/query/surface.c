@@ -348,3 +348,14 @@ void query_raycast(room *self, const room_input *input) {
 void query_random_point(room *self, const room_input *input) {
     ask(self, input, input->random_point.profile, random_point);
 }
+
+void queries_note_restart(room *self) {
+    self->queries->at_workers = 0;
+}
+
+// clang-format off
+#define SAVED_STRUCT room_queries
+SAVED_TYPE(saved_queries, "SavedRoom", NULL,
+    SAVE(60, random.state, AS_U64),
+    UNSAVED(at_workers));
+// clang-format on

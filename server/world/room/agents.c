@@ -5,12 +5,15 @@
 #include "world/crowd/bodies.h"
 #include "world/crowd/charges.h"
 #include "world/crowd/orders.h"
+#include "world/crowd/saved.h"
 #include "world/fairness/fairness.h"
 #include "world/fairness/grants.h"
 #include "world/ground/ground.h"
+#include "world/room/saved.h"
 #include "world/space/agent_index.h"
 #include "world/space/trajectory.h"
 #include "world/vision/visibility.h"
+#include "world/zones/saved.h"
 #include "world/zones/zones.h"
 
 #define DEPARTURE_LIMIT 1024
@@ -321,3 +324,28 @@ void agent_wake(room *self, agent *mover) {
     if (alarm_rings(self, mover, ALARM_SLICE))
         visibility_send_slice(self, mover);
 }
+
+static void agents_restored(loading *from, void *value) {
+    (void)value;
+    for (uint32_t i = 0; i < from->references.count; i++) {
+        const agent_reference *each = &from->references.items[i];
+        *each->place = find_agent(from->room, each->id);
+        load_requires(from, *each->place, "it names an agent that it lacks");
+    }
+    followers_restored(from);
+    zones_restored(from);
+}
+
+// clang-format off
+#define SAVED_STRUCT departure
+SAVED_TYPE(saved_departure, "SavedDeparture", NULL,
+    SAVE(1, agent_id, AS_U32),
+    SAVE(2, epoch, AS_EPOCH),
+    SAVE(3, until, AS_TIME));
+#undef SAVED_STRUCT
+
+#define SAVED_STRUCT room_spawns
+SAVED_TYPE(saved_spawns, "SavedRoom", agents_restored,
+    SAVE_ARRAY(100, departures, DEPARTURE_LIMIT, AS(saved_departure)),
+    SAVE_BY(101, saved_agents, agent, ROOM_AGENT_LIMIT, AS(saved_agent)));
+// clang-format on

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "world/core/emit.h"
+#include "world/fairness/saved.h"
 #include "world/ground/ground.h"
 #include "world/move/moves.h"
 #include "world/vision/visibility.h"
@@ -134,6 +135,9 @@ void players_connect(room *self, uint32_t id) {
         array_push(&self->connected, member);
         audience_add(&self->everyone, member);
     }
+    for (uint32_t i = 0; member->has_missed_restart && i < member->agents.count; i++)
+        fairness_excuse_restart(self, member->agents.items[i], self->now);
+    member->has_missed_restart = false;
     players_load_map(self, id, map_version(self->map));
     ground_greet(self, member);
     visibility_add_player(self, member);

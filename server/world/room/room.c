@@ -10,6 +10,7 @@
 #include "world/query/queries.h"
 #include "world/room/agents.h"
 #include "world/room/players.h"
+#include "world/room/saved.h"
 #include "world/space/trajectory.h"
 #include "world/vision/visibility.h"
 #include "world/zones/zones.h"
@@ -68,7 +69,7 @@ void room_free(room *self) {
     free(self);
 }
 
-static uint64_t next_due(const room *self) {
+uint64_t room_next_due(const room *self) {
     uint64_t alarm = alarms_next(self), map = ground_map_due(self),
              docking = ground_docking_due(self);
     uint64_t expiry = ground_expiry_due(self), look = visibility_look_due(self),
@@ -79,10 +80,11 @@ static uint64_t next_due(const room *self) {
 
 // Each alarm rings at its own time, however late the room is woken.
 static void ring_next(room *self) {
-    uint64_t due = next_due(self);
+    uint64_t due = room_next_due(self);
     self->now = LARGER(due, self->now);
     fairness_forget_maps(self, self->now);
     charge(self, WORK_TO_WAKE);
+    self->change_count++;
     if (zones_due(self) == due)
         zones_wake(self);
     else if (ground_map_due(self) == due)
@@ -100,7 +102,7 @@ static void ring_next(room *self) {
 bool room_catch_up(room *self, uint64_t now, uint64_t budget) {
     uint64_t work_before = self->work;
     now = LARGER(SMALLER(now, TIME_LIMIT), self->now);
-    while (self->first_task || next_due(self) <= now) {
+    while (self->first_task || room_next_due(self) <= now) {
         if (self->work - work_before >= budget)
             return false;
         if (!tasks_step(self))
@@ -121,8 +123,19 @@ static bool finish_closing(room *self, void *unused) {
     return true;
 }
 
+// A snapshot has nothing that these change.
+static bool leaves_no_trace(const room_input *input) {
+    input_kind kind = input->kind;
+    if (kind == INPUT_JOB_DONE)
+        return input->job_done.job && room_job_kind(input->job_done.job) == JOB_QUERY;
+    return kind == INPUT_ADVANCE || kind == INPUT_GET_ROOM || kind == INPUT_GET_AGENT ||
+           kind == INPUT_GET_POSITIONS || kind == INPUT_SAMPLE_POSITION ||
+           kind == INPUT_FIND_PATH || kind == INPUT_RAYCAST || kind == INPUT_FIND_AGENTS;
+}
+
 void room_take(room *self, const room_input *input) {
     ASSERT(!self->first_task);
+    self->change_count += !leaves_no_trace(input);
     charge(self, WORK_TO_TAKE_INPUT);
     switch (input->kind) {
     case INPUT_ADVANCE:
@@ -172,12 +185,20 @@ uint64_t room_work(const room *self) {
     return self->work;
 }
 
+uint64_t room_change_count(const room *self) {
+    return self->change_count;
+}
+
+uint64_t room_time(const room *self) {
+    return self->now;
+}
+
 void room_skip_until(room *self, uint64_t wall_clock) {
     self->wall_clock = SMALLER(wall_clock, TIME_LIMIT);
 }
 
 uint64_t room_next_wake(const room *self) {
-    uint64_t due = next_due(self), forgetting = fairness_next_forgetting(self);
+    uint64_t due = room_next_due(self), forgetting = fairness_next_forgetting(self);
     return SMALLER(due, forgetting);
 }
 

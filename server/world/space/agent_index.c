@@ -4,6 +4,7 @@
 
 #include "world/core/alarms.h"
 #include "world/core/work.h"
+#include "world/space/saved.h"
 #include "world/space/trajectory.h"
 
 #define CELL_MM 16384
@@ -97,8 +98,25 @@ static filing *find_in(room *self, cell *list, const index_entry *entry) {
 }
 
 static void take_out(room *self, cell *list, const index_entry *entry) {
-    *find_in(self, list, entry) = *array_last(list);
+    filing *at = find_in(self, list, entry);
+    memmove(at, at + 1, (size_t)(array_last(list) - at) * sizeof *at);
     list->count--;
+}
+
+// In order of id, so that what a search finds does not depend on how they came there.
+static void insert(room *self, cell *list, filing next) {
+    uint32_t low = 0;
+    for (uint32_t high = list->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (list->items[middle].entry->id < next.entry->id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    array_push(list, next);
+    memmove(list->items + low + 1, list->items + low, (list->count - 1 - low) * sizeof next);
+    list->items[low] = next;
+    charge(self, (list->count - low) / SCANNED_PER_UNIT);
 }
 
 static void leave_cell(room *self, const index_entry *entry, int32_t x, int32_t z) {
@@ -130,7 +148,7 @@ static void file_in_cells(room *self, filing next, cell_range before, cell_range
             if (is_filed_in(before, x, z)) {
                 *find_in(self, cell_in(block, x, z), next.entry) = next;
             } else {
-                array_push(cell_in(block, x, z), next);
+                insert(self, cell_in(block, x, z), next);
                 block->filed++;
             }
         }
@@ -143,7 +161,7 @@ static void refile(room *self, filing next, cell_range after) {
     if (is_oversized(before))
         take_out(self, oversized, next.entry);
     if (is_oversized(after))
-        array_push(oversized, next);
+        insert(self, oversized, next);
     else
         file_in_cells(self, next, before, after);
     for (int32_t x = before.min_x; x <= before.max_x && !is_oversized(before); x++)
@@ -152,8 +170,8 @@ static void refile(room *self, filing next, cell_range after) {
                 leave_cell(self, next.entry, x, z);
 }
 
-index_entry index_entry_in(index_layer layer) {
-    return (index_entry){.cells = no_cells, .layer = layer};
+index_entry index_entry_in(index_layer layer, uint32_t id) {
+    return (index_entry){.id = id, .cells = no_cells, .layer = layer};
 }
 
 void index_file(room *self, index_entry *entry, flat_box box) {
@@ -171,7 +189,7 @@ static void file_trail(room *self, agent *mover) {
     index_entry *entry = mover->entry;
     if (!entry->trail) {
         entry->trail = NEW(index_entry, 1);
-        *entry->trail = index_entry_in(LAYER_TRAILS);
+        *entry->trail = index_entry_in(LAYER_TRAILS, mover->id);
         entry->trail->mover = mover;
     }
     flat_box box = entry->box;
@@ -183,11 +201,9 @@ static void file_trail(room *self, agent *mover) {
     charge(self, WORK_TO_WAKE + mover->trajectory->history.motions.count);
 }
 
-void index_refresh(room *self, agent *mover) {
+static void file_forecast(room *self, agent *mover) {
     index_entry *entry = mover->entry;
-    if (!entry)
-        return;
-    double now = (double)self->now, until = now + INDEX_FORECAST_MS;
+    double now = (double)entry->made_at, until = now + INDEX_FORECAST_MS;
     forecast_make(&entry->forecast, mover, path_of(mover), motion_of(mover), now, until);
     index_file(self, entry,
                forecast_box(&entry->forecast, now, entry->forecast.horizon,
@@ -195,6 +211,13 @@ void index_refresh(room *self, agent *mover) {
     if (self->index->holds_past)
         file_trail(self, mover);
     charge(self, WORK_TO_WAKE + path_of(mover).count / SCANNED_PER_UNIT);
+}
+
+void index_refresh(room *self, agent *mover) {
+    if (!mover->entry)
+        return;
+    mover->entry->made_at = self->now;
+    file_forecast(self, mover);
     alarm_set(self, mover, ALARM_INDEX,
               is_moving(self, mover) ? self->now + REFRESH_MS : ROOM_NEVER);
 }
@@ -205,21 +228,30 @@ static room_index *open_index(room *self) {
     return self->index;
 }
 
-void index_update(room *self, agent *mover) {
+static void give_entry(room *self, agent *mover) {
+    open_index(self);
+    mover->entry = NEW(index_entry, 1);
+    *mover->entry = (index_entry){.mover = mover, .id = mover->id, .cells = no_cells};
+}
+
+// Whether it belongs in the index. If so it has an entry, of the right layer.
+static bool choose_layer(room *self, agent *mover) {
     index_layer layer = has_body(mover) ? LAYER_BODIES : LAYER_POINTS;
     if (layer == LAYER_POINTS && !(self->index && self->index->holds_all)) {
         index_remove(self, mover);
-        return;
+        return false;
     }
-    open_index(self);
-    if (!mover->entry) {
-        mover->entry = NEW(index_entry, 1);
-        *mover->entry = (index_entry){.mover = mover, .cells = no_cells};
-    }
+    if (!mover->entry)
+        give_entry(self, mover);
     if (mover->entry->layer != layer)
         index_unfile(self, mover->entry);
     mover->entry->layer = layer;
-    index_refresh(self, mover);
+    return true;
+}
+
+void index_update(room *self, agent *mover) {
+    if (choose_layer(self, mover))
+        index_refresh(self, mover);
 }
 
 static void put_in(room *self, agent *mover, void *unused) {
@@ -429,3 +461,35 @@ void index_find_in_past(room *self, flat_box box, entry_array *found) {
             trimmed++;
         }
 }
+
+void index_restored(room *self, agent *mover) {
+    if (!mover->entry)
+        index_update(self, mover);
+    else if (choose_layer(self, mover))
+        file_forecast(self, mover);
+}
+
+static const void *get_forecast_time(saving *to, const void *owner, uint32_t *cursor,
+                                     void *record) {
+    const index_entry *entry = ((const agent *)owner)->entry;
+    (void)to, (void)cursor, (void)record;
+    return entry ? &entry->made_at : NULL;
+}
+
+static void put_forecast_time(loading *from, void *owner, void *record) {
+    give_entry(from->room, owner);
+    ((agent *)owner)->entry->made_at = *(uint64_t *)record;
+}
+
+static const void *get_holds_all(saving *to, const void *owner, uint32_t *cursor, void *record) {
+    (void)owner, (void)cursor, (void)record;
+    return to->room->index ? &to->room->index->holds_all : NULL;
+}
+
+static void put_holds_all(loading *from, void *owner, void *record) {
+    (void)owner;
+    open_index(from->room)->holds_all |= *(bool *)record;
+}
+
+const saved_adapter saved_forecast_time = {get_forecast_time, put_forecast_time, NULL},
+                    saved_holds_all = {get_holds_all, put_holds_all, NULL};

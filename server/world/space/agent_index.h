@@ -29,8 +29,10 @@ typedef struct index_entry {
     flat_box box; // Of its body, over the whole forecast.
     agent *mover;
     forecast forecast; // Of its committed move, for INDEX_LOOKAHEAD_MS from now at least.
+    uint64_t made_at;  // The forecast.
     cell_range cells;
     index_layer layer;
+    uint32_t id;               // Of what it stands for.
     struct index_entry *trail; // Its entry in LAYER_TRAILS, if there is that layer.
     uint64_t trims_at;         // When a trail has grown shorter.
 } index_entry;
@@ -66,7 +68,7 @@ void index_find_in_world(room *self, flat_box box, entry_array *found);
 void index_find_in_past(room *self, flat_box box, entry_array *found);
 
 // For what is not an agent. Its owner keeps the entry, and files it under a box of the world.
-index_entry index_entry_in(index_layer layer);
+index_entry index_entry_in(index_layer layer, uint32_t id);
 void index_file(room *self, index_entry *entry, flat_box box);
 void index_unfile(room *self, index_entry *entry);
 void index_find_filed(room *self, index_layer layer, flat_box box, entry_array *found);

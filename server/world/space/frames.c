@@ -2,6 +2,7 @@
 
 #include "nav/locate.h"
 #include "world/core/work.h"
+#include "world/space/saved.h"
 
 // Past this many takeovers in the time remembered, the oldest are forgotten early.
 #define LEG_LIMIT 128
@@ -11,6 +12,7 @@
 
 typedef struct glide_leg {
     part_glide glide;
+    map_placement berth;
     transform from_berth; // To the part's own frame.
 } glide_leg;
 
@@ -110,7 +112,8 @@ void frames_set_glide(room *self, part_glide glide) {
     own->legs.count -= stale;
     if (stale)
         memmove(own->legs.items, own->legs.items + stale, own->legs.count * sizeof(glide_leg));
-    array_push(&own->legs, {glide, own->for_moves.to_part});
+    array_push(&own->legs,
+               {glide, map_part_placement(self->map, glide.part), own->for_moves.to_part});
 }
 
 void frames_end_glide(room *self, uint32_t part) {
@@ -234,3 +237,94 @@ bool sample_place(room *self, uint32_t profile, vec3 point, place *out) {
         *out = aboard;
     return true;
 }
+
+bool frames_remember(const room *self, frame_id frame) {
+    return voyage_of(self, frame);
+}
+
+static const void *get_voyage(saving *to, const void *owner, uint32_t *cursor, void *record) {
+    (void)record;
+    const voyage *found = NULL;
+    while (!found && ((const room_frames *)owner)->voyages.count &&
+           *cursor < map_part_count(to->room->map))
+        found = voyage_of(to->room, frame_of_part((*cursor)++));
+    return found;
+}
+
+// It is filed under the world's frame until its part is known.
+static void *make_voyage(loading *from, void *owner) {
+    (void)from;
+    voyage *own = NEW(voyage, 1);
+    id_map_put(&((room_frames *)owner)->voyages, WORLD_FRAME, own);
+    return own;
+}
+
+static void put_voyage(loading *from, void *owner, void *record) {
+    room_frames *all = owner;
+    voyage *own = record;
+    uint32_t part = own->for_moves.part;
+    if (!load_requires(from, own->legs.count && !voyage_of(from->room, frame_of_part(part)),
+                       "a voyage has no glide, or no part of its own"))
+        return;
+    id_map_put(&all->voyages, frame_of_part(part), id_map_remove(&all->voyages, WORLD_FRAME));
+    for (uint32_t i = 0; i < own->legs.count; i++)
+        own->legs.items[i].glide.part = part;
+    own->for_moves.name = map_part_name(from->room->map, part);
+    own->for_moves.to_part = array_last(&own->legs)->from_berth;
+    if (own->docked == ROOM_NEVER)
+        array_push(&all->glides, array_last(&own->legs)->glide);
+}
+
+static void leg_restored(loading *from, void *value) {
+    glide_leg *leg = value;
+    load_requires(from,
+                  leg->glide.duration && placement_is_sound(&leg->glide.from) &&
+                      placement_is_sound(&leg->glide.to) && placement_is_sound(&leg->berth) &&
+                      quaternion_dot(leg->glide.from.rotation, leg->glide.to.rotation) >= 0,
+                  "a glide has no duration or no rotation");
+    transform berth = transform_of(leg->berth.position, leg->berth.rotation, false);
+    leg->from_berth = transform_inverse(&berth);
+}
+
+static int compare_glides(const void *a, const void *b) {
+    return ORDER(((const part_glide *)a)->part, ((const part_glide *)b)->part);
+}
+
+static void frames_restored(loading *from, void *value) {
+    room_frames *own = value;
+    const index_array *gliding = map_gliding_parts(from->room->map);
+    array_sort(&own->glides, compare_glides);
+    bool agree = own->glides.count == gliding->count && gliding->count <= ROOM_GLIDE_LIMIT;
+    for (uint32_t i = 0; agree && i < gliding->count; i++)
+        agree = own->glides.items[i].part == gliding->items[i];
+    load_requires(from, agree, "the parts that glide are not those that have glides");
+    find_first_to_end(own);
+}
+
+static const saved_adapter voyages = {get_voyage, put_voyage, make_voyage};
+
+// clang-format off
+#define SAVED_STRUCT glide_leg
+SAVED_TYPE(saved_glide, "SavedGlide", leg_restored,
+    SAVE(1, glide.from, AS(saved_placement)),
+    SAVE(2, glide.to, AS(saved_placement)),
+    SAVE(3, glide.start_time, AS_PAST),
+    SAVE(4, glide.duration, AS_U32),
+    SAVE(5, berth, AS(saved_placement)),
+    DERIVED(glide.part), DERIVED(from_berth));
+#undef SAVED_STRUCT
+
+#define SAVED_STRUCT voyage
+SAVED_TYPE(saved_voyage, "SavedVoyage", NULL,
+    SAVE(1, for_moves.part, AS_PART),
+    SAVE_ARRAY(2, legs, LEG_LIMIT, AS(saved_glide)),
+    SAVE(3, departed, AS_PAST),
+    SAVE(4, docked, AS_DEADLINE),
+    DERIVED(for_moves.name), DERIVED(for_moves.to_part));
+#undef SAVED_STRUCT
+
+#define SAVED_STRUCT room_frames
+SAVED_TYPE(saved_frames, "SavedRoom", frames_restored,
+    SAVE_BY(30, voyages, voyage, NAV_PART_LIMIT, AS(saved_voyage)),
+    ADAPTED(voyages), DERIVED(glides), DERIVED(first_to_end));
+// clang-format on

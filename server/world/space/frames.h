@@ -19,6 +19,8 @@ void frames_close(room *self);
 const glide_array *frames_glides(const room *self);
 // False for a room in which no part has ever glided.
 bool frames_were_used(const room *self);
+// Whether its part has.
+bool frames_remember(const room *self, frame_id frame);
 // NULL unless the part glides.
 const part_glide *frames_find_glide(const room *self, uint32_t part);
 // NULL if there is none.

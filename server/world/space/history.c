@@ -8,10 +8,15 @@
 
 #define SAME_HEIGHT_MM 10
 
-// Waits until half are stale, so that each is moved about once.
-static void forget_stale(history *self, uint64_t now) {
-    uint32_t stale = (self->motions.count + 1) / 2;
-    if (!stale || self->motions.items[stale - 1].until + ROOM_HISTORY_MS >= now)
+static bool is_stale(const history *self, uint32_t index, uint64_t now) {
+    return index < self->motions.count && self->motions.items[index].until + ROOM_HISTORY_MS < now;
+}
+
+void history_forget(history *self, uint64_t now) {
+    uint32_t stale = 0;
+    while (is_stale(self, stale, now))
+        stale++;
+    if (!stale)
         return;
     const past_motion *last = &self->motions.items[stale - 1];
     uint32_t stale_corners = last->first_corner + last->corner_count;
@@ -30,7 +35,9 @@ void history_record(history *self, const motion *ending, polyline route, frame_i
     if (self->present_since == now)
         return;
     self->present_since = now;
-    forget_stale(self, now);
+    // It waits until half are stale, so that each is moved about once.
+    if (is_stale(self, (self->motions.count - 1) / 2, now))
+        history_forget(self, now);
     uint32_t first = ending->start.segment, count = route.count - first;
     if (count > 2) {
         uint32_t reached = motion_at(ending, route, now).segment - first + 2;
@@ -50,6 +57,11 @@ static vec3 on_later_ground(const nav_view *view, vec3 corner, vec3 point) {
         return point;
     nav_hit hit = nav_trace(view, start, nav_xz_of(point));
     return hit.blocked ? point : hit.spot.position;
+}
+
+// A snapshot keeps no polygons for the past.
+static bool find_polygon(const nav_view *view, nav_spot *spot) {
+    return spot->polygon != NAV_NONE || nav_sample(view, spot->position, 0, SAME_HEIGHT_MM, spot);
 }
 
 static const past_motion *motion_then(const history *self, uint64_t time) {
@@ -80,8 +92,9 @@ vec3 history_position(const history *self, const nav_view *view, uint64_t on_vie
     path_point at = motion_at(&past->motion, route, time);
     if (at.airborne || at.fraction <= 0)
         return at.point;
-    if (past->on_view == on_view)
-        return polyline_spot(route, view, at).position;
+    nav_spot ends[2] = {route.corners[at.segment].spot, route.corners[at.segment + 1].spot};
+    if (past->on_view == on_view && find_polygon(view, &ends[0]) && find_polygon(view, &ends[1]))
+        return nav_along(view, ends[0], ends[1], at.fraction).position;
     return on_later_ground(view, route.corners[at.segment].spot.position, at.point);
 }
 

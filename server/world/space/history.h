@@ -22,6 +22,8 @@ typedef struct history {
 // Call it just before the motion or its path is replaced.
 void history_record(history *self, const motion *ending, polyline route, frame_id frame,
                     uint64_t on_view, uint64_t now);
+// Drops those that ended more than ROOM_HISTORY_MS ago.
+void history_forget(history *self, uint64_t now);
 // The frame that it was in at a time before `present_since`.
 frame_id history_frame(const history *self, uint64_t time);
 // The ground position then, in that frame. `on_view` names `view`.

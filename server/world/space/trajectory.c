@@ -22,7 +22,8 @@ void trajectory_remember(const room *self, agent *mover, uint64_t on_view) {
     history_record(&own->history, &own->motion, own->path, mover->frame, on_view, self->now);
 }
 
-static void list_corners(trajectory *own, const agent_profile *profile, path_point start) {
+void trajectory_list_corners(trajectory *own, const agent_profile *profile) {
+    path_point start = own->motion.start;
     const nav_corner *corners = own->path.corners;
     own->corners.count = own->links.count = 0;
     array_push(&own->corners, to_wire(profile, start.point));
@@ -31,6 +32,17 @@ static void list_corners(trajectory *own, const agent_profile *profile, path_poi
             array_push(&own->links, i - 1 - start.segment);
         array_push(&own->corners, to_wire(profile, corners[i].spot.position));
     }
+}
+
+void trajectory_link_published(const room *self, agent *mover) {
+    trajectory *own = mover->trajectory;
+    agent_move *published = &own->published;
+    published->extra = own->extra;
+    published->frame = frame_for_moves(self, mover->frame);
+    published->corners = own->corners.items;
+    published->corner_count = own->corners.count;
+    published->link_segments = own->links.items;
+    published->link_segment_count = own->links.count;
 }
 
 void trajectory_start(const room *self, agent *mover, polyline path, path_point start,
@@ -42,17 +54,12 @@ void trajectory_start(const room *self, agent *mover, polyline path, path_point 
     own->path = path;
     own->motion =
         motion_start(path, start, move->start_time, move->speed, is_flight(move->strategy));
-    list_corners(own, profile_of(self, mover), start);
+    trajectory_list_corners(own, profile_of(self, mover));
     if (move->extra_size)
         memmove(own->extra, move->extra, move->extra_size);
     *published = *move;
     published->version = own->latest_version = version;
-    published->extra = own->extra;
-    published->frame = frame_for_moves(self, mover->frame);
-    published->corners = own->corners.items;
-    published->corner_count = own->corners.count;
-    published->link_segments = own->links.items;
-    published->link_segment_count = own->links.count;
+    trajectory_link_published(self, mover);
     published->distance = saturate(polyline_distance(path, start, path.count - 1));
     published->duration = saturate((double)(own->motion.end_time - move->start_time));
 }

@@ -34,6 +34,9 @@ void trajectory_remember(const room *self, agent *mover, uint64_t on_view);
 // that this gives. `move` brings everything else, with the gate's version.
 void trajectory_start(const room *self, agent *mover, polyline path, path_point start,
                       const agent_move *move);
+// Two steps of that: the corners that viewers are told, and the published move's pointers.
+void trajectory_list_corners(trajectory *own, const agent_profile *profile);
+void trajectory_link_published(const room *self, agent *mover);
 
 // For the same move, sent again to some of its viewers.
 uint64_t trajectory_next_version(agent *mover);

@@ -30,7 +30,9 @@ static void set_eye(room *self, agent *subject, side_bits sides) {
 }
 
 static void enter_fog(room *self, agent *subject) {
-    agent_fog *own = subject->visibility->fog = NEW(agent_fog, 1);
+    if (!fog_of(subject))
+        subject->visibility->fog = NEW(agent_fog, 1);
+    agent_fog *own = fog_of(subject);
     own->position = own->last_step = seen_at(self, subject);
     if (!is_open_room(self))
         looks_note_move(self, subject);
@@ -79,6 +81,25 @@ static void start_looking(room *self, void *unused) {
 void fog_take_over(room *self) {
     fog_open(self);
     sweep_start(self, take_over, start_looking, 0);
+}
+
+void fog_start_afresh(room *self) {
+    fog_close(self);
+    self->visibility->fog = NEW(room_fog, 1);
+    self->visibility->next_look = ROOM_NEVER;
+    self->visibility->rests_until = 0;
+    for (uint32_t i = 0; i < self->agents.count; i++) {
+        agent *each = self->agents.items[i];
+        agent_fog *own = fog_of(each);
+        if (own && !self->visibility->team_vision)
+            own->sighted.count = own->fading.count = 0;
+        if (own)
+            *own = (agent_fog){
+                .sighted = own->sighted, .fading = own->fading, .seen_by = own->seen_by};
+        enter_fog(self, each);
+        fog_of(each)->is_concealed = is_concealed(each);
+        looks_review(self, each);
+    }
 }
 
 void fog_add_agent(room *self, agent *subject) {

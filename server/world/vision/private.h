@@ -119,6 +119,8 @@ void viewers_tell(room *self, agent *subject, const uint32_t *seats, uint32_t co
 void fog_open(room *self);
 void fog_take_over(room *self);
 void fog_close(room *self);
+// Keeps only which teams see each agent, and has the next look review them all.
+void fog_start_afresh(room *self);
 void fog_add_agent(room *self, agent *subject);
 void fog_remove_agent(room *self, agent *subject);
 void fog_free_agent(room *self, agent *subject);

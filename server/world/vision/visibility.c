@@ -51,6 +51,15 @@ bool visibility_gives_away(const room *self, const agent *mover, const agent *su
     return false;
 }
 
+vision_settings visibility_settings(const room *self) {
+    const room_visibility *own = self->visibility;
+    return (vision_settings){own->view_radius, own->team_vision, own->walls_block_sight};
+}
+
+uint32_t visibility_hidden_from(const agent *subject) {
+    return subject->visibility->hidden_from;
+}
+
 uint32_t visibility_seen_by(const agent *subject) {
     return subject->visibility->fog ? fog_seen_by(subject) : 0;
 }

@@ -12,6 +12,8 @@ void visibility_close(room *self);
 
 // Whether one that made way for `subject` would show somebody what they may not see.
 bool visibility_gives_away(const room *self, const agent *mover, const agent *subject);
+vision_settings visibility_settings(const room *self);
+uint32_t visibility_hidden_from(const agent *subject);
 // With team_vision, the teams that see it. Otherwise 0.
 uint32_t visibility_seen_by(const agent *subject);
 bool visibility_shows(const room *self, const player *viewer, const agent *subject);

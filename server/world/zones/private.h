@@ -138,6 +138,10 @@ static inline bool heeds(const zone *area, const agent *mover, uint32_t teams) {
 
 // zones.c
 
+void zones_open(room *self);
+agent_zones *give_agent_zones(agent *mover);
+// With no terms yet.
+zone *zone_new(room *self, uint32_t id);
 void zone_note_change(room *self, zone *area);
 void zone_end(room *self, zone *area);
 // Of one that has ended and has no members.
@@ -181,6 +185,8 @@ void leave_zone(room *self, agent_zones *own, zone *area, vec3 position);
 void renew_visit(agent_zones *own, visit *stay);
 // For one that has come from nowhere, and that viewers are about to be told of.
 void cover_early(room *self, agent_zones *own);
+// Makes its agent's covers those of its visits. The second tells vision too, if they are stale.
+void list_covers(const agent_zones *own);
 void settle_covers(room *self, agent_zones *own);
 
 // speeds.c

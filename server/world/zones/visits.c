@@ -127,16 +127,20 @@ void cover_early(room *self, agent_zones *own) {
     }
 }
 
-void settle_covers(room *self, agent_zones *own) {
-    if (!own->covers_are_stale)
-        return;
-    own->covers_are_stale = false;
+void list_covers(const agent_zones *own) {
     own->mover->covers.count = 0;
     for (uint32_t i = 0; i < own->visits.count; i++) {
         const visit *stay = &own->visits.items[i];
         if (stay->is_covered)
             array_push(&own->mover->covers, {stay->zone->terms.zone_id, stay->is_acted_on});
     }
+}
+
+void settle_covers(room *self, agent_zones *own) {
+    if (!own->covers_are_stale)
+        return;
+    own->covers_are_stale = false;
+    list_covers(own);
     charge(self, own->visits.count / SCANNED_PER_UNIT);
     visibility_note_cover(self, own->mover);
 }

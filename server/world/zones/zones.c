@@ -32,14 +32,19 @@ static void before_publishing(room *self, agent *mover) {
         cover_early(self, own);
 }
 
-void zones_add_agent(room *self, agent *mover) {
-    if (!self->zones)
-        return;
+agent_zones *give_agent_zones(agent *mover) {
     agent_zones *own = mover->zones = NEW(agent_zones, 1);
-    charge(self, WORK_TO_WAKE);
     own->mover = mover;
     own->due.rank = mover->id;
     own->speed_share = FULL_PERCENT * FULL_PERCENT;
+    return own;
+}
+
+void zones_add_agent(room *self, agent *mover) {
+    if (!self->zones)
+        return;
+    agent_zones *own = give_agent_zones(mover);
+    charge(self, WORK_TO_WAKE);
     own->frame = mover->frame;
     own->was_at = forecast_point(forecast_of(mover), (double)self->now);
     note_change(self, own);
@@ -67,12 +72,21 @@ static void take_in(room *self, agent *mover, void *unused) {
     zones_add_agent(self, mover);
 }
 
-static void open_zones(room *self) {
+void zones_open(room *self) {
     self->zones = NEW(room_zones, 1);
     index_hold_all(self);
     index_watch_moves(self, on_move);
     moves_watch_publishing(self, before_publishing);
-    sweep_start(self, take_in, NULL, 0);
+    if (self->agents.count)
+        sweep_start(self, take_in, NULL, 0);
+}
+
+zone *zone_new(room *self, uint32_t id) {
+    zone *area = NEW(zone, 1);
+    area->entry = index_entry_in(LAYER_ZONES, id);
+    area->due.rank = id;
+    id_map_put(&self->zones->by_id, id, area);
+    return area;
 }
 
 void zone_note_change(room *self, zone *area) {
@@ -119,12 +133,8 @@ static bool place_zone(room *self, void *state) {
     const placing *asked = state;
     room_zones *all = self->zones;
     zone *area = id_map_get(&all->by_id, asked->terms.zone_id);
-    if (!area) {
-        area = NEW(zone, 1);
-        area->entry = index_entry_in(LAYER_ZONES);
-        area->due.rank = asked->terms.zone_id;
-        id_map_put(&all->by_id, asked->terms.zone_id, area);
-    }
+    if (!area)
+        area = zone_new(self, asked->terms.zone_id);
     part_from_carrier(self, area);
     all->concealing_count += asked->terms.conceals;
     all->concealing_count -= area->terms.conceals;
@@ -166,7 +176,7 @@ void zones_set(room *self, const room_input *input) {
         return;
     }
     if (!self->zones)
-        open_zones(self);
+        zones_open(self);
     *(placing *)task_start(self, place_zone, sizeof(placing)) =
         (placing){input->tag,
                   {asked->zone_id, asked->agent_id, asked->teams, asked->speed_percent,

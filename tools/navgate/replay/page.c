@@ -201,13 +201,18 @@ void page_observe(page *self, uint64_t time, const room_output *output) {
                   output->kind == OUTPUT_ZONE ? zone_json(output->zone) : NULL);
     else if (output->kind == OUTPUT_REPLY)
         add_reply(self, time, output->reply);
+    for (uint32_t i = 0; output->kind == OUTPUT_LISTING_PAGE && !time && i < output->page.count;
+         i++) {
+        add_agent(self, time, &output->page.agents[i]);
+        add_move(self, time, &output->page.agents[i].move);
+    }
     add_refusal(self, time, output);
 }
 
 static cJSON *summary_json(page *self, const replayed_match *match) {
     uint64_t duration = match->result->duration;
     cJSON *json = match_json(match);
-    cJSON_AddNumberToObject(json, "clock", (double)match->header->time);
+    cJSON_AddNumberToObject(json, "clock", (double)match->result->start);
     cJSON_AddNumberToObject(json, "from", (double)self->shown.from);
     cJSON_AddNumberToObject(json, "to",
                             (double)(self->shown.to < duration ? self->shown.to : duration));

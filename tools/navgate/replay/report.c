@@ -58,6 +58,9 @@ static void print_summary(const replayed_match *match) {
              .text);
     puts(phrase_of("Recorded    %s by navgated %s", describe_start(match).text, header->release)
              .text);
+    if (header->restart)
+        printf("Restored    from a snapshot taken %.3f s before\n",
+               (double)header->restart->age / 1000);
     printf("Length      %s, %" PRIu64 " inputs\n", describe_time(result->duration).text,
            result->input_count);
     if (match->loss)

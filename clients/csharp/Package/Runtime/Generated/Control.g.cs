@@ -83,73 +83,81 @@ namespace Navgate.V1 {
             "IAEoCSI1Cg1BdXRoZW50aWNhdGVkEg8KB2Jvb3RfaWQYASABKAQSEwoLc2Vy",
             "dmVyX3RpbWUYAiABKAQiXgoKQ3JlYXRlUm9vbRILCgNtYXAYASABKAkSEwoL",
             "dmlld19yYWRpdXMYAiABKA0SEwoLdGVhbV92aXNpb24YAyABKAgSGQoRd2Fs",
-            "bHNfYmxvY2tfc2lnaHQYBCABKAgi6gEKBFJvb20SJQoIcm9vbV9tYXAYASAB",
+            "bHNfYmxvY2tfc2lnaHQYBCABKAgi7AIKBFJvb20SJQoIcm9vbV9tYXAYASAB",
             "KAsyEy5uYXZnYXRlLnYxLlJvb21NYXASJQoHcGxheWVycxgCIAMoCzIULm5h",
             "dmdhdGUudjEuUHJlc2VuY2USIQoGYWdlbnRzGAMgAygLMhEubmF2Z2F0ZS52",
             "MS5BZ2VudBInCglvYnN0YWNsZXMYBCADKAsyFC5uYXZnYXRlLnYxLk9ic3Rh",
             "Y2xlEh8KBXpvbmVzGAUgAygLMhAubmF2Z2F0ZS52MS5ab25lEicKCXNpZ2h0",
-            "aW5ncxgUIAMoCzIULm5hdmdhdGUudjEuU2lnaHRpbmciQQoLQWRtaXRQbGF5",
-            "ZXISEQoJcGxheWVyX2lkGAEgASgNEgwKBHRlYW0YAiABKA0SEQoJc3BlY3Rh",
-            "dG9yGAMgASgIIhgKBlRpY2tldBIOCgZ0aWNrZXQYASABKAwiIQoMUmVtb3Zl",
-            "UGxheWVyEhEKCXBsYXllcl9pZBgBIAEoDSL0AQoKU3Bhd25BZ2VudBIQCghh",
-            "Z2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEoDRIPCgdwcm9maWxlGAMgASgJ",
-            "EiIKCHBvc2l0aW9uGAQgASgLMhAubmF2Z2F0ZS52MS5WZWMzEg0KBXNwZWVk",
-            "GAUgASgNEhMKC2hpZGRlbl9mcm9tGAYgASgHEigKCWNvbmRpdGlvbhgHIAEo",
-            "DjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEh4KBGZhY2UYCCABKAsyEC5uYXZn",
-            "YXRlLnYxLlZlYzMSIgoGdHJhaXRzGAkgASgLMhIubmF2Z2F0ZS52MS5UcmFp",
-            "dHMiTwoGVHJhaXRzEg4KBnJhZGl1cxgBIAEoDRIQCghwcmlvcml0eRgCIAEo",
-            "DRINCgV0ZWFtcxgDIAEoBxIUCgxzaWdodF9yYWRpdXMYBCABKA0iQQoJU2V0",
-            "VHJhaXRzEhAKCGFnZW50X2lkGAEgASgNEiIKBnRyYWl0cxgCIAEoCzISLm5h",
-            "dmdhdGUudjEuVHJhaXRzIhwKCEFnZW50UmVmEhAKCGFnZW50X2lkGAEgASgN",
-            "IisKCFNldFNwZWVkEhAKCGFnZW50X2lkGAEgASgNEg0KBXNwZWVkGAIgASgN",
-            "IlwKDFNldENvbmRpdGlvbhIQCghhZ2VudF9pZBgBIAEoDRIoCgljb25kaXRp",
-            "b24YAiABKA4yFS5uYXZnYXRlLnYxLkNvbmRpdGlvbhIQCghkdXJhdGlvbhgD",
-            "IAEoDSIrCghTZXRPd25lchIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgC",
-            "IAEoDSIvCgxHZXRQb3NpdGlvbnMSEQoJYWdlbnRfaWRzGAEgAygNEgwKBHRp",
-            "bWUYAiABKAQiUQoJUG9zaXRpb25zEgwKBHRpbWUYASABKAQSEQoJYWdlbnRf",
-            "aWRzGAIgAygNEiMKCXBvc2l0aW9ucxgDIAMoCzIQLm5hdmdhdGUudjEuVmVj",
-            "MyI2Cg1TZXRWaXNpYmlsaXR5EhAKCGFnZW50X2lkGAEgASgNEhMKC2hpZGRl",
-            "bl9mcm9tGAIgASgHIi8KClNldFByb2ZpbGUSEAoIYWdlbnRfaWQYASABKA0S",
-            "DwoHcHJvZmlsZRgCIAEoCSKzAQoFR3JhbnQSEAoIYWdlbnRfaWQYASABKA0S",
-            "EAoIZ3JhbnRfaWQYAiABKA0SJgoIc3RyYXRlZ3kYAyABKA4yFC5uYXZnYXRl",
-            "LnYxLlN0cmF0ZWd5Eg0KBXJhbmdlGAQgASgNEg0KBXNwZWVkGAUgASgNEhAK",
-            "CGxpZmV0aW1lGAYgASgNEhUKDWxhbmRfYW55d2hlcmUYByABKAgSFwoPc3Rv",
-            "cF9vbl9jb250YWN0GAggASgIIjEKC1Jldm9rZUdyYW50EhAKCGFnZW50X2lk",
-            "GAEgASgNEhAKCGdyYW50X2lkGAIgASgNIicKB1NldERvb3ISDAoEZG9vchgB",
-            "IAEoCRIOCgZjbG9zZWQYAiABKAgiGAoJQ2hhbmdlTWFwEgsKA21hcBgBIAEo",
-            "CSJbCg5TYW1wbGVQb3NpdGlvbhIPCgdwcm9maWxlGAEgASgJEiIKCHBvc2l0",
-            "aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMzEhQKDG1heF9kaXN0YW5jZRgD",
-            "IAEoDSJeCgdTZWdtZW50Eg8KB3Byb2ZpbGUYASABKAkSIAoGc291cmNlGAIg",
-            "ASgLMhAubmF2Z2F0ZS52MS5WZWMzEiAKBnRhcmdldBgDIAEoCzIQLm5hdmdh",
-            "dGUudjEuVmVjMyKwAQoEUGF0aBInCgZzdGF0dXMYASABKA4yFy5uYXZnYXRl",
-            "LnYxLlBhdGguU3RhdHVzEg8KB2Nvcm5lcnMYAiADKBESFQoNbGlua19zZWdt",
-            "ZW50cxgDIAMoDRIQCghkaXN0YW5jZRgEIAEoDSJFCgZTdGF0dXMSEgoOU1RB",
-            "VFVTX0lOVkFMSUQQABISCg5TVEFUVVNfUEFSVElBTBABEhMKD1NUQVRVU19D",
-            "T01QTEVURRACIl8KBlJheUhpdBIPCgdibG9ja2VkGAEgASgIEiIKCHBvc2l0",
-            "aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMzEiAKBm5vcm1hbBgDIAEoCzIQ",
-            "Lm5hdmdhdGUudjEuVmVjMyL3AQoLUmFuZG9tUG9pbnQSDwoHcHJvZmlsZRgB",
-            "IAEoCRIgCgZjZW50ZXIYAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSFAoMbWlu",
-            "X2Rpc3RhbmNlGAMgASgNEhQKDG1heF9kaXN0YW5jZRgEIAEoDRIjCglkaXJl",
-            "Y3Rpb24YBSABKAsyEC5uYXZnYXRlLnYxLlZlYzMSGgoSaGFsZl9hbmdsZV9k",
-            "ZWdyZWVzGAYgASgNEigKDnJlYWNoYWJsZV9mcm9tGAcgASgLMhAubmF2Z2F0",
-            "ZS52MS5WZWMzEgwKBHNlZWQYCCABKAQSEAoIbWF4X3dhbGsYCSABKA0ibAoK",
-            "RmluZEFnZW50cxIgCgVzaGFwZRgBIAEoCzIRLm5hdmdhdGUudjEuU2hhcGUS",
-            "DAoEdGltZRgCIAEoBBINCgV0ZWFtcxgDIAEoBxIQCghpbl9zaWdodBgEIAEo",
-            "CBINCgVsaW1pdBgFIAEoDSKVAQoEWm9uZRIPCgd6b25lX2lkGAEgASgNEiAK",
-            "BXNoYXBlGAIgASgLMhEubmF2Z2F0ZS52MS5TaGFwZRIQCghhZ2VudF9pZBgD",
-            "IAEoDRINCgV0ZWFtcxgEIAEoBxIQCghsaWZldGltZRgFIAEoDRIVCg1zcGVl",
-            "ZF9wZXJjZW50GAYgASgNEhAKCGNvbmNlYWxzGAcgASgIIhoKB1pvbmVSZWYS",
-            "DwoHem9uZV9pZBgBIAEoDSJwCghDcm9zc2luZxIPCgd6b25lX2lkGAEgASgN",
-            "EhAKCGFnZW50X2lkGAIgASgNEg8KB2VudGVyZWQYAyABKAgSDAoEdGltZRgE",
-            "IAEoBBIiCghwb3NpdGlvbhgFIAEoCzIQLm5hdmdhdGUudjEuVmVjMyItCghT",
-            "aWdodGluZxIQCghhZ2VudF9pZBgBIAEoDRIPCgdzZWVuX2J5GAIgASgHIngK",
-            "B0Fycml2ZWQSEAoIYWdlbnRfaWQYASABKA0SDwoHdmVyc2lvbhgCIAEoBBIi",
-            "Cghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIPCgdibG9ja2Vk",
-            "GAQgASgIEhUKDXRvdWNoZWRfYWdlbnQYBSABKA0iMAoIUHJlc2VuY2USEQoJ",
-            "cGxheWVyX2lkGAEgASgNEhEKCWNvbm5lY3RlZBgCIAEoCCKFAQoJVmlvbGF0",
-            "aW9uEhEKCXBsYXllcl9pZBgBIAEoDRIQCghhZ2VudF9pZBgCIAEoDRIhCgdj",
-            "bGFpbWVkGAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzEiIKCGV4cGVjdGVkGAQg",
-            "ASgLMhAubmF2Z2F0ZS52MS5WZWMzEgwKBHJ1bGUYBSABKAliBnByb3RvMw=="));
+            "aW5ncxgUIAMoCzIULm5hdmdhdGUudjEuU2lnaHRpbmcSKAoIc2V0dGluZ3MY",
+            "HiABKAsyFi5uYXZnYXRlLnYxLkNyZWF0ZVJvb20SKwoKYWRtaXNzaW9ucxgf",
+            "IAMoCzIXLm5hdmdhdGUudjEuQWRtaXRQbGF5ZXISKQoHZGV0YWlscxggIAMo",
+            "CzIYLm5hdmdhdGUudjEuQWdlbnREZXRhaWxzIsgBCgxBZ2VudERldGFpbHMS",
+            "EAoIYWdlbnRfaWQYASABKA0SEwoLaGlkZGVuX2Zyb20YAiABKAcSIgoGdHJh",
+            "aXRzGAMgASgLMhIubmF2Z2F0ZS52MS5UcmFpdHMSDQoFc3BlZWQYBCABKA0S",
+            "IQoGZ3JhbnRzGAUgAygLMhEubmF2Z2F0ZS52MS5HcmFudBIkCgVvcmRlchgG",
+            "IAEoCzIVLm5hdmdhdGUudjEuTW92ZUJlZ2luEhUKDW5leHRfd2F5cG9pbnQY",
+            "ByABKA0iQQoLQWRtaXRQbGF5ZXISEQoJcGxheWVyX2lkGAEgASgNEgwKBHRl",
+            "YW0YAiABKA0SEQoJc3BlY3RhdG9yGAMgASgIIhgKBlRpY2tldBIOCgZ0aWNr",
+            "ZXQYASABKAwiIQoMUmVtb3ZlUGxheWVyEhEKCXBsYXllcl9pZBgBIAEoDSL0",
+            "AQoKU3Bhd25BZ2VudBIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEo",
+            "DRIPCgdwcm9maWxlGAMgASgJEiIKCHBvc2l0aW9uGAQgASgLMhAubmF2Z2F0",
+            "ZS52MS5WZWMzEg0KBXNwZWVkGAUgASgNEhMKC2hpZGRlbl9mcm9tGAYgASgH",
+            "EigKCWNvbmRpdGlvbhgHIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEh4K",
+            "BGZhY2UYCCABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIgoGdHJhaXRzGAkgASgL",
+            "MhIubmF2Z2F0ZS52MS5UcmFpdHMiTwoGVHJhaXRzEg4KBnJhZGl1cxgBIAEo",
+            "DRIQCghwcmlvcml0eRgCIAEoDRINCgV0ZWFtcxgDIAEoBxIUCgxzaWdodF9y",
+            "YWRpdXMYBCABKA0iQQoJU2V0VHJhaXRzEhAKCGFnZW50X2lkGAEgASgNEiIK",
+            "BnRyYWl0cxgCIAEoCzISLm5hdmdhdGUudjEuVHJhaXRzIhwKCEFnZW50UmVm",
+            "EhAKCGFnZW50X2lkGAEgASgNIisKCFNldFNwZWVkEhAKCGFnZW50X2lkGAEg",
+            "ASgNEg0KBXNwZWVkGAIgASgNIlwKDFNldENvbmRpdGlvbhIQCghhZ2VudF9p",
+            "ZBgBIAEoDRIoCgljb25kaXRpb24YAiABKA4yFS5uYXZnYXRlLnYxLkNvbmRp",
+            "dGlvbhIQCghkdXJhdGlvbhgDIAEoDSIrCghTZXRPd25lchIQCghhZ2VudF9p",
+            "ZBgBIAEoDRINCgVvd25lchgCIAEoDSIvCgxHZXRQb3NpdGlvbnMSEQoJYWdl",
+            "bnRfaWRzGAEgAygNEgwKBHRpbWUYAiABKAQiUQoJUG9zaXRpb25zEgwKBHRp",
+            "bWUYASABKAQSEQoJYWdlbnRfaWRzGAIgAygNEiMKCXBvc2l0aW9ucxgDIAMo",
+            "CzIQLm5hdmdhdGUudjEuVmVjMyI2Cg1TZXRWaXNpYmlsaXR5EhAKCGFnZW50",
+            "X2lkGAEgASgNEhMKC2hpZGRlbl9mcm9tGAIgASgHIi8KClNldFByb2ZpbGUS",
+            "EAoIYWdlbnRfaWQYASABKA0SDwoHcHJvZmlsZRgCIAEoCSKzAQoFR3JhbnQS",
+            "EAoIYWdlbnRfaWQYASABKA0SEAoIZ3JhbnRfaWQYAiABKA0SJgoIc3RyYXRl",
+            "Z3kYAyABKA4yFC5uYXZnYXRlLnYxLlN0cmF0ZWd5Eg0KBXJhbmdlGAQgASgN",
+            "Eg0KBXNwZWVkGAUgASgNEhAKCGxpZmV0aW1lGAYgASgNEhUKDWxhbmRfYW55",
+            "d2hlcmUYByABKAgSFwoPc3RvcF9vbl9jb250YWN0GAggASgIIjEKC1Jldm9r",
+            "ZUdyYW50EhAKCGFnZW50X2lkGAEgASgNEhAKCGdyYW50X2lkGAIgASgNIicK",
+            "B1NldERvb3ISDAoEZG9vchgBIAEoCRIOCgZjbG9zZWQYAiABKAgiGAoJQ2hh",
+            "bmdlTWFwEgsKA21hcBgBIAEoCSJbCg5TYW1wbGVQb3NpdGlvbhIPCgdwcm9m",
+            "aWxlGAEgASgJEiIKCHBvc2l0aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
+            "EhQKDG1heF9kaXN0YW5jZRgDIAEoDSJeCgdTZWdtZW50Eg8KB3Byb2ZpbGUY",
+            "ASABKAkSIAoGc291cmNlGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMzEiAKBnRh",
+            "cmdldBgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMyKwAQoEUGF0aBInCgZzdGF0",
+            "dXMYASABKA4yFy5uYXZnYXRlLnYxLlBhdGguU3RhdHVzEg8KB2Nvcm5lcnMY",
+            "AiADKBESFQoNbGlua19zZWdtZW50cxgDIAMoDRIQCghkaXN0YW5jZRgEIAEo",
+            "DSJFCgZTdGF0dXMSEgoOU1RBVFVTX0lOVkFMSUQQABISCg5TVEFUVVNfUEFS",
+            "VElBTBABEhMKD1NUQVRVU19DT01QTEVURRACIl8KBlJheUhpdBIPCgdibG9j",
+            "a2VkGAEgASgIEiIKCHBvc2l0aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
+            "EiAKBm5vcm1hbBgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMyL3AQoLUmFuZG9t",
+            "UG9pbnQSDwoHcHJvZmlsZRgBIAEoCRIgCgZjZW50ZXIYAiABKAsyEC5uYXZn",
+            "YXRlLnYxLlZlYzMSFAoMbWluX2Rpc3RhbmNlGAMgASgNEhQKDG1heF9kaXN0",
+            "YW5jZRgEIAEoDRIjCglkaXJlY3Rpb24YBSABKAsyEC5uYXZnYXRlLnYxLlZl",
+            "YzMSGgoSaGFsZl9hbmdsZV9kZWdyZWVzGAYgASgNEigKDnJlYWNoYWJsZV9m",
+            "cm9tGAcgASgLMhAubmF2Z2F0ZS52MS5WZWMzEgwKBHNlZWQYCCABKAQSEAoI",
+            "bWF4X3dhbGsYCSABKA0ibAoKRmluZEFnZW50cxIgCgVzaGFwZRgBIAEoCzIR",
+            "Lm5hdmdhdGUudjEuU2hhcGUSDAoEdGltZRgCIAEoBBINCgV0ZWFtcxgDIAEo",
+            "BxIQCghpbl9zaWdodBgEIAEoCBINCgVsaW1pdBgFIAEoDSKVAQoEWm9uZRIP",
+            "Cgd6b25lX2lkGAEgASgNEiAKBXNoYXBlGAIgASgLMhEubmF2Z2F0ZS52MS5T",
+            "aGFwZRIQCghhZ2VudF9pZBgDIAEoDRINCgV0ZWFtcxgEIAEoBxIQCghsaWZl",
+            "dGltZRgFIAEoDRIVCg1zcGVlZF9wZXJjZW50GAYgASgNEhAKCGNvbmNlYWxz",
+            "GAcgASgIIhoKB1pvbmVSZWYSDwoHem9uZV9pZBgBIAEoDSJwCghDcm9zc2lu",
+            "ZxIPCgd6b25lX2lkGAEgASgNEhAKCGFnZW50X2lkGAIgASgNEg8KB2VudGVy",
+            "ZWQYAyABKAgSDAoEdGltZRgEIAEoBBIiCghwb3NpdGlvbhgFIAEoCzIQLm5h",
+            "dmdhdGUudjEuVmVjMyItCghTaWdodGluZxIQCghhZ2VudF9pZBgBIAEoDRIP",
+            "CgdzZWVuX2J5GAIgASgHIngKB0Fycml2ZWQSEAoIYWdlbnRfaWQYASABKA0S",
+            "DwoHdmVyc2lvbhgCIAEoBBIiCghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUu",
+            "djEuVmVjMxIPCgdibG9ja2VkGAQgASgIEhUKDXRvdWNoZWRfYWdlbnQYBSAB",
+            "KA0iMAoIUHJlc2VuY2USEQoJcGxheWVyX2lkGAEgASgNEhEKCWNvbm5lY3Rl",
+            "ZBgCIAEoCCKFAQoJVmlvbGF0aW9uEhEKCXBsYXllcl9pZBgBIAEoDRIQCghh",
+            "Z2VudF9pZBgCIAEoDRIhCgdjbGFpbWVkGAMgASgLMhAubmF2Z2F0ZS52MS5W",
+            "ZWMzEiIKCGV4cGVjdGVkGAQgASgLMhAubmF2Z2F0ZS52MS5WZWMzEgwKBHJ1",
+            "bGUYBSABKAliBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
@@ -161,7 +169,8 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticate), global::Navgate.V1.Authenticate.Parser, new[]{ "Secret" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticated), global::Navgate.V1.Authenticated.Parser, new[]{ "BootId", "ServerTime" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.CreateRoom), global::Navgate.V1.CreateRoom.Parser, new[]{ "Map", "ViewRadius", "TeamVision", "WallsBlockSight" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Room), global::Navgate.V1.Room.Parser, new[]{ "RoomMap", "Players", "Agents", "Obstacles", "Zones", "Sightings" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Room), global::Navgate.V1.Room.Parser, new[]{ "RoomMap", "Players", "Agents", "Obstacles", "Zones", "Sightings", "Settings", "Admissions", "Details" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AgentDetails), global::Navgate.V1.AgentDetails.Parser, new[]{ "AgentId", "HiddenFrom", "Traits", "Speed", "Grants", "Order", "NextWaypoint" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AdmitPlayer), global::Navgate.V1.AdmitPlayer.Parser, new[]{ "PlayerId", "Team", "Spectator" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Ticket), global::Navgate.V1.Ticket.Parser, new[]{ "Ticket_" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RemovePlayer), global::Navgate.V1.RemovePlayer.Parser, new[]{ "PlayerId" }, null, null, null, null),
@@ -4862,6 +4871,9 @@ namespace Navgate.V1 {
       obstacles_ = other.obstacles_.Clone();
       zones_ = other.zones_.Clone();
       sightings_ = other.sightings_.Clone();
+      settings_ = other.settings_ != null ? other.settings_.Clone() : null;
+      admissions_ = other.admissions_.Clone();
+      details_ = other.details_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4941,6 +4953,49 @@ namespace Navgate.V1 {
       get { return sightings_; }
     }
 
+    /// <summary>Field number for the "settings" field.</summary>
+    public const int SettingsFieldNumber = 30;
+    private global::Navgate.V1.CreateRoom settings_;
+    /// <summary>
+    /// As it was made, but on its present map.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.CreateRoom Settings {
+      get { return settings_; }
+      set {
+        settings_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "admissions" field.</summary>
+    public const int AdmissionsFieldNumber = 31;
+    private static readonly pb::FieldCodec<global::Navgate.V1.AdmitPlayer> _repeated_admissions_codec
+        = pb::FieldCodec.ForMessage(250, global::Navgate.V1.AdmitPlayer.Parser);
+    private readonly pbc::RepeatedField<global::Navgate.V1.AdmitPlayer> admissions_ = new pbc::RepeatedField<global::Navgate.V1.AdmitPlayer>();
+    /// <summary>
+    /// One for each of `players`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Navgate.V1.AdmitPlayer> Admissions {
+      get { return admissions_; }
+    }
+
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 32;
+    private static readonly pb::FieldCodec<global::Navgate.V1.AgentDetails> _repeated_details_codec
+        = pb::FieldCodec.ForMessage(258, global::Navgate.V1.AgentDetails.Parser);
+    private readonly pbc::RepeatedField<global::Navgate.V1.AgentDetails> details_ = new pbc::RepeatedField<global::Navgate.V1.AgentDetails>();
+    /// <summary>
+    /// One for each of `agents`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Navgate.V1.AgentDetails> Details {
+      get { return details_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4962,6 +5017,9 @@ namespace Navgate.V1 {
       if(!obstacles_.Equals(other.obstacles_)) return false;
       if(!zones_.Equals(other.zones_)) return false;
       if(!sightings_.Equals(other.sightings_)) return false;
+      if (!object.Equals(Settings, other.Settings)) return false;
+      if(!admissions_.Equals(other.admissions_)) return false;
+      if(!details_.Equals(other.details_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4975,6 +5033,9 @@ namespace Navgate.V1 {
       hash ^= obstacles_.GetHashCode();
       hash ^= zones_.GetHashCode();
       hash ^= sightings_.GetHashCode();
+      if (settings_ != null) hash ^= Settings.GetHashCode();
+      hash ^= admissions_.GetHashCode();
+      hash ^= details_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -5002,6 +5063,12 @@ namespace Navgate.V1 {
       obstacles_.WriteTo(output, _repeated_obstacles_codec);
       zones_.WriteTo(output, _repeated_zones_codec);
       sightings_.WriteTo(output, _repeated_sightings_codec);
+      if (settings_ != null) {
+        output.WriteRawTag(242, 1);
+        output.WriteMessage(Settings);
+      }
+      admissions_.WriteTo(output, _repeated_admissions_codec);
+      details_.WriteTo(output, _repeated_details_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -5021,6 +5088,12 @@ namespace Navgate.V1 {
       obstacles_.WriteTo(ref output, _repeated_obstacles_codec);
       zones_.WriteTo(ref output, _repeated_zones_codec);
       sightings_.WriteTo(ref output, _repeated_sightings_codec);
+      if (settings_ != null) {
+        output.WriteRawTag(242, 1);
+        output.WriteMessage(Settings);
+      }
+      admissions_.WriteTo(ref output, _repeated_admissions_codec);
+      details_.WriteTo(ref output, _repeated_details_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -5039,6 +5112,11 @@ namespace Navgate.V1 {
       size += obstacles_.CalculateSize(_repeated_obstacles_codec);
       size += zones_.CalculateSize(_repeated_zones_codec);
       size += sightings_.CalculateSize(_repeated_sightings_codec);
+      if (settings_ != null) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(Settings);
+      }
+      size += admissions_.CalculateSize(_repeated_admissions_codec);
+      size += details_.CalculateSize(_repeated_details_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -5062,6 +5140,14 @@ namespace Navgate.V1 {
       obstacles_.Add(other.obstacles_);
       zones_.Add(other.zones_);
       sightings_.Add(other.sightings_);
+      if (other.settings_ != null) {
+        if (settings_ == null) {
+          Settings = new global::Navgate.V1.CreateRoom();
+        }
+        Settings.MergeFrom(other.Settings);
+      }
+      admissions_.Add(other.admissions_);
+      details_.Add(other.details_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -5102,6 +5188,21 @@ namespace Navgate.V1 {
           }
           case 162: {
             sightings_.AddEntriesFrom(input, _repeated_sightings_codec);
+            break;
+          }
+          case 242: {
+            if (settings_ == null) {
+              Settings = new global::Navgate.V1.CreateRoom();
+            }
+            input.ReadMessage(Settings);
+            break;
+          }
+          case 250: {
+            admissions_.AddEntriesFrom(input, _repeated_admissions_codec);
+            break;
+          }
+          case 258: {
+            details_.AddEntriesFrom(input, _repeated_details_codec);
             break;
           }
         }
@@ -5146,6 +5247,460 @@ namespace Navgate.V1 {
             sightings_.AddEntriesFrom(ref input, _repeated_sightings_codec);
             break;
           }
+          case 242: {
+            if (settings_ == null) {
+              Settings = new global::Navgate.V1.CreateRoom();
+            }
+            input.ReadMessage(Settings);
+            break;
+          }
+          case 250: {
+            admissions_.AddEntriesFrom(ref input, _repeated_admissions_codec);
+            break;
+          }
+          case 258: {
+            details_.AddEntriesFrom(ref input, _repeated_details_codec);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// What only the battle server may know of an agent.
+  /// </summary>
+  public sealed partial class AgentDetails : pb::IMessage<AgentDetails>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<AgentDetails> _parser = new pb::MessageParser<AgentDetails>(() => new AgentDetails());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<AgentDetails> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[9]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public AgentDetails() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public AgentDetails(AgentDetails other) : this() {
+      agentId_ = other.agentId_;
+      hiddenFrom_ = other.hiddenFrom_;
+      traits_ = other.traits_ != null ? other.traits_.Clone() : null;
+      speed_ = other.speed_;
+      grants_ = other.grants_.Clone();
+      order_ = other.order_ != null ? other.order_.Clone() : null;
+      nextWaypoint_ = other.nextWaypoint_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public AgentDetails Clone() {
+      return new AgentDetails(this);
+    }
+
+    /// <summary>Field number for the "agent_id" field.</summary>
+    public const int AgentIdFieldNumber = 1;
+    private uint agentId_;
+    /// <summary>
+    /// [id]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint AgentId {
+      get { return agentId_; }
+      set {
+        agentId_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "hidden_from" field.</summary>
+    public const int HiddenFromFieldNumber = 2;
+    private uint hiddenFrom_;
+    /// <summary>
+    /// [bits]
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint HiddenFrom {
+      get { return hiddenFrom_; }
+      set {
+        hiddenFrom_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "traits" field.</summary>
+    public const int TraitsFieldNumber = 3;
+    private global::Navgate.V1.Traits traits_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Traits Traits {
+      get { return traits_; }
+      set {
+        traits_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "speed" field.</summary>
+    public const int SpeedFieldNumber = 4;
+    private uint speed_;
+    /// <summary>
+    /// [mm/s] As it was set, whatever zones do to it.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Speed {
+      get { return speed_; }
+      set {
+        speed_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "grants" field.</summary>
+    public const int GrantsFieldNumber = 5;
+    private static readonly pb::FieldCodec<global::Navgate.V1.Grant> _repeated_grants_codec
+        = pb::FieldCodec.ForMessage(42, global::Navgate.V1.Grant.Parser);
+    private readonly pbc::RepeatedField<global::Navgate.V1.Grant> grants_ = new pbc::RepeatedField<global::Navgate.V1.Grant>();
+    /// <summary>
+    /// Those that it can still spend, with what is left of their lifetimes.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Navgate.V1.Grant> Grants {
+      get { return grants_; }
+    }
+
+    /// <summary>Field number for the "order" field.</summary>
+    public const int OrderFieldNumber = 6;
+    private global::Navgate.V1.MoveBegin order_;
+    /// <summary>
+    /// Set while it follows an agent or walks by waypoints.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.MoveBegin Order {
+      get { return order_; }
+      set {
+        order_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "next_waypoint" field.</summary>
+    public const int NextWaypointFieldNumber = 7;
+    private uint nextWaypoint_;
+    /// <summary>
+    /// [number] Counted from 0. After the last comes the order's target.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint NextWaypoint {
+      get { return nextWaypoint_; }
+      set {
+        nextWaypoint_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as AgentDetails);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(AgentDetails other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (AgentId != other.AgentId) return false;
+      if (HiddenFrom != other.HiddenFrom) return false;
+      if (!object.Equals(Traits, other.Traits)) return false;
+      if (Speed != other.Speed) return false;
+      if(!grants_.Equals(other.grants_)) return false;
+      if (!object.Equals(Order, other.Order)) return false;
+      if (NextWaypoint != other.NextWaypoint) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (AgentId != 0) hash ^= AgentId.GetHashCode();
+      if (HiddenFrom != 0) hash ^= HiddenFrom.GetHashCode();
+      if (traits_ != null) hash ^= Traits.GetHashCode();
+      if (Speed != 0) hash ^= Speed.GetHashCode();
+      hash ^= grants_.GetHashCode();
+      if (order_ != null) hash ^= Order.GetHashCode();
+      if (NextWaypoint != 0) hash ^= NextWaypoint.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (AgentId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(AgentId);
+      }
+      if (HiddenFrom != 0) {
+        output.WriteRawTag(21);
+        output.WriteFixed32(HiddenFrom);
+      }
+      if (traits_ != null) {
+        output.WriteRawTag(26);
+        output.WriteMessage(Traits);
+      }
+      if (Speed != 0) {
+        output.WriteRawTag(32);
+        output.WriteUInt32(Speed);
+      }
+      grants_.WriteTo(output, _repeated_grants_codec);
+      if (order_ != null) {
+        output.WriteRawTag(50);
+        output.WriteMessage(Order);
+      }
+      if (NextWaypoint != 0) {
+        output.WriteRawTag(56);
+        output.WriteUInt32(NextWaypoint);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (AgentId != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(AgentId);
+      }
+      if (HiddenFrom != 0) {
+        output.WriteRawTag(21);
+        output.WriteFixed32(HiddenFrom);
+      }
+      if (traits_ != null) {
+        output.WriteRawTag(26);
+        output.WriteMessage(Traits);
+      }
+      if (Speed != 0) {
+        output.WriteRawTag(32);
+        output.WriteUInt32(Speed);
+      }
+      grants_.WriteTo(ref output, _repeated_grants_codec);
+      if (order_ != null) {
+        output.WriteRawTag(50);
+        output.WriteMessage(Order);
+      }
+      if (NextWaypoint != 0) {
+        output.WriteRawTag(56);
+        output.WriteUInt32(NextWaypoint);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (AgentId != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(AgentId);
+      }
+      if (HiddenFrom != 0) {
+        size += 1 + 4;
+      }
+      if (traits_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Traits);
+      }
+      if (Speed != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Speed);
+      }
+      size += grants_.CalculateSize(_repeated_grants_codec);
+      if (order_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Order);
+      }
+      if (NextWaypoint != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(NextWaypoint);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(AgentDetails other) {
+      if (other == null) {
+        return;
+      }
+      if (other.AgentId != 0) {
+        AgentId = other.AgentId;
+      }
+      if (other.HiddenFrom != 0) {
+        HiddenFrom = other.HiddenFrom;
+      }
+      if (other.traits_ != null) {
+        if (traits_ == null) {
+          Traits = new global::Navgate.V1.Traits();
+        }
+        Traits.MergeFrom(other.Traits);
+      }
+      if (other.Speed != 0) {
+        Speed = other.Speed;
+      }
+      grants_.Add(other.grants_);
+      if (other.order_ != null) {
+        if (order_ == null) {
+          Order = new global::Navgate.V1.MoveBegin();
+        }
+        Order.MergeFrom(other.Order);
+      }
+      if (other.NextWaypoint != 0) {
+        NextWaypoint = other.NextWaypoint;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 21: {
+            HiddenFrom = input.ReadFixed32();
+            break;
+          }
+          case 26: {
+            if (traits_ == null) {
+              Traits = new global::Navgate.V1.Traits();
+            }
+            input.ReadMessage(Traits);
+            break;
+          }
+          case 32: {
+            Speed = input.ReadUInt32();
+            break;
+          }
+          case 42: {
+            grants_.AddEntriesFrom(input, _repeated_grants_codec);
+            break;
+          }
+          case 50: {
+            if (order_ == null) {
+              Order = new global::Navgate.V1.MoveBegin();
+            }
+            input.ReadMessage(Order);
+            break;
+          }
+          case 56: {
+            NextWaypoint = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            AgentId = input.ReadUInt32();
+            break;
+          }
+          case 21: {
+            HiddenFrom = input.ReadFixed32();
+            break;
+          }
+          case 26: {
+            if (traits_ == null) {
+              Traits = new global::Navgate.V1.Traits();
+            }
+            input.ReadMessage(Traits);
+            break;
+          }
+          case 32: {
+            Speed = input.ReadUInt32();
+            break;
+          }
+          case 42: {
+            grants_.AddEntriesFrom(ref input, _repeated_grants_codec);
+            break;
+          }
+          case 50: {
+            if (order_ == null) {
+              Order = new global::Navgate.V1.MoveBegin();
+            }
+            input.ReadMessage(Order);
+            break;
+          }
+          case 56: {
+            NextWaypoint = input.ReadUInt32();
+            break;
+          }
         }
       }
     }
@@ -5170,7 +5725,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[9]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[10]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5442,7 +5997,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[10]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[11]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5631,7 +6186,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[11]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[12]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5823,7 +6378,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[12]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[13]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6350,7 +6905,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[13]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[14]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6665,7 +7220,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[14]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[15]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6903,7 +7458,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[15]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[16]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7095,7 +7650,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[16]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[17]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7327,7 +7882,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[17]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[18]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7599,7 +8154,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[18]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[19]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7834,7 +8389,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[19]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[20]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8057,7 +8612,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[20]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[21]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8306,7 +8861,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[21]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[22]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8538,7 +9093,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[22]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[23]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8771,7 +9326,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[23]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[24]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9241,7 +9796,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[24]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[25]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9473,7 +10028,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[25]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[26]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9702,7 +10257,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[26]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[27]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9891,7 +10446,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[27]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[28]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -10166,7 +10721,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[28]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[29]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -10447,7 +11002,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[29]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[30]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -10761,7 +11316,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[30]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[31]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -11051,7 +11606,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[31]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[32]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -11588,7 +12143,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[32]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[33]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -11950,7 +12505,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[33]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[34]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -12388,7 +12943,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[34]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[35]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -12583,7 +13138,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[35]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[36]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -12941,7 +13496,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[36]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[37]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -13173,7 +13728,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[37]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[38]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -13531,7 +14086,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[38]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[39]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -13763,7 +14318,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[39]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[40]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
