@@ -125,7 +125,10 @@ void fog_note_move(room *self, agent *subject) {
     bool jumps = !is_open_room(self) && looks_note_move(self, subject);
     jumps |= published_move(subject)->strategy == STRATEGY_TELEPORT;
     if ((jumps || fog_of(subject)->is_concealed || is_concealed(subject)) &&
-        review_at_once(self, subject, (jumps ? 0 : FADES) | (self->first_task ? ADDS_NONE : 0)))
+        review_at_once(self, subject,
+                       !jumps             ? FADES | ADDS_NONE
+                       : self->first_task ? ADDS_NONE
+                                          : 0))
         review_tell(self, subject);
 }
 
