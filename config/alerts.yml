@@ -8,14 +8,14 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: navgated on {{ $labels.instance }} does not answer.
-          description: Its rooms are lost if it has exited. Look for start_failed in its log.
+          description: If it has exited, look for start_failed in its log.
 
       - alert: NavgateLoopStuck
         expr: navgate_heartbeat_age_seconds > 5
         labels: {severity: critical}
         annotations:
           summary: No move has been answered on {{ $labels.instance }} for over 5 seconds.
-          description: Restart it; the battle server then makes its rooms again.
+          description: Restart it. With a state_directory its rooms then go on.
 
       - alert: NavgateLoopSlow
         # At a bucket's edge, since a quantile inside a bucket is only a guess.
@@ -85,3 +85,10 @@ groups:
         annotations:
           summary: Matches on {{ $labels.instance }} are not recorded to their end.
           description: Free space in the journal directory, or raise its caps.
+
+      - alert: NavgateStateNotWritten
+        expr: increase(navgate_state_write_failures_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A crash on {{ $labels.instance }} could now lose more than 2 s of its matches.
+          description: Free space in the state_directory. The state_write_failed log line has the cause.

@@ -19,6 +19,7 @@ data:
       },
       "control_secret_file": "/run/navgate/control/secret",
       "maps": {"arena": "/usr/share/navgate/navdata/arena.json"},
+      "state_directory": "/var/lib/navgate/state",
       "journal": {"directory": "/var/lib/navgate/journals", "max_total_mb": 1024}
     }
 ---
@@ -90,7 +91,7 @@ spec:
         - name: tls
           mountPath: /run/navgate/tls
           readOnly: true
-        - name: journals
+        - name: state
           mountPath: /var/lib/navgate
     # Yours. It connects to 127.0.0.1:7401, again and again until the maps are loaded, and
     # authenticates with /run/navgate/control/secret.
@@ -112,7 +113,7 @@ spec:
       secret:
         secretName: navgate-tls
         defaultMode: 288
-    # Deleted with the pod. To keep journals, put a persistent volume here.
-    - name: journals
+    # Rooms and journals. It outlasts a container but not the pod, unless you make it persistent.
+    - name: state
       emptyDir:
         sizeLimit: 2Gi

@@ -3,7 +3,7 @@
 # A subsystem's private.h is its own, and the rules stay free of I/O.
 set -euo pipefail
 
-layers=(base formats nav maps world config wire protocol journal host transport daemon)
+layers=(base formats nav maps world config wire protocol journal state host transport daemon)
 subsystems=(core space fairness vision move crowd zones ground query room)
 status=0
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -40,12 +41,14 @@ bool file_read(const char *path, size_t size_limit, file_bytes *out, problem *wh
     return ok || FAIL_WITHIN(why, "%s", path);
 }
 
-bool file_write_atomically(const char *path, const void *data, size_t size, problem *why) {
+static bool write_with_mode(const char *path, const void *data, size_t size, mode_t mode,
+                            problem *why) {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return FAIL(why, "%s: not a regular file; give the path of a file", path);
     char *draft = memory_format("%s.%d.tmp", path, (int)gettid());
-    FILE *file = fopen(draft, "wbxe");
+    int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     bool ok = file && (size == 0 || fwrite(data, 1, size, file) == size) && fflush(file) == 0 &&
               fsync(fileno(file)) == 0 && rename(draft, path) == 0;
     if (!ok)
@@ -57,6 +60,31 @@ bool file_write_atomically(const char *path, const void *data, size_t size, prob
         unlink(draft);
     free(draft);
     return ok;
+}
+
+bool file_write_atomically(const char *path, const void *data, size_t size, problem *why) {
+    return write_with_mode(path, data, size, 0666, why);
+}
+
+bool file_write_privately(const char *path, const void *data, size_t size, problem *why) {
+    return write_with_mode(path, data, size, 0600, why);
+}
+
+static int error_inside(const char *folder) {
+    char *inside = memory_format("%s/.", folder);
+    int error = access(inside, W_OK | X_OK) == 0 ? 0 : errno;
+    free(inside);
+    return error;
+}
+
+int folder_writing_error(const char *path) {
+    int error = error_inside(path);
+    if (error != ENOENT)
+        return error;
+    char *copy = memory_format("%s", path);
+    error = error_inside(dirname(copy));
+    free(copy);
+    return error;
 }
 
 char *path_beside(const char *naming_file, const char *path) {

@@ -15,5 +15,9 @@ typedef struct file_bytes {
 bool file_read(const char *path, size_t size_limit, file_bytes *out, problem *why);
 // Readers see the old content or the new, never a part.
 bool file_write_atomically(const char *path, const void *data, size_t size, problem *why);
+// The same, with mode 0600.
+bool file_write_privately(const char *path, const void *data, size_t size, problem *why);
+// 0 if files can be made in that folder, or it is missing and could be made; otherwise an errno.
+int folder_writing_error(const char *path);
 // `path` as seen from the folder of the file that names it.
 char *path_beside(const char *naming_file, const char *path);

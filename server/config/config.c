@@ -82,6 +82,7 @@ static const setting top_rows[] = {
     {"maps", read_maps, .offset = AT(maps)},
     {"profiles", read_profiles, AT(profiles), .fallback = "{\"default\": {}}"},
     {"movement", read_section, .rows = movement_rows},
+    {"state_directory", read_path, .offset = AT(state_directory)},
     {"drain_seconds", read_thousandths, AT(drain_ms), "25", .min = 0, .max = DAY},
     // At least two, so that one room's searches never hold them all.
     COUNT("workers", workers, "2", 2, 64),
@@ -153,6 +154,7 @@ void config_free(config *self) {
     free(self->certificate_file);
     free(self->key_file);
     free(self->secret_file);
+    free(self->state_directory);
     free(self->journal_directory);
     free(self);
 }
@@ -168,11 +170,15 @@ uint32_t config_find_map(const config *self, const char *name) {
     return NAV_NONE;
 }
 
+// Either may be NULL.
+static bool same_path(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 static bool same_journal(const config *a, const config *b) {
-    if (!a->journal_directory || !b->journal_directory)
-        return a->journal_directory == b->journal_directory;
-    return strcmp(a->journal_directory, b->journal_directory) == 0 &&
-           a->journal_room_mb == b->journal_room_mb && a->journal_total_mb == b->journal_total_mb;
+    return same_path(a->journal_directory, b->journal_directory) &&
+           (!a->journal_directory || (a->journal_room_mb == b->journal_room_mb &&
+                                      a->journal_total_mb == b->journal_total_mb));
 }
 
 #define NEEDS_RESTART ": changing it needs a restart; restart navgated, or put the old value back"
@@ -186,5 +192,7 @@ bool config_can_replace(const config *running, const config *next, problem *why)
     }
     if (running->workers != next->workers)
         return FAIL(why, "workers" NEEDS_RESTART);
+    if (!same_path(running->state_directory, next->state_directory))
+        return FAIL(why, "state_directory" NEEDS_RESTART);
     return same_journal(running, next) || FAIL(why, "journal" NEEDS_RESTART);
 }

@@ -59,6 +59,7 @@ typedef struct config {
     movement_settings movement;
     uint32_t drain_ms, workers;
     uint32_t log_level;      // A log_level.
+    char *state_directory;   // NULL: rooms end with the daemon.
     char *journal_directory; // NULL: no journals.
     uint32_t journal_room_mb, journal_total_mb;
     config_limits limits;

@@ -18,6 +18,8 @@ static page readiness(const daemon_status *status) {
     daemon_phase phase = status->phase;
     if (phase == PHASE_SERVING)
         return health(status);
+    if (phase == PHASE_WAITING)
+        return (page){MHD_HTTP_SERVICE_UNAVAILABLE, "waiting\n"};
     return (page){MHD_HTTP_SERVICE_UNAVAILABLE,
                   phase == PHASE_LOADING ? "loading\n" : "draining\n"};
 }

@@ -12,6 +12,7 @@
 
 typedef enum daemon_phase {
     PHASE_LOADING,
+    PHASE_WAITING, // For the state folder's lock.
     PHASE_SERVING,
     PHASE_DRAINING,
     PHASE_STOPPING,

@@ -4,9 +4,11 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/descriptors.h"
 #include "daemon/admin.h"
 #include "daemon/loader.h"
+#include "daemon/takeover.h"
 #include "daemon/workers.h"
 #include "host/limits.h"
 #include "transport/network.h"
@@ -16,6 +18,9 @@
 // Larger blocks go back to the system when freed. Left to itself, malloc raises this after a map is
 // freed, and later maps then fragment its heaps.
 #define OWN_MAPPING_BYTES (128 << 10)
+#define TAKEOVER_RETRY_MS 2
+// A daemon that was killed may lose its lock before its ports.
+#define PORT_WAIT_MS 1000
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -25,17 +30,21 @@ typedef struct server {
     uv_loop_t loop;
     uv_prepare_t pass_end;
     uv_timer_t timer;
-    uv_async_t jobs_finished, load_finished;
+    uv_async_t jobs_finished, load_finished, state_written;
     uv_signal_t signals[COUNT_OF(handled_signals)];
     schedule schedule;
     uint64_t timer_due;
-    deadline heartbeat, drain_end;
+    deadline heartbeat, drain_end, takeover_retry;
 
     daemon_status status;
     int exit_status;
     int sockets[PORT_COUNT];
     socket_address bound[PORT_COUNT];
     admin *admin;
+
+    state_folder *folder; // NULL without state_directory.
+    uint64_t locked_at;   // 0 while another daemon has it.
+    state_writer *writer;
 
     loader loader;
     bool wants_reload;
@@ -86,6 +95,31 @@ static void on_jobs_finished(uv_async_t *async) {
     uv_async_send(async);
 }
 
+static void import_in_background(uv_work_t *work) {
+    arrival_run(work->data);
+}
+
+static void on_import_finished(uv_work_t *work, int status) {
+    (void)status;
+    server *self = work->loop->data;
+    if (self->status.phase == PHASE_STOPPING)
+        arrival_free(work->data);
+    else
+        host_import_done(woken(work->loop)->host, work->data);
+    free(work);
+}
+
+static void run_import(void *context, room_arrival *arrival) {
+    server *self = context;
+    uv_work_t *work = NEW(uv_work_t, 1);
+    work->data = arrival;
+    uv_queue_work(&self->loop, work, import_in_background, on_import_finished);
+}
+
+static void on_state_written(uv_async_t *async) {
+    host_hear_writer(woken(async->loop)->host);
+}
+
 static bool ask_reload(void *context, request_tag tag) {
     server *self = context;
     if (self->next_requests.count >= RELOAD_WAITER_LIMIT)
@@ -130,12 +164,24 @@ static void finish_reload(server *self) {
                     ok ? "" : why.text);
 }
 
+static void open_host(server *self) {
+    takeover found = self->folder ? takeover_of(self->folder) : (takeover){0};
+    host_setup setup = {
+        &self->schedule, &self->status.counts, self->status.journals,    self, run_job,
+        ask_reload,      run_import,           found.record.clock_offset};
+    self->host = host_new(&setup, self->resources.catalog, &self->resources.secret);
+    if (!self->folder)
+        return;
+    woken(&self->loop);
+    found.record.boot_id = host_restore_rooms(self->host, self->folder, &found.restart);
+    self->writer = writer_start(self->folder, &found.record, wake_loop, &self->state_written);
+    host_keep_rooms(self->host, self->writer);
+}
+
 static void begin_serving(server *self) {
     const catalog *maps = self->resources.catalog;
     self->workers = workers_start(maps->config->workers, wake_loop, &self->jobs_finished);
-    host_setup setup = {&self->schedule, &self->status.counts, self->status.journals, self, run_job,
-                        ask_reload};
-    self->host = host_new(&setup, maps, &self->resources.secret);
+    open_host(self);
     network_setup ports = {&self->loop,
                            self->host,
                            &self->schedule,
@@ -157,18 +203,62 @@ static void fail_to_start(server *self, const problem *why) {
     self->exit_status = EXIT_FAILURE;
 }
 
+static bool open_port(server *self, const config *settings, port_kind port, problem *why) {
+    if (self->sockets[port] >= 0)
+        return true;
+    self->sockets[port] = network_listen(settings, port, &self->bound[port], why);
+    if (self->sockets[port] < 0)
+        return false;
+    if (port == PORT_ADMIN)
+        self->admin = admin_start(self->sockets[port], &self->status, why);
+    return port != PORT_ADMIN || self->admin;
+}
+
+// Those that are not open yet.
+static bool open_ports(server *self, const config *settings, problem *why) {
+    for (port_kind port = 0; port < PORT_COUNT; port++)
+        if (!open_port(self, settings, port, why))
+            return false;
+    return true;
+}
+
+static bool has_lock(server *self) {
+    if (!self->locked_at && folder_try_lock(self->folder))
+        self->locked_at = self->schedule.now;
+    return self->locked_at;
+}
+
+// Once the maps are loaded.
+static void try_taking_over(deadline *due) {
+    server *self = OWNER_OF(due, server, takeover_retry);
+    problem why;
+    if (has_lock(self) && open_ports(self, self->resources.catalog->config, &why)) {
+        begin_serving(self);
+    } else if (self->locked_at && self->schedule.now > self->locked_at + PORT_WAIT_MS) {
+        fail_to_start(self, &why);
+        uv_stop(&self->loop);
+    } else {
+        if (self->status.phase != PHASE_WAITING && !self->locked_at)
+            LOG(LEVEL_NOTICE, "waiting", log_text("state_directory", self->folder->path));
+        self->status.phase = PHASE_WAITING;
+        deadline_set(&self->schedule, due, self->schedule.now + TAKEOVER_RETRY_MS);
+    }
+}
+
 static void on_load_finished(uv_async_t *async) {
     server *self = woken(async->loop);
     problem why;
-    if (!self->loader.is_done)
+    if (!self->loader.is_done || (!self->host && self->status.phase == PHASE_STOPPING))
         return;
     if (self->host) {
         finish_reload(self);
-    } else if (loader_finish(&self->loader, &self->resources, &why)) {
-        begin_serving(self);
-    } else {
+    } else if (!loader_finish(&self->loader, &self->resources, &why)) {
         fail_to_start(self, &why);
         uv_stop(&self->loop);
+    } else if (self->folder) {
+        try_taking_over(&self->takeover_retry);
+    } else {
+        begin_serving(self);
     }
 }
 
@@ -178,6 +268,7 @@ static void say_goodbye(server *self) {
         return;
     self->status.phase = PHASE_STOPPING;
     deadline_set(&self->schedule, &self->drain_end, DEADLINE_NEVER);
+    deadline_set(&self->schedule, &self->takeover_retry, DEADLINE_NEVER);
     if (!self->host)
         return;
     host_close_rooms(self->host, REASON_SHUTTING_DOWN, detail);
@@ -199,10 +290,34 @@ static void begin_draining(server *self) {
         log_number("seconds", drain_ms / 1000.0));
 }
 
+// The ports and the lock go first, so that the next daemon starts while this one says Goodbye. To
+// the battle server it is a dropped connection.
+static void hand_over(server *self) {
+    uint64_t stopped_at = unix_time_ms();
+    uint32_t rooms = host_room_count(self->host);
+    self->status.phase = PHASE_STOPPING;
+    bool has_saved_all = host_save_rooms(self->host);
+    host_send_players_on(self->host);
+    network_stop(self->network, REASON_NONE, NULL);
+    admin_stop(self->admin);
+    writer_stop(self->writer, has_saved_all ? stopped_at : 0);
+    folder_close(self->folder);
+    self->admin = NULL;
+    self->writer = NULL;
+    self->folder = NULL;
+    LOG(LEVEL_NOTICE, "saved", log_number("rooms", rooms),
+        log_number("ms", (double)(unix_time_ms() - stopped_at)));
+    host_close_rooms(self->host, REASON_MOVED, "");
+    array_free(&self->current_requests);
+    array_free(&self->next_requests);
+}
+
 static void on_signal(uv_signal_t *handle, int number) {
     server *self = woken(handle->loop);
     if (number == SIGHUP) {
         self->wants_reload = true;
+    } else if (self->writer) {
+        hand_over(self);
     } else if (self->status.phase == PHASE_SERVING) {
         begin_draining(self);
     } else {
@@ -238,6 +353,8 @@ static void on_pass_end(uv_prepare_t *prepare) {
         if (self->status.phase == PHASE_DRAINING && host_room_count(self->host) == 0)
             say_goodbye(self);
         network_flush(self->network);
+        if (self->writer)
+            writer_flush(self->writer);
         bool is_stopping = self->status.phase == PHASE_STOPPING;
         if (is_stopping && network_connection_count(self->network) == 0)
             uv_stop(&self->loop);
@@ -258,11 +375,13 @@ static bool open_loop(server *self, problem *why) {
     uv_prepare_start(&self->pass_end, on_pass_end);
     uv_async_init(&self->loop, &self->jobs_finished, on_jobs_finished);
     uv_async_init(&self->loop, &self->load_finished, on_load_finished);
+    uv_async_init(&self->loop, &self->state_written, on_state_written);
     for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
         uv_signal_init(&self->loop, &self->signals[i]);
         uv_signal_start(&self->signals[i], on_signal, handled_signals[i]);
     }
     self->drain_end.on_due = on_drain_end;
+    self->takeover_retry.on_due = try_taking_over;
     self->heartbeat.on_due = on_heartbeat;
     on_heartbeat(&self->heartbeat);
     return true;
@@ -277,15 +396,21 @@ static bool open_journals(server *self, const config *settings, problem *why) {
     return self->status.journals || FAIL_WITHIN(why, "journal.directory");
 }
 
-// Before the maps, so that a port in use is reported at once and /readyz answers meanwhile.
-static bool open_ports(server *self, const config *settings, problem *why) {
-    for (port_kind port = 0; port < PORT_COUNT; port++) {
-        self->sockets[port] = network_listen(settings, port, &self->bound[port], why);
-        if (self->sockets[port] < 0)
-            return false;
-    }
-    self->admin = admin_start(self->sockets[PORT_ADMIN], &self->status, why);
-    return self->admin;
+// Before the maps, so that a port in use is reported at once and /readyz answers meanwhile. But
+// another daemon in the state folder may have the same ports, and a killed one may still hold them.
+static bool open_early(server *self, const config *settings, problem *why) {
+    for (port_kind port = 0; port < PORT_COUNT; port++)
+        self->sockets[port] = -1;
+    if (!settings->state_directory)
+        return open_ports(self, settings, why);
+    self->folder = folder_open(settings->state_directory, why);
+    if (!self->folder)
+        return false;
+    if (has_lock(self))
+        open_ports(self, settings, why);
+    else
+        open_port(self, settings, PORT_ADMIN, why);
+    return true;
 }
 
 static bool begin_loading(server *self, const char *config_path, problem *why) {
@@ -293,7 +418,7 @@ static bool begin_loading(server *self, const char *config_path, problem *why) {
     if (!settings)
         return false;
     log_set_level(settings->log_level);
-    if (!open_journals(self, settings, why) || !open_ports(self, settings, why)) {
+    if (!open_journals(self, settings, why) || !open_early(self, settings, why)) {
         config_free(settings);
         return FAIL_WITHIN(why, "%s", config_path);
     }
@@ -309,6 +434,7 @@ static void stop_serving(server *self) {
         workers_stop(self->workers);
     }
     admin_stop(self->admin);
+    folder_close(self->folder);
     journal_store_close(self->status.journals);
     if (self->exit_status == EXIT_SUCCESS)
         LOG(LEVEL_INFO, "stopped", log_text("version", NAVGATE_VERSION));

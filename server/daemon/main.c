@@ -12,6 +12,7 @@ static const char help[] =
     "Decides where the agents of a game may move, on the navmesh that its clients loaded.\n"
     "Logs are JSON lines on standard error. SIGHUP reloads the config, maps and certificate.\n"
     "SIGTERM lets running rooms finish for drain_seconds; a second signal stops at once.\n"
+    "With state_directory, it saves them instead, and the next navgated carries them on.\n"
     "\n"
     "Options:\n"
     "  -c, --config FILE  the config; paths in it are relative to it\n"

@@ -7,6 +7,7 @@
 #include "base/descriptors.h"
 #include "daemon/admin.h"
 #include "maps/generation.h"
+#include "state/writer.h"
 
 static void describe(FILE *out, const char *name, const char *type, const char *help) {
     fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
@@ -159,6 +160,22 @@ static void write_daemon(FILE *out, const daemon_status *status) {
           journals.queued_bytes);
 }
 
+static void write_state(FILE *out, const metrics *counts) {
+    writer_counts writes = writer_count();
+    counter(out, "navgate_checkpoints_total", "Checkpoints of rooms.",
+            metric_get(&counts->checkpoints));
+    counter(out, "navgate_state_written_bytes_total", "Bytes written to rooms' files.",
+            writes.written_bytes);
+    gauge(out, "navgate_state_queued_bytes", "Bytes of state waiting for the disk.",
+          writes.queued_bytes);
+    counter(out, "navgate_state_write_failures_total",
+            "Writes of state that failed or were given up on.", writes.failures);
+    counter(out, "navgate_rooms_restored_total", "Rooms restored at start-up, or imported.",
+            metric_get(&counts->rooms_restored));
+    counter(out, "navgate_rooms_not_restored_total", "Rooms' files that were refused at start-up.",
+            metric_get(&counts->rooms_not_restored));
+}
+
 static void write_descriptors(FILE *out) {
     gauge(out, "process_max_fds", "The limit on open files.", descriptors_allowed());
     DIR *folder = opendir("/proc/self/fd");
@@ -203,6 +220,7 @@ char *metrics_text(const daemon_status *status) {
     write_times(out, &status->counts);
     write_contents(out, &status->counts);
     write_daemon(out, status);
+    write_state(out, &status->counts);
     write_process(out, status);
     fclose(out);
     return text;

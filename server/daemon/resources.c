@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "journal/disk.h"
 #include "maps/faults.h"
+#include "state/folder.h"
 
 // The quick checks come before the maps, which may take seconds.
 static bool check_keys(const config *settings, tls_context **tls, problem *why) {
@@ -60,6 +61,10 @@ bool resources_check(config *settings, problem *why) {
     if (settings->journal_directory && !journal_folder_check(settings->journal_directory, why)) {
         config_free(settings);
         return FAIL_WITHIN(why, "journal.directory");
+    }
+    if (settings->state_directory && !folder_check(settings->state_directory, why)) {
+        config_free(settings);
+        return false;
     }
     resources loaded;
     bool ok = load_all_but_secret(settings, NULL, &loaded, why);

@@ -14,6 +14,6 @@ typedef struct resources {
 
 // Takes over `settings`. `previous` may be NULL. `why` names the config's key.
 bool resources_load(config *settings, const catalog *previous, resources *out, problem *why);
-// The same, but it keeps nothing and creates no secret. It checks the journals' folder too.
+// The same, but it keeps nothing and creates no secret. It checks the folders too.
 bool resources_check(config *settings, problem *why);
 void resources_free(resources *self);

@@ -13,9 +13,10 @@
 #define MAP_LOADED_COST_US 20000
 
 static bool has_expired(const host *self, const hosted_player *player, ticket_use use) {
+    int64_t now = (int64_t)host_now(self);
     if (use == TICKET_ADMISSION)
-        return host_now(self) >= player->admitted_at + self->limits->ticket_ms;
-    return !player->peer && host_now(self) >= player->left_at + self->limits->resume_ms;
+        return now >= player->admitted_at + self->limits->ticket_ms;
+    return !player->peer && now >= player->left_at + self->limits->resume_ms;
 }
 
 static void end_for_ticket(host_peer *peer) {
@@ -32,6 +33,17 @@ static bool has_rooms_map(host_peer *peer, const hosted_room *hosted, const char
                 map_name(map), map_version(map));
     host_end(peer, REASON_MAP_MISMATCH, why.text);
     return false;
+}
+
+static void save_tickets(const hosted_player *player) {
+    saving_write_change(player->hosted, player, false);
+    saving_hold_frames(player->hosted, player->peer);
+}
+
+void client_note_welcome_sent(host_peer *peer) {
+    peer->has_first_welcome_unsent = false;
+    if (peer->player)
+        saving_write_change(peer->player->hosted, peer->player, false);
 }
 
 bool client_welcome(hosted_room *hosted, const room_input *connected) {
@@ -52,6 +64,8 @@ bool client_welcome(hosted_room *hosted, const room_input *connected) {
         LARGER(player->welcomes_paid_at, host_now(self)) +
         LARGER(WELCOME_COST_MS, hosted->agent_count / AGENTS_PER_MS_OF_WELCOME);
     ticket_text next_ticket = tickets_spend(&self->tickets, &player->tickets, use);
+    peer->has_first_welcome_unsent = use == TICKET_ADMISSION;
+    save_tickets(player);
     host_send(peer, encode_welcome(&self->encoder, player->id, host_now(self),
                                    room_current_map(hosted->room),
                                    (wire_bytes){next_ticket.bytes, TICKET_SIZE}));
@@ -113,6 +127,8 @@ static void take_hello(host_peer *peer, const Navgate__V1__Hello *hello) {
     hosted_player *player = holder ? OWNER_OF(holder, hosted_player, tickets) : NULL;
     if (!player || has_expired(self, player, use))
         end_for_ticket(peer);
+    else if (host_now(self) < player->hosted->mending_ends)
+        host_end(peer, REASON_OVERLOADED, "the room is being mended after a crash; try again");
     else if (has_rooms_map(peer, player->hosted, hello->map_version))
         attach(peer, player, &shown, hello->map_version);
 }
@@ -121,7 +137,10 @@ static void take_from_player(host_peer *peer, decoded_input *decoded) {
     host *self = peer->host;
     hosted_player *player = peer->player;
     const Navgate__V1__ClientMessage *message = (Navgate__V1__ClientMessage *)decoded->message;
-    tickets_void(&self->tickets, &player->tickets, TICKET_EARLIER_RESUME);
+    if (player->tickets.tickets[TICKET_EARLIER_RESUME].is_good) {
+        tickets_void(&self->tickets, &player->tickets, TICKET_EARLIER_RESUME);
+        save_tickets(player);
+    }
     decoded->input.player_id = player->id;
     if (decoded->input.kind == INPUT_MAP_LOADED) {
         peer->busy_until_us += MAP_LOADED_COST_US;
@@ -159,7 +178,9 @@ void client_leave(host_peer *peer) {
     if (!player)
         return;
     client_detach(player);
-    player->left_at = player->hosted->used_at = host_now(peer->host);
+    player->hosted->used_at = host_now(peer->host);
+    player->left_at = (int64_t)host_now(peer->host);
+    saving_mark_unsaved(player->hosted);
     if (!player->is_in_room)
         return;
     player->is_in_room = false;

@@ -46,8 +46,8 @@ static void authenticate(const call *in) {
         peer->id = ++self->last_serial;
         id_map_put(&self->controls, peer->id, peer);
         host_set_state(peer, PEER_KNOWN);
-        host_send(peer,
-                  encode_authenticated(&self->encoder, in->tag.id, self->boot_id, host_now(self)));
+        host_send(peer, encode_authenticated(&self->encoder, in->tag.id, self->boot_id,
+                                             host_now(self), self->lost_time));
         LOG(LEVEL_INFO, "control_connected",
             log_text("address", address_format(&peer->address).text));
     }
@@ -70,24 +70,20 @@ static void open_room(const call *in) {
         return;
     vision_settings vision = {create->view_radius, create->team_vision, create->walls_block_sight};
     hosted_room *hosted = hosted_open(in->host, in->request->room, map, vision);
-    room_reply reply = {
-        .tag = in->tag, .body = REPLY_ROOM_MAP, .map = room_current_map(hosted->room)};
-    host_answer(in->peer, encode_reply(&in->host->encoder, &reply));
+    hosted_answer_opening(hosted, in->tag);
 }
 
-static void create_room(const call *in) {
-    const host *self = in->host;
-    const char *name = in->request->room;
-    if (self->is_draining)
-        refuse(in, REASON_SHUTTING_DOWN, "the daemon is stopping; make the room on another");
-    else if (hosted_find(self, name))
-        refuse(in, REASON_ALREADY_EXISTS, "room \"%s\" exists; close it, or use another name",
-               name);
-    else if (self->rooms.count >= self->limits->rooms)
-        refuse(in, REASON_LIMIT_EXCEEDED, "there are %u rooms; close some, or raise limits.rooms",
-               self->rooms.count);
-    else
+static void add_room(const call *in) {
+    problem why;
+    reason_code refused = host_refuses_room(in->host, in->request->room, &why);
+    if (refused) {
+        refuse(in, refused, "%s", why.text);
+    } else if (in->request->body_case == BODY(CREATE_ROOM)) {
         open_room(in);
+    } else {
+        ProtobufCBinaryData data = in->request->import_room->data;
+        import_begin(in->peer, in->tag, in->request->room, (wire_bytes){data.data, data.len});
+    }
 }
 
 static void close_room(const call *in, hosted_room *hosted) {
@@ -107,11 +103,15 @@ static bool look_up_map(const call *in) {
 
 static void ask_room(const call *in, hosted_room *hosted) {
     hosted->used_at = host_now(in->host);
-    if (is_request(in->decoded->input.kind)) {
+    if (is_request(in->decoded->input.kind) || in->request->body_case == BODY(EXPORT_ROOM) ||
+        in->request->body_case == BODY(RESUME_ROOM)) {
+        uint64_t serial = hosted->serial;
         in->decoded->input.tag = in->tag;
         if (look_up_map(in))
             hosted_submit(hosted, in->decoded);
-        if (hosted->waiting.bytes > ROOM_WAITING_BYTES)
+        // An export may have closed it.
+        hosted = id_map_get(&in->host->rooms, serial);
+        if (hosted && hosted->waiting.bytes > ROOM_WAITING_BYTES)
             in->peer->blocked_by = hosted->serial;
     } else if (in->request->body_case == BODY(CLOSE_ROOM)) {
         close_room(in, hosted);
@@ -129,8 +129,9 @@ static void take_room_request(const call *in) {
     if (size == 0 || size > ROOM_NAME_LIMIT)
         refuse(in, REASON_MALFORMED, "`room` has %zu bytes; give a name of 1 to %d", size,
                ROOM_NAME_LIMIT);
-    else if (in->request->body_case == BODY(CREATE_ROOM))
-        create_room(in);
+    else if (in->request->body_case == BODY(CREATE_ROOM) ||
+             in->request->body_case == BODY(IMPORT_ROOM))
+        add_room(in);
     else if (hosted)
         ask_room(in, hosted);
     else
@@ -158,12 +159,19 @@ static void take_request(const call *in) {
 void control_take_frame(host_peer *peer, wire_bytes frame) {
     problem why;
     decoded_input decoded;
-    decode_status status = decode_request(&peer->host->arena, frame, &decoded, &why);
+    decode_arena *arena = &peer->host->arena;
+    bool is_large = frame.size > CONTROL_FRAME_LIMIT;
+    arena->limit = DECODE_HEAP_LIMIT + (is_large ? frame.size : 0);
+    decode_status status = decode_request(arena, frame, &decoded, &why);
+    const Navgate__V1__Request *request = (const Navgate__V1__Request *)decoded.message;
+    if (is_large && (!request || request->body_case != BODY(IMPORT_ROOM))) {
+        host_end_as_too_large(peer);
+        return;
+    }
     if (status == DECODE_MALFORMED) {
         host_end(peer, REASON_MALFORMED, why.text);
         return;
     }
-    const Navgate__V1__Request *request = (const Navgate__V1__Request *)decoded.message;
     call in = {peer->host, peer, request, {peer->id, request->id}, &decoded};
     peer->unanswered += peer->state == PEER_KNOWN;
     if (peer->state == PEER_STRANGER && status != DECODE_OK)

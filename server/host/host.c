@@ -26,6 +26,7 @@ void host_free(host *self) {
     id_map_free(&self->rooms);
     id_map_free(&self->rooms_by_name);
     id_map_free(&self->controls);
+    array_free(&self->saving.record);
     ticket_book_free(&self->tickets);
     host_free_spare_buffers(self);
     encoder_free(&self->encoder);
@@ -38,6 +39,7 @@ void host_free(host *self) {
 
 void host_set_time(host *self, uint64_t now) {
     schedule *timers = self->setup.schedule;
+    now += self->setup.clock_offset;
     if (now > timers->now + 2 * AWAKE_INTERVAL_MS &&
         metric_get(&self->setup.metrics->connections[PORT_CLIENTS])) {
         self->stall_began = timers->now;
@@ -66,6 +68,34 @@ void host_reply(host *self, request_tag tag, reason_code reason, const char *det
 
 void host_drain(host *self) {
     self->is_draining = true;
+}
+
+reason_code host_refuses_room(const host *self, const char *name, problem *why) {
+    if (self->is_draining) {
+        problem_set(why, "the daemon is stopping; make the room on another");
+        return REASON_SHUTTING_DOWN;
+    }
+    if (hosted_find(self, name)) {
+        problem_set(why, "room \"%s\" exists; close it, or use another name", name);
+        return REASON_ALREADY_EXISTS;
+    }
+    if (self->rooms.count < self->limits->rooms)
+        return REASON_NONE;
+    problem_set(why, "there are %u rooms; close some, or raise limits.rooms", self->rooms.count);
+    return REASON_LIMIT_EXCEEDED;
+}
+
+void host_send_players_on(host *self) {
+    for (uint32_t slot = 0; slot < self->rooms.capacity; slot++) {
+        hosted_room *hosted = self->rooms.slots[slot].value;
+        if (!hosted)
+            continue;
+        if (!hosted->is_closing) {
+            hosted->close_reason = REASON_MOVED;
+            hosted->close_detail = "the server is restarting; resume here";
+        }
+        hosted_end_players(hosted);
+    }
 }
 
 uint32_t host_room_count(const host *self) {

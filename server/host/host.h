@@ -10,9 +10,11 @@
 #include "host/metrics.h"
 #include "host/peer.h"
 #include "journal/store.h"
+#include "state/writer.h"
 #include "world/room.h"
 
 typedef struct host host;
+typedef struct room_arrival room_arrival;
 
 // All borrowed. The callbacks must not call back into the host.
 typedef struct host_setup {
@@ -24,6 +26,9 @@ typedef struct host_setup {
     void (*run_job)(void *context, uint64_t room_serial, room_job *job);
     // Answered by host_reply, unless it returns false because too many are waiting.
     bool (*reload)(void *context, request_tag tag);
+    // Answered by arrival_run on any thread, and then by host_import_done or arrival_free.
+    void (*run_import)(void *context, room_arrival *arrival);
+    uint64_t clock_offset; // Added to the times that host_set_time is given.
 } host_setup;
 
 // The catalog is borrowed until the next host_configure.
@@ -58,6 +63,10 @@ void host_set_time(host *self, uint64_t now);
 #define AWAKE_INTERVAL_MS 100
 
 void host_job_done(host *self, uint64_t room_serial, job_done_input done);
+void arrival_run(room_arrival *arrival);
+void arrival_free(room_arrival *arrival);
+// Frees it.
+void host_import_done(host *self, room_arrival *arrival);
 // A Reply with no body, if that connection is still there.
 void host_reply(host *self, request_tag tag, reason_code reason, const char *detail);
 
@@ -66,3 +75,23 @@ void host_drain(host *self);
 uint32_t host_room_count(const host *self);
 // Answers what is pending, and says Goodbye to the players.
 void host_close_rooms(host *self, reason_code reason, const char *detail);
+
+// How the last daemon in the state folder ended.
+typedef struct host_restart {
+    uint64_t boot_id; // 0 if it is not known.
+    bool has_crashed;
+    bool was_behind; // If so, more than the usual may be lost.
+    uint64_t pause;  // Milliseconds since it stopped, unless it crashed.
+} host_restart;
+
+// Before any peer. It blocks. A file that is refused is logged and left. Gives the boot_id.
+uint64_t host_restore_rooms(host *self, const state_folder *folder, const host_restart *restart);
+// From now on rooms are saved. The writer is borrowed until host_save_rooms.
+void host_keep_rooms(host *self, state_writer *writer);
+// When the writer has news.
+void host_hear_writer(host *self);
+// The last checkpoints, of which the caller must await the writes before it flushes any peer. False
+// if a room could not be saved, or has yet to be mended after a crash.
+bool host_save_rooms(host *self);
+// After that: tells the players to resume.
+void host_send_players_on(host *self);

@@ -75,6 +75,8 @@ void hosted_note_progress(hosted_room *hosted) {
     count_up(&counts->crossings, &hosted->crossings.reported, crossings.reported);
     count_up(&counts->crossings_missed, &hosted->crossings.missed, crossings.missed);
     count_up(&counts->sight_lines, &hosted->sight_lines, room_sight_lines(hosted->room));
+    if (hosted->host->saving.writer)
+        saving_note_progress(hosted);
     set_deadline(hosted);
 }
 
@@ -98,8 +100,7 @@ static void on_deadline(deadline *due) {
     }
 }
 
-hosted_room *hosted_open(host *self, const char *name, const map_generation *map,
-                         vision_settings vision) {
+hosted_room *hosted_new(host *self, const char *name) {
     uint64_t now = host_now(self);
     hosted_room *hosted = NEW(hosted_room, 1);
     *hosted = (hosted_room){.host = self,
@@ -111,65 +112,135 @@ hosted_room *hosted_open(host *self, const char *name, const map_generation *map
                             .used_at = now,
                             .check_at = now + self->limits->abandoned_room_ms};
     snprintf(hosted->name, sizeof hosted->name, "%s", name);
-    room_setup setup = {.map = map,
-                        .settings = config_world_settings(self->catalog->config),
-                        .view_radius = vision.view_radius,
-                        .team_vision = vision.team_vision,
-                        .walls_block_sight = vision.walls_block_sight,
-                        .scratch = self->scratch,
+    return hosted;
+}
+
+room_setup hosted_setup(hosted_room *hosted, const map_generation *map) {
+    return (room_setup){.map = map,
+                        .settings = config_world_settings(hosted->host->catalog->config),
+                        .scratch = hosted->host->scratch,
                         .listener = hosted_hear,
                         .context = hosted};
+}
+
+void hosted_list(hosted_room *hosted) {
+    list_room(hosted->host, hosted);
+    hosted_note_progress(hosted);
+}
+
+void hosted_answer_opening(hosted_room *hosted, request_tag asker) {
+    host_peer *peer = id_map_get(&hosted->host->controls, asker.connection);
+    room_reply reply = {
+        .tag = asker, .body = REPLY_ROOM_MAP, .map = room_current_map(hosted->room)};
+    saving_hold_frames(hosted, peer);
+    if (peer)
+        host_answer(peer, encode_reply(&hosted->host->encoder, &reply));
+}
+
+hosted_room *hosted_open(host *self, const char *name, const map_generation *map,
+                         vision_settings vision) {
+    uint64_t now = host_now(self);
+    hosted_room *hosted = hosted_new(self, name);
+    room_setup setup = hosted_setup(hosted, map);
+    setup.view_radius = vision.view_radius;
+    setup.team_vision = vision.team_vision;
+    setup.walls_block_sight = vision.walls_block_sight;
     secret_random_bytes(&setup.seed, sizeof setup.seed);
     hosted->journal = journal_begin(self->setup.journals, name, &setup, now);
     hosted->room = room_new(&setup, now);
-    list_room(self, hosted);
-    set_deadline(hosted);
+    hosted_list(hosted);
+    saving_checkpoint_now(hosted);
     LOG(LEVEL_INFO, "room_created", log_text("room", name), log_text("map", map_name(map)),
         log_text("map_version", map_version(map)));
     return hosted;
 }
 
-static void dismiss(hosted_player *player, reason_code reason, const char *detail) {
-    if (player->peer) {
+static void end_player(hosted_player *player, reason_code reason, const char *detail) {
+    const char *successor = player->hosted->export.successor;
+    if (!player->peer)
+        return;
+    saving_hold_frames(player->hosted, player->peer);
+    if (reason == REASON_MOVED && successor)
+        host_end_moved(player->peer, successor, detail);
+    else
         host_end(player->peer, reason, detail);
-        client_detach(player);
-    }
+    client_detach(player);
+}
+
+void hosted_end_players(hosted_room *hosted) {
+    for (uint32_t slot = 0; slot < hosted->players.capacity; slot++)
+        if (hosted->players.slots[slot].value)
+            end_player(hosted->players.slots[slot].value, hosted->close_reason,
+                       hosted->close_detail);
+}
+
+static void dismiss(hosted_player *player, reason_code reason, const char *detail) {
+    end_player(player, reason, detail);
     tickets_void_all(&player->hosted->host->tickets, &player->tickets);
     free(player);
 }
 
-void hosted_close(hosted_room *hosted, reason_code reason, const char *detail) {
-    ASSERT(!hosted->is_closing);
-    hosted->is_closing = true;
+void hosted_begin_closing(hosted_room *hosted, reason_code reason, const char *detail) {
     hosted->close_reason = reason;
     hosted->close_detail = detail;
+    // An export may overtake a close_room that waits in the inbox.
+    if (hosted->is_closing)
+        return;
+    hosted->is_closing = true;
     free_name(hosted->host, hosted);
+    saving_delete(hosted);
+}
+
+void hosted_close(hosted_room *hosted, reason_code reason, const char *detail) {
+    ASSERT(!hosted->is_closing);
+    hosted_begin_closing(hosted, reason, detail);
     hosted_apply(hosted, (room_input){.kind = INPUT_CLOSE});
+}
+
+// Only an export leaves requests in `waiting`.
+static void refuse_all(hosted_room *hosted, inbox *items) {
+    bool has_moved = hosted->close_reason == REASON_MOVED;
+    for (inbox_item *item; (item = inbox_pop(items)); inbox_item_free(item)) {
+        host_peer *asker = id_map_get(&hosted->host->controls, item->tag.connection);
+        if (item->kind == INPUT_JOB_DONE)
+            room_job_free(item->job_done.job);
+        if (!asker)
+            continue;
+        asker->waiting_listings -= items == &hosted->waiting && item->kind == INPUT_GET_ROOM;
+        host_reply(hosted->host, item->tag, has_moved ? REASON_MOVED : REASON_REMOVED,
+                   has_moved ? "the room has moved; ask its new daemon" : "the room was closed");
+    }
+}
+
+static void tell_of_closing(hosted_room *hosted, host_peer *watcher) {
+    id_map_remove(&watcher->watched, hosted->serial);
+    if (watcher->id == hosted->closed_by.connection || watcher->id == hosted->export.closer)
+        return;
+    saving_hold_frames(hosted, watcher);
+    host_send(watcher, encode_room_closed(&hosted->host->encoder, hosted->name));
 }
 
 void hosted_finish_closing(hosted_room *hosted) {
     host *self = hosted->host;
-    for (inbox_item *item; (item = inbox_pop(&hosted->held)); inbox_item_free(item))
-        host_reply(self, item->tag, REASON_REMOVED, "the room was closed");
+    refuse_all(hosted, &hosted->held);
     for (uint32_t slot = 0; slot < hosted->players.capacity; slot++)
         if (hosted->players.slots[slot].value)
             dismiss(hosted->players.slots[slot].value, hosted->close_reason, hosted->close_detail);
-    for (uint32_t i = 0; i < hosted->watchers.count; i++) {
-        if (hosted->watchers.items[i]->id != hosted->closed_by.connection)
-            host_send(hosted->watchers.items[i], encode_room_closed(&self->encoder, hosted->name));
-        id_map_remove(&hosted->watchers.items[i]->watched, hosted->serial);
-    }
-    LOG(LEVEL_INFO, "room_closed", log_text("room", hosted->name));
+    for (uint32_t i = 0; i < hosted->watchers.count; i++)
+        tell_of_closing(hosted, hosted->watchers.items[i]);
+    if (!hosted->is_saved_for_good)
+        LOG(LEVEL_INFO, "room_closed", log_text("room", hosted->name));
     deadline_set(self->setup.schedule, &hosted->deadline, DEADLINE_NEVER);
     count_contents(hosted, 0, 0, 0, 0);
     id_map_remove(&self->rooms, hosted->serial);
     metric_set(&self->setup.metrics->rooms, self->rooms.count);
+    saving_hold_frames(hosted, id_map_get(&self->controls, hosted->closed_by.connection));
     host_reply(self, hosted->closed_by, REASON_NONE, "");
     journal_end(hosted->journal);
     room_free(hosted->room);
-    for (inbox_item *item; (item = inbox_pop(&hosted->waiting)); inbox_item_free(item))
-        if (item->kind == INPUT_JOB_DONE)
-            room_job_free(item->job_done.job);
+    refuse_all(hosted, &hosted->waiting);
+    array_free(&hosted->saving.request);
+    free(hosted->export.successor);
     id_map_free(&hosted->players);
     array_free(&hosted->watchers);
     free(hosted);
@@ -189,19 +260,27 @@ void hosted_unwatch(hosted_room *hosted, const host_peer *peer) {
     hosted->used_at = host_now(hosted->host);
 }
 
-ticket_text hosted_admit(hosted_room *hosted, uint32_t player_id) {
+hosted_player *hosted_player_of(hosted_room *hosted, uint32_t player_id) {
     hosted_player *player = id_map_get(&hosted->players, player_id);
     if (!player) {
         player = NEW(hosted_player, 1);
         *player = (hosted_player){.hosted = hosted, .id = player_id};
         id_map_put(&hosted->players, player_id, player);
     }
-    player->admitted_at = host_now(hosted->host);
-    return tickets_admit(&hosted->host->tickets, &player->tickets);
+    return player;
+}
+
+ticket_text hosted_admit(hosted_room *hosted, uint32_t player_id) {
+    hosted_player *player = hosted_player_of(hosted, player_id);
+    player->admitted_at = (int64_t)host_now(hosted->host);
+    ticket_text ticket = tickets_admit(&hosted->host->tickets, &player->tickets);
+    saving_write_change(hosted, player, true);
+    return ticket;
 }
 
 void hosted_remove(hosted_room *hosted, uint32_t player_id) {
     hosted_player *player = id_map_remove(&hosted->players, player_id);
+    saving_write_change(hosted, NULL, true);
     if (player)
         dismiss(player, REASON_REMOVED, "the battle server has removed this player");
 }

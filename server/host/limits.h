@@ -2,10 +2,13 @@
 #pragma once
 
 #define ROOM_NAME_LIMIT 64 // Bytes.
+#define SUCCESSOR_LIMIT 255
 
 #define CLIENT_FRAME_LIMIT 512
 #define CONTROL_FRAME_LIMIT (1u << 20)
 #define STRANGER_CONTROL_FRAME_LIMIT 2048 // Until it has authenticated.
+#define EXPORT_LIMIT (60u << 20)
+#define IMPORT_FRAME_LIMIT (EXPORT_LIMIT + 1024)
 #define DECODE_HEAP_LIMIT (16u << 20)
 
 #define CLIENT_UNSENT_LIMIT (4u << 20)

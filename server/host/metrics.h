@@ -34,6 +34,7 @@ typedef struct metrics {
     metric jobs, rooms, rooms_abandoned, agents, gliding_parts, obstacles, maps;
     metric rooms_late, rooms_fell_behind, stalls, crowd_passes, sight_lines;
     metric zones, crossings, crossings_missed;
+    metric checkpoints, rooms_restored, rooms_not_restored;
     metric reloads[2]; // Failed, then done.
     metric last_reload_failed;
 } metrics;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "host/private.h"
+#include "protocol/peek.h"
 
 // Buffers go back to the host once written, so an idle peer has none and a busy one finds a warm
 // one.
@@ -13,6 +14,10 @@
 
 #define CLIENT_BURST_US 1000000 // A second's messages may come at once.
 #define CLIENT_HOLD_MS 10
+// After this, a control connection's requests wait too, or each might put off the replies again.
+#define WRITE_HOLD_MS 20
+// For a frame that only an import may be so large as, to show that it is one.
+#define LARGE_FRAME_PROOF_MS 1000
 
 static void take_buffer(host_peer *peer) {
     host *self = peer->host;
@@ -71,6 +76,8 @@ void host_send(host_peer *peer, wire_bytes frame) {
 // When it has been quiet for too long.
 static uint64_t patience_ends(const host_peer *peer) {
     const config_limits *limits = peer->host->limits;
+    if (peer->unproven_since)
+        return peer->unproven_since + LARGE_FRAME_PROOF_MS;
     if (peer->state == PEER_STRANGER)
         return peer->active_at + limits->hello_ms;
     if (peer->port == PORT_CLIENTS)
@@ -85,7 +92,10 @@ static bool waits_for_room(const host_peer *peer) {
                (peer->awaits_welcome || peer->player->waiting_inputs > PLAYER_WAITING_LIMIT);
     const hosted_room *hosted =
         peer->blocked_by ? id_map_get(&peer->host->rooms, peer->blocked_by) : NULL;
-    return peer->waiting_listings >= LISTINGS_WAITING_LIMIT ||
+    return peer->awaits_import ||
+           (peer->awaits_write &&
+            host_now(peer->host) > peer->awaits_write_since + WRITE_HOLD_MS) ||
+           peer->waiting_listings >= LISTINGS_WAITING_LIMIT ||
            (hosted && hosted->waiting.bytes > ROOM_WAITING_BYTES);
 }
 
@@ -128,8 +138,8 @@ void host_set_state(host_peer *peer, peer_state state) {
 
 static void log_end(const host_peer *peer, reason_code reason, const char *detail) {
     const hosted_player *player = peer->player;
-    bool is_routine =
-        reason == REASON_NONE || reason == REASON_REMOVED || reason == REASON_SHUTTING_DOWN;
+    bool is_routine = reason == REASON_NONE || reason == REASON_REMOVED ||
+                      reason == REASON_SHUTTING_DOWN || reason == REASON_MOVED;
 #define LOG_END(level)                                                                             \
     LOG(level, "connection_closed", log_text("port", port_names[peer->port]),                      \
         log_text("address", address_format(&peer->address).text),                                  \
@@ -145,6 +155,24 @@ static void log_end(const host_peer *peer, reason_code reason, const char *detai
         LOG_END(is_routine ? LEVEL_DEBUG : LEVEL_INFO); // NOLINT(bugprone-branch-clone)
 }
 
+static void finish_ending(host_peer *peer, reason_code reason, const char *detail) {
+    metric_add(&peer->host->setup.metrics->disconnects[peer->port][reason], 1);
+    log_end(peer, reason, detail);
+    host_set_state(peer, PEER_ENDED);
+}
+
+void host_end_moved(host_peer *peer, const char *address, const char *detail) {
+    if (peer->state == PEER_ENDED)
+        return;
+    queue_frame(peer, encode_moved(&peer->host->goodbye_encoder, address, detail));
+    finish_ending(peer, REASON_MOVED, detail);
+}
+
+void host_end_import(host_peer *peer) {
+    peer->awaits_import = false;
+    set_deadline(peer);
+}
+
 void host_end_request(host_peer *peer, uint64_t request_id, reason_code reason,
                       const char *detail) {
     if (peer->state == PEER_ENDED)
@@ -155,9 +183,7 @@ void host_end_request(host_peer *peer, uint64_t request_id, reason_code reason,
                               ? encode_goodbye(own, reason, detail)
                               : encode_outcome(own, request_id, reason, detail));
     }
-    metric_add(&peer->host->setup.metrics->disconnects[peer->port][reason], 1);
-    log_end(peer, reason, detail);
-    host_set_state(peer, PEER_ENDED);
+    finish_ending(peer, reason, detail);
 }
 
 void host_end(host_peer *peer, reason_code reason, const char *detail) {
@@ -187,7 +213,7 @@ static uint32_t frame_limit(const host_peer *peer) {
     return peer->state == PEER_KNOWN ? CONTROL_FRAME_LIMIT : STRANGER_CONTROL_FRAME_LIMIT;
 }
 
-static void end_as_too_large(host_peer *peer) {
+void host_end_as_too_large(host_peer *peer) {
     problem why;
     problem_set(&why,
                 "a frame is over the limit of %u bytes; send a varint byte count, then one "
@@ -206,6 +232,7 @@ static void take_frame(host_peer *peer, wire_bytes frame) {
                               1000000 / self->limits->client_messages_per_second;
         client_take_frame(peer, frame);
     } else {
+        peer->unproven_since = 0;
         control_take_frame(peer, frame);
     }
     histogram_add(&self->setup.metrics->message_time[peer->port], stopwatch_ns() - started);
@@ -218,14 +245,33 @@ static void set_held(host_peer *peer, bool is_held) {
     host_mark_pending(peer);
 }
 
+// Of a frame that has not all come.
+static void check_large_frame(host_peer *peer) {
+    const frame_reader *reader = &peer->reader;
+    if (reader->length <= CONTROL_FRAME_LIMIT)
+        return;
+    uint32_t body = peek_request_body((wire_bytes){reader->split.items, reader->split.count});
+    if (body == NAVGATE__V1__REQUEST__BODY_IMPORT_ROOM)
+        peer->unproven_since = 0;
+    else if (body)
+        host_end_as_too_large(peer);
+    else if (!peer->unproven_since)
+        peer->unproven_since = host_now(peer->host);
+    set_deadline(peer);
+}
+
 void host_receive(host_peer *peer, wire_bytes input) {
     while (peer->state != PEER_ENDED && !peer->is_held) {
         wire_bytes frame;
-        frame_status status = frame_next(&peer->reader, &input, frame_limit(peer), &frame);
-        if (status == FRAME_NEED_MORE)
+        uint32_t limit =
+            frame_limit(peer) == CONTROL_FRAME_LIMIT ? IMPORT_FRAME_LIMIT : frame_limit(peer);
+        frame_status status = frame_next(&peer->reader, &input, limit, &frame);
+        if (status == FRAME_NEED_MORE) {
+            check_large_frame(peer);
             return;
+        }
         if (status == FRAME_TOO_LARGE)
-            end_as_too_large(peer);
+            host_end_as_too_large(peer);
         else
             take_frame(peer, frame);
         if (must_hold(peer))
@@ -263,6 +309,8 @@ static void on_deadline(deadline *due) {
         peer->active_at = host_now(peer->host);
     if (peer->is_held && !must_hold(peer))
         resume_reading(peer);
+    else if (patience_ends(peer) <= host_now(peer->host) && peer->unproven_since)
+        host_end_as_too_large(peer);
     else if (patience_ends(peer) <= host_now(peer->host))
         host_end(peer, REASON_TIMED_OUT, timeout_detail(peer));
     set_deadline(peer);
@@ -288,6 +336,8 @@ static void leave_rooms(host_peer *peer) {
 
 host_peer *host_next_pending(host *self) {
     host_peer *peer = host_take_pending(self);
+    while (peer && peer->awaits_write)
+        peer = host_take_pending(self);
     if (peer && peer->state == PEER_ENDED)
         leave_rooms(peer);
     return peer;
@@ -301,6 +351,8 @@ static void set_unsent(host_peer *peer, size_t unsent) {
 
 void host_sent(host_peer *peer, size_t unsent, bool progressed) {
     give_back_buffer(peer);
+    if (peer->has_first_welcome_unsent)
+        client_note_welcome_sent(peer);
     if (peer->port == PORT_CONTROL) {
         if (peer->state == PEER_KNOWN && (progressed || !peer->unsent))
             peer->active_at = host_now(peer->host);
@@ -317,6 +369,7 @@ void host_sent(host_peer *peer, size_t unsent, bool progressed) {
 void host_release(host_peer *peer) {
     host_end(peer, REASON_NONE, NULL);
     leave_rooms(peer);
+    saving_release_frames(peer);
     host_unmark_pending(peer);
     set_unsent(peer, 0);
     give_back_buffer(peer);

@@ -28,6 +28,8 @@ typedef struct host_peer {
 
     // Down to `host` is all that a broadcast touches.
     bool is_pending;
+    bool awaits_write;             // Its frames stay here until `awaited_write` is on disk.
+    bool has_first_welcome_unsent; // Until it is sent, a crash leaves the admission ticket good.
     TAILQ_ENTRY(host_peer) pending;
     struct write_queue *queue;
     size_t unsent; // Taken from `out`, but not yet by the system.
@@ -40,8 +42,11 @@ typedef struct host_peer {
     struct hosted_player *player; // Of a known client.
     uint64_t busy_until_us;       // The messages that it has sent, at the allowed rate.
 
-    bool awaits_welcome;
+    bool awaits_welcome, awaits_import;
+    uint64_t awaited_write, awaits_write_since;
+    TAILQ_ENTRY(host_peer) in_waiting;
 
+    uint64_t unproven_since; // A large frame began then, and has yet to show that it is an import.
     uint32_t waiting_listings;
     uint64_t blocked_by; // The room, by serial, whose inbox its requests have filled.
     uint64_t id;         // Of a known control connection; never used again.

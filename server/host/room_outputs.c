@@ -63,6 +63,9 @@ static void hear_reply(hosted_room *hosted, const room_reply *reply, wire_bytes 
     const refusal *refused = &reply->refusal;
     host_peer *sender = id_map_get(&self->controls, reply->tag.connection);
     problem why;
+    // It answers a request to an earlier daemon.
+    if (!reply->tag.connection)
+        return;
     if (refused->reason) {
         metric_add(&self->setup.metrics->refusals[PORT_CONTROL][refused->reason], 1);
         LOG(LEVEL_DEBUG, "request_refused", log_text("room", hosted->name),
@@ -81,6 +84,8 @@ static void hear_reply(hosted_room *hosted, const room_reply *reply, wire_bytes 
     } else if (reply->request == INPUT_REMOVE_PLAYER) {
         hosted_remove(hosted, reply->player_id);
     }
+    if (!refused->reason && changes_players(reply->request))
+        saving_hold_frames(hosted, sender);
     if (sender)
         host_answer(sender, frame);
 }

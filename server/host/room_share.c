@@ -42,15 +42,51 @@ static void begin_advance(hosted_room *hosted, uint64_t time) {
     begin_step(hosted, time, &(decoded_input){.input.kind = INPUT_ADVANCE});
 }
 
+static void begin_save(hosted_room *hosted) {
+    hosted->step_due = SMALLER(host_now(hosted->host), room_next_wake(hosted->room));
+    if (hosted->waiting.first)
+        hosted->step_due = SMALLER(hosted->step_due, hosted->waiting.first->arrived);
+    hosted->is_in_step = true;
+    saving_begin(hosted);
+}
+
+static void end_step(hosted_room *hosted) {
+    hosted->is_in_step = false;
+    if (hosted->saving.is_under_way) {
+        saving_finish(hosted);
+        if (hosted->export.closer)
+            begin_step(hosted, hosted->time, &(decoded_input){.input.kind = INPUT_CLOSE});
+        return;
+    }
+    journal_end_step(hosted->journal);
+    if (hosted->welcomed_player)
+        client_finish_welcome(hosted);
+}
+
+// These two are not the room's to answer, but take their turn among its requests.
+static void take_export_or_resume(hosted_room *hosted, const decoded_input *decoded) {
+    const Navgate__V1__Request *request = (const Navgate__V1__Request *)decoded->message;
+    if (request->body_case == NAVGATE__V1__REQUEST__BODY_RESUME_ROOM) {
+        hosted->mending_ends = 0;
+        host_reply(hosted->host, decoded->input.tag, REASON_NONE, "");
+    } else if (export_begin(hosted, decoded->input.tag, request->export_room->successor)) {
+        begin_save(hosted);
+    }
+}
+
 // Nothing is due by `time`.
 static void deliver(hosted_room *hosted, const decoded_input *decoded, uint64_t time) {
     const room_input *input = &decoded->input;
-    if (is_request(input->kind) && room_is_placing(hosted->room)) {
+    if (input->tag.connection && room_is_placing(hosted->room)) {
         if (inbox_holds_too_many(&hosted->held))
             host_reply(hosted->host, input->tag, REASON_OVERLOADED, HELD_TOO_MANY);
         else
             inbox_push(&hosted->held, decoded, time);
+    } else if (input->kind == INPUT_ADVANCE) {
+        take_export_or_resume(hosted, decoded);
     } else if (input->kind != INPUT_PLAYER_CONNECTED || client_welcome(hosted, input)) {
+        if (changes_players(input->kind))
+            saving_note_request(hosted, decoded->bytes);
         begin_step(hosted, time, decoded);
     }
 }
@@ -84,7 +120,9 @@ static bool can_release_held(const hosted_room *hosted) {
 static bool take_next(hosted_room *hosted) {
     const inbox_item *first = hosted->waiting.first;
     uint64_t time = first ? first->arrived : host_now(hosted->host);
-    if (can_release_held(hosted))
+    if (hosted->saving.is_due)
+        begin_save(hosted);
+    else if (can_release_held(hosted))
         deliver_first(hosted, &hosted->held);
     else if (room_next_wake(hosted->room) <= time)
         begin_advance(hosted, time);
@@ -102,10 +140,7 @@ static bool run(hosted_room *hosted, uint64_t limit) {
         if (hosted->is_in_step) {
             if (!room_catch_up(hosted->room, hosted->time, limit > work ? limit - work : 0))
                 return false;
-            journal_end_step(hosted->journal);
-            hosted->is_in_step = false;
-            if (hosted->welcomed_player)
-                client_finish_welcome(hosted);
+            end_step(hosted);
         } else if (!hosted->has_closed && work >= limit) {
             return false;
         } else if (hosted->has_closed || !take_next(hosted)) {
@@ -194,7 +229,7 @@ void hosted_submit(hosted_room *hosted, const decoded_input *input) {
     if (!hosted->is_behind && (hosted->waiting.count || room_next_wake(hosted->room) <= now) &&
         !run(hosted, limit))
         join_backlog(hosted);
-    if (hosted->is_behind || room_work(hosted->room) >= limit) {
+    if (hosted->is_behind || hosted->has_closed || room_work(hosted->room) >= limit) {
         inbox_push(&hosted->waiting, input, now);
         count_waiting(hosted, &input->input, 1);
     } else {
@@ -211,4 +246,17 @@ void hosted_apply(hosted_room *hosted, room_input input) {
 void hosted_finish_now(hosted_room *hosted) {
     leave_backlog(hosted);
     run_until(hosted, UINT64_MAX);
+}
+
+void hosted_finish_step(hosted_room *hosted) {
+    while (hosted->is_in_step) {
+        room_catch_up(hosted->room, hosted->time, UINT64_MAX);
+        end_step(hosted);
+    }
+}
+
+void hosted_apply_at_once(hosted_room *hosted, const decoded_input *input) {
+    begin_step(hosted, hosted->time, input);
+    hosted_finish_step(hosted);
+    hosted_note_progress(hosted);
 }

@@ -4,11 +4,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/file.h"
 
 #define SUFFIX ".journal"
 #define NAME_ATTEMPT_LIMIT 100000
@@ -38,27 +39,14 @@ static bool refuse_folder(const char *folder, int error, problem *why) {
                 strerror(error));
 }
 
-// 0, or why no file can be made in it.
-static int writing_error(const char *folder) {
-    char *inside = memory_format("%s/.", folder);
-    int error = access(inside, W_OK | X_OK) == 0 ? 0 : errno;
-    free(inside);
-    return error;
-}
-
 bool journal_folder_check(const char *folder, problem *why) {
-    int error = writing_error(folder);
-    if (error == ENOENT) {
-        char *copy = memory_format("%s", folder);
-        error = writing_error(dirname(copy));
-        free(copy);
-    }
+    int error = folder_writing_error(folder);
     return !error || refuse_folder(folder, error, why);
 }
 
 bool disk_open(journal_disk *disk, const char *folder, uint64_t room_cap, uint64_t total_cap,
                problem *why) {
-    int error = mkdir(folder, 0750) == 0 || errno == EEXIST ? writing_error(folder) : errno;
+    int error = mkdir(folder, 0750) == 0 || errno == EEXIST ? folder_writing_error(folder) : errno;
     if (error)
         return refuse_folder(folder, error, why);
     *disk = (journal_disk){.folder = memory_format("%s", folder),

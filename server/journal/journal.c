@@ -1,8 +1,8 @@
 #include "journal/journal.h"
 
 #include <string.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "journal/digest.h"
 #include "journal/floods.h"
 #include "journal/inputs.h"
@@ -25,12 +25,6 @@ struct journal {
     move_intent completed;
     flood_filter floods;
 };
-
-static uint64_t unix_time_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static void submit(journal *self, size_t from, uint32_t doubtful_agent) {
     wire_bytes entry = {self->step.items + from, self->step.count - from};

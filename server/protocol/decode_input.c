@@ -111,6 +111,9 @@ static room_input input_of_request(const Navgate__V1__Request *request) {
     case BODY(CREATE_ROOM):
     case BODY(CLOSE_ROOM):
     case BODY(WATCH_ROOM):
+    case BODY(EXPORT_ROOM):
+    case BODY(IMPORT_ROOM):
+    case BODY(RESUME_ROOM):
     case BODY(_NOT_SET):
     case _NAVGATE__V1__REQUEST__BODY__CASE_IS_INT_SIZE:
         break;

@@ -24,6 +24,8 @@ wire_bytes encode_welcome(encoder *self, uint32_t player_id, uint64_t now, room_
                           wire_bytes resume_ticket);
 wire_bytes encode_pong(encoder *self, uint64_t client_time, uint64_t now);
 wire_bytes encode_goodbye(encoder *self, reason_code reason, const char *detail);
+// A Goodbye with REASON_MOVED.
+wire_bytes encode_moved(encoder *self, const char *address, const char *detail);
 
 // ControlMessages.
 
@@ -34,5 +36,7 @@ wire_bytes encode_reply(encoder *self, const room_reply *reply);
 wire_bytes encode_listing(encoder *self, const room_reply *reply, wire_bytes pages);
 // A Reply with no body.
 wire_bytes encode_outcome(encoder *self, uint64_t id, reason_code reason, const char *detail);
-wire_bytes encode_authenticated(encoder *self, uint64_t id, uint64_t boot_id, uint64_t now);
+wire_bytes encode_authenticated(encoder *self, uint64_t id, uint64_t boot_id, uint64_t now,
+                                uint32_t lost_time);
+wire_bytes encode_export(encoder *self, uint64_t id, wire_bytes data);
 wire_bytes encode_ticket(encoder *self, uint64_t id, wire_bytes ticket);

@@ -55,3 +55,11 @@ wire_bytes encode_goodbye(encoder *self, reason_code reason, const char *detail)
     goodbye.detail = wire_text(self, detail);
     return FINISH(self, GOODBYE, .goodbye = &goodbye);
 }
+
+wire_bytes encode_moved(encoder *self, const char *address, const char *detail) {
+    Navgate__V1__Goodbye goodbye = NAVGATE__V1__GOODBYE__INIT;
+    goodbye.reason = NAVGATE__V1__REASON__REASON_MOVED;
+    goodbye.detail = (char *)detail;
+    goodbye.address = (char *)address;
+    return FINISH(self, GOODBYE, .goodbye = &goodbye);
+}

@@ -247,11 +247,20 @@ wire_bytes encode_outcome(encoder *self, uint64_t id, reason_code reason, const 
     return finish_reply(self, id, &reply);
 }
 
-wire_bytes encode_authenticated(encoder *self, uint64_t id, uint64_t boot_id, uint64_t now) {
+wire_bytes encode_authenticated(encoder *self, uint64_t id, uint64_t boot_id, uint64_t now,
+                                uint32_t lost_time) {
     Navgate__V1__Reply reply = NAVGATE__V1__REPLY__INIT;
     SET_BODY(&reply, REPLY, AUTHENTICATED, authenticated, PART(self, Authenticated, AUTHENTICATED));
     reply.authenticated->boot_id = boot_id;
     reply.authenticated->server_time = now;
+    reply.authenticated->lost_time = lost_time;
+    return finish_reply(self, id, &reply);
+}
+
+wire_bytes encode_export(encoder *self, uint64_t id, wire_bytes data) {
+    Navgate__V1__Reply reply = NAVGATE__V1__REPLY__INIT;
+    SET_BODY(&reply, REPLY, SNAPSHOT, snapshot, PART(self, Snapshot, SNAPSHOT));
+    reply.snapshot->data = (ProtobufCBinaryData){data.size, (uint8_t *)data.data};
     return finish_reply(self, id, &reply);
 }
 

@@ -52,7 +52,7 @@ void inbox_item_open(const inbox_item *item, decode_arena *arena, decoded_input 
     *out = (decoded_input){.input.kind = item->kind};
     problem ignored;
     if (item->has_message)
-        (is_request(item->kind) ? decode_request : decode_client_message)(
+        (item->player_id ? decode_client_message : decode_request)(
             arena, (wire_bytes){item->bytes, item->size}, out, &ignored);
     room_input *input = &out->input;
     ASSERT(input->kind == item->kind);

@@ -134,7 +134,8 @@ static void flush(void *carrier) {
 
 void connection_abort(connection *self, reason_code reason, const char *detail) {
     host_end(&self->peer, reason, detail);
-    write_queued(self);
+    if (!self->peer.awaits_write)
+        write_queued(self);
     close_now(self);
 }
 

@@ -9,7 +9,7 @@ static const char *const reason_names[REASON_COUNT] = {
     "none",           "malformed",    "unauthorized",    "not_found",   "already_exists",
     "limit_exceeded", "map_mismatch", "stale_version",   "stale_epoch", "strategy_forbidden",
     "immobile",       "off_mesh",     "incomplete_path", "overloaded",  "timed_out",
-    "replaced",       "removed",      "shutting_down",
+    "replaced",       "removed",      "shutting_down",   "moved",
 };
 
 const char *strategy_name(uint32_t strategy) {

@@ -57,6 +57,7 @@ typedef enum reason_code {
     REASON_REPLACED,
     REASON_REMOVED,
     REASON_SHUTTING_DOWN,
+    REASON_MOVED,
     REASON_COUNT,
 } reason_code;
 

@@ -36,7 +36,8 @@ tests:
       - {series: 'process_open_fds{job="navgate"}', values: 1000x30}
       - {series: 'process_max_fds{job="navgate"}', values: 1024x30}
       - {series: navgate_journals_cut_short_total, values: 0+1x30}
+      - {series: navgate_state_write_failures_total, values: 0+1x30}
     promql_expr_test:
       - expr: count(ALERTS{alertstate="firing"})
         eval_time: 30m
-        exp_samples: [{labels: '{}', value: 9}]
+        exp_samples: [{labels: '{}', value: 10}]

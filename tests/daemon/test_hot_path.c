@@ -153,6 +153,9 @@ TEST(a_buffer_that_grew_for_one_long_message_is_not_kept_for_short_ones) {
     bare.schedule.now++;
     deliver(&bare.control, NAVGATE_REQUEST("r", get_room));
     assert_true(bare.control.out.capacity > 8192);
+    // The listing has used up the room's share of that millisecond.
+    bare.schedule.now++;
+    schedule_run(&bare.schedule);
     ask(NAVGATE_REQUEST("r", get_agent, .agent_id = 1));
     ask(NAVGATE_REQUEST("r", get_agent, .agent_id = 1));
     assert_in_range(bare.control.out.capacity, 1, 1024);

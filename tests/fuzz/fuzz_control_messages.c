@@ -12,8 +12,10 @@ static void take_step(live_world *world) {
         live_pass_time(world);
     else if (choice < 58)
         live_finish_job(world);
-    else if (choice < 63)
+    else if (choice < 62)
         live_reconnect(world, &world->peers[choice % LIVE_PEERS]);
+    else if (choice < 63)
+        live_move_room(world);
     else
         live_send_garbage(world, control);
 }

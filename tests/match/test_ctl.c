@@ -57,6 +57,8 @@ TEST(every_request_can_be_made) {
         {"remove_zone r zone_id=4", ""},
         {"find_agents r shape.center=6,0,7 shape.radius=90 shape.height=9", "agent_ids: 1\n"},
         {"change_map r map=flat", "map: flat\n"},
+        {"export_room r", "data: "},
+        {"resume_room r", ""},
         {"despawn_agent r agent_id=1", ""},
         {"remove_player r player_id=1", ""},
         {"close_room r", ""},
@@ -71,8 +73,8 @@ TEST(every_request_can_be_made) {
         assert_int_equal(!*output, !*lines[i][1]);
     }
     cJSON *listed = cJSON_Parse(output_of(CTL("list", "--json")));
-    // Two are made twice, and watch_room not at all.
-    assert_int_equal(cJSON_GetArraySize(listed), COUNT_OF(lines) - 2 + 1);
+    // Two are made twice, and watch_room and import_room have tests of their own.
+    assert_int_equal(cJSON_GetArraySize(listed), COUNT_OF(lines) - 2 + 2);
     cJSON_Delete(listed);
     assert_contains(output_of(CTL("list")), "set_speed ROOM\n    agent_id=N\n");
 }

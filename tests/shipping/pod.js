@@ -33,5 +33,7 @@ for (const container of pod.spec.containers) {
   const mount = container.volumeMounts.find(({name}) => name === "control");
   assert.equal(`${mount.mountPath}/secret`, config.control_secret_file);
 }
+const state = sidecar.volumeMounts.find(({name}) => name === "state");
+assert.equal(path.dirname(config.state_directory), state.mountPath);
 assert.equal(config.listen.tls.control, false, "The battle server has no certificate to trust");
 console.log(JSON.stringify(config));

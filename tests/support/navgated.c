@@ -295,13 +295,23 @@ void navgated_kill(navgated *daemon) {
         fail_showing(daemon->log_path, "the daemon ran until it was killed");
 }
 
-void navgated_restart(navgated *daemon) {
+static void spawn_in_place_of(const navgated *daemon, navgated *next) {
     cJSON *config = cJSON_Parse(text_so_far(daemon->config_path));
     cJSON *listen = cJSON_GetObjectItem(config, "listen");
     cJSON_ReplaceItemInObject(listen, "clients", cJSON_CreateString(daemon->clients));
     cJSON_ReplaceItemInObject(listen, "control", cJSON_CreateString(daemon->control));
     cJSON_ReplaceItemInObject(listen, "admin", cJSON_CreateString(daemon->admin));
-    write_config(daemon, config);
-    navgated_spawn(daemon, NULL);
+    write_config(next, config);
+    navgated_spawn(next, NULL);
+}
+
+void navgated_restart(navgated *daemon) {
+    spawn_in_place_of(daemon, daemon);
     navgated_await_ready(daemon);
+}
+
+navgated *navgated_succeed(const navgated *daemon) {
+    navgated *next = navgated_new();
+    spawn_in_place_of(daemon, next);
+    return next;
 }

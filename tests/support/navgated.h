@@ -58,6 +58,8 @@ void navgated_stop_or_exit(navgated *daemon);
 void navgated_kill(navgated *daemon);
 // Starts one that has exited again, on the ports that it had.
 void navgated_restart(navgated *daemon);
+// Starts another with the same config and ports, and does not wait for it.
+navgated *navgated_succeed(const navgated *daemon);
 
 // Any program, with both outputs in a file; it is killed when the test program exits.
 pid_t background_start(const char *const *arguments, const char *output_path,

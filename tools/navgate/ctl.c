@@ -1,6 +1,9 @@
 #include <string.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/utf8.h"
+#include "host/limits.h"
 #include "navgate/ctl/fields.h"
 #include "navgate/login.h"
 #include "navgate/terminal.h"
@@ -101,11 +104,23 @@ static void on_failure(void *context, const navgate_error *error) {
         talk->status = command_fail(talk->call, "%s", error->text);
 }
 
+static void save_snapshot(conversation *talk, ProtobufCBinaryData data) {
+    const char *path = option_text(talk->call, "file");
+    problem why;
+    if (!file_write_privately(path, data.data, data.len, &why))
+        talk->status = command_fail(talk->call, "%s", why.text);
+    else
+        show_reply(talk->call, &(NavgateReply)NAVGATE__V1__REPLY__INIT);
+}
+
 static void on_reply(void *context, const NavgateReply *reply, const navgate_error *error) {
     conversation *talk = context;
     talk->answered = true;
     if (error)
         on_failure(talk, error);
+    else if (reply->body_case == NAVGATE__V1__REPLY__BODY_SNAPSHOT &&
+             option_text(talk->call, "file"))
+        save_snapshot(talk, reply->snapshot->data);
     else
         show_reply(talk->call, reply);
 }
@@ -140,7 +155,8 @@ static void converse(conversation *talk, login *access, const NavgateRequest *re
     }
     // Watching comes first if it can, so as not to miss the request's own events.
     const NavgateRequest *watch = NAVGATE_REQUEST(request->room, watch_room);
-    bool creates = request->body_case == NAVGATE__V1__REQUEST__BODY_CREATE_ROOM;
+    bool creates = request->body_case == NAVGATE__V1__REQUEST__BODY_CREATE_ROOM ||
+                   request->body_case == NAVGATE__V1__REQUEST__BODY_IMPORT_ROOM;
     if (talk->following && !creates)
         navgate_request(control, watch, NULL, NULL, NULL);
     navgate_request(control, request, on_reply, talk, NULL);
@@ -170,12 +186,40 @@ static int send_request(const invocation *call, const NavgateRequest *request) {
     return talk.status;
 }
 
+// An export may close its room, so the place for its file is tried first.
+static bool can_save(const char *path, problem *why) {
+    char *trial = memory_format("%s.trial", path), *inside = memory_format("%s/.", path);
+    bool ok = (access(inside, F_OK) != 0 || FAIL(why, "%s: it is a folder; name a file", path)) &&
+              file_write_privately(trial, NULL, 0, why) && unlink(trial) == 0;
+    free(trial);
+    free(inside);
+    return ok;
+}
+
+static int send_with_file(const invocation *call, NavgateRequest *request) {
+    const char *path = option_text(call, "file");
+    problem why;
+    file_bytes file;
+    if (!path)
+        return send_request(call, request);
+    if (request->body_case == NAVGATE__V1__REQUEST__BODY_EXPORT_ROOM)
+        return can_save(path, &why) ? send_request(call, request)
+                                    : command_fail(call, "%s", why.text);
+    if (request->body_case != NAVGATE__V1__REQUEST__BODY_IMPORT_ROOM)
+        return command_misuse(call, "--file is only for export_room and import_room");
+    if (!file_read(path, EXPORT_LIMIT, &file, &why))
+        return command_fail(call, "%s", why.text);
+    free(request->import_room->data.data);
+    request->import_room->data = (ProtobufCBinaryData){file.size, file.data};
+    return send_request(call, request);
+}
+
 static int run(const invocation *call) {
     if (strcmp(call->operands.items[0], "list") == 0)
         return list_requests(call);
     NavgateRequest *request = (NavgateRequest *)message_new(&navgate__v1__request__descriptor);
     problem why;
-    int status = fill_request(call, request, &why) ? send_request(call, request)
+    int status = fill_request(call, request, &why) ? send_with_file(call, request)
                                                    : command_misuse(call, "%s", why.text);
     navgate_free(request);
     return status;
@@ -196,12 +240,14 @@ static const command ctl = {
     .example = "navgate ctl create_room match-1 map=arena\n"
                "navgate ctl spawn_agent match-1 agent_id=1 position=5,0,10 speed=5\n"
                "navgate ctl move_agent match-1 agent_id=1 strategy=nav_move target=15,0,10\n"
+               "navgate ctl export_room match-1 --file match-1.room\n"
                "navgate ctl watch_room match-1 --json",
     .options =
         (const command_option[]){
             LOGIN_OPTIONS,
             {"follow", NULL, "Go on to print the room's events", 'f'},
             {"count", "EVENTS", "Follow, and stop after this many events", 'n'},
+            {"file", "FILE", "Where export_room saves the room, and import_room finds it", 0},
             {0},
         },
     .has_json = true,

@@ -107,6 +107,9 @@ static void catch_up(battle *game, const Navgate__V1__Room *room) {
     }
     SEND(game, NULL, NULL, remove_zone, .zone_id = AGGRO_ZONE);
     set_aggro_zone(game);
+    // After a crash, a real game would first send again whatever the listing lacks.
+    if (navgate_lost_time(game->control))
+        SEND(game, NULL, NULL, resume_room);
     printf("back in the running room\n");
 }
 

@@ -21,6 +21,7 @@ static navgate_connection *open_with(const navgate_options *options, const Proto
         return NULL;
     navgate_connection *connection = NEW(navgate_connection, 1);
     *connection = (navgate_connection){.options = *options, .link = link, .is_game = is_game};
+    connection->address = memory_format("%s", options->address);
     if (options->timeout_ms == 0)
         connection->options.timeout_ms = DEFAULT_TIMEOUT_MS;
     if (options->ping_ms == 0)
@@ -78,6 +79,7 @@ void caller_release(navgate_connection *connection) {
     array_free(&connection->held);
     array_free(&connection->resume_ticket);
     id_map_free(&connection->foreign_agents);
+    free(connection->address);
     free(connection->ended);
     free(connection);
 }
@@ -104,6 +106,14 @@ const navgate_error *navgate_ended(const navgate_connection *connection) {
 
 uint64_t navgate_boot_id(const navgate_connection *control) {
     return control->boot_id;
+}
+
+uint32_t navgate_lost_time(const navgate_connection *control) {
+    return control->lost_time;
+}
+
+const char *navgate_moved_to(const navgate_connection *game) {
+    return game->ended && game->ended->reason == NAVGATE_REASON(MOVED) ? game->address : NULL;
 }
 
 uint32_t navgate_player_id(const navgate_connection *game) {

@@ -47,6 +47,7 @@ static void take_control_message(navgate_connection *control,
         take_reply(control, reply);
     } else if (reply && reply->body_case == NAVGATE__V1__REPLY__BODY_AUTHENTICATED) {
         control->boot_id = reply->authenticated->boot_id;
+        control->lost_time = reply->authenticated->lost_time;
         caller_log_in(control);
         tell_ready(control);
     } else if (!control->logged_in) {
@@ -84,10 +85,18 @@ static void take_rejection(navgate_connection *game, const Navgate__V1__MoveReje
     caller_answer(game, entry, NULL, rejected->current, &error);
 }
 
+static void take_goodbye(navgate_connection *game, const Navgate__V1__Goodbye *goodbye) {
+    if (*goodbye->address) {
+        free(game->address);
+        game->address = memory_format("%s", goodbye->address);
+    }
+    end_with_refusal(game, goodbye->reason, goodbye->detail);
+}
+
 static void take_server_message(navgate_connection *game, const NavgateServerMessage *message) {
     bool is_welcome = message->body_case == NAVGATE_SERVER(WELCOME);
     if (message->body_case == NAVGATE_SERVER(GOODBYE)) {
-        end_with_refusal(game, message->goodbye->reason, message->goodbye->detail);
+        take_goodbye(game, message->goodbye);
     } else if (is_welcome == game->logged_in) {
         end_with_bad_frame(game, is_welcome ? "a second Welcome" : "it is no answer to the login");
         return;

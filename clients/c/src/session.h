@@ -14,7 +14,8 @@ struct navgate_connection {
     navgate_error *ended; // NULL while it lasts.
     uint64_t due;         // When the login times out; after it, when a game connection pings.
     uint64_t boot_id;
-    uint32_t player_id;
+    uint32_t lost_time, player_id;
+    char *address; // Its own, until a Goodbye names another.
     byte_array resume_ticket;
     // Those in view that others own. Their Moves carry their owners' sequences.
     id_map foreign_agents;

@@ -96,6 +96,10 @@ static void hear_as_control(live_world *self, live_peer *peer,
     live_insist(!reply->id || strike_off(peer, reply->id) || self->is_garbled,
                 "a reply is the one answer to a request");
     live_insist(!reply->reason || *reply->detail, "a refusal is explained");
+    if (reply->body_case == NAVGATE__V1__REPLY__BODY_SNAPSHOT) {
+        self->exported.count = 0;
+        bytes_append(&self->exported, reply->snapshot->data.data, reply->snapshot->data.len);
+    }
     if (reply->body_case == NAVGATE__V1__REPLY__BODY_TICKET && self->admitting)
         keep_ticket(live_player(self, self->admitting), reply->ticket->ticket);
 }
@@ -128,6 +132,11 @@ static void release(live_peer *peer) {
 }
 
 static void end_pass(live_world *self) {
+    while (self->imports.count) {
+        room_arrival *arrival = self->imports.items[--self->imports.count];
+        arrival_run(arrival);
+        host_import_done(self->host, arrival);
+    }
     schedule_run(&self->schedule);
     for (host_peer *pending; (pending = host_next_pending(self->host));) {
         live_peer *peer = OWNER_OF(pending, live_peer, hosted);
@@ -175,7 +184,7 @@ static uint32_t player_id_of(live_world *self, const live_peer *peer) {
     return (uint32_t)(peer - live_player(self, 1)) + 1;
 }
 
-static void connect_player(live_world *self, live_peer *peer, bool resumes, uint32_t map) {
+void live_connect_player(live_world *self, live_peer *peer, bool resumes, uint32_t map) {
     uint32_t id = player_id_of(self, peer);
     if (!resumes) {
         self->admitting = id;
@@ -194,7 +203,7 @@ void live_reconnect(live_world *self, live_peer *peer) {
     if (peer < live_player(self, 1))
         connect_control(self, peer);
     else
-        connect_player(self, peer, way % 2, way >= 6);
+        live_connect_player(self, peer, way % 2, way >= 6);
 }
 
 // True if it needs an answer.
@@ -248,6 +257,13 @@ void live_pass_time(live_world *self) {
     end_pass(self);
 }
 
+void live_move_room(live_world *self) {
+    LIVE_REQUEST(self, export_room, .successor = "here:1");
+    LIVE_REQUEST(self, import_room, .data = {self->exported.count, self->exported.items});
+    self->schedule.now++;
+    end_pass(self);
+}
+
 void live_finish_job(live_world *self) {
     if (!self->jobs.count)
         return;
@@ -266,6 +282,10 @@ static void keep_job(void *context, uint64_t room_serial, room_job *job) {
     array_push(&((live_world *)context)->jobs, {room_serial, job});
 }
 
+static void keep_import(void *context, room_arrival *arrival) {
+    array_push(&((live_world *)context)->imports, arrival);
+}
+
 static bool refuse_reload(void *context, request_tag tag) {
     (void)context, (void)tag;
     return false;
@@ -281,7 +301,7 @@ static void begin_match(live_world *self) {
                  .team_vision = vision / 2 % 2 > 0, .walls_block_sight = vision >= 4);
     connect_control(self, &self->peers[1]);
     for (uint32_t id = 1; id <= LIVE_PLAYERS; id++)
-        connect_player(self, live_player(self, id), false, 0);
+        live_connect_player(self, live_player(self, id), false, 0);
     for (uint32_t i = 0; i < COUNT_OF(starts); i++)
         LIVE_REQUEST(self, spawn_agent, .agent_id = i + 1, .owner = i % LIVE_PLAYERS + 1,
                      .profile = profiles[i], .speed = 5000,
@@ -305,7 +325,8 @@ live_world *live_world_open(const uint8_t *data, size_t size) {
                         .metrics = &self->metrics,
                         .context = self,
                         .run_job = keep_job,
-                        .reload = refuse_reload};
+                        .reload = refuse_reload,
+                        .run_import = keep_import};
     self->host = host_new(&setup, maps, &secret);
     begin_match(self);
     return self;
@@ -349,6 +370,8 @@ void live_world_close(live_world *self) {
     live_insist(schedule_next(&self->schedule) == DEADLINE_NEVER, "no timer is left");
     live_insist(map_generations_alive() == generations_at_rest, "no map is left");
     array_free(&self->jobs);
+    array_free(&self->imports);
+    array_free(&self->exported);
     schedule_free(&self->schedule);
     free(self);
 }

@@ -34,6 +34,8 @@ typedef struct live_world {
     schedule schedule;
     metrics metrics;
     ARRAY(live_job) jobs;
+    ARRAY(room_arrival *) imports;
+    byte_array exported;         // The latest snapshot.
     live_peer peers[LIVE_PEERS]; // Controls, then players.
     uint32_t admitting;          // The player whose ticket is on its way.
     bool is_garbled;             // This run may send garbage, so answers cannot be counted.
@@ -51,6 +53,9 @@ void live_world_close(live_world *self);
 #define LIVE_REQUEST(self, ...) live_request(self, NAVGATE_REQUEST("r", __VA_ARGS__))
 void live_request(live_world *self, NavgateRequest *request);
 
+// With the ticket that it has if it `resumes`. `map` is 0 for the arena's version.
+void live_connect_player(live_world *self, live_peer *peer, bool resumes, uint32_t map);
+
 // Each of these reads its choices from the script.
 
 // A message that fits the peer's port; a peer that has ended connects again instead.
@@ -60,6 +65,8 @@ void live_send_garbage(live_world *self, live_peer *from);
 // Drops the connection and makes a new one.
 void live_reconnect(live_world *self, live_peer *peer);
 void live_pass_time(live_world *self);
+// Exports the room, which closes it, and imports it again.
+void live_move_room(live_world *self);
 // Any of those that are out, run or given up on.
 void live_finish_job(live_world *self);
 

@@ -79,6 +79,19 @@ static void bench_journals(void) {
            cost.microseconds[1], cost.microseconds[0], cost.ratio);
 }
 
+static void bench_checkpoints(const char *where, uint32_t rooms) {
+    rig pair[] = {rig_start(DAEMON, field, ""),
+                  rig_start(DAEMON, field, ", 'state_directory': 'state'")};
+    fill(&pair[0], rooms);
+    fill(&pair[1], rooms);
+    comparison cost = compare(pair);
+    rig_stop(&pair[0]);
+    rig_stop(&pair[1]);
+    printf("| With `state_directory` in %s, against without | | %.1f / %.1f us |", where,
+           cost.microseconds[1], cost.microseconds[0]);
+    print_verdict(cost.ratio, "x", 1.05, 0);
+}
+
 typedef struct crowd {
     comparison cost;
     double kilobytes_a_player;
@@ -118,6 +131,8 @@ int main(int argc, char **argv) {
          "|\n|---|---|---|---|---|---|---|");
     bench_move();
     bench_journals();
+    bench_checkpoints("30 rooms", FEW_ROOMS);
+    bench_checkpoints("500 rooms", MANY_ROOMS / 2);
     bench_crowd();
     printf("\nnavgated committed %llu moves, corrected %llu of them and refused %llu.\n",
            (unsigned long long)moved, (unsigned long long)corrected, (unsigned long long)refused);

@@ -80,9 +80,15 @@ bool navgate_is_ready(const navgate_connection *connection);
 const navgate_error *navgate_ended(const navgate_connection *connection);
 // These are zero until the login, and stay after the end.
 uint64_t navgate_boot_id(const navgate_connection *control);
+// Milliseconds that the daemon's rooms may have lost in a crash; 0 if there was none.
+uint32_t navgate_lost_time(const navgate_connection *control);
 uint32_t navgate_player_id(const navgate_connection *game);
 // The bytes belong to the connection.
 ProtobufCBinaryData navgate_resume_ticket(const navgate_connection *game);
+// NULL unless it ended with the reason MOVED. Then: where to show the resume ticket, which is this
+// connection's own address after a restart. Try again while that is unreachable or says OVERLOADED;
+// and if it is another address, while it says UNAUTHORIZED. The text belongs to the connection.
+const char *navgate_moved_to(const navgate_connection *game);
 
 // Sending. Each queues a message; false means that it did not, and that no handler will run.
 // Otherwise the handler runs exactly once. Its `error` is NULL on success, and its message is NULL

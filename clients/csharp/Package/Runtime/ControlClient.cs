@@ -37,8 +37,8 @@ namespace Navgate
         public event Action<NavgateException>? Dropped;
 
         /// <summary>
-        /// Connected again, and watching the same rooms. True means that the daemon has restarted meanwhile, so
-        /// every room must be made again.
+        /// Connected again, and watching the same rooms. True means that the daemon has restarted and kept no room,
+        /// so every room must be made again. After false, see <see cref="LostTime"/>.
         /// </summary>
         public event Action<bool>? Resumed;
 
@@ -47,8 +47,14 @@ namespace Navgate
 
         public ConnectionState State => _life.IsCancellationRequested ? ConnectionState.Closed : _state;
 
-        /// <summary>Differs after each restart of the daemon.</summary>
+        /// <summary>Differs after a restart that kept no room.</summary>
         public ulong BootId => _session!.BootId;
+
+        /// <summary>
+        /// Milliseconds that the rooms may have lost in a crash of the daemon; 0 if there was none. Mend each room, then
+        /// send it ResumeRoom.
+        /// </summary>
+        public uint LostTime => _session!.LostTime;
 
         /// <param name="endpoint">The daemon's control port.</param>
         /// <param name="secret">The text of its control_secret_file.</param>
@@ -77,6 +83,7 @@ namespace Navgate
         public async Task<Reply> SendAsync(Request request, CancellationToken cancellation = default)
         {
             (string room, Request.BodyOneofCase kind) = (request.Room, request.BodyCase);
+            bool closes = kind == Request.BodyOneofCase.CloseRoom || request.ExportRoom?.Successor.Length > 0;
             Reply reply = await _session!.AskAsync(request, cancellation).ConfigureAwait(false);
             if (kind == Request.BodyOneofCase.WatchRoom)
             {
@@ -85,7 +92,7 @@ namespace Navgate
                     _watchedRooms.Add(room);
                 }
             }
-            else if (kind == Request.BodyOneofCase.CloseRoom)
+            else if (closes)
             {
                 Forget(room);
             }
@@ -150,7 +157,8 @@ namespace Navgate
                     }
                     Enter(ConnectionState.Resuming, () => Dropped?.Invoke(cause));
                     ulong bootId = BootId;
-                    await Resumption.RetryAsync(ResumeAsync, _settings.ResumeTimeout, _life.Token).ConfigureAwait(false);
+                    await Resumption.RetryAsync(ResumeAsync, error => error.IsPassing, _settings.ResumeTimeout, _life.Token)
+                        .ConfigureAwait(false);
                     bool restarted = BootId != bootId;
                     Enter(ConnectionState.Connected, () => Resumed?.Invoke(restarted));
                 }

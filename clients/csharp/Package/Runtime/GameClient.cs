@@ -46,6 +46,9 @@ namespace Navgate
         /// <summary>A ticket for <see cref="ConnectAsync"/>, should the game have to start over.</summary>
         public ByteString ResumeTicket => _session.Ticket;
 
+        /// <summary>Where that ticket is good. It changes when the room moves to another daemon.</summary>
+        public Endpoint Endpoint => _session.Endpoint;
+
         /// <param name="endpoint">The daemon's client port.</param>
         /// <param name="ticket">From the battle server's AdmitPlayer.</param>
         /// <param name="mapVersion">Of the navmesh that the game loaded, as <c>navgate inspect</c> prints it.</param>

@@ -42,7 +42,7 @@ namespace Navgate
         /// <summary>Whether connecting again could help.</summary>
         internal bool IsPassing => Failure switch
         {
-            Failure.Refused => Reason is Reason.TimedOut or Reason.Overloaded or Reason.LimitExceeded,
+            Failure.Refused => Reason is Reason.TimedOut or Reason.Overloaded or Reason.LimitExceeded or Reason.Moved,
             Failure.Tls or Failure.Malformed => false,
             _ => true,
         };

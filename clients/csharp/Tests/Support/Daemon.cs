@@ -20,9 +20,10 @@ namespace Navgate.Tests
         private readonly DirectoryInfo _folder = Directory.CreateTempSubdirectory("navgate");
         private readonly Dictionary<string, string> _mapVersions = [];
         private readonly Authority? _tls;
+        private readonly JsonObject _config;
         private Process _process = null!;
 
-        public Daemon(Authority? tls = null)
+        public Daemon(Authority? tls = null, bool keepsState = false)
         {
             _tls = tls;
             var listen = new JsonObject { ["clients"] = "127.0.0.1:0", ["control"] = "127.0.0.1:0", ["admin"] = "127.0.0.1:0" };
@@ -37,12 +38,16 @@ namespace Navgate.Tests
             Write("grid.json", GridManifest);
             Write("field.obj", "v 0 0 0\nv 0 0 40\nv 40 0 40\nv 40 0 0\nf 1 2 3 4\n");
             Write("harbour.json", HarbourManifest);
-            Write("config.json", new JsonObject
+            _config = new JsonObject
             {
                 ["listen"] = listen,
                 ["control_secret_file"] = "secret",
                 ["maps"] = new JsonObject { ["grid"] = "grid.json", ["field"] = "field.obj", ["harbour"] = "harbour.json", ["arena"] = Path.GetFullPath("navdata/arena.json") },
-            }.ToJsonString());
+            };
+            if (keepsState)
+            {
+                _config["state_directory"] = "state";
+            }
             try
             {
                 Start();
@@ -92,6 +97,16 @@ namespace Navgate.Tests
             Start();
         }
 
+        /// <summary>Comes back on the same ports, after SIGKILL or SIGTERM.</summary>
+        public void RestartInPlace(bool kills)
+        {
+            using Process signal = Process.Start("sh", ["-c", $"kill -{(kills ? "KILL" : "TERM")} {_process.Id}"]);
+            _process.WaitForExit();
+            _config["listen"]!["clients"] = $"127.0.0.1:{ClientPort}";
+            _config["listen"]!["control"] = $"127.0.0.1:{ControlPort}";
+            Start();
+        }
+
         public void Dispose()
         {
             Control?.Dispose();
@@ -103,6 +118,7 @@ namespace Navgate.Tests
 
         private void Start()
         {
+            Write("config.json", _config.ToJsonString());
             string program = Path.Combine(Environment.GetEnvironmentVariable("NAVGATE_BIN") ?? "build/bin", "navgated");
             _process = Process.Start(new ProcessStartInfo(program, ["--config", Path.Combine(_folder.FullName, "config.json")])
             {

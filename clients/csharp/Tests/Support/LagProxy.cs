@@ -35,6 +35,8 @@ namespace Navgate.Tests
 
         public int TargetPort { get; set; }
 
+        public int AcceptedCount { get; private set; }
+
         public int StallCount { get; private set; }
 
         /// <summary>Stalls every connection, and returns when that will end.</summary>
@@ -84,6 +86,7 @@ namespace Navgate.Tests
         private void Accept()
         {
             Socket client = _listener.Accept();
+            AcceptedCount++;
             var server = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);
             client.NoDelay = server.NoDelay = true;
             _lanes[client] = new Lane(client, server) { NextStall = _stallsByItself ? LocalClock.Now + (4 * _random.NextDouble()) : double.MaxValue };

@@ -47,9 +47,9 @@ namespace Navgate.V1 {
             "Lm5hdmdhdGUudjEuUmVhc29uEiEKB2N1cnJlbnQYBCABKAsyEC5uYXZnYXRl",
             "LnYxLk1vdmUiHQoJQWdlbnRHb25lEhAKCGFnZW50X2lkGAEgASgNIhsKBFBp",
             "bmcSEwoLY2xpZW50X3RpbWUYASABKAQiMAoEUG9uZxITCgtjbGllbnRfdGlt",
-            "ZRgBIAEoBBITCgtzZXJ2ZXJfdGltZRgCIAEoBCI9CgdHb29kYnllEiIKBnJl",
+            "ZRgBIAEoBBITCgtzZXJ2ZXJfdGltZRgCIAEoBCJOCgdHb29kYnllEiIKBnJl",
             "YXNvbhgBIAEoDjISLm5hdmdhdGUudjEuUmVhc29uEg4KBmRldGFpbBgCIAEo",
-            "CWIGcHJvdG8z"));
+            "CRIPCgdhZGRyZXNzGAMgASgJYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
@@ -62,7 +62,7 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AgentGone), global::Navgate.V1.AgentGone.Parser, new[]{ "AgentId" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Ping), global::Navgate.V1.Ping.Parser, new[]{ "ClientTime" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Pong), global::Navgate.V1.Pong.Parser, new[]{ "ClientTime", "ServerTime" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Goodbye), global::Navgate.V1.Goodbye.Parser, new[]{ "Reason", "Detail" }, null, null, null, null)
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Goodbye), global::Navgate.V1.Goodbye.Parser, new[]{ "Reason", "Detail", "Address" }, null, null, null, null)
           }));
     }
     #endregion
@@ -2824,6 +2824,7 @@ namespace Navgate.V1 {
     public Goodbye(Goodbye other) : this() {
       reason_ = other.reason_;
       detail_ = other.detail_;
+      address_ = other.address_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -2857,6 +2858,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "address" field.</summary>
+    public const int AddressFieldNumber = 3;
+    private string address_ = "";
+    /// <summary>
+    /// With REASON_MOVED: where to resume. Empty: the same place.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Address {
+      get { return address_; }
+      set {
+        address_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -2874,6 +2890,7 @@ namespace Navgate.V1 {
       }
       if (Reason != other.Reason) return false;
       if (Detail != other.Detail) return false;
+      if (Address != other.Address) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -2883,6 +2900,7 @@ namespace Navgate.V1 {
       int hash = 1;
       if (Reason != global::Navgate.V1.Reason.None) hash ^= Reason.GetHashCode();
       if (Detail.Length != 0) hash ^= Detail.GetHashCode();
+      if (Address.Length != 0) hash ^= Address.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -2909,6 +2927,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(18);
         output.WriteString(Detail);
       }
+      if (Address.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteString(Address);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2927,6 +2949,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(18);
         output.WriteString(Detail);
       }
+      if (Address.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteString(Address);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2942,6 +2968,9 @@ namespace Navgate.V1 {
       }
       if (Detail.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeStringSize(Detail);
+      }
+      if (Address.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Address);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -2960,6 +2989,9 @@ namespace Navgate.V1 {
       }
       if (other.Detail.Length != 0) {
         Detail = other.Detail;
+      }
+      if (other.Address.Length != 0) {
+        Address = other.Address;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -2984,6 +3016,10 @@ namespace Navgate.V1 {
             Detail = input.ReadString();
             break;
           }
+          case 26: {
+            Address = input.ReadString();
+            break;
+          }
         }
       }
     #endif
@@ -3005,6 +3041,10 @@ namespace Navgate.V1 {
           }
           case 18: {
             Detail = input.ReadString();
+            break;
+          }
+          case 26: {
+            Address = input.ReadString();
             break;
           }
         }

@@ -25,7 +25,7 @@ namespace Navgate.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "ChhuYXZnYXRlL3YxL2NvbnRyb2wucHJvdG8SCm5hdmdhdGUudjEaFW5hdmdh",
-            "dGUvdjEvbW92ZS5wcm90byLXCwoHUmVxdWVzdBIKCgJpZBgBIAEoBBIMCgRy",
+            "dGUvdjEvbW92ZS5wcm90byLdDAoHUmVxdWVzdBIKCgJpZBgBIAEoBBIMCgRy",
             "b29tGAIgASgJEjAKDGF1dGhlbnRpY2F0ZRgDIAEoCzIYLm5hdmdhdGUudjEu",
             "QXV0aGVudGljYXRlSAASIwoGcmVsb2FkGAQgASgLMhEubmF2Z2F0ZS52MS5F",
             "bXB0eUgAEi0KC2NyZWF0ZV9yb29tGAogASgLMhYubmF2Z2F0ZS52MS5DcmVh",
@@ -34,141 +34,148 @@ namespace Navgate.V1 {
             "Cgp3YXRjaF9yb29tGA0gASgLMhEubmF2Z2F0ZS52MS5FbXB0eUgAEi8KDGFk",
             "bWl0X3BsYXllchgOIAEoCzIXLm5hdmdhdGUudjEuQWRtaXRQbGF5ZXJIABIx",
             "Cg1yZW1vdmVfcGxheWVyGA8gASgLMhgubmF2Z2F0ZS52MS5SZW1vdmVQbGF5",
-            "ZXJIABItCgtzcGF3bl9hZ2VudBgUIAEoCzIWLm5hdmdhdGUudjEuU3Bhd25B",
-            "Z2VudEgAEi0KDWRlc3Bhd25fYWdlbnQYFSABKAsyFC5uYXZnYXRlLnYxLkFn",
-            "ZW50UmVmSAASKQoJZ2V0X2FnZW50GBYgASgLMhQubmF2Z2F0ZS52MS5BZ2Vu",
-            "dFJlZkgAEisKCm1vdmVfYWdlbnQYFyABKAsyFS5uYXZnYXRlLnYxLk1vdmVC",
-            "ZWdpbkgAEikKCXNldF9zcGVlZBgYIAEoCzIULm5hdmdhdGUudjEuU2V0U3Bl",
-            "ZWRIABIxCg1zZXRfY29uZGl0aW9uGBkgASgLMhgubmF2Z2F0ZS52MS5TZXRD",
-            "b25kaXRpb25IABIzCg5zZXRfdmlzaWJpbGl0eRgaIAEoCzIZLm5hdmdhdGUu",
-            "djEuU2V0VmlzaWJpbGl0eUgAEi0KC3NldF9wcm9maWxlGBsgASgLMhYubmF2",
-            "Z2F0ZS52MS5TZXRQcm9maWxlSAASIgoFZ3JhbnQYHCABKAsyES5uYXZnYXRl",
-            "LnYxLkdyYW50SAASLwoMcmV2b2tlX2dyYW50GB0gASgLMhcubmF2Z2F0ZS52",
-            "MS5SZXZva2VHcmFudEgAEikKCXNldF9vd25lchgeIAEoCzIULm5hdmdhdGUu",
-            "djEuU2V0T3duZXJIABIxCg1nZXRfcG9zaXRpb25zGB8gASgLMhgubmF2Z2F0",
-            "ZS52MS5HZXRQb3NpdGlvbnNIABIrCgpzZXRfdHJhaXRzGCAgASgLMhUubmF2",
-            "Z2F0ZS52MS5TZXRUcmFpdHNIABInCghzZXRfZG9vchgoIAEoCzITLm5hdmdh",
-            "dGUudjEuU2V0RG9vckgAEisKCnBsYWNlX3BhcnQYKSABKAsyFS5uYXZnYXRl",
-            "LnYxLlBsYWNlbWVudEgAEisKCmNoYW5nZV9tYXAYKiABKAsyFS5uYXZnYXRl",
-            "LnYxLkNoYW5nZU1hcEgAEjEKEGNoYW5nZV9vYnN0YWNsZXMYKyABKAsyFS5u",
-            "YXZnYXRlLnYxLk9ic3RhY2xlc0gAEjUKD3NhbXBsZV9wb3NpdGlvbhgyIAEo",
-            "CzIaLm5hdmdhdGUudjEuU2FtcGxlUG9zaXRpb25IABIoCglmaW5kX3BhdGgY",
-            "MyABKAsyEy5uYXZnYXRlLnYxLlNlZ21lbnRIABImCgdyYXljYXN0GDQgASgL",
-            "MhMubmF2Z2F0ZS52MS5TZWdtZW50SAASLwoMcmFuZG9tX3BvaW50GDUgASgL",
-            "MhcubmF2Z2F0ZS52MS5SYW5kb21Qb2ludEgAEi0KC2ZpbmRfYWdlbnRzGDYg",
-            "ASgLMhYubmF2Z2F0ZS52MS5GaW5kQWdlbnRzSAASJAoIc2V0X3pvbmUYPCAB",
-            "KAsyEC5uYXZnYXRlLnYxLlpvbmVIABIqCgtyZW1vdmVfem9uZRg9IAEoCzIT",
-            "Lm5hdmdhdGUudjEuWm9uZVJlZkgAQgYKBGJvZHkiYAoOQ29udHJvbE1lc3Nh",
-            "Z2USIgoFcmVwbHkYASABKAsyES5uYXZnYXRlLnYxLlJlcGx5SAASIgoFZXZl",
-            "bnQYAiABKAsyES5uYXZnYXRlLnYxLkV2ZW50SABCBgoEYm9keSLSAwoFUmVw",
-            "bHkSCgoCaWQYASABKAQSIgoGcmVhc29uGAIgASgOMhIubmF2Z2F0ZS52MS5S",
-            "ZWFzb24SDgoGZGV0YWlsGAMgASgJEjIKDWF1dGhlbnRpY2F0ZWQYBCABKAsy",
-            "GS5uYXZnYXRlLnYxLkF1dGhlbnRpY2F0ZWRIABInCghyb29tX21hcBgFIAEo",
-            "CzITLm5hdmdhdGUudjEuUm9vbU1hcEgAEiAKBHJvb20YBiABKAsyEC5uYXZn",
-            "YXRlLnYxLlJvb21IABIkCgZ0aWNrZXQYByABKAsyEi5uYXZnYXRlLnYxLlRp",
-            "Y2tldEgAEiIKBWFnZW50GAggASgLMhEubmF2Z2F0ZS52MS5BZ2VudEgAEiAK",
-            "BG1vdmUYCSABKAsyEC5uYXZnYXRlLnYxLk1vdmVIABIhCgVwb2ludBgKIAEo",
-            "CzIQLm5hdmdhdGUudjEuVmVjM0gAEiAKBHBhdGgYCyABKAsyEC5uYXZnYXRl",
-            "LnYxLlBhdGhIABIlCgdyYXlfaGl0GAwgASgLMhIubmF2Z2F0ZS52MS5SYXlI",
-            "aXRIABIqCglwb3NpdGlvbnMYDSABKAsyFS5uYXZnYXRlLnYxLlBvc2l0aW9u",
-            "c0gAQgYKBGJvZHki4gIKBUV2ZW50EgwKBHJvb20YASABKAkSIAoEbW92ZRgC",
-            "IAEoCzIQLm5hdmdhdGUudjEuTW92ZUgAEiYKB2Fycml2ZWQYAyABKAsyEy5u",
-            "YXZnYXRlLnYxLkFycml2ZWRIABIoCghwcmVzZW5jZRgEIAEoCzIULm5hdmdh",
-            "dGUudjEuUHJlc2VuY2VIABIqCgl2aW9sYXRpb24YBSABKAsyFS5uYXZnYXRl",
-            "LnYxLlZpb2xhdGlvbkgAEiMKBmNsb3NlZBgGIAEoCzIRLm5hdmdhdGUudjEu",
-            "RW1wdHlIABIqCglvYnN0YWNsZXMYByABKAsyFS5uYXZnYXRlLnYxLk9ic3Rh",
-            "Y2xlc0gAEigKCGNyb3NzaW5nGAggASgLMhQubmF2Z2F0ZS52MS5Dcm9zc2lu",
-            "Z0gAEigKCHNpZ2h0aW5nGAkgASgLMhQubmF2Z2F0ZS52MS5TaWdodGluZ0gA",
-            "QgYKBGJvZHkiBwoFRW1wdHkiHgoMQXV0aGVudGljYXRlEg4KBnNlY3JldBgB",
-            "IAEoCSI1Cg1BdXRoZW50aWNhdGVkEg8KB2Jvb3RfaWQYASABKAQSEwoLc2Vy",
-            "dmVyX3RpbWUYAiABKAQiXgoKQ3JlYXRlUm9vbRILCgNtYXAYASABKAkSEwoL",
-            "dmlld19yYWRpdXMYAiABKA0SEwoLdGVhbV92aXNpb24YAyABKAgSGQoRd2Fs",
-            "bHNfYmxvY2tfc2lnaHQYBCABKAgi7AIKBFJvb20SJQoIcm9vbV9tYXAYASAB",
-            "KAsyEy5uYXZnYXRlLnYxLlJvb21NYXASJQoHcGxheWVycxgCIAMoCzIULm5h",
-            "dmdhdGUudjEuUHJlc2VuY2USIQoGYWdlbnRzGAMgAygLMhEubmF2Z2F0ZS52",
-            "MS5BZ2VudBInCglvYnN0YWNsZXMYBCADKAsyFC5uYXZnYXRlLnYxLk9ic3Rh",
-            "Y2xlEh8KBXpvbmVzGAUgAygLMhAubmF2Z2F0ZS52MS5ab25lEicKCXNpZ2h0",
-            "aW5ncxgUIAMoCzIULm5hdmdhdGUudjEuU2lnaHRpbmcSKAoIc2V0dGluZ3MY",
-            "HiABKAsyFi5uYXZnYXRlLnYxLkNyZWF0ZVJvb20SKwoKYWRtaXNzaW9ucxgf",
-            "IAMoCzIXLm5hdmdhdGUudjEuQWRtaXRQbGF5ZXISKQoHZGV0YWlscxggIAMo",
-            "CzIYLm5hdmdhdGUudjEuQWdlbnREZXRhaWxzIsgBCgxBZ2VudERldGFpbHMS",
-            "EAoIYWdlbnRfaWQYASABKA0SEwoLaGlkZGVuX2Zyb20YAiABKAcSIgoGdHJh",
-            "aXRzGAMgASgLMhIubmF2Z2F0ZS52MS5UcmFpdHMSDQoFc3BlZWQYBCABKA0S",
-            "IQoGZ3JhbnRzGAUgAygLMhEubmF2Z2F0ZS52MS5HcmFudBIkCgVvcmRlchgG",
-            "IAEoCzIVLm5hdmdhdGUudjEuTW92ZUJlZ2luEhUKDW5leHRfd2F5cG9pbnQY",
-            "ByABKA0iQQoLQWRtaXRQbGF5ZXISEQoJcGxheWVyX2lkGAEgASgNEgwKBHRl",
-            "YW0YAiABKA0SEQoJc3BlY3RhdG9yGAMgASgIIhgKBlRpY2tldBIOCgZ0aWNr",
-            "ZXQYASABKAwiIQoMUmVtb3ZlUGxheWVyEhEKCXBsYXllcl9pZBgBIAEoDSL0",
-            "AQoKU3Bhd25BZ2VudBIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEo",
-            "DRIPCgdwcm9maWxlGAMgASgJEiIKCHBvc2l0aW9uGAQgASgLMhAubmF2Z2F0",
-            "ZS52MS5WZWMzEg0KBXNwZWVkGAUgASgNEhMKC2hpZGRlbl9mcm9tGAYgASgH",
-            "EigKCWNvbmRpdGlvbhgHIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEh4K",
-            "BGZhY2UYCCABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIgoGdHJhaXRzGAkgASgL",
-            "MhIubmF2Z2F0ZS52MS5UcmFpdHMiTwoGVHJhaXRzEg4KBnJhZGl1cxgBIAEo",
-            "DRIQCghwcmlvcml0eRgCIAEoDRINCgV0ZWFtcxgDIAEoBxIUCgxzaWdodF9y",
-            "YWRpdXMYBCABKA0iQQoJU2V0VHJhaXRzEhAKCGFnZW50X2lkGAEgASgNEiIK",
-            "BnRyYWl0cxgCIAEoCzISLm5hdmdhdGUudjEuVHJhaXRzIhwKCEFnZW50UmVm",
-            "EhAKCGFnZW50X2lkGAEgASgNIisKCFNldFNwZWVkEhAKCGFnZW50X2lkGAEg",
-            "ASgNEg0KBXNwZWVkGAIgASgNIlwKDFNldENvbmRpdGlvbhIQCghhZ2VudF9p",
-            "ZBgBIAEoDRIoCgljb25kaXRpb24YAiABKA4yFS5uYXZnYXRlLnYxLkNvbmRp",
-            "dGlvbhIQCghkdXJhdGlvbhgDIAEoDSIrCghTZXRPd25lchIQCghhZ2VudF9p",
-            "ZBgBIAEoDRINCgVvd25lchgCIAEoDSIvCgxHZXRQb3NpdGlvbnMSEQoJYWdl",
-            "bnRfaWRzGAEgAygNEgwKBHRpbWUYAiABKAQiUQoJUG9zaXRpb25zEgwKBHRp",
-            "bWUYASABKAQSEQoJYWdlbnRfaWRzGAIgAygNEiMKCXBvc2l0aW9ucxgDIAMo",
-            "CzIQLm5hdmdhdGUudjEuVmVjMyI2Cg1TZXRWaXNpYmlsaXR5EhAKCGFnZW50",
-            "X2lkGAEgASgNEhMKC2hpZGRlbl9mcm9tGAIgASgHIi8KClNldFByb2ZpbGUS",
-            "EAoIYWdlbnRfaWQYASABKA0SDwoHcHJvZmlsZRgCIAEoCSKzAQoFR3JhbnQS",
-            "EAoIYWdlbnRfaWQYASABKA0SEAoIZ3JhbnRfaWQYAiABKA0SJgoIc3RyYXRl",
-            "Z3kYAyABKA4yFC5uYXZnYXRlLnYxLlN0cmF0ZWd5Eg0KBXJhbmdlGAQgASgN",
-            "Eg0KBXNwZWVkGAUgASgNEhAKCGxpZmV0aW1lGAYgASgNEhUKDWxhbmRfYW55",
-            "d2hlcmUYByABKAgSFwoPc3RvcF9vbl9jb250YWN0GAggASgIIjEKC1Jldm9r",
-            "ZUdyYW50EhAKCGFnZW50X2lkGAEgASgNEhAKCGdyYW50X2lkGAIgASgNIicK",
-            "B1NldERvb3ISDAoEZG9vchgBIAEoCRIOCgZjbG9zZWQYAiABKAgiGAoJQ2hh",
-            "bmdlTWFwEgsKA21hcBgBIAEoCSJbCg5TYW1wbGVQb3NpdGlvbhIPCgdwcm9m",
-            "aWxlGAEgASgJEiIKCHBvc2l0aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
-            "EhQKDG1heF9kaXN0YW5jZRgDIAEoDSJeCgdTZWdtZW50Eg8KB3Byb2ZpbGUY",
-            "ASABKAkSIAoGc291cmNlGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMzEiAKBnRh",
-            "cmdldBgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMyKwAQoEUGF0aBInCgZzdGF0",
-            "dXMYASABKA4yFy5uYXZnYXRlLnYxLlBhdGguU3RhdHVzEg8KB2Nvcm5lcnMY",
-            "AiADKBESFQoNbGlua19zZWdtZW50cxgDIAMoDRIQCghkaXN0YW5jZRgEIAEo",
-            "DSJFCgZTdGF0dXMSEgoOU1RBVFVTX0lOVkFMSUQQABISCg5TVEFUVVNfUEFS",
-            "VElBTBABEhMKD1NUQVRVU19DT01QTEVURRACIl8KBlJheUhpdBIPCgdibG9j",
-            "a2VkGAEgASgIEiIKCHBvc2l0aW9uGAIgASgLMhAubmF2Z2F0ZS52MS5WZWMz",
-            "EiAKBm5vcm1hbBgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMyL3AQoLUmFuZG9t",
-            "UG9pbnQSDwoHcHJvZmlsZRgBIAEoCRIgCgZjZW50ZXIYAiABKAsyEC5uYXZn",
-            "YXRlLnYxLlZlYzMSFAoMbWluX2Rpc3RhbmNlGAMgASgNEhQKDG1heF9kaXN0",
-            "YW5jZRgEIAEoDRIjCglkaXJlY3Rpb24YBSABKAsyEC5uYXZnYXRlLnYxLlZl",
-            "YzMSGgoSaGFsZl9hbmdsZV9kZWdyZWVzGAYgASgNEigKDnJlYWNoYWJsZV9m",
-            "cm9tGAcgASgLMhAubmF2Z2F0ZS52MS5WZWMzEgwKBHNlZWQYCCABKAQSEAoI",
-            "bWF4X3dhbGsYCSABKA0ibAoKRmluZEFnZW50cxIgCgVzaGFwZRgBIAEoCzIR",
-            "Lm5hdmdhdGUudjEuU2hhcGUSDAoEdGltZRgCIAEoBBINCgV0ZWFtcxgDIAEo",
-            "BxIQCghpbl9zaWdodBgEIAEoCBINCgVsaW1pdBgFIAEoDSKVAQoEWm9uZRIP",
-            "Cgd6b25lX2lkGAEgASgNEiAKBXNoYXBlGAIgASgLMhEubmF2Z2F0ZS52MS5T",
-            "aGFwZRIQCghhZ2VudF9pZBgDIAEoDRINCgV0ZWFtcxgEIAEoBxIQCghsaWZl",
-            "dGltZRgFIAEoDRIVCg1zcGVlZF9wZXJjZW50GAYgASgNEhAKCGNvbmNlYWxz",
-            "GAcgASgIIhoKB1pvbmVSZWYSDwoHem9uZV9pZBgBIAEoDSJwCghDcm9zc2lu",
-            "ZxIPCgd6b25lX2lkGAEgASgNEhAKCGFnZW50X2lkGAIgASgNEg8KB2VudGVy",
-            "ZWQYAyABKAgSDAoEdGltZRgEIAEoBBIiCghwb3NpdGlvbhgFIAEoCzIQLm5h",
-            "dmdhdGUudjEuVmVjMyItCghTaWdodGluZxIQCghhZ2VudF9pZBgBIAEoDRIP",
-            "CgdzZWVuX2J5GAIgASgHIngKB0Fycml2ZWQSEAoIYWdlbnRfaWQYASABKA0S",
-            "DwoHdmVyc2lvbhgCIAEoBBIiCghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUu",
-            "djEuVmVjMxIPCgdibG9ja2VkGAQgASgIEhUKDXRvdWNoZWRfYWdlbnQYBSAB",
-            "KA0iMAoIUHJlc2VuY2USEQoJcGxheWVyX2lkGAEgASgNEhEKCWNvbm5lY3Rl",
-            "ZBgCIAEoCCKFAQoJVmlvbGF0aW9uEhEKCXBsYXllcl9pZBgBIAEoDRIQCghh",
-            "Z2VudF9pZBgCIAEoDRIhCgdjbGFpbWVkGAMgASgLMhAubmF2Z2F0ZS52MS5W",
-            "ZWMzEiIKCGV4cGVjdGVkGAQgASgLMhAubmF2Z2F0ZS52MS5WZWMzEgwKBHJ1",
-            "bGUYBSABKAliBnByb3RvMw=="));
+            "ZXJIABItCgtleHBvcnRfcm9vbRgQIAEoCzIWLm5hdmdhdGUudjEuRXhwb3J0",
+            "Um9vbUgAEisKC2ltcG9ydF9yb29tGBEgASgLMhQubmF2Z2F0ZS52MS5TbmFw",
+            "c2hvdEgAEigKC3Jlc3VtZV9yb29tGBIgASgLMhEubmF2Z2F0ZS52MS5FbXB0",
+            "eUgAEi0KC3NwYXduX2FnZW50GBQgASgLMhYubmF2Z2F0ZS52MS5TcGF3bkFn",
+            "ZW50SAASLQoNZGVzcGF3bl9hZ2VudBgVIAEoCzIULm5hdmdhdGUudjEuQWdl",
+            "bnRSZWZIABIpCglnZXRfYWdlbnQYFiABKAsyFC5uYXZnYXRlLnYxLkFnZW50",
+            "UmVmSAASKwoKbW92ZV9hZ2VudBgXIAEoCzIVLm5hdmdhdGUudjEuTW92ZUJl",
+            "Z2luSAASKQoJc2V0X3NwZWVkGBggASgLMhQubmF2Z2F0ZS52MS5TZXRTcGVl",
+            "ZEgAEjEKDXNldF9jb25kaXRpb24YGSABKAsyGC5uYXZnYXRlLnYxLlNldENv",
+            "bmRpdGlvbkgAEjMKDnNldF92aXNpYmlsaXR5GBogASgLMhkubmF2Z2F0ZS52",
+            "MS5TZXRWaXNpYmlsaXR5SAASLQoLc2V0X3Byb2ZpbGUYGyABKAsyFi5uYXZn",
+            "YXRlLnYxLlNldFByb2ZpbGVIABIiCgVncmFudBgcIAEoCzIRLm5hdmdhdGUu",
+            "djEuR3JhbnRIABIvCgxyZXZva2VfZ3JhbnQYHSABKAsyFy5uYXZnYXRlLnYx",
+            "LlJldm9rZUdyYW50SAASKQoJc2V0X293bmVyGB4gASgLMhQubmF2Z2F0ZS52",
+            "MS5TZXRPd25lckgAEjEKDWdldF9wb3NpdGlvbnMYHyABKAsyGC5uYXZnYXRl",
+            "LnYxLkdldFBvc2l0aW9uc0gAEisKCnNldF90cmFpdHMYICABKAsyFS5uYXZn",
+            "YXRlLnYxLlNldFRyYWl0c0gAEicKCHNldF9kb29yGCggASgLMhMubmF2Z2F0",
+            "ZS52MS5TZXREb29ySAASKwoKcGxhY2VfcGFydBgpIAEoCzIVLm5hdmdhdGUu",
+            "djEuUGxhY2VtZW50SAASKwoKY2hhbmdlX21hcBgqIAEoCzIVLm5hdmdhdGUu",
+            "djEuQ2hhbmdlTWFwSAASMQoQY2hhbmdlX29ic3RhY2xlcxgrIAEoCzIVLm5h",
+            "dmdhdGUudjEuT2JzdGFjbGVzSAASNQoPc2FtcGxlX3Bvc2l0aW9uGDIgASgL",
+            "MhoubmF2Z2F0ZS52MS5TYW1wbGVQb3NpdGlvbkgAEigKCWZpbmRfcGF0aBgz",
+            "IAEoCzITLm5hdmdhdGUudjEuU2VnbWVudEgAEiYKB3JheWNhc3QYNCABKAsy",
+            "Ey5uYXZnYXRlLnYxLlNlZ21lbnRIABIvCgxyYW5kb21fcG9pbnQYNSABKAsy",
+            "Fy5uYXZnYXRlLnYxLlJhbmRvbVBvaW50SAASLQoLZmluZF9hZ2VudHMYNiAB",
+            "KAsyFi5uYXZnYXRlLnYxLkZpbmRBZ2VudHNIABIkCghzZXRfem9uZRg8IAEo",
+            "CzIQLm5hdmdhdGUudjEuWm9uZUgAEioKC3JlbW92ZV96b25lGD0gASgLMhMu",
+            "bmF2Z2F0ZS52MS5ab25lUmVmSABCBgoEYm9keSJgCg5Db250cm9sTWVzc2Fn",
+            "ZRIiCgVyZXBseRgBIAEoCzIRLm5hdmdhdGUudjEuUmVwbHlIABIiCgVldmVu",
+            "dBgCIAEoCzIRLm5hdmdhdGUudjEuRXZlbnRIAEIGCgRib2R5IvwDCgVSZXBs",
+            "eRIKCgJpZBgBIAEoBBIiCgZyZWFzb24YAiABKA4yEi5uYXZnYXRlLnYxLlJl",
+            "YXNvbhIOCgZkZXRhaWwYAyABKAkSMgoNYXV0aGVudGljYXRlZBgEIAEoCzIZ",
+            "Lm5hdmdhdGUudjEuQXV0aGVudGljYXRlZEgAEicKCHJvb21fbWFwGAUgASgL",
+            "MhMubmF2Z2F0ZS52MS5Sb29tTWFwSAASIAoEcm9vbRgGIAEoCzIQLm5hdmdh",
+            "dGUudjEuUm9vbUgAEiQKBnRpY2tldBgHIAEoCzISLm5hdmdhdGUudjEuVGlj",
+            "a2V0SAASIgoFYWdlbnQYCCABKAsyES5uYXZnYXRlLnYxLkFnZW50SAASIAoE",
+            "bW92ZRgJIAEoCzIQLm5hdmdhdGUudjEuTW92ZUgAEiEKBXBvaW50GAogASgL",
+            "MhAubmF2Z2F0ZS52MS5WZWMzSAASIAoEcGF0aBgLIAEoCzIQLm5hdmdhdGUu",
+            "djEuUGF0aEgAEiUKB3JheV9oaXQYDCABKAsyEi5uYXZnYXRlLnYxLlJheUhp",
+            "dEgAEioKCXBvc2l0aW9ucxgNIAEoCzIVLm5hdmdhdGUudjEuUG9zaXRpb25z",
+            "SAASKAoIc25hcHNob3QYDiABKAsyFC5uYXZnYXRlLnYxLlNuYXBzaG90SABC",
+            "BgoEYm9keSLiAgoFRXZlbnQSDAoEcm9vbRgBIAEoCRIgCgRtb3ZlGAIgASgL",
+            "MhAubmF2Z2F0ZS52MS5Nb3ZlSAASJgoHYXJyaXZlZBgDIAEoCzITLm5hdmdh",
+            "dGUudjEuQXJyaXZlZEgAEigKCHByZXNlbmNlGAQgASgLMhQubmF2Z2F0ZS52",
+            "MS5QcmVzZW5jZUgAEioKCXZpb2xhdGlvbhgFIAEoCzIVLm5hdmdhdGUudjEu",
+            "VmlvbGF0aW9uSAASIwoGY2xvc2VkGAYgASgLMhEubmF2Z2F0ZS52MS5FbXB0",
+            "eUgAEioKCW9ic3RhY2xlcxgHIAEoCzIVLm5hdmdhdGUudjEuT2JzdGFjbGVz",
+            "SAASKAoIY3Jvc3NpbmcYCCABKAsyFC5uYXZnYXRlLnYxLkNyb3NzaW5nSAAS",
+            "KAoIc2lnaHRpbmcYCSABKAsyFC5uYXZnYXRlLnYxLlNpZ2h0aW5nSABCBgoE",
+            "Ym9keSIHCgVFbXB0eSIeCgxBdXRoZW50aWNhdGUSDgoGc2VjcmV0GAEgASgJ",
+            "IkgKDUF1dGhlbnRpY2F0ZWQSDwoHYm9vdF9pZBgBIAEoBBITCgtzZXJ2ZXJf",
+            "dGltZRgCIAEoBBIRCglsb3N0X3RpbWUYAyABKA0iXgoKQ3JlYXRlUm9vbRIL",
+            "CgNtYXAYASABKAkSEwoLdmlld19yYWRpdXMYAiABKA0SEwoLdGVhbV92aXNp",
+            "b24YAyABKAgSGQoRd2FsbHNfYmxvY2tfc2lnaHQYBCABKAgiHwoKRXhwb3J0",
+            "Um9vbRIRCglzdWNjZXNzb3IYASABKAkiGAoIU25hcHNob3QSDAoEZGF0YRgB",
+            "IAEoDCLsAgoEUm9vbRIlCghyb29tX21hcBgBIAEoCzITLm5hdmdhdGUudjEu",
+            "Um9vbU1hcBIlCgdwbGF5ZXJzGAIgAygLMhQubmF2Z2F0ZS52MS5QcmVzZW5j",
+            "ZRIhCgZhZ2VudHMYAyADKAsyES5uYXZnYXRlLnYxLkFnZW50EicKCW9ic3Rh",
+            "Y2xlcxgEIAMoCzIULm5hdmdhdGUudjEuT2JzdGFjbGUSHwoFem9uZXMYBSAD",
+            "KAsyEC5uYXZnYXRlLnYxLlpvbmUSJwoJc2lnaHRpbmdzGBQgAygLMhQubmF2",
+            "Z2F0ZS52MS5TaWdodGluZxIoCghzZXR0aW5ncxgeIAEoCzIWLm5hdmdhdGUu",
+            "djEuQ3JlYXRlUm9vbRIrCgphZG1pc3Npb25zGB8gAygLMhcubmF2Z2F0ZS52",
+            "MS5BZG1pdFBsYXllchIpCgdkZXRhaWxzGCAgAygLMhgubmF2Z2F0ZS52MS5B",
+            "Z2VudERldGFpbHMiyAEKDEFnZW50RGV0YWlscxIQCghhZ2VudF9pZBgBIAEo",
+            "DRITCgtoaWRkZW5fZnJvbRgCIAEoBxIiCgZ0cmFpdHMYAyABKAsyEi5uYXZn",
+            "YXRlLnYxLlRyYWl0cxINCgVzcGVlZBgEIAEoDRIhCgZncmFudHMYBSADKAsy",
+            "ES5uYXZnYXRlLnYxLkdyYW50EiQKBW9yZGVyGAYgASgLMhUubmF2Z2F0ZS52",
+            "MS5Nb3ZlQmVnaW4SFQoNbmV4dF93YXlwb2ludBgHIAEoDSJBCgtBZG1pdFBs",
+            "YXllchIRCglwbGF5ZXJfaWQYASABKA0SDAoEdGVhbRgCIAEoDRIRCglzcGVj",
+            "dGF0b3IYAyABKAgiGAoGVGlja2V0Eg4KBnRpY2tldBgBIAEoDCIhCgxSZW1v",
+            "dmVQbGF5ZXISEQoJcGxheWVyX2lkGAEgASgNIvQBCgpTcGF3bkFnZW50EhAK",
+            "CGFnZW50X2lkGAEgASgNEg0KBW93bmVyGAIgASgNEg8KB3Byb2ZpbGUYAyAB",
+            "KAkSIgoIcG9zaXRpb24YBCABKAsyEC5uYXZnYXRlLnYxLlZlYzMSDQoFc3Bl",
+            "ZWQYBSABKA0SEwoLaGlkZGVuX2Zyb20YBiABKAcSKAoJY29uZGl0aW9uGAcg",
+            "ASgOMhUubmF2Z2F0ZS52MS5Db25kaXRpb24SHgoEZmFjZRgIIAEoCzIQLm5h",
+            "dmdhdGUudjEuVmVjMxIiCgZ0cmFpdHMYCSABKAsyEi5uYXZnYXRlLnYxLlRy",
+            "YWl0cyJPCgZUcmFpdHMSDgoGcmFkaXVzGAEgASgNEhAKCHByaW9yaXR5GAIg",
+            "ASgNEg0KBXRlYW1zGAMgASgHEhQKDHNpZ2h0X3JhZGl1cxgEIAEoDSJBCglT",
+            "ZXRUcmFpdHMSEAoIYWdlbnRfaWQYASABKA0SIgoGdHJhaXRzGAIgASgLMhIu",
+            "bmF2Z2F0ZS52MS5UcmFpdHMiHAoIQWdlbnRSZWYSEAoIYWdlbnRfaWQYASAB",
+            "KA0iKwoIU2V0U3BlZWQSEAoIYWdlbnRfaWQYASABKA0SDQoFc3BlZWQYAiAB",
+            "KA0iXAoMU2V0Q29uZGl0aW9uEhAKCGFnZW50X2lkGAEgASgNEigKCWNvbmRp",
+            "dGlvbhgCIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEhAKCGR1cmF0aW9u",
+            "GAMgASgNIisKCFNldE93bmVyEhAKCGFnZW50X2lkGAEgASgNEg0KBW93bmVy",
+            "GAIgASgNIi8KDEdldFBvc2l0aW9ucxIRCglhZ2VudF9pZHMYASADKA0SDAoE",
+            "dGltZRgCIAEoBCJRCglQb3NpdGlvbnMSDAoEdGltZRgBIAEoBBIRCglhZ2Vu",
+            "dF9pZHMYAiADKA0SIwoJcG9zaXRpb25zGAMgAygLMhAubmF2Z2F0ZS52MS5W",
+            "ZWMzIjYKDVNldFZpc2liaWxpdHkSEAoIYWdlbnRfaWQYASABKA0SEwoLaGlk",
+            "ZGVuX2Zyb20YAiABKAciLwoKU2V0UHJvZmlsZRIQCghhZ2VudF9pZBgBIAEo",
+            "DRIPCgdwcm9maWxlGAIgASgJIrMBCgVHcmFudBIQCghhZ2VudF9pZBgBIAEo",
+            "DRIQCghncmFudF9pZBgCIAEoDRImCghzdHJhdGVneRgDIAEoDjIULm5hdmdh",
+            "dGUudjEuU3RyYXRlZ3kSDQoFcmFuZ2UYBCABKA0SDQoFc3BlZWQYBSABKA0S",
+            "EAoIbGlmZXRpbWUYBiABKA0SFQoNbGFuZF9hbnl3aGVyZRgHIAEoCBIXCg9z",
+            "dG9wX29uX2NvbnRhY3QYCCABKAgiMQoLUmV2b2tlR3JhbnQSEAoIYWdlbnRf",
+            "aWQYASABKA0SEAoIZ3JhbnRfaWQYAiABKA0iJwoHU2V0RG9vchIMCgRkb29y",
+            "GAEgASgJEg4KBmNsb3NlZBgCIAEoCCIYCglDaGFuZ2VNYXASCwoDbWFwGAEg",
+            "ASgJIlsKDlNhbXBsZVBvc2l0aW9uEg8KB3Byb2ZpbGUYASABKAkSIgoIcG9z",
+            "aXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSFAoMbWF4X2Rpc3RhbmNl",
+            "GAMgASgNIl4KB1NlZ21lbnQSDwoHcHJvZmlsZRgBIAEoCRIgCgZzb3VyY2UY",
+            "AiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIAoGdGFyZ2V0GAMgASgLMhAubmF2",
+            "Z2F0ZS52MS5WZWMzIrABCgRQYXRoEicKBnN0YXR1cxgBIAEoDjIXLm5hdmdh",
+            "dGUudjEuUGF0aC5TdGF0dXMSDwoHY29ybmVycxgCIAMoERIVCg1saW5rX3Nl",
+            "Z21lbnRzGAMgAygNEhAKCGRpc3RhbmNlGAQgASgNIkUKBlN0YXR1cxISCg5T",
+            "VEFUVVNfSU5WQUxJRBAAEhIKDlNUQVRVU19QQVJUSUFMEAESEwoPU1RBVFVT",
+            "X0NPTVBMRVRFEAIiXwoGUmF5SGl0Eg8KB2Jsb2NrZWQYASABKAgSIgoIcG9z",
+            "aXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIAoGbm9ybWFsGAMgASgL",
+            "MhAubmF2Z2F0ZS52MS5WZWMzIvcBCgtSYW5kb21Qb2ludBIPCgdwcm9maWxl",
+            "GAEgASgJEiAKBmNlbnRlchgCIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIUCgxt",
+            "aW5fZGlzdGFuY2UYAyABKA0SFAoMbWF4X2Rpc3RhbmNlGAQgASgNEiMKCWRp",
+            "cmVjdGlvbhgFIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIaChJoYWxmX2FuZ2xl",
+            "X2RlZ3JlZXMYBiABKA0SKAoOcmVhY2hhYmxlX2Zyb20YByABKAsyEC5uYXZn",
+            "YXRlLnYxLlZlYzMSDAoEc2VlZBgIIAEoBBIQCghtYXhfd2FsaxgJIAEoDSJs",
+            "CgpGaW5kQWdlbnRzEiAKBXNoYXBlGAEgASgLMhEubmF2Z2F0ZS52MS5TaGFw",
+            "ZRIMCgR0aW1lGAIgASgEEg0KBXRlYW1zGAMgASgHEhAKCGluX3NpZ2h0GAQg",
+            "ASgIEg0KBWxpbWl0GAUgASgNIpUBCgRab25lEg8KB3pvbmVfaWQYASABKA0S",
+            "IAoFc2hhcGUYAiABKAsyES5uYXZnYXRlLnYxLlNoYXBlEhAKCGFnZW50X2lk",
+            "GAMgASgNEg0KBXRlYW1zGAQgASgHEhAKCGxpZmV0aW1lGAUgASgNEhUKDXNw",
+            "ZWVkX3BlcmNlbnQYBiABKA0SEAoIY29uY2VhbHMYByABKAgiGgoHWm9uZVJl",
+            "ZhIPCgd6b25lX2lkGAEgASgNInAKCENyb3NzaW5nEg8KB3pvbmVfaWQYASAB",
+            "KA0SEAoIYWdlbnRfaWQYAiABKA0SDwoHZW50ZXJlZBgDIAEoCBIMCgR0aW1l",
+            "GAQgASgEEiIKCHBvc2l0aW9uGAUgASgLMhAubmF2Z2F0ZS52MS5WZWMzIi0K",
+            "CFNpZ2h0aW5nEhAKCGFnZW50X2lkGAEgASgNEg8KB3NlZW5fYnkYAiABKAci",
+            "eAoHQXJyaXZlZBIQCghhZ2VudF9pZBgBIAEoDRIPCgd2ZXJzaW9uGAIgASgE",
+            "EiIKCHBvc2l0aW9uGAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzEg8KB2Jsb2Nr",
+            "ZWQYBCABKAgSFQoNdG91Y2hlZF9hZ2VudBgFIAEoDSIwCghQcmVzZW5jZRIR",
+            "CglwbGF5ZXJfaWQYASABKA0SEQoJY29ubmVjdGVkGAIgASgIIoUBCglWaW9s",
+            "YXRpb24SEQoJcGxheWVyX2lkGAEgASgNEhAKCGFnZW50X2lkGAIgASgNEiEK",
+            "B2NsYWltZWQYAyABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIgoIZXhwZWN0ZWQY",
+            "BCABKAsyEC5uYXZnYXRlLnYxLlZlYzMSDAoEcnVsZRgFIAEoCWIGcHJvdG8z"));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Request), global::Navgate.V1.Request.Parser, new[]{ "Id", "Room", "Authenticate", "Reload", "CreateRoom", "CloseRoom", "GetRoom", "WatchRoom", "AdmitPlayer", "RemovePlayer", "SpawnAgent", "DespawnAgent", "GetAgent", "MoveAgent", "SetSpeed", "SetCondition", "SetVisibility", "SetProfile", "Grant", "RevokeGrant", "SetOwner", "GetPositions", "SetTraits", "SetDoor", "PlacePart", "ChangeMap", "ChangeObstacles", "SamplePosition", "FindPath", "Raycast", "RandomPoint", "FindAgents", "SetZone", "RemoveZone" }, new[]{ "Body" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Request), global::Navgate.V1.Request.Parser, new[]{ "Id", "Room", "Authenticate", "Reload", "CreateRoom", "CloseRoom", "GetRoom", "WatchRoom", "AdmitPlayer", "RemovePlayer", "ExportRoom", "ImportRoom", "ResumeRoom", "SpawnAgent", "DespawnAgent", "GetAgent", "MoveAgent", "SetSpeed", "SetCondition", "SetVisibility", "SetProfile", "Grant", "RevokeGrant", "SetOwner", "GetPositions", "SetTraits", "SetDoor", "PlacePart", "ChangeMap", "ChangeObstacles", "SamplePosition", "FindPath", "Raycast", "RandomPoint", "FindAgents", "SetZone", "RemoveZone" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ControlMessage), global::Navgate.V1.ControlMessage.Parser, new[]{ "Reply", "Event" }, new[]{ "Body" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Reply), global::Navgate.V1.Reply.Parser, new[]{ "Id", "Reason", "Detail", "Authenticated", "RoomMap", "Room", "Ticket", "Agent", "Move", "Point", "Path", "RayHit", "Positions" }, new[]{ "Body" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Reply), global::Navgate.V1.Reply.Parser, new[]{ "Id", "Reason", "Detail", "Authenticated", "RoomMap", "Room", "Ticket", "Agent", "Move", "Point", "Path", "RayHit", "Positions", "Snapshot" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Event), global::Navgate.V1.Event.Parser, new[]{ "Room", "Move", "Arrived", "Presence", "Violation", "Closed", "Obstacles", "Crossing", "Sighting" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Empty), global::Navgate.V1.Empty.Parser, null, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticate), global::Navgate.V1.Authenticate.Parser, new[]{ "Secret" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticated), global::Navgate.V1.Authenticated.Parser, new[]{ "BootId", "ServerTime" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticated), global::Navgate.V1.Authenticated.Parser, new[]{ "BootId", "ServerTime", "LostTime" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.CreateRoom), global::Navgate.V1.CreateRoom.Parser, new[]{ "Map", "ViewRadius", "TeamVision", "WallsBlockSight" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ExportRoom), global::Navgate.V1.ExportRoom.Parser, new[]{ "Successor" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Snapshot), global::Navgate.V1.Snapshot.Parser, new[]{ "Data" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Room), global::Navgate.V1.Room.Parser, new[]{ "RoomMap", "Players", "Agents", "Obstacles", "Zones", "Sightings", "Settings", "Admissions", "Details" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AgentDetails), global::Navgate.V1.AgentDetails.Parser, new[]{ "AgentId", "HiddenFrom", "Traits", "Speed", "Grants", "Order", "NextWaypoint" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AdmitPlayer), global::Navgate.V1.AdmitPlayer.Parser, new[]{ "PlayerId", "Team", "Spectator" }, null, null, null, null),
@@ -268,6 +275,15 @@ namespace Navgate.V1 {
           break;
         case BodyOneofCase.RemovePlayer:
           RemovePlayer = other.RemovePlayer.Clone();
+          break;
+        case BodyOneofCase.ExportRoom:
+          ExportRoom = other.ExportRoom.Clone();
+          break;
+        case BodyOneofCase.ImportRoom:
+          ImportRoom = other.ImportRoom.Clone();
+          break;
+        case BodyOneofCase.ResumeRoom:
+          ResumeRoom = other.ResumeRoom.Clone();
           break;
         case BodyOneofCase.SpawnAgent:
           SpawnAgent = other.SpawnAgent.Clone();
@@ -484,6 +500,45 @@ namespace Navgate.V1 {
       set {
         body_ = value;
         bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.RemovePlayer;
+      }
+    }
+
+    /// <summary>Field number for the "export_room" field.</summary>
+    public const int ExportRoomFieldNumber = 16;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.ExportRoom ExportRoom {
+      get { return bodyCase_ == BodyOneofCase.ExportRoom ? (global::Navgate.V1.ExportRoom) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.ExportRoom;
+      }
+    }
+
+    /// <summary>Field number for the "import_room" field.</summary>
+    public const int ImportRoomFieldNumber = 17;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Snapshot ImportRoom {
+      get { return bodyCase_ == BodyOneofCase.ImportRoom ? (global::Navgate.V1.Snapshot) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.ImportRoom;
+      }
+    }
+
+    /// <summary>Field number for the "resume_room" field.</summary>
+    public const int ResumeRoomFieldNumber = 18;
+    /// <summary>
+    /// After a crash: it is mended, so let its players back in.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Empty ResumeRoom {
+      get { return bodyCase_ == BodyOneofCase.ResumeRoom ? (global::Navgate.V1.Empty) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.ResumeRoom;
       }
     }
 
@@ -794,6 +849,9 @@ namespace Navgate.V1 {
       WatchRoom = 13,
       AdmitPlayer = 14,
       RemovePlayer = 15,
+      ExportRoom = 16,
+      ImportRoom = 17,
+      ResumeRoom = 18,
       SpawnAgent = 20,
       DespawnAgent = 21,
       GetAgent = 22,
@@ -858,6 +916,9 @@ namespace Navgate.V1 {
       if (!object.Equals(WatchRoom, other.WatchRoom)) return false;
       if (!object.Equals(AdmitPlayer, other.AdmitPlayer)) return false;
       if (!object.Equals(RemovePlayer, other.RemovePlayer)) return false;
+      if (!object.Equals(ExportRoom, other.ExportRoom)) return false;
+      if (!object.Equals(ImportRoom, other.ImportRoom)) return false;
+      if (!object.Equals(ResumeRoom, other.ResumeRoom)) return false;
       if (!object.Equals(SpawnAgent, other.SpawnAgent)) return false;
       if (!object.Equals(DespawnAgent, other.DespawnAgent)) return false;
       if (!object.Equals(GetAgent, other.GetAgent)) return false;
@@ -900,6 +961,9 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.WatchRoom) hash ^= WatchRoom.GetHashCode();
       if (bodyCase_ == BodyOneofCase.AdmitPlayer) hash ^= AdmitPlayer.GetHashCode();
       if (bodyCase_ == BodyOneofCase.RemovePlayer) hash ^= RemovePlayer.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.ExportRoom) hash ^= ExportRoom.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.ImportRoom) hash ^= ImportRoom.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.ResumeRoom) hash ^= ResumeRoom.GetHashCode();
       if (bodyCase_ == BodyOneofCase.SpawnAgent) hash ^= SpawnAgent.GetHashCode();
       if (bodyCase_ == BodyOneofCase.DespawnAgent) hash ^= DespawnAgent.GetHashCode();
       if (bodyCase_ == BodyOneofCase.GetAgent) hash ^= GetAgent.GetHashCode();
@@ -982,6 +1046,18 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.RemovePlayer) {
         output.WriteRawTag(122);
         output.WriteMessage(RemovePlayer);
+      }
+      if (bodyCase_ == BodyOneofCase.ExportRoom) {
+        output.WriteRawTag(130, 1);
+        output.WriteMessage(ExportRoom);
+      }
+      if (bodyCase_ == BodyOneofCase.ImportRoom) {
+        output.WriteRawTag(138, 1);
+        output.WriteMessage(ImportRoom);
+      }
+      if (bodyCase_ == BodyOneofCase.ResumeRoom) {
+        output.WriteRawTag(146, 1);
+        output.WriteMessage(ResumeRoom);
       }
       if (bodyCase_ == BodyOneofCase.SpawnAgent) {
         output.WriteRawTag(162, 1);
@@ -1129,6 +1205,18 @@ namespace Navgate.V1 {
         output.WriteRawTag(122);
         output.WriteMessage(RemovePlayer);
       }
+      if (bodyCase_ == BodyOneofCase.ExportRoom) {
+        output.WriteRawTag(130, 1);
+        output.WriteMessage(ExportRoom);
+      }
+      if (bodyCase_ == BodyOneofCase.ImportRoom) {
+        output.WriteRawTag(138, 1);
+        output.WriteMessage(ImportRoom);
+      }
+      if (bodyCase_ == BodyOneofCase.ResumeRoom) {
+        output.WriteRawTag(146, 1);
+        output.WriteMessage(ResumeRoom);
+      }
       if (bodyCase_ == BodyOneofCase.SpawnAgent) {
         output.WriteRawTag(162, 1);
         output.WriteMessage(SpawnAgent);
@@ -1264,6 +1352,15 @@ namespace Navgate.V1 {
       }
       if (bodyCase_ == BodyOneofCase.RemovePlayer) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(RemovePlayer);
+      }
+      if (bodyCase_ == BodyOneofCase.ExportRoom) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(ExportRoom);
+      }
+      if (bodyCase_ == BodyOneofCase.ImportRoom) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(ImportRoom);
+      }
+      if (bodyCase_ == BodyOneofCase.ResumeRoom) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(ResumeRoom);
       }
       if (bodyCase_ == BodyOneofCase.SpawnAgent) {
         size += 2 + pb::CodedOutputStream.ComputeMessageSize(SpawnAgent);
@@ -1403,6 +1500,24 @@ namespace Navgate.V1 {
             RemovePlayer = new global::Navgate.V1.RemovePlayer();
           }
           RemovePlayer.MergeFrom(other.RemovePlayer);
+          break;
+        case BodyOneofCase.ExportRoom:
+          if (ExportRoom == null) {
+            ExportRoom = new global::Navgate.V1.ExportRoom();
+          }
+          ExportRoom.MergeFrom(other.ExportRoom);
+          break;
+        case BodyOneofCase.ImportRoom:
+          if (ImportRoom == null) {
+            ImportRoom = new global::Navgate.V1.Snapshot();
+          }
+          ImportRoom.MergeFrom(other.ImportRoom);
+          break;
+        case BodyOneofCase.ResumeRoom:
+          if (ResumeRoom == null) {
+            ResumeRoom = new global::Navgate.V1.Empty();
+          }
+          ResumeRoom.MergeFrom(other.ResumeRoom);
           break;
         case BodyOneofCase.SpawnAgent:
           if (SpawnAgent == null) {
@@ -1643,6 +1758,33 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             RemovePlayer = subBuilder;
+            break;
+          }
+          case 130: {
+            global::Navgate.V1.ExportRoom subBuilder = new global::Navgate.V1.ExportRoom();
+            if (bodyCase_ == BodyOneofCase.ExportRoom) {
+              subBuilder.MergeFrom(ExportRoom);
+            }
+            input.ReadMessage(subBuilder);
+            ExportRoom = subBuilder;
+            break;
+          }
+          case 138: {
+            global::Navgate.V1.Snapshot subBuilder = new global::Navgate.V1.Snapshot();
+            if (bodyCase_ == BodyOneofCase.ImportRoom) {
+              subBuilder.MergeFrom(ImportRoom);
+            }
+            input.ReadMessage(subBuilder);
+            ImportRoom = subBuilder;
+            break;
+          }
+          case 146: {
+            global::Navgate.V1.Empty subBuilder = new global::Navgate.V1.Empty();
+            if (bodyCase_ == BodyOneofCase.ResumeRoom) {
+              subBuilder.MergeFrom(ResumeRoom);
+            }
+            input.ReadMessage(subBuilder);
+            ResumeRoom = subBuilder;
             break;
           }
           case 162: {
@@ -1954,6 +2096,33 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             RemovePlayer = subBuilder;
+            break;
+          }
+          case 130: {
+            global::Navgate.V1.ExportRoom subBuilder = new global::Navgate.V1.ExportRoom();
+            if (bodyCase_ == BodyOneofCase.ExportRoom) {
+              subBuilder.MergeFrom(ExportRoom);
+            }
+            input.ReadMessage(subBuilder);
+            ExportRoom = subBuilder;
+            break;
+          }
+          case 138: {
+            global::Navgate.V1.Snapshot subBuilder = new global::Navgate.V1.Snapshot();
+            if (bodyCase_ == BodyOneofCase.ImportRoom) {
+              subBuilder.MergeFrom(ImportRoom);
+            }
+            input.ReadMessage(subBuilder);
+            ImportRoom = subBuilder;
+            break;
+          }
+          case 146: {
+            global::Navgate.V1.Empty subBuilder = new global::Navgate.V1.Empty();
+            if (bodyCase_ == BodyOneofCase.ResumeRoom) {
+              subBuilder.MergeFrom(ResumeRoom);
+            }
+            input.ReadMessage(subBuilder);
+            ResumeRoom = subBuilder;
             break;
           }
           case 162: {
@@ -2536,6 +2705,9 @@ namespace Navgate.V1 {
         case BodyOneofCase.Positions:
           Positions = other.Positions.Clone();
           break;
+        case BodyOneofCase.Snapshot:
+          Snapshot = other.Snapshot.Clone();
+          break;
       }
 
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
@@ -2604,7 +2776,7 @@ namespace Navgate.V1 {
     /// <summary>Field number for the "room_map" field.</summary>
     public const int RoomMapFieldNumber = 5;
     /// <summary>
-    /// create_room, set_door, place_part, change_map
+    /// create_room, import_room, set_door, place_part, change_map
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2721,6 +2893,18 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "snapshot" field.</summary>
+    public const int SnapshotFieldNumber = 14;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Navgate.V1.Snapshot Snapshot {
+      get { return bodyCase_ == BodyOneofCase.Snapshot ? (global::Navgate.V1.Snapshot) body_ : null; }
+      set {
+        body_ = value;
+        bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.Snapshot;
+      }
+    }
+
     private object body_;
     /// <summary>Enum of possible cases for the "body" oneof.</summary>
     public enum BodyOneofCase {
@@ -2735,6 +2919,7 @@ namespace Navgate.V1 {
       Path = 11,
       RayHit = 12,
       Positions = 13,
+      Snapshot = 14,
     }
     private BodyOneofCase bodyCase_ = BodyOneofCase.None;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2778,6 +2963,7 @@ namespace Navgate.V1 {
       if (!object.Equals(Path, other.Path)) return false;
       if (!object.Equals(RayHit, other.RayHit)) return false;
       if (!object.Equals(Positions, other.Positions)) return false;
+      if (!object.Equals(Snapshot, other.Snapshot)) return false;
       if (BodyCase != other.BodyCase) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
@@ -2799,6 +2985,7 @@ namespace Navgate.V1 {
       if (bodyCase_ == BodyOneofCase.Path) hash ^= Path.GetHashCode();
       if (bodyCase_ == BodyOneofCase.RayHit) hash ^= RayHit.GetHashCode();
       if (bodyCase_ == BodyOneofCase.Positions) hash ^= Positions.GetHashCode();
+      if (bodyCase_ == BodyOneofCase.Snapshot) hash ^= Snapshot.GetHashCode();
       hash ^= (int) bodyCase_;
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
@@ -2870,6 +3057,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(106);
         output.WriteMessage(Positions);
       }
+      if (bodyCase_ == BodyOneofCase.Snapshot) {
+        output.WriteRawTag(114);
+        output.WriteMessage(Snapshot);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2932,6 +3123,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(106);
         output.WriteMessage(Positions);
       }
+      if (bodyCase_ == BodyOneofCase.Snapshot) {
+        output.WriteRawTag(114);
+        output.WriteMessage(Snapshot);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2980,6 +3175,9 @@ namespace Navgate.V1 {
       }
       if (bodyCase_ == BodyOneofCase.Positions) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Positions);
+      }
+      if (bodyCase_ == BodyOneofCase.Snapshot) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Snapshot);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -3062,6 +3260,12 @@ namespace Navgate.V1 {
             Positions = new global::Navgate.V1.Positions();
           }
           Positions.MergeFrom(other.Positions);
+          break;
+        case BodyOneofCase.Snapshot:
+          if (Snapshot == null) {
+            Snapshot = new global::Navgate.V1.Snapshot();
+          }
+          Snapshot.MergeFrom(other.Snapshot);
           break;
       }
 
@@ -3182,6 +3386,15 @@ namespace Navgate.V1 {
             Positions = subBuilder;
             break;
           }
+          case 114: {
+            global::Navgate.V1.Snapshot subBuilder = new global::Navgate.V1.Snapshot();
+            if (bodyCase_ == BodyOneofCase.Snapshot) {
+              subBuilder.MergeFrom(Snapshot);
+            }
+            input.ReadMessage(subBuilder);
+            Snapshot = subBuilder;
+            break;
+          }
         }
       }
     #endif
@@ -3297,6 +3510,15 @@ namespace Navgate.V1 {
             }
             input.ReadMessage(subBuilder);
             Positions = subBuilder;
+            break;
+          }
+          case 114: {
+            global::Navgate.V1.Snapshot subBuilder = new global::Navgate.V1.Snapshot();
+            if (bodyCase_ == BodyOneofCase.Snapshot) {
+              subBuilder.MergeFrom(Snapshot);
+            }
+            input.ReadMessage(subBuilder);
+            Snapshot = subBuilder;
             break;
           }
         }
@@ -4329,6 +4551,7 @@ namespace Navgate.V1 {
     public Authenticated(Authenticated other) : this() {
       bootId_ = other.bootId_;
       serverTime_ = other.serverTime_;
+      lostTime_ = other.lostTime_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4342,7 +4565,7 @@ namespace Navgate.V1 {
     public const int BootIdFieldNumber = 1;
     private ulong bootId_;
     /// <summary>
-    /// [id] Differs after a restart: every room must be made again.
+    /// [id] Differs after a restart that kept no room: make them again.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -4368,6 +4591,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "lost_time" field.</summary>
+    public const int LostTimeFieldNumber = 3;
+    private uint lostTime_;
+    /// <summary>
+    /// Rooms were restored after a crash, and lack at most this much of what came before it.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint LostTime {
+      get { return lostTime_; }
+      set {
+        lostTime_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4385,6 +4623,7 @@ namespace Navgate.V1 {
       }
       if (BootId != other.BootId) return false;
       if (ServerTime != other.ServerTime) return false;
+      if (LostTime != other.LostTime) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4394,6 +4633,7 @@ namespace Navgate.V1 {
       int hash = 1;
       if (BootId != 0UL) hash ^= BootId.GetHashCode();
       if (ServerTime != 0UL) hash ^= ServerTime.GetHashCode();
+      if (LostTime != 0) hash ^= LostTime.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4420,6 +4660,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(16);
         output.WriteUInt64(ServerTime);
       }
+      if (LostTime != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(LostTime);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -4438,6 +4682,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(16);
         output.WriteUInt64(ServerTime);
       }
+      if (LostTime != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(LostTime);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4453,6 +4701,9 @@ namespace Navgate.V1 {
       }
       if (ServerTime != 0UL) {
         size += 1 + pb::CodedOutputStream.ComputeUInt64Size(ServerTime);
+      }
+      if (LostTime != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(LostTime);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -4471,6 +4722,9 @@ namespace Navgate.V1 {
       }
       if (other.ServerTime != 0UL) {
         ServerTime = other.ServerTime;
+      }
+      if (other.LostTime != 0) {
+        LostTime = other.LostTime;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -4495,6 +4749,10 @@ namespace Navgate.V1 {
             ServerTime = input.ReadUInt64();
             break;
           }
+          case 24: {
+            LostTime = input.ReadUInt32();
+            break;
+          }
         }
       }
     #endif
@@ -4516,6 +4774,10 @@ namespace Navgate.V1 {
           }
           case 16: {
             ServerTime = input.ReadUInt64();
+            break;
+          }
+          case 24: {
+            LostTime = input.ReadUInt32();
             break;
           }
         }
@@ -4831,6 +5093,391 @@ namespace Navgate.V1 {
 
   }
 
+  public sealed partial class ExportRoom : pb::IMessage<ExportRoom>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<ExportRoom> _parser = new pb::MessageParser<ExportRoom>(() => new ExportRoom());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<ExportRoom> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[8]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ExportRoom() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ExportRoom(ExportRoom other) : this() {
+      successor_ = other.successor_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ExportRoom Clone() {
+      return new ExportRoom(this);
+    }
+
+    /// <summary>Field number for the "successor" field.</summary>
+    public const int SuccessorFieldNumber = 1;
+    private string successor_ = "";
+    /// <summary>
+    /// Set: the room closes at the same instant, and its players are told to resume at
+    /// this address, HOST:PORT. Empty: it plays on.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Successor {
+      get { return successor_; }
+      set {
+        successor_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as ExportRoom);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(ExportRoom other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (Successor != other.Successor) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (Successor.Length != 0) hash ^= Successor.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (Successor.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(Successor);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (Successor.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(Successor);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (Successor.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Successor);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(ExportRoom other) {
+      if (other == null) {
+        return;
+      }
+      if (other.Successor.Length != 0) {
+        Successor = other.Successor;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            Successor = input.ReadString();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            Successor = input.ReadString();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// All of a room, its tickets' hashes too. Keep it from players.
+  /// </summary>
+  public sealed partial class Snapshot : pb::IMessage<Snapshot>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Snapshot> _parser = new pb::MessageParser<Snapshot>(() => new Snapshot());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Snapshot> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[9]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Snapshot() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Snapshot(Snapshot other) : this() {
+      data_ = other.data_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Snapshot Clone() {
+      return new Snapshot(this);
+    }
+
+    /// <summary>Field number for the "data" field.</summary>
+    public const int DataFieldNumber = 1;
+    private pb::ByteString data_ = pb::ByteString.Empty;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pb::ByteString Data {
+      get { return data_; }
+      set {
+        data_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Snapshot);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Snapshot other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (Data != other.Data) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (Data.Length != 0) hash ^= Data.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (Data.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteBytes(Data);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (Data.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteBytes(Data);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (Data.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeBytesSize(Data);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Snapshot other) {
+      if (other == null) {
+        return;
+      }
+      if (other.Data.Length != 0) {
+        Data = other.Data;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            Data = input.ReadBytes();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            Data = input.ReadBytes();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
   public sealed partial class Room : pb::IMessage<Room>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
       , pb::IBufferMessage
@@ -4845,7 +5492,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[8]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[10]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5286,7 +5933,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[9]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[11]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5725,7 +6372,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[10]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[12]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5997,7 +6644,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[11]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[13]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6186,7 +6833,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[12]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[14]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6378,7 +7025,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[13]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[15]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6905,7 +7552,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[14]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[16]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7220,7 +7867,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[15]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[17]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7458,7 +8105,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[16]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[18]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7650,7 +8297,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[17]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[19]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -7882,7 +8529,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[18]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[20]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8154,7 +8801,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[19]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[21]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8389,7 +9036,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[20]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[22]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8612,7 +9259,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[21]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[23]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -8861,7 +9508,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[22]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[24]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9093,7 +9740,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[23]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[25]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9326,7 +9973,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[24]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[26]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -9796,7 +10443,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[25]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[27]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -10028,7 +10675,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[26]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[28]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -10257,7 +10904,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[27]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[29]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -10446,7 +11093,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[28]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[30]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -10721,7 +11368,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[29]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[31]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -11002,7 +11649,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[30]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[32]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -11316,7 +11963,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[31]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[33]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -11606,7 +12253,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[32]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[34]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -12143,7 +12790,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[33]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[35]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -12505,7 +13152,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[34]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[36]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -12943,7 +13590,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[35]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[37]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -13138,7 +13785,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[36]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[38]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -13496,7 +14143,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[37]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[39]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -13728,7 +14375,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[38]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[40]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -14086,7 +14733,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[39]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[41]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -14318,7 +14965,7 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[40]; }
+      get { return global::Navgate.V1.ControlReflection.Descriptor.MessageTypes[42]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]

@@ -83,7 +83,7 @@ namespace Navgate.V1 {
             "WU5DX0tJTkRfVVBEQVRFEAIqmAEKCkNvcnJlY3Rpb24SEwoPQ09SUkVDVElP",
             "Tl9OT05FEAASHgoaQ09SUkVDVElPTl9TT1VSQ0VfUkVQTEFDRUQQARIdChlD",
             "T1JSRUNUSU9OX1RBUkdFVF9TTkFQUEVEEAISHAoYQ09SUkVDVElPTl9TUEVF",
-            "RF9DTEFNUEVEEAQSGAoUQ09SUkVDVElPTl9DVVRfU0hPUlQQCCq0AwoGUmVh",
+            "RF9DTEFNUEVEEAQSGAoUQ09SUkVDVElPTl9DVVRfU0hPUlQQCCrGAwoGUmVh",
             "c29uEg8KC1JFQVNPTl9OT05FEAASFAoQUkVBU09OX01BTEZPUk1FRBABEhcK",
             "E1JFQVNPTl9VTkFVVEhPUklaRUQQAhIUChBSRUFTT05fTk9UX0ZPVU5EEAMS",
             "GQoVUkVBU09OX0FMUkVBRFlfRVhJU1RTEAQSGQoVUkVBU09OX0xJTUlUX0VY",
@@ -93,9 +93,10 @@ namespace Navgate.V1 {
             "EhMKD1JFQVNPTl9PRkZfTUVTSBALEhoKFlJFQVNPTl9JTkNPTVBMRVRFX1BB",
             "VEgQDBIVChFSRUFTT05fT1ZFUkxPQURFRBANEhQKEFJFQVNPTl9USU1FRF9P",
             "VVQQDhITCg9SRUFTT05fUkVQTEFDRUQQDxISCg5SRUFTT05fUkVNT1ZFRBAQ",
-            "EhgKFFJFQVNPTl9TSFVUVElOR19ET1dOEBEqYgoJQ29uZGl0aW9uEhIKDkNP",
-            "TkRJVElPTl9GUkVFEAASFAoQQ09ORElUSU9OX1JPT1RFRBABEhIKDkNPTkRJ",
-            "VElPTl9ERUFEEAISFwoTQ09ORElUSU9OX0NPTU1BTkRFRBADYgZwcm90bzM="));
+            "EhgKFFJFQVNPTl9TSFVUVElOR19ET1dOEBESEAoMUkVBU09OX01PVkVEEBIq",
+            "YgoJQ29uZGl0aW9uEhIKDkNPTkRJVElPTl9GUkVFEAASFAoQQ09ORElUSU9O",
+            "X1JPT1RFRBABEhIKDkNPTkRJVElPTl9ERUFEEAISFwoTQ09ORElUSU9OX0NP",
+            "TU1BTkRFRBADYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Navgate.V1.Strategy), typeof(global::Navgate.V1.SyncKind), typeof(global::Navgate.V1.Correction), typeof(global::Navgate.V1.Reason), typeof(global::Navgate.V1.Condition), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -235,6 +236,10 @@ namespace Navgate.V1 {
     /// </summary>
     [pbr::OriginalName("REASON_REMOVED")] Removed = 16,
     [pbr::OriginalName("REASON_SHUTTING_DOWN")] ShuttingDown = 17,
+    /// <summary>
+    /// The room goes on, after a restart or elsewhere. Resume.
+    /// </summary>
+    [pbr::OriginalName("REASON_MOVED")] Moved = 18,
   }
 
   public enum Condition {

@@ -15,7 +15,7 @@ namespace Navgate
     /// </summary>
     internal sealed class Connection : IDisposable
     {
-        public const int MaxUnsentBytes = 16 << 20;
+        public const int MaxUnsentBytes = 64 << 20;
         private const int FlushMilliseconds = 1000;
 
         private readonly object _gate = new object();

@@ -28,6 +28,8 @@ namespace Navgate
 
         public ulong BootId { get; private set; }
 
+        public uint LostTime { get; private set; }
+
         /// <summary>Completes with the cause when the connection ends.</summary>
         public Task<NavgateException> Ended => _ended.Task;
 
@@ -44,6 +46,7 @@ namespace Navgate
                 var request = new Request { Authenticate = new Authenticate { Secret = secret } };
                 Reply reply = await session.AskAsync(request, cancellation).ConfigureAwait(false);
                 session.BootId = reply.Authenticated?.BootId ?? throw NavgateException.Malformed("no boot id");
+                session.LostTime = reply.Authenticated.LostTime;
             }
         }
 

@@ -1,4 +1,5 @@
 using System;
+using System.Globalization;
 using System.Linq;
 using System.Net.Security;
 using System.Security.Cryptography;
@@ -40,6 +41,18 @@ namespace Navgate
             new Endpoint(host, port, true, authority);
 
         public override string ToString() => $"{Host}:{Port}";
+
+        /// <summary>Another address, HOST:PORT or [IPV6]:PORT, under the same TLS rules.</summary>
+        internal Endpoint MovedTo(string address)
+        {
+            int colon = address.LastIndexOf(':');
+            string host = address.Substring(0, Math.Max(colon, 0)).Trim('[', ']');
+            return !string.IsNullOrWhiteSpace(host)
+                && ushort.TryParse(address.AsSpan(colon + 1), NumberStyles.None, CultureInfo.InvariantCulture, out ushort port)
+                && port > 0
+                ? new Endpoint(host, port, UsesTls, _authority)
+                : throw NavgateException.Malformed("an address to move to that is not HOST:PORT");
+        }
 
         internal bool Trusts(X509Certificate? certificate, X509Chain? offered, SslPolicyErrors errors)
         {

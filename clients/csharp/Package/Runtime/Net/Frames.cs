@@ -7,7 +7,7 @@ namespace Navgate
     /// <summary>Splits a stream into frames: a varint byte count, then one message.</summary>
     internal sealed class FrameReader
     {
-        public const int MaxFrameBytes = 16 << 20;
+        public const int MaxFrameBytes = 64 << 20;
 
         private readonly Stream _stream;
         private byte[] _buffer = new byte[16 << 10];

@@ -43,10 +43,11 @@ namespace Navgate
         private const int OpeningPings = 5;
         private const double OpeningPingInterval = 0.1;
 
-        private readonly Endpoint _endpoint;
         private readonly GameSettings _settings;
         private readonly Queue<Arrival> _arrivals = new Queue<Arrival>(256);
         private readonly CancellationTokenSource _life = new CancellationTokenSource();
+        private volatile Endpoint _endpoint;
+        private volatile bool _awaitsImport;
         private volatile Connection? _connection;
         private volatile Connection? _greeted;
         private volatile ByteString _ticket;
@@ -58,6 +59,8 @@ namespace Navgate
         }
 
         public ByteString Ticket => _ticket;
+
+        public Endpoint Endpoint => _endpoint;
 
         public int QueuedCount
         {
@@ -157,6 +160,10 @@ namespace Navgate
 
             void Received(ServerMessage message)
             {
+                if (message.Goodbye is { Reason: Reason.Moved, Address: { Length: > 0 } address })
+                {
+                    (_endpoint, _awaitsImport) = (_endpoint.MovedTo(address), true);
+                }
                 Check(message, welcome.Task.IsCompleted);
                 if (message.Welcome == null)
                 {
@@ -164,6 +171,7 @@ namespace Navgate
                     return;
                 }
                 _ticket = message.Welcome.ResumeTicket;
+                _awaitsImport = false;
                 _connection = connection;
                 if (_life.IsCancellationRequested)
                 {
@@ -196,6 +204,9 @@ namespace Navgate
             }
         }
 
+        // A room's new daemon knows none of its tickets until the import is done.
+        private bool IsPassing(NavgateException error) => error.IsPassing || (_awaitsImport && error.Reason == Reason.Unauthorized);
+
         private async Task ResumeAsync(NavgateException cause)
         {
             bool resumes = cause.IsPassing && _settings.ResumeTimeout > 0;
@@ -211,7 +222,7 @@ namespace Navgate
                 {
                     await Task.Delay(TimeSpan.FromSeconds(OpeningPingInterval), _life.Token).ConfigureAwait(false);
                 }
-                await Resumption.RetryAsync(() => OpenAsync(_life.Token), _settings.ResumeTimeout, _life.Token)
+                await Resumption.RetryAsync(() => OpenAsync(_life.Token), IsPassing, _settings.ResumeTimeout, _life.Token)
                     .ConfigureAwait(false);
             }
             catch (NavgateException error)

@@ -10,7 +10,8 @@ namespace Navgate
         private const double LongestPause = 2;
 
         /// <summary>Repeats an attempt, with growing pauses, until it works, fails for good or time runs out.</summary>
-        public static async Task RetryAsync(Func<Task> attempt, float timeout, CancellationToken cancellation)
+        public static async Task RetryAsync(
+            Func<Task> attempt, Func<NavgateException, bool> isPassing, float timeout, CancellationToken cancellation)
         {
             double deadline = LocalClock.Now + timeout;
             // Players who were dropped together should not all come back together.
@@ -23,7 +24,7 @@ namespace Navgate
                     await attempt().ConfigureAwait(false);
                     return;
                 }
-                catch (NavgateException error) when (error.IsPassing && LocalClock.Now < deadline)
+                catch (NavgateException error) when (isPassing(error) && LocalClock.Now < deadline)
                 {
                 }
             }

@@ -1,0 +1,345 @@
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "host/saving.h"
+#include "support/match.h"
+#include "support/probes.h"
+#include "support/program.h"
+
+static char folder[32];
+static const char *version;
+
+static const char *in_folder(const char *name) {
+    return scratch_path(keep_until_exit(memory_format("%s/%s", folder, name)));
+}
+
+static void connect_battle(void) {
+    match.battle = peer_control(match.daemon);
+}
+
+// Room "r", where player 1's agent is on its way.
+static void begin(const char *settings) {
+    static int count;
+    snprintf(folder, sizeof folder, "state-%d", ++count);
+    match.daemon = navgated_start_with_fake_clock("'state_directory': '%s'%s", folder, settings);
+    match.room = "r";
+    connect_battle();
+    version = DO(create_room, .map = "flat")->room_map->map_version;
+    SPAWN(1, 1, M(1, 0, 1), CRAWL);
+    ORDER_MOVE(1, AS(NAV_MOVE), .target = M(90, 0, 90));
+}
+
+// The daemon exits sooner if its peers hang up.
+static void stop(navgated *daemon) {
+    kill(daemon->pid, SIGTERM);
+    peer_await_end(match.battle);
+    peers_run_for(20);
+    assert_int_equal(navgated_await_exit(daemon), 0);
+}
+
+static void restart(void (*end)(navgated *)) {
+    end(match.daemon);
+    navgated_restart(match.daemon);
+    connect_battle();
+}
+
+static void await_checkpoint(void) {
+    double before = metric_of(match.daemon, "navgate_checkpoints_total");
+    navgated_skip_ms(match.daemon, CHECKPOINT_MS);
+    await_metric(match.daemon, "navgate_checkpoints_total", before + 1, INFINITY);
+    await_metric(match.daemon, "navgate_state_queued_bytes", 0, 0);
+}
+
+static ProtobufCBinaryData admit(uint32_t id) {
+    return DO(admit_player, .player_id = id, .team = id)->ticket->ticket;
+}
+
+static peer *come_in(ProtobufCBinaryData ticket) {
+    peer *game = peer_open_game(match.daemon, ticket, version);
+    peer_await_ready(game);
+    return game;
+}
+
+static ProtobufCBinaryData next_ticket(peer *game) {
+    return EXPECT(game, WELCOME, 0)->welcome->resume_ticket;
+}
+
+#define assert_turned_away(ticket, why)                                                            \
+    assert_int_equal(peer_await_end(peer_open_game(match.daemon, ticket, version))->reason,        \
+                     NAVGATE_REASON(why))
+
+static uint64_t boot_id(void) {
+    return navgate_boot_id(peer_connection(match.battle));
+}
+
+static uint32_t lost_time(void) {
+    return navgate_lost_time(peer_connection(match.battle));
+}
+
+static file_bytes room_file_bytes(void) {
+    file_bytes bytes;
+    problem why;
+    require(file_read(in_folder("r.room"), 1 << 20, &bytes, &why));
+    keep_until_exit(bytes.data);
+    return bytes;
+}
+
+static void rewrite_room_file(const void *data, size_t size) {
+    problem why;
+    require(file_write_privately(in_folder("r.room"), data, size, &why));
+}
+
+TEST(a_successor_waits_for_the_lock_and_carries_the_match_on) {
+    begin("");
+    DO(watch_room);
+    peer *game = come_in(admit(1)), *first_battle = match.battle;
+    ProtobufCBinaryData resume = next_ticket(game), unused = admit(2);
+    const NavgateMove *before = AGENT(1)->move;
+    uint64_t first_boot = boot_id();
+    navgated *next = navgated_succeed(match.daemon);
+    navgated_await_log(next, "waiting");
+    peer_forget(first_battle);
+    stop(match.daemon);
+    assert_int_equal(peer_await_end(game)->reason, NAVGATE_REASON(MOVED));
+    assert_int_equal(peer_await_end(first_battle)->failure, NAVGATE_DISCONNECTED);
+    assert_null(strstr(navgated_log(match.daemon), "room_closed"));
+
+    navgated_await_ready(match.daemon = next);
+    connect_battle();
+    assert_int_equal(boot_id(), first_boot);
+    assert_int_equal(lost_time(), 0);
+    const NavgateMove *after = EXPECT(come_in(resume), AGENT, 1)->agent->move;
+    assert_int_equal(after->version, before->version);
+    assert_near(after->start_time, before->start_time, 50);
+    assert_ends_at(after, M(90, 0, 90));
+    come_in(unused);
+    stop(next);
+}
+
+TEST(a_successor_that_is_stopped_while_it_waits_changes_nothing) {
+    begin("");
+    navgated *next = navgated_new();
+    navgated_configure(next, "'state_directory': '%s'", folder);
+    navgated_spawn(next, NULL);
+    navgated_await_log(next, "waiting");
+    navgated_stop(next);
+    restart(stop);
+    assert_int_equal(lost_time(), 0);
+    assert_ends_at(AGENT(1)->move, M(90, 0, 90));
+    stop(match.daemon);
+}
+
+TEST(after_a_kill_tickets_and_removals_stand_though_no_checkpoint_has_them) {
+    begin("");
+    await_checkpoint();
+    uint64_t first_boot = boot_id();
+    ProtobufCBinaryData spent = admit(1), voided = admit(2), unused = admit(2);
+    ProtobufCBinaryData earlier = next_ticket(come_in(spent));
+    peer *game = come_in(earlier);
+    ProtobufCBinaryData resume = next_ticket(game), removed = next_ticket(come_in(admit(3)));
+    peer_catch_up(game);
+    DO(remove_player, .player_id = 3);
+    restart(navgated_kill);
+
+    assert_int_equal(boot_id(), first_boot);
+    require(lost_time() >= LOST_TIME_MS);
+    assert_int_equal(DO(get_room)->room->n_players, 2);
+    assert_ends_at(AGENT(1)->move, M(90, 0, 90));
+    assert_turned_away(resume, OVERLOADED);
+    DO(resume_room);
+    assert_turned_away(spent, UNAUTHORIZED);
+    assert_turned_away(voided, UNAUTHORIZED);
+    assert_turned_away(earlier, UNAUTHORIZED);
+    assert_turned_away(removed, UNAUTHORIZED);
+    come_in(resume);
+    come_in(unused);
+    stop(match.daemon);
+}
+
+TEST(players_are_let_in_after_five_seconds_without_resume_room) {
+    begin("");
+    ProtobufCBinaryData ticket = admit(1);
+    restart(navgated_kill);
+    assert_int_equal(lost_time(), LOST_TIME_MS);
+    // A room that has not been mended is still in need of it after an upgrade.
+    restart(stop);
+    assert_turned_away(ticket, OVERLOADED);
+    navgated_skip_ms(match.daemon, MENDING_MS + 1000);
+    come_in(ticket);
+    stop(match.daemon);
+}
+
+TEST(a_closed_room_does_not_come_back_and_with_no_room_the_boot_id_is_new) {
+    begin("");
+    uint64_t first_boot = boot_id();
+    DO(close_room);
+    restart(navgated_kill);
+    DONT(NOT_FOUND, get_room);
+    assert_int_not_equal(boot_id(), first_boot);
+    assert_int_equal(lost_time(), 0);
+    stop(match.daemon);
+}
+
+TEST(files_are_private_hold_no_ticket_and_stay_small_and_an_idle_room_writes_nothing) {
+    begin("");
+    match.room = "../a b.%";
+    DO(create_room, .map = "flat");
+    match.room = "r";
+    ProtobufCBinaryData ticket = admit(1);
+    await_checkpoint();
+    file_bytes first = room_file_bytes();
+    assert_null(memmem(first.data, first.size, ticket.data, ticket.len));
+    for (int i = 0; i < 30; i++) {
+        DO(set_speed, .agent_id = 1, .speed = CRAWL + (uint32_t)i % 2 + 1);
+        await_checkpoint();
+    }
+    require(room_file_bytes().size < 14 * first.size);
+    struct stat status;
+    require(stat(in_folder("r.room"), &status) == 0);
+    assert_int_equal(status.st_mode & 0777, 0600);
+
+    double written = metric_of(match.daemon, "navgate_checkpoints_total");
+    for (int i = 0; i < 3; i++) {
+        navgated_skip_ms(match.daemon, CHECKPOINT_MS);
+        DO(get_room);
+    }
+    assert_near(metric_of(match.daemon, "navgate_checkpoints_total"), written, 0);
+    restart(navgated_kill);
+    assert_int_equal(AGENT(1)->speed, CRAWL + 2);
+    MUST(match.battle, "../a b.%", get_room);
+    stop(match.daemon);
+}
+
+static void assert_not_restored(const char *cause) {
+    assert_contains(navgated_log(match.daemon), "room_not_restored");
+    assert_contains(navgated_log(match.daemon), cause);
+    assert_near(metric_of(match.daemon, "navgate_rooms_not_restored_total"), 1, 0);
+    DONT(NOT_FOUND, get_room);
+    assert_int_equal(access(in_folder("r.room"), F_OK), 0);
+}
+
+TEST(a_room_whose_map_is_gone_keeps_its_file_until_the_map_is_back) {
+    begin("");
+    const char *other = scratch_file("other.obj", "v 0 0 0\nv 0 0 9\nv 9 0 9\nf 1 2 3\n");
+    navgated_configure(match.daemon, "'state_directory': '%s', 'maps': {'flat': '%s'}", folder,
+                       other);
+    restart(stop);
+    assert_not_restored(version);
+    navgated_configure(match.daemon, "'state_directory': '%s'", folder);
+    restart(stop);
+    assert_ends_at(AGENT(1)->move, M(90, 0, 90));
+    stop(match.daemon);
+}
+
+static void restart_on(const void *data, size_t size) {
+    stop(match.daemon);
+    rewrite_room_file(data, size);
+    navgated_restart(match.daemon);
+    connect_battle();
+}
+
+TEST(a_bad_file_is_refused_by_name_and_set_aside_for_a_new_room) {
+    begin("");
+    await_checkpoint();
+    file_bytes good = room_file_bytes();
+    restart_on(good.data, good.size - 1);
+    assert_not_restored("damaged");
+    restart_on("a shopping list, and no room", 28);
+    assert_not_restored("foreign");
+    good.data[good.size - 9] ^= 1;
+    restart_on(good.data, good.size);
+    assert_not_restored("damaged");
+    good.data[strlen("navgate state\n")]++;
+    restart_on(good.data, good.size);
+    assert_not_restored("newer");
+    DO(create_room, .map = "flat");
+    assert_int_equal(access(in_folder("r.aside"), F_OK), 0);
+    stop(match.daemon);
+}
+
+TEST(half_a_record_after_a_crash_is_dropped) {
+    begin("");
+    ProtobufCBinaryData ticket = admit(1);
+    admit(2);
+    navgated_kill(match.daemon);
+    file_bytes bytes = room_file_bytes();
+    rewrite_room_file(bytes.data, bytes.size - 5);
+    navgated_restart(match.daemon);
+    connect_battle();
+    admit(3);
+    restart(navgated_kill);
+    assert_int_equal(DO(get_room)->room->n_players, 2);
+    DO(resume_room);
+    come_in(ticket);
+    stop(match.daemon);
+}
+
+static void limit_files(rlim_t size) {
+    require(prlimit(match.daemon->pid, RLIMIT_FSIZE, &(struct rlimit){size, RLIM_INFINITY}, NULL) ==
+            0);
+}
+
+TEST(on_a_full_disk_play_goes_on_and_what_was_missed_is_written_later) {
+    begin("");
+    // So that the log, which has the same limit, has room.
+    for (uint32_t id = 2; id < 300; id++)
+        SPAWN(id, 0, M(5, 0, 5), CRAWL);
+    await_checkpoint();
+    limit_files(room_file_bytes().size / 2);
+    peer *game = come_in(admit(1));
+    MOVED(game, .agent_id = 1, AS(STOP));
+    navgated_await_log(match.daemon, "state_write_failed");
+    require(metric_of(match.daemon, "navgate_state_write_failures_total") > 0);
+    limit_files(RLIM_INFINITY);
+    await_checkpoint();
+    restart(navgated_kill);
+    DO(resume_room);
+    come_in(next_ticket(game));
+    stop(match.daemon);
+}
+
+TEST(a_folder_that_cannot_be_made_stops_the_start) {
+    navgated *daemon = navgated_new();
+    navgated_configure(daemon, "'state_directory': 'missing/state'");
+    navgated_spawn(daemon, NULL);
+    assert_int_equal(navgated_await_exit(daemon), 1);
+    assert_contains(navgated_log(daemon), "state_directory: ");
+}
+
+TEST(the_journal_of_a_restored_room_replays) {
+    begin(", 'journal': {'directory': 'journals'}");
+    await_checkpoint();
+    ProtobufCBinaryData ticket = admit(1);
+    restart(navgated_kill);
+    DO(resume_room);
+    MOVED(come_in(ticket), .agent_id = 1, AS(NAV_MOVE), .target = M(5, 0, 50));
+    stop(match.daemon);
+    match.daemon->log_seen = 0;
+    const cJSON *line = navgated_await_log(match.daemon, "journal_started");
+    assert_status(NAVGATE("replay", cJSON_GetObjectItem(line, "file")->valuestring), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
+        cmocka_unit_test(a_successor_that_is_stopped_while_it_waits_changes_nothing),
+        cmocka_unit_test(after_a_kill_tickets_and_removals_stand_though_no_checkpoint_has_them),
+        cmocka_unit_test(players_are_let_in_after_five_seconds_without_resume_room),
+        cmocka_unit_test(a_closed_room_does_not_come_back_and_with_no_room_the_boot_id_is_new),
+        cmocka_unit_test(
+            files_are_private_hold_no_ticket_and_stay_small_and_an_idle_room_writes_nothing),
+        cmocka_unit_test(a_room_whose_map_is_gone_keeps_its_file_until_the_map_is_back),
+        cmocka_unit_test(a_bad_file_is_refused_by_name_and_set_aside_for_a_new_room),
+        cmocka_unit_test(half_a_record_after_a_crash_is_dropped),
+        cmocka_unit_test(on_a_full_disk_play_goes_on_and_what_was_missed_is_written_later),
+        cmocka_unit_test(a_folder_that_cannot_be_made_stops_the_start),
+        cmocka_unit_test(the_journal_of_a_restored_room_replays),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

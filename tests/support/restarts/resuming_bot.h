@@ -1,0 +1,47 @@
+// An honest player that outlasts its daemon. It walks as soon as it clicks if the way looks clear,
+// walks on while it is cut off, and comes back with the ticket that it has. Main thread only.
+#pragma once
+
+#include <navgate/client.h>
+
+#include "base/array.h"
+#include "base/geometry.h"
+#include "base/random.h"
+
+#define BOT_SPEED 5000
+#define BOT_OBSTACLE_IDS 16 // It knows of circles with ids below this.
+
+// What all the bots share.
+typedef struct bot_world {
+    const char *address, *map_version;
+    const vec3 *places;
+    uint32_t place_count;
+    bool predicts; // Only on level ground. Otherwise bots claim no positions.
+    random_state random;
+    uint32_t connected;
+    uint64_t moves, claims_after_outage;
+} bot_world;
+
+typedef struct resuming_bot {
+    bot_world *world;
+    uint32_t id;              // Its agent's too.
+    navgate_connection *game; // NULL between attempts.
+    byte_array ticket;
+    uint64_t retry_at, retry_pause, welcomed_at;
+    bool is_back, has_agent, was_cut_off;
+    uint32_t epoch;
+    ARRAY(int32_t) corners;
+    NavgateMove walk; // On test_clock_ms.
+    int64_t clock_offset;
+    struct {
+        vec3 center;
+        uint32_t radius;
+    } obstacles[BOT_OBSTACLE_IDS];
+} resuming_bot;
+
+// When it is cut off, and `retry_at` has come. Whether it has a new connection.
+bool resuming_bot_connect(resuming_bot *self);
+// Any refusal but MOVED and OVERLOADED fails the test.
+void resuming_bot_serve(resuming_bot *self);
+void resuming_bot_click(resuming_bot *self);
+void resuming_bot_free(resuming_bot *self);
