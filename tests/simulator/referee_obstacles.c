@@ -150,7 +150,7 @@ void obstacles_check_move(sim_match *self, const told_move *move) {
     }
     bool was_put = move->fields.epoch != notes->move.fields.epoch &&
                    !(move->fields.corrections & CORRECTION_SOURCE_REPLACED);
-    if (!was_put || !log->is_changing || notes->charges)
+    if (!was_put || !log->is_changing || notes->charges || move->fields.sequence)
         return;
     self->total->routes_cut++;
     if (!meets_new_obstacle(self, notes))
