@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/random.h"
 #include "nav/locate.h"
 #include "nav/route/tables.h"
 #include "nav/trace.h"
@@ -379,6 +380,34 @@ TEST(a_route_within_dear_ground_leaves_it_however_it_is_divided) {
     }
 }
 
+// The best way in is often by a side that does not face the start.
+TEST(a_route_to_a_target_in_a_large_dear_polygon_is_the_cheapest) {
+    yard y = {0};
+    yard_add(&y, FLAT(60, 60, 120, 120, .area = 1));
+    yard_add_tiles(&y, FLAT(0, 0, 180, 60), 10);
+    yard_add_tiles(&y, FLAT(0, 120, 180, 180), 10);
+    yard_add_tiles(&y, FLAT(0, 60, 60, 120), 10);
+    yard_add_tiles(&y, FLAT(120, 60, 180, 120), 10);
+    nav_profile profile = nav_profile_open();
+    profile.costs[1] = 4;
+    yard_build(&y, &profile);
+    assert_non_null(y.views[0]->guide);
+    dense_search *dense = dense_search_new(y.views[0], 16);
+    const point3 starts[] = {AT(3, 0, 7), AT(55, 0, 93), AT(171, 0, 128), AT(63, 0, 71)};
+    random_state random = {1};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        for (int target = 0; target < 25; target++) {
+            double x = 61 + 58 * random_unit(&random), z = 61 + 58 * random_unit(&random);
+            nav_request request = between(&y, starts[i], AT(x, 0, z));
+            request.budget = NAV_BUDGET_FULL;
+            assert_int_equal(nav_route(y.views[0], y.scratch, &request, &y.path), NAV_COMPLETE);
+            double best = dense_search_cost(dense, request.from, request.to);
+            assert_near(path_cost(y.views[0], &y.path), best, 0.01 * best);
+        }
+    dense_search_free(dense);
+    yard_free(&y);
+}
+
 TEST(polygons_with_no_area_end_no_search) {
     yard y = {0};
     yard_read(&y, "v 0 0 0\nv 0 0 10\nv 10 0 10\nv 10 0 0\nv 10 0 5\nv 20 0 10\nv 20 0 5\nv 5 0 0\n"
@@ -530,6 +559,7 @@ int main(void) {
         cmocka_unit_test(a_route_along_a_wall_of_many_vertices_takes_work_in_proportion),
         cmocka_unit_test(a_straight_walk_spends_the_budget_too),
         cmocka_unit_test(a_route_within_dear_ground_leaves_it_however_it_is_divided),
+        cmocka_unit_test(a_route_to_a_target_in_a_large_dear_polygon_is_the_cheapest),
         cmocka_unit_test(polygons_with_no_area_end_no_search),
         cmocka_unit_test(routes_hold_at_the_limit_of_coordinates),
         cmocka_unit_test(the_guide_is_left_out_where_a_polygon_has_thousands_of_ways_in),

@@ -76,8 +76,12 @@ static inline lanes cost_to_start(const edge_view *edge) {
 }
 
 static inline lanes cost_over(const edge_view *edge, lanes first, lanes last) {
-    if (edge->far_share < 1)
-        return refract(first, last, edge->width, edge->far_share, edge->along, edge->off);
+    if (edge->far_share < 1) {
+        // A way may run along the cheaper side, which a leaf's table lacks if that is another's.
+        float run = edge->far_share * edge->width;
+        return refract(lanes_min(first, last + run), lanes_min(last, first + run), edge->width,
+                       edge->far_share, edge->along, edge->off);
+    }
     lanes unfolded = unfold(first, last, edge->width, edge->along, edge->off);
     if (edge->least_share >= 1)
         return unfolded;
