@@ -120,7 +120,8 @@ static bool find_underfoot(const nav_view *view, const nav_grid *grid, vec3 poin
         const nav_polygon *shape = nav_polygon_at(view->surface, polygon);
         if (!nav_box_meets((nav_box){flat, flat}, shape))
             continue;
-        __builtin_prefetch(shape->slabs);
+        __builtin_prefetch(shape->edges);
+        nav_fetch_heights(shape);
         if (!nav_polygon_holds(shape, flat))
             continue;
         if (view->surface->cut)

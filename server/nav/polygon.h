@@ -1,6 +1,7 @@
 // Plane geometry on one polygon of a surface, for nav/ itself. Millimetres; any thread.
 #pragma once
 
+#include "nav/fetch.h"
 #include "nav/surface.h"
 
 // A point in XZ that need not be on the millimetre lattice.
@@ -67,6 +68,12 @@ static inline bool nav_polygon_holds(const nav_polygon *polygon, nav_xz point) {
         if (nav_turn(polygon->edges[i].from, polygon->edges[i + 1].from, point) < 0)
             return false;
     return true;
+}
+
+// Asks early for what nav_height will read.
+static inline void nav_fetch_heights(const nav_polygon *polygon) {
+    __builtin_prefetch(polygon->slabs);
+    fetch_ahead(polygon->triangles, polygon->triangle_count * sizeof(nav_triangle));
 }
 
 // A lattice point of the polygon within `reach` steps of `point` on both axes; the nearest, if any.

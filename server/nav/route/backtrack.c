@@ -1,6 +1,7 @@
 // Follows a search's costs down from the target to the start.
 
 #include "base/assert.h"
+#include "nav/polygon.h"
 #include "nav/route/corridor.h"
 #include "nav/route/joints.h"
 #include "nav/route/portal_search.h"
@@ -81,6 +82,9 @@ static float weight_of(const route_query *query, leg way, waypoint at) {
 
 static leg best_leg_to(const route_query *query, waypoint at) {
     const route_portal *portal = &query->scratch->portals.items[at.portal];
+    // Most portals have one parent, and then the next leg need not wait for this one's place.
+    if (!lanes_bits(portal->parents != portal->parents[0]))
+        return leg_by(query, at.portal, at.along, 0);
     int first = at.stretch, second = SMALLER(first + 1, LANE_COUNT - 1);
     if (at.along - portal->along[first] < SAMPLE_SNAP_MM)
         second = first;
@@ -103,8 +107,11 @@ static void add_edge_passage(route_query *query, waypoint at, uint32_t side) {
         .link = NAV_NONE,
         .is_joint = portal->costs[0] != portal->costs[1],
     };
-    if (passage.is_joint)
+    if (passage.is_joint) {
+        nav_fetch_heights(
+            nav_polygon_at(query->view->surface, passage.polygons[passage_cheaper_side(&passage)]));
         joint_set(query, &passage, 0, side ? portal->along[3] - at.along : at.along);
+    }
     // Stepping into ground that is no cheaper, and straight back, gains nothing.
     route_passages *passages = &query->scratch->passages;
     const route_passage *last = passages->count ? array_last(passages) : NULL;

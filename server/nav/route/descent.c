@@ -81,7 +81,7 @@ static inline void cross_polygon(descent *d, uint32_t number, const portal_edge 
     }
 }
 
-// Sets the edge's far side. False at a wall. Most edges lead to a piece of the same block.
+// Sets the edge's far side. False if that is gone. Most edges lead to a piece of the same block.
 static inline bool join_piece_edge(const descent *d, uint32_t number, const nav_polygon *piece,
                                    uint32_t side, portal_edge *out) {
     const nav_edge *edge = &piece->edges[side];
@@ -91,16 +91,31 @@ static inline bool join_piece_edge(const descent *d, uint32_t number, const nav_
     if (far.polygon - (number - place) < NAV_PIECES_PER_BLOCK) {
         beyond = piece - place + (far.polygon - (number - place));
     } else {
-        far = nav_cross(d->query->view, edge);
+        far = nav_redirect(d->surface, far);
         if (far.polygon == NAV_NONE)
             return false;
         beyond = nav_polygon_at(d->surface, far.polygon);
     }
     *out = portal_edge_along(xz_segment_of_edge(edge),
                              SMALLER(piece->first_edge + side, beyond->first_edge + far.edge));
+    __builtin_prefetch(beyond->edges);
     out->far = far.polygon;
     out->far_region = beyond->region;
     return true;
+}
+
+_Static_assert(PIECE_EDGE_LIMIT <= 32, "a piece's edges are bits of one word");
+
+// Bit n: edge n is neither a wall nor the way in. Which are cannot be foreseen, so this has no
+// branch.
+static inline uint32_t exits_of(const nav_polygon *piece, const portal_edge *entry) {
+    uint32_t exits = 0;
+    for (uint32_t i = 0; i < piece->edge_count; i++) {
+        xz_segment back = {{piece->edges[i + 1].from, piece->edges[i].from}};
+        bool is_entry = memcmp(&back, &entry->ends, sizeof back) == 0;
+        exits |= (uint32_t)(!is_entry & (piece->edges[i].neighbour != NAV_NONE)) << i;
+    }
+    return exits;
 }
 
 // The field knows the polygon that the piece was cut from, which gives the costs at its corners.
@@ -112,11 +127,10 @@ static inline void cross_piece(descent *d, uint32_t number, const nav_piece_bloc
     nav_xz origin = entry->ends.ends[0];
     float xs[PIECE_POINT_LIMIT], zs[PIECE_POINT_LIMIT], costs[PIECE_POINT_LIMIT];
     uint16_t count = 0;
-    for (uint32_t i = 0, last_side = NAV_NONE - 1; i < piece->edge_count; i++) {
-        bool is_entry = nav_xz_equal(piece->edges[i].from, entry->ends.ends[1]) &&
-                        nav_xz_equal(piece->edges[i + 1].from, origin);
-        if (is_entry || piece->edges[i].neighbour == NAV_NONE ||
-            !join_piece_edge(d, entry->far, piece, i, end))
+    uint32_t last_side = NAV_NONE - 1;
+    for (uint32_t exits = exits_of(piece, entry); exits; exits &= exits - 1) {
+        uint32_t i = (uint32_t)__builtin_ctz(exits);
+        if (!join_piece_edge(d, entry->far, piece, i, end))
             continue;
         // An edge that follows another starts at that one's end.
         count = (uint16_t)(count - (last_side + 1 == i));

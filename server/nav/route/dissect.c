@@ -1,11 +1,11 @@
-// Each cut is the least that parts the two outer thirds of a cell, along the best of four
+// Each cut is the least that parts the two outer thirds of a cell, along the best of eight
 // directions. A maximum flow finds it.
 
 #include "nav/route/dissect.h"
 
 #include "base/random.h"
 
-#define LEAF_POLYGON_LIMIT 48
+#define LEAF_POLYGON_LIMIT 64
 
 typedef enum polygon_role {
     ROLE_OUTSIDE,
@@ -147,7 +147,8 @@ static uint32_t send_flow(dissection *d, uint32_t source_count) {
 
 // Puts the first half's polygons first, and returns their count.
 static uint32_t halve(dissection *d, uint32_t *polygons, uint32_t count) {
-    static const nav_xz directions[] = {{1, 0}, {0, 1}, {1, 1}, {1, -1}};
+    static const nav_xz directions[] = {{1, 0}, {0, 1}, {1, 1},  {1, -1},
+                                        {2, 1}, {1, 2}, {2, -1}, {1, -2}};
     uint32_t least = UINT32_MAX, first_count = 0;
     for (size_t way = 0; way < COUNT_OF(directions); way++) {
         cast_roles(d, polygons, count, directions[way]);

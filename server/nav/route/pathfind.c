@@ -1,15 +1,18 @@
 #include "nav/route/pathfind.h"
 
 #include "nav/cut.h"
+#include "nav/polygon.h"
 #include "nav/route/corridor.h"
 #include "nav/route/descent.h"
 #include "nav/route/portal_search.h"
 
 #define NO_ALLOWANCE INT64_MAX
 // A descent's route stands if it costs at most this many times what the guide foretold. The guide
-// knows no obstacle, so among those it foretells too little.
+// knows no obstacle, so among those it foretells too little. More is allowed for each passage,
+// since a long descent's errors even out, and searching again takes longest there.
 #define DESCENT_TOLERANCE 1.01
-#define CUT_DESCENT_TOLERANCE 1.03
+#define CUT_TOLERANCE_PER_PASSAGE 0.0002
+#define CUT_TOLERANCE_LIMIT 1.04
 // A target is near within this many sides of its leaf.
 #define NEAR_SIDES 2
 // The straight line gets this many times the work that the tables would take, and then they take
@@ -35,11 +38,8 @@ static void write_turns(route_query *query, nav_path *path) {
     const nav_surface *surface = query->view->surface;
     const route_turn *first = scratch->turns.items + 1, *last = array_last(&scratch->turns);
     for (const route_turn *turn = first; turn < last; turn++)
-        if (!vertex_with_height(query, turn)) {
-            const nav_polygon *polygon = nav_polygon_at(surface, turn->polygon);
-            __builtin_prefetch(polygon->slabs);
-            fetch_ahead(polygon->triangles, polygon->triangle_count * sizeof(nav_triangle));
-        }
+        if (!vertex_with_height(query, turn))
+            nav_fetch_heights(nav_polygon_at(surface, turn->polygon));
     nav_corner *corner = array_reserve(path, scratch->turns.count);
     *corner++ = (nav_corner){query->from, NAV_NONE};
     for (const route_turn *turn = first; turn < last; turn++) {
@@ -86,7 +86,10 @@ static search_result follow_guide(route_query *query, const route_estimate *esti
             corridor_append(&whole, &scratch->passages.items[i]);
         scratch->descended = scratch->passages;
         scratch->passages = whole;
-        double tolerance = query->view->surface->cut ? CUT_DESCENT_TOLERANCE : DESCENT_TOLERANCE;
+        double tolerance = DESCENT_TOLERANCE;
+        if (query->view->surface->cut)
+            tolerance =
+                lesser(tolerance + CUT_TOLERANCE_PER_PASSAGE * whole.count, CUT_TOLERANCE_LIMIT);
         if (corridor_straighten(query) <= tolerance * estimate->whole_way || !has_descended)
             return SEARCH_FOUND;
     }

@@ -257,24 +257,28 @@ static void cross_polygon(search *s, crossing *c, uint32_t polygon) {
 }
 
 // A way may run along the cheaper side of a portal, and then turn back into the dearer.
-static void run_along(route_portal *portal, uint32_t number) {
+static void run_along(const search *s, route_portal *portal, uint32_t number) {
     int32_t side = portal_is_edge(portal) && portal->costs[1] < portal->costs[0];
+    // A joint here would stand in that polygon.
+    fetch_ahead(nav_polygon_at(s->surface, portal->polygons[side]), sizeof(nav_polygon) - 1);
+    lanes spent = lanes_of(INFINITY);
+#pragma GCC unroll 4
     for (int from = 0; from < LANE_COUNT; from++) {
         lanes run = portal->along - portal->along[from];
-        lanes spent =
-            lanes_stepped(portal->spent[from] + portal->costs[side] * lanes_max(run, -run));
-        lane_ints cheaper = spent * 1.0001f < portal->spent;
-        portal->spent = lanes_choose(cheaper, spent, portal->spent);
-        portal->parents = lane_ints_choose(cheaper, (lane_ints){0} + ((int32_t)(2 * number) + side),
-                                           portal->parents);
-        portal->pending |= (uint8_t)(lanes_bits(cheaper) ? 2 >> side : 0);
+        spent = lanes_min(spent, portal->spent[from] + portal->costs[side] * lanes_max(run, -run));
     }
+    spent = lanes_stepped(spent);
+    lane_ints cheaper = spent * 1.0001f < portal->spent;
+    portal->spent = lanes_choose(cheaper, spent, portal->spent);
+    portal->parents =
+        lane_ints_choose(cheaper, (lane_ints){0} + ((int32_t)(2 * number) + side), portal->parents);
+    portal->pending |= (uint8_t)((lanes_bits(cheaper) != 0) << !side);
 }
 
 static void expand(search *s, uint32_t number) {
     route_portal *portal = portal_at(s, number);
     if (portal->costs[0] != portal->costs[1])
-        run_along(portal, number);
+        run_along(s, portal, number);
     crossing c;
     c.leaf = NAV_NONE;
     c.source = number;

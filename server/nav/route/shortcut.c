@@ -5,6 +5,7 @@
 #include "nav/trace.h"
 
 #define POLYGONS_PER_WORK 4
+#define EDGES_PER_WORK 128
 
 // Where a line leaves a polygon that it meets: across an edge, or at the vertex where one starts.
 typedef struct line_exit {
@@ -32,6 +33,10 @@ static bool is_cheapest(const route_query *query, uint32_t polygon) {
     return query_ground_cost(query, polygon) <= query->least_cost;
 }
 
+static inline bool spend_step(route_query *query, uint32_t *steps, uint32_t edge_count) {
+    return query_spend(query, (++*steps % POLYGONS_PER_WORK == 0) + edge_count / EDGES_PER_WORK);
+}
+
 static bool leads_on(const nav_polygon *polygon, nav_xz point, nav_xz to) {
     for (const nav_edge *edge = polygon->edges; edge < polygon->edges + polygon->edge_count; edge++)
         if (nav_turn(edge[0].from, edge[1].from, point) == 0 &&
@@ -52,6 +57,40 @@ static uint32_t polygon_onward(route_query *query, uint32_t polygon, nav_xz poin
     return NAV_NONE;
 }
 
+// The edge that the walk leaves a polygon by. NULL at a wall or a vertex, or if the walk ends here.
+static inline const portal_edge *edge_onward(const portal_graph *graph, const portal_node *node,
+                                             nav_xz from, nav_xz to) {
+    for (uint32_t i = node->first_edge; i < node->end_edge; i++) {
+        const portal_edge *edge = &graph->edges.items[i];
+        const nav_xz *ends = edge->ends.ends;
+        portal_graph_fetch(graph, edge->far);
+        if ((nav_turn(from, to, ends[0]) & -nav_turn(from, to, ends[1])) < 0)
+            return nav_turn(ends[0], ends[1], to) < 0 ? edge : NULL;
+    }
+    return NULL;
+}
+
+// The graph's edges lie closer together than the surface's, and a search would read them next. This
+// goes as far as they lead, and returns the polygon there; NAV_NONE if the walk has failed.
+static uint32_t walk_graph(route_query *query, uint32_t at, nav_xz from, nav_spot end,
+                           uint32_t *steps) {
+    const portal_graph *graph = query->graph;
+    if (!graph || at >= graph->polygon_count || query->view->surface->has_replaced_polygons)
+        return at;
+    while (at != end.polygon) {
+        const portal_node *node = &graph->nodes[at];
+        const portal_edge *edge = edge_onward(graph, node, from, nav_xz_of(end.position));
+        if (!edge)
+            break;
+        if (!spend_step(query, steps, node->end_edge - node->first_edge) ||
+            query->view->region_costs[edge->far_region] < 0 ||
+            query_region_cost(query, edge->far_region) > query->least_cost)
+            return NAV_NONE;
+        at = edge->far;
+    }
+    return at;
+}
+
 bool shortcut_is_cheapest(route_query *query, nav_spot start, nav_spot end) {
     nav_xz from = nav_xz_of(start.position), to = nav_xz_of(end.position);
     if (nav_xz_equal(from, to))
@@ -59,11 +98,14 @@ bool shortcut_is_cheapest(route_query *query, nav_spot start, nav_spot end) {
     uint32_t at = start.polygon;
     if (!is_cheapest(query, at))
         at = polygon_onward(query, at, from, to);
-    for (uint32_t steps = 1; at != NAV_NONE && is_cheapest(query, at); steps++) {
-        if (at == end.polygon)
-            return true;
+    for (uint32_t steps = 0; at != NAV_NONE && is_cheapest(query, at);) {
+        // The first polygon has just been read, to locate the start.
+        if (steps)
+            at = walk_graph(query, at, from, end, &steps);
+        if (at == end.polygon || at == NAV_NONE)
+            return at == end.polygon;
         const nav_polygon *polygon = nav_polygon_at(query->view->surface, at);
-        if (!query_spend(query, (steps % POLYGONS_PER_WORK == 0) + polygon->edge_count / 128))
+        if (!spend_step(query, &steps, polygon->edge_count))
             return false;
         line_exit exit = exit_of(polygon, from, to);
         const nav_edge *edge = &polygon->edges[exit.edge];
