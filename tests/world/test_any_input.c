@@ -1,9 +1,11 @@
 // Seeded inputs of every kind in any order, with ordinary and extreme values in every field.
 #include "nav/locate.h"
 #include "scene.h"
+#include "support/twins.h"
 
 #define AGENTS 6
 #define INPUTS 2500
+#define RESTORED_EVERY 25
 #define SEEDS 24
 
 static random_state dice;
@@ -295,6 +297,21 @@ static void check_answers(const bool *needs_reply, uint32_t client_moves) {
     free(answers);
 }
 
+// No value that a room accepts may be one that its snapshot is refused for.
+static void check_restorable(const map_generation *other_map) {
+    bool is_other = map_plan_of(room_current_map(scene.room).map) == map_plan_of(other_map);
+    room_setup setup = {is_other ? other_map : scene.map,
+                        {&scene.profile, 1, scene.movement},
+                        .scratch = scene.scratch};
+    byte_array sealed = save_room(scene.room);
+    problem why;
+    room *restored = restore_room(&setup, &sealed, (room_restart){.now = scene.now}, &why);
+    if (!restored)
+        fail_msg("%s", why.text);
+    room_free(restored);
+    array_free(&sealed);
+}
+
 static void play(uint64_t seed, const map_generation *other_map) {
     static bool needs_reply[20 * INPUTS];
     dice.state = seed;
@@ -318,6 +335,8 @@ static void play(uint64_t seed, const map_generation *other_map) {
         client_moves += input.kind == INPUT_CLIENT_MOVE;
         while (scene.jobs.count && below(3))
             scene_finish(below(scene.jobs.count));
+        if (i % RESTORED_EVERY == 0)
+            check_restorable(other_map);
     }
     while (scene.held.count)
         scene_finish(0);
