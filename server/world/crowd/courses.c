@@ -90,7 +90,9 @@ uint32_t next_corner(const planner *plan, const forecast *committed, double time
 static bool find_route_again(planner *plan) {
     body *own = plan->body;
     nav_path *route = &own->route;
-    uint32_t next = SMALLER(own->cut_segment + 1, route->count - 1);
+    if (route->count < 2)
+        return false;
+    uint32_t next = SMALLER(own->cut_segment, route->count - 2) + 1;
     nav_path *path = &plan->room->crowd->path;
     path->count = 0;
     copy_path(path, path_of(plan->mover).corners, path_of(plan->mover).count);
