@@ -179,8 +179,7 @@ TEST(after_a_map_change_each_client_waits_for_its_own_confirmation) {
 TEST(a_route_found_on_the_old_map_never_commits) {
     match_open("maze", 0);
     SPAWN(1, 0, M(0.5, 0, 1), CRAWL);
-    const peer_answer *far =
-        POST(move_agent, .agent_id = 1, AS(NAV_MOVE), .target = M(798.5, 0, 1));
+    const peer_answer *far = POST(move_agent, .agent_id = 1, AS(NAV_MOVE), .target = MAZE_END);
     DO(change_map, .map = "square");
     assert_int_not_equal(peer_await(far)->reason, NAVGATE_REASON(NONE));
     assert_ends_at(AGENT(1)->move, M(0.5, 0, 1));

@@ -179,8 +179,7 @@ TEST(a_one_way_link_is_marked_and_not_climbed) {
 
 TEST(a_slow_route_never_overtakes_a_newer_intent) {
     enter("maze", M(0.5, 0, 1), SPRINT, "");
-    const peer_answer *slow =
-        POST(move_agent, .agent_id = 1, AS(NAV_MOVE), .target = M(798.5, 0, 1));
+    const peer_answer *slow = POST(move_agent, .agent_id = 1, AS(NAV_MOVE), .target = MAZE_END);
     POST(move_agent, .agent_id = 1, AS(STOP));
     const NavgateMove *last = ORDER_MOVE(1, AS(NAV_MOVE), .target = M(0.5, 0, 3));
     ANSWERED(STALE_VERSION, slow);
@@ -188,7 +187,7 @@ TEST(a_slow_route_never_overtakes_a_newer_intent) {
     assert_int_equal(arrived->version, last->version);
     assert_at(arrived->position, M(0.5, 0, 3));
     // As long a search, so the first has surely come back too.
-    DO(find_path, .source = M(0.5, 0, 1), .target = M(798.5, 0, 1));
+    DO(find_path, .source = M(0.5, 0, 1), .target = MAZE_END);
     assert_int_equal(AGENT(1)->move->version, last->version);
     assert_int_equal(peer_count(match.battle, NAVGATE_EVENT(ARRIVED), 1), 0);
     assert_int_equal(peer_count(player, NAVGATE_SERVER(MOVE), 1), 2);

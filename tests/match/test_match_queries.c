@@ -165,8 +165,10 @@ static void ask_seeded_queries(const NavgateReply *replies[QUERY_COUNT]) {
     random_state random = {3};
     match_open("maze", 0);
     for (int i = 0; i < QUERY_COUNT; i++) {
-        NavgateVec3 *from = M(2 * random_below(&random, 400) + 0.5, 0, 4 * random_unit(&random));
-        NavgateVec3 *to = M(2 * random_below(&random, 400) + 0.5, 0, 4 * random_unit(&random));
+        NavgateVec3 *from =
+            M(2 * random_below(&random, MAZE_LANES) + 0.5, 0, 4 * random_unit(&random));
+        NavgateVec3 *to =
+            M(2 * random_below(&random, MAZE_LANES) + 0.5, 0, 4 * random_unit(&random));
         answers[i] = i % 3 ? POST(find_path, .source = from, .target = to)
                            : POST(random_point, .center = from, .max_distance = 500000,
                                   .reachable_from = to, .seed = (uint64_t)i + 1);

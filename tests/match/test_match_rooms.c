@@ -142,14 +142,13 @@ TEST(a_closed_room_sends_its_players_away_and_its_name_starts_afresh) {
     match_open("maze", 0);
     peer *player = match_join(1);
     SPAWN(1, 0, M(0.5, 0, 1), SPRINT);
-    const peer_answer *pending =
-        POST(move_agent, .agent_id = 1, AS(NAV_MOVE), .target = M(798.5, 0, 1));
+    const peer_answer *pending = POST(move_agent, .agent_id = 1, AS(NAV_MOVE), .target = MAZE_END);
     POST(close_room);
     POST(create_room, .map = "maze");
     POST(spawn_agent, .agent_id = 1, .position = M(0.5, 0, 2), .speed = SPRINT);
     ANSWERED(REMOVED, pending);
     assert_int_equal(peer_await_end(player)->reason, NAVGATE_REASON(REMOVED));
-    DO(find_path, .source = M(0.5, 0, 1), .target = M(798.5, 0, 1));
+    DO(find_path, .source = M(0.5, 0, 1), .target = MAZE_END);
     assert_int_equal(DO(get_room)->room->n_players, 0);
     assert_ends_at(AGENT(1)->move, M(0.5, 0, 2));
 }

@@ -63,7 +63,7 @@ static void write_maps(void) {
                  " {\"name\": \"raft\", \"file\": \"square.obj\", \"position\": [0, 0, 20]}],"
                  " \"links\": [{\"name\": \"rope\", \"start\": [5, 0, 9], \"end\": [5, 0, 1],"
                  " \"end_part\": \"raft\"}]}");
-    match_write_maze("maze.obj", 400);
+    match_write_maze("maze.obj", MAZE_LANES);
 }
 
 static void configure(const char *settings) {

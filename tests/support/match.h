@@ -17,6 +17,10 @@ void match_start(const char *settings);
 int match_set_up(void **state);
 int match_tear_down(void **state);
 
+// The map "maze" has so many lanes that only a worker routes to its end.
+#define MAZE_LANES 2000
+#define MAZE_END M(2 * MAZE_LANES - 1.5, 0, 1)
+
 // A scratch OBJ of lanes 1 m wide at x = 0, 2, 4 and so on, from z = 0 to 4, joined at alternate
 // ends. Returns `name`.
 const char *match_write_maze(const char *name, int lanes);

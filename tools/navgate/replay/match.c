@@ -164,7 +164,8 @@ static void add_point(cJSON *json, const char *key, optional_vec3 point) {
 
 cJSON *verdict_json(const verdict *said, const char *text) {
     static const char *const kinds[] = {"move",  "rejected", "violation", "arrived",
-                                        "reply", "job",      "digest"};
+                                        "reply", "job",      "crossing",  "digest"};
+    _Static_assert(COUNT_OF(kinds) == VERDICT_DIGEST + 1, "each kind has a name");
     bool is_violation = said->kind == VERDICT_VIOLATION;
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "kind", kinds[said->kind]);
