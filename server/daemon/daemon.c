@@ -165,7 +165,8 @@ static void finish_reload(server *self) {
 }
 
 static void open_host(server *self) {
-    takeover found = self->folder ? takeover_of(self->folder) : (takeover){0};
+    takeover found = self->folder ? takeover_of(self->folder)
+                                  : (takeover){.record.clock_offset = least_clock_offset()};
     host_setup setup = {
         &self->schedule, &self->status.counts, self->status.journals,    self, run_job,
         ask_reload,      run_import,           found.record.clock_offset};

@@ -7,16 +7,21 @@
 // A machine that has just started needs room on its clock for the past of its rooms.
 #define YOUNGEST_CLOCK_MS 86400000
 
+uint64_t least_clock_offset(void) {
+    uint64_t uptime = monotonic_ms();
+    return YOUNGEST_CLOCK_MS - SMALLER(uptime, YOUNGEST_CLOCK_MS);
+}
+
 takeover takeover_of(const state_folder *folder) {
     Navgate__V1__DaemonRecord last = folder_read_daemon(folder),
                               own = NAVGATE__V1__DAEMON_RECORD__INIT;
-    uint64_t now = unix_time_ms(), uptime = monotonic_ms();
+    uint64_t now = unix_time_ms(), uptime = monotonic_ms(), least = least_clock_offset();
     own.machine_started = now - uptime;
     int64_t later_by = (int64_t)(own.machine_started - last.machine_started);
     bool is_same_run = later_by > -SAME_START_MS && later_by < SAME_START_MS;
     // With the same boot_id, server_time should go on from where it was.
     int64_t offset = last.boot_id ? (int64_t)last.clock_offset + (is_same_run ? 0 : later_by) : 0;
-    own.clock_offset = (uint64_t)LARGER(LARGER(offset, 0), YOUNGEST_CLOCK_MS - (int64_t)uptime);
+    own.clock_offset = LARGER((uint64_t)LARGER(offset, 0), least);
     host_restart restart = {
         .boot_id = last.boot_id,
         .has_crashed = !last.stopped_at,

@@ -10,3 +10,5 @@ typedef struct takeover {
 
 // The folder is locked.
 takeover takeover_of(const state_folder *folder);
+// What any daemon adds to its clock, so that an imported room's past fits on it. Milliseconds.
+uint64_t least_clock_offset(void);

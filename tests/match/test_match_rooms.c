@@ -77,6 +77,8 @@ TEST(a_late_joiner_gets_the_room_and_the_moves_under_way) {
     const NavgateMove *move = ORDER_MOVE(1, AS(NAV_MOVE), .target = M(90, 0, 1));
     peer *late = peer_join(match.daemon, match.battle, match.room, 5, 0);
     const Navgate__V1__Welcome *welcome = EXPECT(late, WELCOME, 0)->welcome;
+    // However young the machine, the past of an imported room fits on the clock.
+    assert_true(welcome->server_time >= 86400000);
     assert_true(welcome->player_id == 5 && welcome->server_time >= move->start_time);
     assert_true(messages_equal(welcome->room_map, made));
     assert_true(messages_equal(EXPECT(late, AGENT, 1)->agent->move, move));
