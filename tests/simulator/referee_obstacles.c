@@ -153,6 +153,11 @@ void obstacles_check_move(sim_match *self, const told_move *move) {
     if (!was_put || !log->is_changing || notes->charges || move->fields.sequence)
         return;
     self->total->routes_cut++;
-    if (!meets_new_obstacle(self, notes))
+    // The sliver that rounding added beside an obstacle goes with it, from under one who stood
+    // there.
+    bool is_nudged = !move->fields.distance && !notes->move.fields.distance &&
+                     vec3_distance_xz(move->route.items[0].point,
+                                      notes->move.route.items[0].point) < ROUNDING_MM;
+    if (!is_nudged && !meets_new_obstacle(self, notes))
         match_fault(self, FAULT_OBSTACLE, agent, "its move was changed, though nothing cut it");
 }
