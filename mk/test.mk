@@ -6,6 +6,12 @@ NAVMESHES ?= ../shared/navmeshes
 ALL_TEST_SOURCES := $(sort $(wildcard tests/*/test_*.c))
 TEST_SOURCES := $(if $(ONLY),$(foreach source,$(ALL_TEST_SOURCES),\
 	$(if $(findstring $(ONLY),$(source)),$(source))),$(ALL_TEST_SOURCES))
+# These folders start no thread and no daemon, but for the few programs that say so.
+ifeq ($(SANITIZE),thread)
+ONE_THREAD := $(shell grep -L pthread_create \
+	$(wildcard $(patsubst %,tests/%/test_*.c,formats nav route simulator world)))
+TEST_SOURCES := $(filter-out $(ONE_THREAD),$(TEST_SOURCES))
+endif
 TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 TEST_SUPPORT := $(BUILD)/lib/libsupport.a
 
