@@ -241,6 +241,7 @@ static bool choose_layer(room *self, agent *mover) {
         index_remove(self, mover);
         return false;
     }
+    open_index(self);
     if (!mover->entry)
         give_entry(self, mover);
     if (mover->entry->layer != layer)
@@ -290,7 +291,7 @@ void index_note_move(room *self, agent *mover, bool is_walked) {
 }
 
 void index_remove(room *self, agent *mover) {
-    if (!mover->entry)
+    if (!self->index || !mover->entry)
         return;
     index_unfile(self, mover->entry);
     if (mover->entry->trail)
