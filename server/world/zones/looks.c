@@ -194,18 +194,6 @@ void look_for_agents(room *self, zone *area) {
     run_look(self, solve_next_agents);
 }
 
-static void wake_agent(room *self, agent_zones *own) {
-    if (make_crossings(self, own))
-        return;
-    if (own->looks_at <= self->now) {
-        look_for_zones(self, own);
-        return;
-    }
-    settle_covers(self, own);
-    settle_speed(self, own);
-    schedule_agent(self, own);
-}
-
 static void wake_zone(room *self, zone *area) {
     if (!area->has_ended && area->expires <= self->now)
         zone_end(self, area);
@@ -219,6 +207,24 @@ static void wake_zone(room *self, zone *area) {
         emit(self, &(room_output){.kind = OUTPUT_ZONE_GONE, .zone = &area->terms});
         zone_free(self, area);
     }
+}
+
+static void wake_agent(room *self, agent_zones *own) {
+    if (make_crossings(self, own))
+        return;
+    if (own->looks_at <= self->now) {
+        look_for_zones(self, own);
+        return;
+    }
+    // It may have landed in brush that has jumped too, so that looks before it is shown.
+    const schedule *zones = &self->zones->zones_due;
+    if (own->covers_are_stale && own->mover->covers.count && schedule_next(zones) <= self->now) {
+        wake_zone(self, OWNER_OF(schedule_first(zones), zone, due));
+        return;
+    }
+    settle_covers(self, own);
+    settle_speed(self, own);
+    schedule_agent(self, own);
 }
 
 uint64_t zones_due(const room *self) {
