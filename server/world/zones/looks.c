@@ -3,6 +3,8 @@
 // Agents come first in each millisecond, so a zone finds every track fresh and no crossing due.
 #include "world/zones/private.h"
 
+#define RANK_LAST (1u << 31)
+
 void schedule_agent(room *self, agent_zones *own) {
     uint64_t due = own->looks_at;
     double first = INFINITY;
@@ -209,6 +211,28 @@ static void wake_zone(room *self, zone *area) {
     }
 }
 
+// The caller schedules it again.
+static void set_rank(room *self, agent_zones *own, uint32_t rank) {
+    if (own->due.rank != rank)
+        deadline_set(&self->zones->agents_due, &own->due, DEADLINE_NEVER);
+    own->due.rank = rank;
+}
+
+// It may have landed in brush whose carrier has jumped too. So before it is shown, the other agents
+// that are due look, and then their zones.
+static bool waits_for_brush(room *self, agent_zones *own) {
+    const schedule *zones = &self->zones->zones_due;
+    if (!(own->due.rank & RANK_LAST)) {
+        set_rank(self, own, own->due.rank | RANK_LAST);
+        schedule_agent(self, own);
+        return true;
+    }
+    if (schedule_next(zones) > self->now)
+        return false;
+    wake_zone(self, OWNER_OF(schedule_first(zones), zone, due));
+    return true;
+}
+
 static void wake_agent(room *self, agent_zones *own) {
     if (make_crossings(self, own))
         return;
@@ -216,12 +240,9 @@ static void wake_agent(room *self, agent_zones *own) {
         look_for_zones(self, own);
         return;
     }
-    // It may have landed in brush that has jumped too, so that looks before it is shown.
-    const schedule *zones = &self->zones->zones_due;
-    if (own->covers_are_stale && own->mover->covers.count && schedule_next(zones) <= self->now) {
-        wake_zone(self, OWNER_OF(schedule_first(zones), zone, due));
+    if (own->covers_are_stale && own->mover->covers.count && waits_for_brush(self, own))
         return;
-    }
+    set_rank(self, own, own->mover->id);
     settle_covers(self, own);
     settle_speed(self, own);
     schedule_agent(self, own);
