@@ -275,7 +275,8 @@ TEST(a_teleport_onto_another_body_is_told_before_the_step_that_parts_them) {
 TEST(a_radius_has_a_limit) {
     open_field();
     add_monster(10, AT(30, 0, 50), 0);
-    assert_int_equal(set_traits(10, (agent_traits){.radius = BODY_RADIUS_LIMIT + 1}), REASON_MALFORMED);
+    assert_int_equal(set_traits(10, (agent_traits){.radius = BODY_RADIUS_LIMIT + 1}),
+                     REASON_MALFORMED);
     assert_int_equal(set_traits(10, (agent_traits){.radius = BODY_RADIUS_LIMIT}), REASON_NONE);
     assert_int_equal(set_traits(11, (agent_traits){0}), REASON_NOT_FOUND);
 }

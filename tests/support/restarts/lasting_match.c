@@ -71,6 +71,7 @@ static void make_room(lasting_match *self, uint32_t room) {
             .position = &place);
         ASK(self, room, on_ticket, bot, admit_player, .player_id = id);
     }
+    require(plan->players_per_room);
     Navgate__V1__Traits body = NAVGATE__V1__TRAITS__INIT;
     body.radius = 400;
     for (uint32_t i = 0; i < plan->monsters; i++) {
