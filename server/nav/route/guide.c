@@ -9,6 +9,8 @@
 // A whole table is quicker to read than a list of changes. The more regions a guide has barred, the
 // more memory it may spend on that.
 #define REGIONS_PER_ALLOWANCE 32
+#define SUMS_PER_WORK 1000
+#define PIVOTS_OF_OVERHEAD 25 // Filling and packing a table.
 
 typedef packed_cost packed_batch __attribute__((vector_size(COST_BATCH * sizeof(packed_cost))));
 
@@ -206,6 +208,25 @@ static void empty_guide(void *block) {
     shared_table_free(&((route_guide *)block)->changes);
 }
 
+// A change may spread up to the root, and the tables on the way grow as they go.
+uint64_t guide_work_above(const cell_tree *tree, uint32_t cell) {
+    uint64_t work = 0;
+    while (cell) {
+        cell = tree->cells.items[cell].parent;
+        const route_cell *each = &tree->cells.items[cell];
+        uint64_t side = (uint64_t)each->outer_count + each->inner_count;
+        work += side * side * (each->inner_count + PIVOTS_OF_OVERHEAD) / SUMS_PER_WORK;
+    }
+    return work;
+}
+
+static bool is_too_dear_to_bar(const cell_tree *tree, uint32_t price) {
+    const index_array *leaves =
+        price < tree->surface->regions.count ? &tree->regions[price].leaves : NULL;
+    return leaves && leaves->count &&
+           guide_work_above(tree, leaves->items[0]) > GUIDE_CHANGE_WORK_LIMIT;
+}
+
 static void read_view(route_guide *guide, const nav_view *view) {
     const cell_tree *tree = guide->base->tree;
     const float *prices = guide->base->prices;
@@ -219,7 +240,7 @@ static void read_view(route_guide *guide, const nav_view *view) {
         float per_mm = i < tree->surface->regions.count
                            ? per_polygon * (float)tree->regions[i].polygon_count
                            : 0;
-        guide->is_barred[i] = price < 0;
+        guide->is_barred[i] = price < 0 && !is_too_dear_to_bar(tree, i);
         guide->barred_per_mm += price < 0 ? per_mm : 0;
         guide->dear_per_mm += price > view->least_cost ? per_mm : 0;
         if (price >= 0 && prices[i] > 0) {

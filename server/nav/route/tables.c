@@ -2,8 +2,6 @@
 
 // To measure it again, and the cells above it.
 #define WORK_PER_LEAF 500
-#define SUMS_PER_WORK 1000
-#define PIVOTS_OF_OVERHEAD 25 // Filling and packing a table.
 
 nav_tables *nav_tables_build(const nav_surface *surface, const nav_profile *profile) {
     nav_tables *tables = NEW(nav_tables, 1);
@@ -57,18 +55,6 @@ size_t nav_tables_bytes(const nav_tables *tables) {
     return sizeof *tables + own + (tables->borrows ? 0 : shared);
 }
 
-// A change may spread up to the root, and the tables on the way grow as they go.
-static uint64_t work_above(const cell_tree *tree, uint32_t cell) {
-    uint64_t work = 0;
-    while (cell) {
-        cell = tree->cells.items[cell].parent;
-        const route_cell *each = &tree->cells.items[cell];
-        uint64_t side = (uint64_t)each->outer_count + each->inner_count;
-        work += side * side * (each->inner_count + PIVOTS_OF_OVERHEAD) / SUMS_PER_WORK;
-    }
-    return work;
-}
-
 uint64_t nav_tables_door_work(const nav_tables *tables, uint32_t door) {
     const cell_tree *tree = tables->tree;
     if (!tree)
@@ -78,7 +64,7 @@ uint64_t nav_tables_door_work(const nav_tables *tables, uint32_t door) {
     for (uint32_t i = 0; i < regions->count; i++) {
         const index_array *own = &tree->regions[regions->items[i]].leaves;
         if (own->count && !leaves)
-            above = work_above(tree, own->items[0]);
+            above = SMALLER(guide_work_above(tree, own->items[0]), GUIDE_CHANGE_WORK_LIMIT);
         leaves += own->count;
     }
     return above + WORK_PER_LEAF * SMALLER(LARGER(leaves, 1), (tree->cells.count + 1) / 2);
