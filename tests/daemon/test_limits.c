@@ -227,7 +227,7 @@ static peer_answer *post_long_search(peer *control, const char *room) {
 }
 
 TEST(one_rooms_searches_do_not_hold_up_anothers_and_overload_passes) {
-    const char *map = winding_map("winding", 150);
+    const char *map = winding_map("winding", 600);
     navgated *daemon =
         navgated_start("'maps': {'m': '%s'}, 'limits': {'search_wait_seconds': 600}", map);
     peer *control = peer_control(daemon);
@@ -241,7 +241,8 @@ TEST(one_rooms_searches_do_not_hold_up_anothers_and_overload_passes) {
     MUST(control, "busy", close_room);
     ANSWERED(REMOVED, crowd[COUNT_OF(crowd) - 1]);
 
-    navgated_configure(daemon, "'maps': {'m': '%s'}, 'limits': {'search_wait_seconds': 0.01}", map);
+    navgated_configure(daemon, "'maps': {'m': '%s'}, 'limits': {'search_wait_seconds': 0.01}",
+                       map);
     MUST(control, "", reload);
     for (size_t i = 0; i < COUNT_OF(crowd); i++)
         crowd[i] = post_long_search(control, "calm");
