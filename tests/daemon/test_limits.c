@@ -241,8 +241,7 @@ TEST(one_rooms_searches_do_not_hold_up_anothers_and_overload_passes) {
     MUST(control, "busy", close_room);
     ANSWERED(REMOVED, crowd[COUNT_OF(crowd) - 1]);
 
-    navgated_configure(daemon, "'maps': {'m': '%s'}, 'limits': {'search_wait_seconds': 0.01}",
-                       map);
+    navgated_configure(daemon, "'maps': {'m': '%s'}, 'limits': {'search_wait_seconds': 0.01}", map);
     MUST(control, "", reload);
     for (size_t i = 0; i < COUNT_OF(crowd); i++)
         crowd[i] = post_long_search(control, "calm");
