@@ -4,10 +4,6 @@
 #define ON_EDGE_MM 1e-6
 #define CUT_LIMIT (NAV_SHAPE_POINT_LIMIT + 2)
 
-static double dot(nav_point a, nav_point b) {
-    return a.x * b.x + a.z * b.z;
-}
-
 static double cross(nav_point a, nav_point b) {
     return a.x * b.z - a.z * b.x;
 }
@@ -27,7 +23,7 @@ static void add_corner(nav_outline *self, double x, double z) {
 
 void nav_outline_make(nav_outline *self, const nav_shape *shape) {
     nav_point direction = nav_point_of(shape->direction);
-    double length = sqrt(dot(direction, direction)), radius = shape->radius;
+    double length = sqrt(nav_point_dot(direction, direction)), radius = shape->radius;
     double angle = shape->half_angle_degrees * M_PI / 180, bound = radius > 0 ? radius : -INFINITY;
     *self = (nav_outline){
         .is_circle = shape->radius && shape->half_angle_degrees % 180 == 0,
@@ -57,15 +53,15 @@ static nav_point edge_end(const nav_outline *self, uint32_t edge) {
 
 static bool faces_arc(const nav_outline *self, nav_point point, double distance) {
     return self->is_circle ||
-           (self->radius > 0 && dot(point, self->forward) >= distance * self->cosine);
+           (self->radius > 0 && nav_point_dot(point, self->forward) >= distance * self->cosine);
 }
 
 double nav_outline_edge_distance(const nav_outline *self, nav_point point) {
-    double from_centre = sqrt(dot(point, point)), least = INFINITY;
+    double from_centre = sqrt(nav_point_dot(point, point)), least = INFINITY;
     for (uint32_t i = 0; i < edge_count(self); i++) {
         nav_point gap =
             towards(point, nav_segment_nearest(self->corners[i], edge_end(self, i), point));
-        least = SMALLER(least, dot(gap, gap));
+        least = SMALLER(least, nav_point_dot(gap, gap));
     }
     least = sqrt(least);
     return faces_arc(self, point, from_centre) ? fmin(least, fabs(from_centre - self->radius))
@@ -81,7 +77,7 @@ static bool misses_bounds(const nav_outline *self, nav_point a, nav_point b) {
 
 static bool is_within(const nav_outline *self, nav_point point) {
     if (self->radius > 0) {
-        double distance = sqrt(dot(point, point));
+        double distance = sqrt(nav_point_dot(point, point));
         return distance <= self->radius && faces_arc(self, point, distance);
     }
     bool is_inside = false;
@@ -100,12 +96,13 @@ bool nav_outline_holds(const nav_outline *self, nav_point point) {
 
 // Of the whole line through `a`.
 static bool meets_circle(double radius, nav_point a, nav_point step, nav_span *out) {
-    double squared = dot(step, step), aside = cross(a, step);
+    double squared = nav_point_dot(step, step), aside = cross(a, step);
     double root = radius * radius * squared - aside * aside;
     if (root <= 0)
         return false;
     root = sqrt(root);
-    *out = (nav_span){(-dot(a, step) - root) / squared, (-dot(a, step) + root) / squared};
+    *out = (nav_span){(-nav_point_dot(a, step) - root) / squared,
+                      (-nav_point_dot(a, step) + root) / squared};
     return true;
 }
 
@@ -127,12 +124,12 @@ static uint32_t find_cuts(const nav_outline *self, nav_point a, nav_point step, 
     cuts[0] = 0;
     if (self->radius > 0 && meets_circle(self->radius, a, step, &round))
         count = add_cut(cuts, add_cut(cuts, count, round.from), round.to);
-    double on_line = ON_EDGE_MM * sqrt(dot(step, step));
+    double on_line = ON_EDGE_MM * sqrt(nav_point_dot(step, step));
     for (uint32_t i = 0; i < self->corner_count; i++) {
         nav_point from = towards(a, self->corners[i]), to = towards(a, edge_end(self, i));
         double first = cross(step, from), second = cross(step, to);
         if (fabs(first) <= on_line)
-            count = add_cut(cuts, count, dot(from, step) / dot(step, step));
+            count = add_cut(cuts, count, nav_point_dot(from, step) / nav_point_dot(step, step));
         else if (i < edge_count(self) && fabs(second) > on_line && (first > 0) != (second > 0))
             count = add_cut(cuts, count, cross(from, to) / (second - first));
     }
@@ -145,7 +142,7 @@ uint32_t nav_outline_spans(const nav_outline *self, nav_point a, nav_point b,
     if (misses_bounds(self, a, b))
         return 0;
     nav_point step = towards(a, b);
-    if (dot(step, step) <= ON_EDGE_MM * ON_EDGE_MM) {
+    if (nav_point_dot(step, step) <= ON_EDGE_MM * ON_EDGE_MM) {
         *out = (nav_span){0, 1};
         return nav_outline_holds(self, a);
     }

@@ -35,6 +35,14 @@ static inline double nav_point_distance(nav_point a, nav_point b) {
     return sqrt((a.x - b.x) * (a.x - b.x) + (a.z - b.z) * (a.z - b.z));
 }
 
+static inline double nav_point_dot(nav_point a, nav_point b) {
+    return a.x * b.x + a.z * b.z;
+}
+
+static inline nav_point nav_point_plus(nav_point point, nav_point step, double times) {
+    return (nav_point){point.x + step.x * times, point.z + step.z * times};
+}
+
 // How far along a to b, from 0 to 1, the point nearest to `point` is.
 static inline double nav_segment_fraction(nav_point a, nav_point b, nav_point point) {
     double x = b.x - a.x, z = b.z - a.z, squared = x * x + z * z;

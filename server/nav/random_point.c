@@ -29,10 +29,6 @@ typedef struct shape {
     uint32_t rejections;
 } shape;
 
-static double dot(nav_point a, nav_point b) {
-    return a.x * b.x + a.z * b.z;
-}
-
 static shape shape_of(const nav_ring *ring) {
     double slack = ring->max_distance - ring->min_distance < 2 ? LATTICE_SLACK : 0;
     shape s = {.inner = ring->min_distance - slack, .outer = ring->max_distance + slack};
@@ -40,7 +36,7 @@ static shape shape_of(const nav_ring *ring) {
                            (double)ring->origin.z - ring->centre.z};
     s.reach = ring->accepts ? (double)ring->reach : INFINITY;
     nav_point direction = nav_point_of(ring->direction);
-    double length = sqrt(dot(direction, direction));
+    double length = sqrt(nav_point_dot(direction, direction));
     s.is_sector = length > 0 && ring->half_angle_degrees < 180;
     if (!s.is_sector)
         return s;
@@ -58,7 +54,7 @@ static shape shape_of(const nav_ring *ring) {
 
 static bool all_behind(const nav_point *points, int count, nav_point normal, double slack) {
     for (int i = 0; i < count; i++)
-        if (dot(points[i], normal) >= -slack)
+        if (nav_point_dot(points[i], normal) >= -slack)
             return false;
     return true;
 }
@@ -174,7 +170,7 @@ static bool try_once(const nav_view *view, const nav_ring *ring, shape *s,
         nav_point_round(nav_point_between(picked->corners[0], on_side, sqrt(random_unit(random))));
     nav_point exact = nav_point_of(offset);
     nav_xz point = {ring->centre.x + offset.x, ring->centre.z + offset.z};
-    double distance = sqrt(dot(exact, exact));
+    double distance = sqrt(nav_point_dot(exact, exact));
     if (distance < s->inner || distance > s->outer || outside_sector(s, &exact, 1, s->side_slack) ||
         nav_point_distance(exact, s->origin) > s->reach ||
         !nav_polygon_holds(nav_polygon_at(view->surface, picked->polygon), point))

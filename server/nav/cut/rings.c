@@ -56,10 +56,6 @@ static nav_point in_world(const ring_maker *maker, nav_point own) {
                        own.z * forward.z - own.x * forward.x};
 }
 
-static double dot(nav_point a, nav_point b) {
-    return a.x * b.x + a.z * b.z;
-}
-
 // Rounds outwards, so that shapes that touch have rings that touch. The normals are those of the
 // corner's two edges.
 static void add_corner(ring_maker *maker, nav_point own, nav_point before, nav_point after) {
@@ -71,8 +67,8 @@ static void add_corner(ring_maker *maker, nav_point own, nav_point before, nav_p
     for (int32_t i = 0; i < 16; i++) {
         nav_xz candidate = {low.x + i % 4 - 1, low.z + i / 4 - 1};
         nav_point shift = {candidate.x - corner.x, candidate.z - corner.z};
-        double first = dot(shift, normals[0]), second = dot(shift, normals[1]);
-        double error = LARGER(first, second) + dot(shift, shift) / 64;
+        double first = nav_point_dot(shift, normals[0]), second = nav_point_dot(shift, normals[1]);
+        double error = LARGER(first, second) + nav_point_dot(shift, shift) / 64;
         if (SMALLER(first, second) >= -EPSILON && error < least) {
             least = error;
             best = candidate;
@@ -99,12 +95,12 @@ static nav_point turned(nav_point v, double angle) {
 // The corners between tangents to a circle, turning left from one normal to another.
 static void add_arc(ring_maker *maker, nav_point centre, double radius, nav_point from,
                     nav_point to) {
-    double angle = fabs(atan2(from.x * to.z - from.z * to.x, dot(from, to)));
+    double angle = fabs(atan2(from.x * to.z - from.z * to.x, nav_point_dot(from, to)));
     uint32_t sides = sides_for(radius, angle);
     nav_point before = from;
     for (uint32_t i = 1; i <= sides; i++) {
         nav_point after = i == sides ? to : turned(from, angle * i / sides);
-        double reach = radius / (1 + dot(before, after));
+        double reach = radius / (1 + nav_point_dot(before, after));
         add_corner(maker,
                    (nav_point){centre.x + (before.x + after.x) * reach,
                                centre.z + (before.z + after.z) * reach},
@@ -187,7 +183,7 @@ static void add_polygon(ring_maker *maker) {
 void rings_add_obstacle(ring_array *rings, nav_obstacle obstacle) {
     const nav_shape *shape = obstacle.shape;
     nav_point direction = nav_point_of(shape->direction);
-    double length = sqrt(dot(direction, direction));
+    double length = sqrt(nav_point_dot(direction, direction));
     double half_angle = shape->half_angle_degrees * M_PI / 180;
     ring_maker maker = {obstacle, {0, 1}, rings, rings->count, {0}};
     if (length > 0)

@@ -34,8 +34,9 @@ typedef struct choice {
 } choice;
 
 bool comes_against(const planner *plan, const agent *other, nav_point position) {
-    return !is_idle(other) && dot(offset_to(plan->position, position), plan->heading) > 0 &&
-           dot(other->body->bearing, plan->body->bearing) < OPPOSITE;
+    return !is_idle(other) &&
+           nav_point_dot(offset_to(plan->position, position), plan->heading) > 0 &&
+           nav_point_dot(other->body->bearing, plan->body->bearing) < OPPOSITE;
 }
 
 static bool meets_a_crowd(const planner *plan) {
@@ -49,7 +50,7 @@ static bool meets_a_crowd(const planner *plan) {
 
 static double cost_at(const choice *self, point3 point, uint32_t next) {
     const planner *plan = self->plan;
-    double right = dot(offset_to(plan->position, flat(point)), right_of(plan->heading)),
+    double right = nav_point_dot(offset_to(plan->position, flat(point)), right_of(plan->heading)),
            most = MOST_RIGHT * plan->size;
     return way_left(plan, point, next) - self->keeping_right * LARGER(-most, SMALLER(right, most));
 }

@@ -20,11 +20,13 @@ static bool measure_across(const planner *plan, nav_spot spot, nav_point directi
                            nav_point *middle) {
     nav_point right = right_of(direction), centre = flat_spot(spot);
     charge(plan->room, WORK_TO_TRACE);
-    nav_hit first = nav_trace(plan->view, spot, point_in_range(step_from(centre, right, narrow)));
+    nav_hit first = nav_trace(plan->view, spot,
+                              nav_point_round_in_range(nav_point_plus(centre, right, narrow)));
     if (!first.blocked)
         return false;
     double left = narrow - nav_point_distance(centre, flat_spot(first.spot));
-    nav_hit second = nav_trace(plan->view, spot, point_in_range(step_from(centre, right, -left)));
+    nav_hit second =
+        nav_trace(plan->view, spot, nav_point_round_in_range(nav_point_plus(centre, right, -left)));
     *middle = nav_point_between(flat_spot(first.spot), flat_spot(second.spot), 0.5);
     return second.blocked;
 }
@@ -85,8 +87,8 @@ static bool is_coming_down_corridor(const planner *plan, const agent *other, dou
               offset = offset_to(plan->position, position);
     double rise = forecast_point(forecast_of(other), plan->now).y - plan->here.position.y;
     return other->frame == plan->mover->frame && has_body(other) &&
-           fabs(dot(offset, right_of(plan->heading))) < width &&
-           fabs(rise) < 1000 + dot(offset, plan->heading) / 2 &&
+           fabs(nav_point_dot(offset, right_of(plan->heading))) < width &&
+           fabs(rise) < 1000 + nav_point_dot(offset, plan->heading) / 2 &&
            comes_against(plan, other, position) && is_solid_to(plan->room, other, plan->mover);
 }
 
@@ -101,8 +103,8 @@ bool faces_corridor_crowd(const planner *plan) {
     own->looked_down_corridor_at = self->now;
     if (!measure_across(plan, plan->here, plan->heading, width, &middle))
         return false;
-    nav_point end = step_from(plan->position, plan->heading,
-                              SMALLER(plan->left - plan->rest, CORRIDOR_VIEW * diameter));
+    nav_point end = nav_point_plus(plan->position, plan->heading,
+                                   SMALLER(plan->left - plan->rest, CORRIDOR_VIEW * diameter));
     entry_array *found = &self->crowd->found;
     index_find(self,
                (flat_box){SMALLER(middle.x, end.x) - width / 2,

@@ -80,21 +80,14 @@ static inline nav_point flat_point(vec3 point) {
     return (nav_point){point.x, point.z};
 }
 
-static inline nav_point point_plus(nav_point point, nav_point step, double times) {
-    return (nav_point){point.x + step.x * times, point.z + step.z * times};
-}
-
-static inline double point_dot(nav_point a, nav_point b) {
-    return a.x * b.x + a.z * b.z;
-}
-
 static inline double point_length(nav_point point) {
-    return sqrt(point_dot(point, point));
+    return sqrt(nav_point_dot(point, point));
 }
 
 // Where the follower is, as seen from its prey.
 static inline nav_point offset_from(const room *self, const agent *mover, const sighting *seen) {
-    return point_plus(flat_point(path_point_of(self, mover).point), flat_point(seen->point), -1);
+    return nav_point_plus(flat_point(path_point_of(self, mover).point), flat_point(seen->point),
+                          -1);
 }
 
 // Where the agent stands, or will land.

@@ -64,8 +64,9 @@ void wake_body(room *self, agent *mover, double time) {
 // How fast the first comes at the second, in arbitrary units.
 static double approach_of(const agent *first, const agent *second, double time) {
     const forecast_piece *piece = forecast_piece_at(forecast_of(first), time);
-    return dot(flat(piece->velocity), offset_to(flat(piece_point(piece, time)),
-                                                flat(forecast_point(forecast_of(second), time))));
+    return nav_point_dot(
+        flat(piece->velocity),
+        offset_to(flat(piece_point(piece, time)), flat(forecast_point(forecast_of(second), time))));
 }
 
 // When it must act on a contact; INFINITY if that is for the other to do.
@@ -93,11 +94,11 @@ static double touch_time(room *self, const forecast *a, const forecast *b, doubl
                          *second = forecast_piece_at(b, since);
     nav_point apart = offset_to(flat(piece_point(first, since)), flat(piece_point(second, since)));
     double deep = gap * TANGLED_SHARE * SQUEEZED_SHARE;
-    if (dot(apart, apart) >= deep * deep || first->airborne || second->airborne)
+    if (nav_point_dot(apart, apart) >= deep * deep || first->airborne || second->airborne)
         return time;
     nav_point parting = offset_to(flat(first->velocity), flat(second->velocity));
-    bool stay_together =
-        16 * dot(parting, parting) < dot(flat(first->velocity), flat(first->velocity));
+    bool stay_together = 16 * nav_point_dot(parting, parting) <
+                         nav_point_dot(flat(first->velocity), flat(first->velocity));
     return stay_together && share_floor(self, a, b, since) ? since : time;
 }
 
@@ -284,7 +285,7 @@ contact forecast_contact(const planner *plan, const forecast *ahead, double padd
 bool is_hemmed_in(const planner *plan, nav_point direction) {
     const room_crowd *own = plan->room->crowd;
     double step = LEAST_STEP * SMALLER(plan->size, plan->left);
-    nav_point end = step_from(plan->position, direction, step);
+    nav_point end = nav_point_plus(plan->position, direction, step);
     double until = plan->now + step * 1000 / plan->speed;
     for (uint32_t i = 0; i < own->neighbours.count && own->neighbours.items[i].soonest < until;
          i++) {
@@ -292,8 +293,8 @@ bool is_hemmed_in(const planner *plan, nav_point direction) {
         nav_point apart = offset_to(end, each->position);
         const forecast *its = forecast_of(each->other);
         if (its->stops <= plan->now && each->latest > until &&
-            dot(apart, apart) < each->gap * each->gap &&
-            dot(offset_to(plan->position, each->position), direction) > 0 &&
+            nav_point_dot(apart, apart) < each->gap * each->gap &&
+            nav_point_dot(offset_to(plan->position, each->position), direction) > 0 &&
             abs(polyline_end(its->path).position.y - plan->here.position.y) < plan->size)
             return true;
     }

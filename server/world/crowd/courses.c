@@ -27,8 +27,8 @@ nav_point turned(nav_point heading, uint32_t turn) {
         {0.659983, 0.751280},  {0.362358, 0.932039},  {0, 1},
         {-0.504846, 0.863209}, {-0.904072, 0.427380}, {1, 0}};
     nav_point angle = angles[turn / 2];
-    return step_from((nav_point){heading.x * angle.x, heading.z * angle.x}, right_of(heading),
-                     turn % 2 ? -angle.z : angle.z);
+    return nav_point_plus((nav_point){heading.x * angle.x, heading.z * angle.x}, right_of(heading),
+                          turn % 2 ? -angle.z : angle.z);
 }
 
 static void copy_path(nav_path *to, const nav_corner *corners, uint32_t count) {
@@ -214,16 +214,16 @@ double way_left(const planner *plan, point3 point, uint32_t next) {
 }
 
 bool take_step(const planner *plan, nav_point direction, double length, nav_spot *out) {
-    nav_point end = step_from(plan->position, direction, length);
-    nav_hit hit = nav_trace(plan->view, plan->here, point_in_range(end));
+    nav_point end = nav_point_plus(plan->position, direction, length);
+    nav_hit hit = nav_trace(plan->view, plan->here, nav_point_round_in_range(end));
     charge(plan->room, WORK_TO_TRACE / 2);
     *out = hit.spot;
     if (hit.blocked) {
         nav_point normal = {hit.normal.x / 1000.0, hit.normal.z / 1000.0};
-        double depth = dot(offset_to(end, flat_spot(hit.spot)), normal);
+        double depth = nav_point_dot(offset_to(end, flat_spot(hit.spot)), normal);
         nav_spot beside;
-        if (nav_walks_to(plan->view, plan->here, point_in_range(step_from(end, normal, depth + 3)),
-                         &beside))
+        if (nav_walks_to(plan->view, plan->here,
+                         nav_point_round_in_range(nav_point_plus(end, normal, depth + 3)), &beside))
             *out = beside;
         else if (!nav_sees(plan->view, plan->here, *out))
             return false;

@@ -230,10 +230,10 @@ static double stray_of(const room *self, const chase_plan *plan, const sighting 
     bool anticipates = plan->expects_turn || plan->gait != GAIT_DIRECT;
     double ahead = anticipates ? ANTICIPATION_MS : 0;
     nav_point assumed =
-        point_plus(flat_point(plan->prey), (nav_point){plan->speed_x, plan->speed_z},
-                   (double)(self->now - plan->time) + ahead);
+        nav_point_plus(flat_point(plan->prey), (nav_point){plan->speed_x, plan->speed_z},
+                       (double)(self->now - plan->time) + ahead);
     double stray =
-        nav_point_distance(assumed, point_plus(flat_point(seen->point), seen->velocity, ahead));
+        nav_point_distance(assumed, nav_point_plus(flat_point(seen->point), seen->velocity, ahead));
     return plan->gait == GAIT_DIRECT ? fmax(stray, abs(seen->point.y - plan->prey.y)) : stray;
 }
 

@@ -105,7 +105,7 @@ static void add_ring(band *self, uint32_t ring, double spacing) {
                           : atan2(first.z, first.x) + step * (ring % 2) / 2;
     for (uint32_t i = 0; i < count; i++) {
         nav_point bearing = {cos(start + i * step), sin(start + i * step)};
-        nav_point at = point_plus(flat_point(self->centre.position), bearing, radius);
+        nav_point at = nav_point_plus(flat_point(self->centre.position), bearing, radius);
         nav_spot spot;
         charge(self->room, WORK_TO_TRACE);
         if (trails || nav_walks_to(self->view, self->centre, nav_point_round_in_range(at), &spot))
@@ -127,7 +127,7 @@ static void lay_out(band *self) {
 
 static nav_point place_for(const band *self, const member *taker, const ring_place *station) {
     double radius = self->inner + taker->distance - self->members[0].distance;
-    return point_plus((nav_point){0}, station->bearing, radius + station->ring * self->pitch);
+    return nav_point_plus((nav_point){0}, station->bearing, radius + station->ring * self->pitch);
 }
 
 // Gives how far from the prey its bodies reach.
@@ -197,11 +197,11 @@ bool places_refresh(room *self, agent *prey, void (*moved)(room *self, agent *mo
     pack *own = &prey->following->pack;
     sighting seen = sight_prey(self, prey->frame, prey);
     double speed = point_length(seen.velocity);
-    nav_point heading = point_plus((nav_point){0}, seen.velocity, speed > 0 ? 1 / speed : 0);
+    nav_point heading = nav_point_plus((nav_point){0}, seen.velocity, speed > 0 ? 1 / speed : 0);
     bool stood = point_length(own->heading) == 0;
-    bool has_changed = seen.stands
-                           ? !stood || vec3_distance(own->centre, seen.point) > SAME_PLACE_MM
-                           : speed > 0 && (stood || point_dot(heading, own->heading) < TURNED_BACK);
+    bool has_changed =
+        seen.stands ? !stood || vec3_distance(own->centre, seen.point) > SAME_PLACE_MM
+                    : speed > 0 && (stood || nav_point_dot(heading, own->heading) < TURNED_BACK);
     if (!has_changed && !own->is_stale)
         return true;
     if (self->now < own->formed + CHASE_INTERVAL_MS)

@@ -233,14 +233,6 @@ static inline nav_point offset_to(nav_point from, nav_point to) {
     return (nav_point){to.x - from.x, to.z - from.z};
 }
 
-static inline nav_point step_from(nav_point from, nav_point direction, double length) {
-    return (nav_point){from.x + direction.x * length, from.z + direction.z * length};
-}
-
-static inline double dot(nav_point a, nav_point b) {
-    return a.x * b.x + a.z * b.z;
-}
-
 static inline nav_point right_of(nav_point heading) {
     return (nav_point){heading.z, -heading.x};
 }
@@ -250,11 +242,4 @@ static inline nav_point direction_to(nav_point from, nav_point to) {
     double length = nav_point_distance(from, to);
     return length > 0 ? (nav_point){(to.x - from.x) / length, (to.z - from.z) / length}
                       : (nav_point){1, 0};
-}
-
-// The nearest whole millimetre at which there may be ground.
-static inline nav_xz point_in_range(nav_point point) {
-    double limit = COORDINATE_LIMIT_MM;
-    return nav_point_round((nav_point){LARGER(-limit, SMALLER(point.x, limit)),
-                                       LARGER(-limit, SMALLER(point.z, limit))});
 }

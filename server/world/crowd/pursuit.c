@@ -87,18 +87,19 @@ double time_prey_leaves(const room *self, const agent *mover, const sighting *se
     const following *own = mover->following;
     nav_point offset = offset_from(self, mover, seen);
     double distance = distance_kept(mover, own->prey, &own->step);
-    double squared = point_dot(seen->velocity, seen->velocity),
-           closing = point_dot(offset, seen->velocity);
-    double root = closing * closing - squared * (point_dot(offset, offset) - distance * distance);
+    double squared = nav_point_dot(seen->velocity, seen->velocity),
+           closing = nav_point_dot(offset, seen->velocity);
+    double root =
+        closing * closing - squared * (nav_point_dot(offset, offset) - distance * distance);
     return squared > 0 ? (double)self->now + fmax(0, closing + sqrt(fmax(0, root))) / squared
                        : INFINITY;
 }
 
 // When one that runs at `speed` from `offset` can first be within `distance` of the prey.
 static double time_to_meet(nav_point offset, nav_point velocity, double speed, double distance) {
-    double excess = point_dot(offset, offset) - distance * distance;
-    double closing = point_dot(offset, velocity) + speed * distance;
-    double root = closing * closing - (point_dot(velocity, velocity) - speed * speed) * excess;
+    double excess = nav_point_dot(offset, offset) - distance * distance;
+    double closing = nav_point_dot(offset, velocity) + speed * distance;
+    double root = closing * closing - (nav_point_dot(velocity, velocity) - speed * speed) * excess;
     return root >= 0 && closing + sqrt(root) > 0 ? fmax(0, excess) / (closing + sqrt(root))
                                                  : INFINITY;
 }
@@ -135,7 +136,7 @@ static void keep_pace(pursuit *self, nav_spot to, double length, double stopping
 // Ends at `offset` from the prey, so it makes up a little lag on the way.
 static bool keep_station(pursuit *self, nav_point offset) {
     nav_spot end;
-    if (!walks(self, self->prey_end, point_plus(flat_point(self->prey_end.position), offset, 1),
+    if (!walks(self, self->prey_end, nav_point_plus(flat_point(self->prey_end.position), offset, 1),
                &end) ||
         !sees(self, end))
         return false;
@@ -144,7 +145,7 @@ static bool keep_station(pursuit *self, nav_point offset) {
 }
 
 static bool run_with_place(pursuit *self, nav_point station) {
-    nav_point astray = point_plus(self->offset, station, -1);
+    nav_point astray = nav_point_plus(self->offset, station, -1);
     if (point_length(astray) <= chase_slack(self->mover))
         return keep_station(self, station);
     // The outer rings drift in at steady speeds, so each can count on the course of the one ahead.
@@ -152,7 +153,7 @@ static bool run_with_place(pursuit *self, nav_point station) {
         return self->request->chase.drifts_in = true;
     nav_spot prey = prey_after(self, time_to_meet(astray, self->seen.velocity, self->speed, 0));
     nav_spot end;
-    if (!walks(self, prey, point_plus(flat_point(prey.position), station, 1), &end) ||
+    if (!walks(self, prey, nav_point_plus(flat_point(prey.position), station, 1), &end) ||
         !sees(self, end))
         return false;
     go(self, GAIT_CLOSING, end, 0);
@@ -161,7 +162,7 @@ static bool run_with_place(pursuit *self, nav_point station) {
 
 static bool stand_at_place(pursuit *self, nav_point station) {
     nav_spot end;
-    if (!walks(self, self->prey, point_plus(flat_point(self->prey.position), station, 1), &end))
+    if (!walks(self, self->prey, nav_point_plus(flat_point(self->prey.position), station, 1), &end))
         return false;
     go(self, GAIT_DIRECT, end, 0);
     if (!self->request->given.face.is_set)
@@ -186,14 +187,14 @@ static bool is_followed_by(const agent *mover, const agent *prey) {
 
 // On the side where it is.
 static nav_point at_distance(const pursuit *self) {
-    return point_plus((nav_point){0}, self->offset,
-                      self->distance / fmax(1, point_length(self->offset)));
+    return nav_point_plus((nav_point){0}, self->offset,
+                          self->distance / fmax(1, point_length(self->offset)));
 }
 
 static void run_after(pursuit *self, bool is_mutual) {
     const nav_point velocity = self->seen.velocity;
     double gap = point_length(self->offset), slack = chase_slack(self->mover);
-    bool is_ahead = point_dot(self->offset, velocity) > AHEAD * gap * point_length(velocity);
+    bool is_ahead = nav_point_dot(self->offset, velocity) > AHEAD * gap * point_length(velocity);
     bool stays = is_mutual || (is_ahead && self->distance > SLACK_MM);
     if (is_within_walk(self, self->distance + (stays ? ROUNDING_MM : slack))) {
         if (stays || gap < self->distance - slack) {
@@ -226,7 +227,7 @@ static bool find_footing(pursuit *self) {
 }
 
 static void trace_prey(pursuit *self, nav_spot from) {
-    nav_point end = point_plus(flat_point(from.position), self->seen.velocity, LOOKAHEAD_MS);
+    nav_point end = nav_point_plus(flat_point(from.position), self->seen.velocity, LOOKAHEAD_MS);
     charge(self->room, WORK_TO_TRACE);
     nav_spot reached = nav_trace(self->view, from, nav_point_round_in_range(end)).spot;
     double lasts =
@@ -246,8 +247,8 @@ static bool look_ahead(pursuit *self) {
     for (int side = -1; side <= 1 && self->lasts < BLIND_LOOKAHEAD_MS; side += 2) {
         nav_spot beside;
         if (walks(self, prey,
-                  point_plus(flat_point(prey.position), across,
-                             side * ROUNDING_MM / point_length(across)),
+                  nav_point_plus(flat_point(prey.position), across,
+                                 side * ROUNDING_MM / point_length(across)),
                   &beside))
             trace_prey(self, beside);
     }

@@ -48,8 +48,8 @@ static nav_point place_in_ring(const planner *plan, uint32_t ring, uint32_t inde
                                       {-1, 0}, {-0.5, -0.866025}, {0.5, -0.866025}};
     double spacing = SPACING * 2 * plan->mover->radius;
     uint32_t side = index / ring;
-    return step_from(step_from(plan->position, sides[side], ring * spacing), sides[(side + 2) % 6],
-                     index % ring * spacing);
+    return nav_point_plus(nav_point_plus(plan->position, sides[side], ring * spacing),
+                          sides[(side + 2) % 6], index % ring * spacing);
 }
 
 static bool try_place(const planner *plan, nav_point point, bool is_careful) {
@@ -57,7 +57,7 @@ static bool try_place(const planner *plan, nav_point point, bool is_careful) {
     nav_spot spot;
     course step;
     charge(plan->room, WORK_TO_TRACE);
-    if (!nav_walks_to(plan->view, plan->here, point_in_range(point), &spot) ||
+    if (!nav_walks_to(plan->view, plan->here, nav_point_round_in_range(point), &spot) ||
         !is_free(plan, spot) ||
         (!course_by(plan, spot, &step) && !nav_sees(plan->view, spot, plan->here)))
         return false;
