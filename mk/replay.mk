@@ -12,13 +12,11 @@ ci-checks:: lint-page check-page
 
 $(BUILD)/obj/$(PAGE).c.o: $(PAGE).html $(PAGE).css $(PAGE).js
 
-lint-page:
-	@tools/setup/install.sh page-lint
-	@tsc --noEmit --allowJs --checkJs --strict --target es2019 $(PAGE).js
-	@NODE_PATH=/usr/share/nodejs eslint --format unix $(PAGE).js tests/page tests/shipping
+lint-page: node-tools
+	@npx tsc --noEmit --allowJs --checkJs --strict --target es2019 --typeRoots none $(PAGE).js
+	@npx eslint $(PAGE).js tests/page tests/shipping tests/support
 
-check-page: $(BUILD)/bin/navgate $(RECORDER)
-	@tools/setup/install.sh page
+check-page: $(BUILD)/bin/navgate $(RECORDER) | browser
 	@node tests/page/check.js $^ $(SCREENSHOTS)
 
 # Needed when the rules change on purpose. Never for tests/fixtures/journal/format-*.journal.
