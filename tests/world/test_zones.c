@@ -181,6 +181,19 @@ TEST(a_zone_keeps_to_its_floor_however_that_slopes) {
     assert_crossing(4, 1, 5, true, scene.now);
 }
 
+TEST(a_walker_that_is_slowed_high_above_its_chord_crosses_at_the_true_height) {
+    scene_open(SLABS("]", {0, 0, 20, 10, 10, 10}, {20, 0, 30, 10, 10, 0}));
+    nav_shape band = CIRCLE(25, 8, 5, 20);
+    band.height = 1000;
+    ZONE(band, 1, .speed_percent = 20);
+    spawn(4, AT(1, 10, 5));
+    lead(4, STRATEGY_NAV_MOVE, AT(30, 0, 5));
+    scene_play(12000);
+    assert_crossing_count(2);
+    assert_in_range(nth_crossing(0).position.x, 20995, 21005);
+    assert_in_range(nth_crossing(1).position.x, 22995, 23005);
+}
+
 TEST(a_rider_is_carried_through_a_zone_and_carries_one) {
     scratch_file("deck.obj", "v -5 0 -5\nv -5 0 5\nv 5 0 5\nv 5 0 -5\nf 1 2 3 4\n");
     scene_open(SLABS(", {\"name\": \"ferry\", \"file\": \"deck.obj\", \"position\": [15, 0, 50]}]",
@@ -347,6 +360,7 @@ int main(void) {
         SCENE_TEST(a_zone_goes_with_its_agent_and_ends_with_it),
         SCENE_TEST(a_zone_acts_on_its_teams_as_they_change),
         SCENE_TEST(a_zone_keeps_to_its_floor_however_that_slopes),
+        SCENE_TEST(a_walker_that_is_slowed_high_above_its_chord_crosses_at_the_true_height),
         SCENE_TEST(a_rider_is_carried_through_a_zone_and_carries_one),
         SCENE_TEST(the_strongest_slow_and_the_strongest_haste_apply),
         SCENE_TEST(a_slowed_walker_crosses_once_at_any_heading),

@@ -19,6 +19,8 @@
 enum {
     MAP_LENGTH = 160000,
     LANE_END = 20000, // From either end of the map.
+    TOWER_LINE = 50000,
+    TOWER_ASIDE = 4000, // From the middle of its lane.
     LANE_COUNT = 3,
     MIDDLE_LANE = 1,
     WAVE_SIZE = 4,
@@ -77,6 +79,7 @@ typedef struct battle {
     navgate_connection *control;
     uint32_t haste, waves;
     uint64_t tick;
+    bool has_lost_tower[2]; // Until it has, a team's core cannot be hurt.
     bool is_over;
     unit units[UNIT_LIMIT];
 } battle;
@@ -120,8 +123,9 @@ static void give_order(unit *who) {
     who->is_lost = false;
     if (!kinds[who->kind].speed || who->is_played)
         return;
+    int32_t siege = who->game->has_lost_tower[!who->team] ? 8000 : TOWER_LINE;
     NavgateVec3 *goal = who->has_left_lane
-                            ? NAVGATE_VEC3(along(!who->team, 8000), 0, lanes[MIDDLE_LANE])
+                            ? NAVGATE_VEC3(along(!who->team, siege), 0, lanes[MIDDLE_LANE])
                             : NAVGATE_VEC3(along(!who->team, LANE_END), 0, lanes[who->lane]);
     SEND(who->game, on_order, who, move_agent, .agent_id = who->id,
          .strategy = NAVGATE_STRATEGY(NAV_MOVE), .target = who->target ? NULL : goal,
@@ -165,11 +169,16 @@ static unit *spawn(battle *game, unit_kind kind, uint32_t team, uint32_t lane, i
     return NULL;
 }
 
+static bool is_vulnerable(const unit *who) {
+    return who->health && (who->kind != CORE || who->game->has_lost_tower[who->team]);
+}
+
 static void hurt(unit *who, int damage) {
     battle *game = who->game;
-    if (!who->health || (who->health -= damage) > 0)
+    if (!is_vulnerable(who) || (who->health -= damage) > 0)
         return;
     who->health = 0;
+    game->has_lost_tower[who->team] |= who->kind == TOWER;
     who->returns_at = game->tick + RESPAWN_TICKS;
     SEND(game, NULL, NULL, despawn_agent, .agent_id = who->id);
     say(who, "falls: a %s", kinds[who->kind].name);
@@ -263,8 +272,8 @@ static void on_event(void *context, const NavgateEvent *event) {
 
 static bool may_attack(const unit *who, uint32_t id) {
     const unit *other = &who->game->units[id];
-    return (who->in_aggro[id] || who->in_reach[id]) && other->health && other->team != who->team &&
-           other->seen_by >> who->team & 1;
+    return (who->in_aggro[id] || who->in_reach[id]) && is_vulnerable(other) &&
+           other->team != who->team && other->seen_by >> who->team & 1;
 }
 
 // It keeps a target that it can hit, and else prefers one that it can.
@@ -317,6 +326,12 @@ static void tick(battle *game) {
     game->tick++;
 }
 
+// Answers come in order. So a match that is sped up goes no faster than the daemon can play it.
+static void catch_up(battle *game) {
+    navgate_free(
+        navgate_call(game->control, NAVGATE_REQUEST(ROOM, get_agent, .agent_id = 1), NULL));
+}
+
 // A real game hands the ticket to its player over its own connection, and never logs it.
 static void on_ticket(void *context, const NavgateReply *reply, const navgate_error *error) {
     if (error)
@@ -350,7 +365,7 @@ static bool make_room(battle *game, navgate_error *error) {
              .team = team);
         spawn(game, CORE, team, MIDDLE_LANE, along(team, 8000), lanes[MIDDLE_LANE]);
         for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
-            spawn(game, TOWER, team, lane, along(team, 50000), lanes[lane] + 4000);
+            spawn(game, TOWER, team, lane, along(team, TOWER_LINE), lanes[lane] + TOWER_ASIDE);
     }
     return true;
 }
@@ -387,6 +402,7 @@ int main(int argc, char **argv) {
         if (now >= next_tick) {
             next_tick = now + 100 / game.haste;
             tick(&game);
+            catch_up(&game);
         }
         navgate_wait(game.control, (int)(next_tick - now));
     }

@@ -122,7 +122,8 @@ static bool may_cut(const planner *plan, const nav_corner *corner) {
 static bool see_next_corner(planner *plan, uint32_t next) {
     const nav_corner *corners = plan->body->route.items;
     nav_spot from = corners[next - 1].spot, to = corners[next].spot;
-    double fraction = nearest_fraction(from.position, to.position, plan->here.position);
+    double fraction =
+        polyline_nearest_fraction((polyline){corners, next + 1}, next - 1, plan->here.position);
     double step = 1 / fmax(1, vec3_distance_xz(from.position, to.position));
     for (int tried = 1; !nav_sees(plan->view, plan->here, to); tried++) {
         if (tried > NUDGE_TRIES)

@@ -148,8 +148,7 @@ bool project_on_route(const claim_check *check, vec3 claimed, double least, doub
     double gap = INFINITY, walked = 0;
     for (uint32_t i = 0; i + 1 < route.count && walked <= most; i++) {
         double length = polyline_segment_walk(route, i);
-        double fraction = nearest_fraction(route.corners[i].spot.position,
-                                           route.corners[i + 1].spot.position, claimed);
+        double fraction = polyline_nearest_fraction(route, i, claimed);
         if (length > 0)
             fraction = fmin(fmax(fraction, (least - walked) / length), (most - walked) / length);
         path_point near = fraction < 1 ? polyline_point(route, i, fraction, false)

@@ -41,7 +41,8 @@ static vec3 claim_of(const room *self, const agent *mover, const move_request *r
 static bool lies_on_link(const room *self, const agent *mover, path_point at, vec3 claimed) {
     const nav_corner *link = &path_of(mover).corners[at.segment];
     vec3 from = link[0].spot.position, to = link[1].spot.position;
-    vec3 nearest = vec3_between(from, to, nearest_fraction(from, to, claimed));
+    vec3 nearest =
+        vec3_between(from, to, polyline_nearest_fraction(path_of(mover), at.segment, claimed));
     nav_spot ground;
     return vec3_distance(nearest, claimed) <= profile_of(self, mover)->sample_radius &&
            !nav_sample(view_of(self, mover), claimed, ON_GROUND_MM, ON_GROUND_MM, &ground);

@@ -84,7 +84,7 @@ static nav_spot ground_under(room *self, const forecast *motion_ahead, double ti
     point3 at = piece_point(piece, time);
     vec3 rounded = {round_to_int(at.x), round_to_int(at.y), round_to_int(at.z)};
     charge(self, WORK_TO_TRACE);
-    double fraction = nearest_fraction(corner[0].spot.position, corner[1].spot.position, rounded);
+    double fraction = polyline_nearest_fraction(motion_ahead->path, piece->segment, rounded);
     return polyline_spot(motion_ahead->path, view_of(self, motion_ahead->mover),
                          polyline_point(motion_ahead->path, piece->segment, fraction, false));
 }

@@ -8,13 +8,6 @@ vec3 vec3_between(vec3 from, vec3 to, double fraction) {
                   from.z + round_to_int((to.z - from.z) * fraction)};
 }
 
-double nearest_fraction(vec3 from, vec3 to, vec3 point) {
-    double x = to.x - from.x, y = to.y - from.y, z = to.z - from.z;
-    double along = x * (point.x - from.x) + y * (point.y - from.y) + z * (point.z - from.z);
-    double squared = x * x + y * y + z * z;
-    return along <= 0 ? 0 : along >= squared ? 1 : along / squared;
-}
-
 static vec3 corner_at(polyline route, uint32_t corner) {
     return route.corners[corner].spot.position;
 }
@@ -33,6 +26,15 @@ path_point polyline_point(polyline route, uint32_t segment, double fraction, boo
         segment, fraction,
         vec3_between(corner_at(route, segment), corner_at(route, segment + 1), fraction),
         flies || route.corners[segment].link != NAV_NONE};
+}
+
+double polyline_nearest_fraction(polyline route, uint32_t segment, vec3 point) {
+    vec3 from = corner_at(route, segment), to = corner_at(route, segment + 1);
+    double x = to.x - from.x, z = to.z - from.z;
+    double y = route.corners[segment].link == NAV_NONE ? 0 : to.y - from.y;
+    double along = x * (point.x - from.x) + y * (point.y - from.y) + z * (point.z - from.z);
+    double squared = x * x + y * y + z * z;
+    return along <= 0 ? 0 : along >= squared ? 1 : along / squared;
 }
 
 path_point polyline_before(polyline route, path_point from, double distance) {

@@ -27,6 +27,9 @@ typedef struct motion {
 
 path_point polyline_start(polyline route);
 path_point polyline_point(polyline route, uint32_t segment, double fraction, bool flies);
+// How far along the segment, from 0 to 1, it comes nearest to the point. Only a link is measured in
+// 3D, since the ground may be far above or below the line between two corners.
+double polyline_nearest_fraction(polyline route, uint32_t segment, vec3 point);
 // The point `distance` (in 3D) before another, or the path's start.
 path_point polyline_before(polyline route, path_point from, double distance);
 // On the ground; in the air, the spot that it took off from.
@@ -51,5 +54,3 @@ uint64_t motion_time_at(const motion *self, polyline route, uint32_t corner);
 
 // `fraction` is from 0 to 1.
 vec3 vec3_between(vec3 from, vec3 to, double fraction);
-// How far along the segment, from 0 to 1, it comes nearest to the point.
-double nearest_fraction(vec3 from, vec3 to, vec3 point);
