@@ -9,7 +9,8 @@ CLIENT_PROTO_HEADERS := $(patsubst %,build/gen/navgate/v1/%.pb-c.h,move client c
 CLIENT_PC_TEMPLATE := clients/c/navgate.pc.in
 CLIENT_EXAMPLES := $(addprefix $(BUILD)/examples/,battle_server three_lanes)
 
-CLIENT_SOURCES := $(call sources_in,clients/c/src server/wire) $(CLIENT_PROTO_HEADERS:.h=.c) \
+CLIENT_SOURCES := $(call sources_in,clients/c/src) $(CLIENT_PROTO_HEADERS:.h=.c) \
+	$(addprefix server/wire/,decode.c frame.c tls.c) \
 	$(addprefix server/base/,array.c geometry.c id_map.c memory.c problem.c)
 CLIENT_OBJECTS := $(CLIENT_SOURCES:%=$(BUILD)/obj/pic/%.o)
 CLIENT_LIBS := -lprotobuf-c -lssl -lcrypto -lm

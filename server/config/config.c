@@ -4,7 +4,7 @@
 
 #include "config/setting.h"
 
-const char *const port_names[PORT_COUNT] = {"clients", "control", "admin"};
+const char *const port_names[PORT_COUNT] = {"clients", "control", "websocket", "admin"};
 
 #define AT(field) offsetof(config, field)
 #define DAY 86400
@@ -18,6 +18,7 @@ static const setting tls_rows[] = {
     {"key", read_path, .offset = AT(key_file)},
     {"clients", read_flag, AT(uses_tls[PORT_CLIENTS]), .fallback = "true"},
     {"control", read_flag, AT(uses_tls[PORT_CONTROL]), .fallback = "true"},
+    {"websocket", read_flag, AT(uses_tls[PORT_WEBSOCKET]), .fallback = "true"},
     {0},
 };
 
@@ -32,6 +33,7 @@ static bool read_tls(const reading *in) {
 static const setting listen_rows[] = {
     {"clients", read_address, AT(listen[PORT_CLIENTS]), .fallback = "\"127.0.0.1:7400\""},
     {"control", read_address, AT(listen[PORT_CONTROL]), .fallback = "\"127.0.0.1:7401\""},
+    {"websocket", read_address, .offset = AT(listen[PORT_WEBSOCKET])},
     {"admin", read_address, AT(listen[PORT_ADMIN]), .fallback = "\"127.0.0.1:7402\""},
     {"tls", read_tls, .rows = tls_rows},
     {"plaintext", read_flag, AT(plaintext), .fallback = "false"},
@@ -99,11 +101,14 @@ static bool is_loopback(const socket_address *address) {
 }
 
 static bool same_address(const socket_address *a, const socket_address *b) {
-    return strcmp(address_format(a).text, address_format(b).text) == 0;
+    return a->any.sa_family == b->any.sa_family &&
+           strcmp(address_format(a).text, address_format(b).text) == 0;
 }
 
 static bool check_listeners(const config *self, problem *why) {
     for (port_kind port = 0; port < PORT_COUNT; port++) {
+        if (!config_has_port(self, port))
+            continue;
         const socket_address *address = &self->listen[port];
         address_text shown = address_format(address);
         if (port != PORT_ADMIN && !is_loopback(address) && !self->uses_tls[port] &&
@@ -187,7 +192,7 @@ bool config_can_replace(const config *running, const config *next, problem *why)
     for (port_kind port = 0; port < PORT_COUNT; port++) {
         if (!same_address(&running->listen[port], &next->listen[port]))
             return FAIL(why, "listen.%s" NEEDS_RESTART, port_names[port]);
-        if (running->uses_tls[port] != next->uses_tls[port])
+        if (config_has_port(running, port) && running->uses_tls[port] != next->uses_tls[port])
             return FAIL(why, "listen.tls" NEEDS_RESTART);
     }
     if (running->workers != next->workers)

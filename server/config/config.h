@@ -28,6 +28,7 @@ address_text address_format(const socket_address *address);
 typedef enum port_kind {
     PORT_CLIENTS,
     PORT_CONTROL,
+    PORT_WEBSOCKET,
     PORT_ADMIN,
     PORT_COUNT,
 } port_kind;
@@ -49,7 +50,7 @@ typedef struct config_limits {
 } config_limits;
 
 typedef struct config {
-    socket_address listen[PORT_COUNT];
+    socket_address listen[PORT_COUNT]; // All zeros for a port that is off.
     bool uses_tls[PORT_COUNT];
     char *certificate_file, *key_file; // NULL without TLS.
     bool plaintext;
@@ -69,6 +70,10 @@ typedef struct config {
 config *config_read(const char *path, problem *why);
 // Accepts NULL.
 void config_free(config *self);
+
+static inline bool config_has_port(const config *self, port_kind port) {
+    return self->listen[port].any.sa_family != AF_UNSPEC;
+}
 
 // Borrows the profiles.
 world_settings config_world_settings(const config *self);

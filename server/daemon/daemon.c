@@ -183,11 +183,12 @@ static void begin_serving(server *self) {
     const catalog *maps = self->resources.catalog;
     self->workers = workers_start(maps->config->workers, wake_loop, &self->jobs_finished);
     open_host(self);
-    network_setup ports = {&self->loop,
-                           self->host,
-                           &self->schedule,
-                           &self->status.counts,
-                           {self->sockets[PORT_CLIENTS], self->sockets[PORT_CONTROL]}};
+    network_setup ports = {
+        &self->loop,
+        self->host,
+        &self->schedule,
+        &self->status.counts,
+        {self->sockets[PORT_CLIENTS], self->sockets[PORT_CONTROL], self->sockets[PORT_WEBSOCKET]}};
     self->network = network_new(&ports, maps->config, self->resources.tls);
     self->status.phase = PHASE_SERVING;
     for (uint32_t i = 0; i < maps->config->maps.count; i++)
@@ -195,6 +196,8 @@ static void begin_serving(server *self) {
             log_text("map_version", map_version(maps->maps[i])));
     LOG(LEVEL_NOTICE, "ready", log_text("clients", address_format(&self->bound[PORT_CLIENTS]).text),
         log_text("control", address_format(&self->bound[PORT_CONTROL]).text),
+        log_text(config_has_port(maps->config, PORT_WEBSOCKET) ? "websocket" : NULL,
+                 address_format(&self->bound[PORT_WEBSOCKET]).text),
         log_text("admin", address_format(&self->bound[PORT_ADMIN]).text),
         log_text("version", NAVGATE_VERSION));
 }
@@ -205,7 +208,7 @@ static void fail_to_start(server *self, const problem *why) {
 }
 
 static bool open_port(server *self, const config *settings, port_kind port, problem *why) {
-    if (self->sockets[port] >= 0)
+    if (self->sockets[port] >= 0 || !config_has_port(settings, port))
         return true;
     self->sockets[port] = network_listen(settings, port, &self->bound[port], why);
     if (self->sockets[port] < 0)
@@ -340,7 +343,7 @@ static void on_timer(uv_timer_t *timer) {
 
 static void set_timer(server *self) {
     uint64_t due = schedule_next(&self->schedule), now = woken(&self->loop)->schedule.now;
-    if (metric_get(&self->status.counts.connections[PORT_CLIENTS]))
+    if (metric_of_clients(self->status.counts.connections))
         due = SMALLER(due, now - now % AWAKE_INTERVAL_MS + AWAKE_INTERVAL_MS);
     if (due != self->timer_due)
         uv_timer_start(&self->timer, on_timer, due > now ? due - now : 0, 0);

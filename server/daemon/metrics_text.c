@@ -94,9 +94,9 @@ static void write_connections(FILE *out, const metrics *counts) {
 
 static void write_times(FILE *out, const metrics *counts) {
     times(out, "navgate_client_message_seconds", "Time to decode and judge a client's message.",
-          &counts->message_time[PORT_CLIENTS]);
+          &counts->client_message_time);
     times(out, "navgate_control_request_seconds", "Time on the loop for a control request.",
-          &counts->message_time[PORT_CONTROL]);
+          &counts->control_request_time);
     times(out, "navgate_turn_seconds",
           "Time from a turn's first read until its frames are written.", &counts->pass_time);
     times(out, "navgate_job_wait_seconds", "Time that a search or placement waited for a worker.",

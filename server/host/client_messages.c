@@ -95,7 +95,7 @@ void client_ask_to_join(host_peer *peer) {
 
 void client_detach(hosted_player *player) {
     host_peer *peer = player->peer;
-    host_set_queue(peer, &peer->host->writes_by_port[PORT_CLIENTS]);
+    host_set_queue(peer, &peer->host->writes_by_port[peer->port]);
     room_set_player_handle(player->hosted->room, player->id, NULL);
     peer->player = NULL;
     player->peer = NULL;

@@ -17,16 +17,62 @@ static bool is_address(const char *text) {
     return !*end && port > 0 && port <= UINT16_MAX;
 }
 
-bool export_begin(hosted_room *hosted, request_tag asker, const char *successor) {
-    if (*successor && !is_address(successor)) {
-        host_reply(
-            hosted->host, asker, REASON_MALFORMED,
-            "successor is not HOST:PORT; give the other daemon's client port, as players reach it");
+static bool is_websocket_url(const char *text) {
+    const char *rest = strncmp(text, "ws://", 5) == 0    ? text + 5
+                       : strncmp(text, "wss://", 6) == 0 ? text + 6
+                                                         : "";
+    for (const char *next = rest; *next; next++)
+        if (!isgraph((unsigned char)*next) || *next == '#')
+            return false;
+    return strcspn(rest, ":/?") > 0 && strlen(text) <= SUCCESSOR_LIMIT;
+}
+
+static bool has_player_on(const hosted_room *hosted, port_kind port) {
+    for (uint32_t slot = 0; slot < hosted->players.capacity; slot++) {
+        const hosted_player *player = hosted->players.slots[slot].value;
+        if (player && player->peer && player->peer->port == port)
+            return true;
+    }
+    return false;
+}
+
+// NULL if there is none.
+static const char *fault_of(const hosted_room *hosted, const Navgate__V1__ExportRoom *request) {
+    const char *tcp = request->successor, *websocket = request->websocket_successor;
+    if (*tcp && !is_address(tcp))
+        return "successor is not HOST:PORT; give the other daemon's client port, as players reach "
+               "it";
+    if (*websocket && !is_address(websocket) && !is_websocket_url(websocket))
+        return "websocket_successor is not HOST:PORT or a ws:// or wss:// URL; give the other "
+               "daemon's WebSocket port, as players reach it";
+    if (*websocket && !*tcp)
+        return "websocket_successor is set alone; set successor too, which moves the room";
+    if (*tcp && !*websocket && has_player_on(hosted, PORT_WEBSOCKET) &&
+        has_player_on(hosted, PORT_CLIENTS))
+        return "the room has players on both ports; set websocket_successor too";
+    return NULL;
+}
+
+static char *copy_unless_empty(const char *text) {
+    return *text ? memory_format("%s", text) : NULL;
+}
+
+bool export_begin(hosted_room *hosted, request_tag asker, const Navgate__V1__ExportRoom *request) {
+    const char *fault = fault_of(hosted, request);
+    if (fault) {
+        host_reply(hosted->host, asker, REASON_MALFORMED, fault);
         return false;
     }
     hosted->export.asker = asker;
-    hosted->export.successor = *successor ? memory_format("%s", successor) : NULL;
+    hosted->export.successor = copy_unless_empty(request->successor);
+    hosted->export.websocket_successor = copy_unless_empty(request->websocket_successor);
     return true;
+}
+
+void export_forget_successors(hosted_room *hosted) {
+    free(hosted->export.successor);
+    free(hosted->export.websocket_successor);
+    hosted->export.successor = hosted->export.websocket_successor = NULL;
 }
 
 // A room must not close unless its snapshot is on its way to somebody.
@@ -49,8 +95,7 @@ void export_finish(hosted_room *hosted, wire_bytes sealed) {
     request_tag tag = hosted->export.asker;
     hosted->export.asker = (request_tag){0};
     if (!can_send(self, tag, sealed.size)) {
-        free(hosted->export.successor);
-        hosted->export.successor = NULL;
+        export_forget_successors(hosted);
         return;
     }
     host_peer *asker = id_map_get(&self->controls, tag.connection);

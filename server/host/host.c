@@ -41,7 +41,7 @@ void host_set_time(host *self, uint64_t now) {
     schedule *timers = self->setup.schedule;
     now += self->setup.clock_offset;
     if (now > timers->now + 2 * AWAKE_INTERVAL_MS &&
-        metric_get(&self->setup.metrics->connections[PORT_CLIENTS])) {
+        metric_of_clients(self->setup.metrics->connections)) {
         self->stall_began = timers->now;
         self->stall_ended = now;
         metric_add(&self->setup.metrics->stalls, 1);

@@ -41,6 +41,8 @@ void host_free(host *self);
 void host_open(host *self, host_peer *peer, port_kind port, const socket_address *address);
 // Takes all the bytes, however they split frames.
 void host_receive(host_peer *peer, wire_bytes input);
+// Counts a message of the transport's own, such as a ping, against a client's rate.
+void host_count_empty_message(host_peer *peer);
 // The peer will send no more. It ends now, or when its last request is answered.
 void host_receive_end(host_peer *peer);
 // Queues the reason, unless it is REASON_NONE, as the last frame. Does nothing a second time.

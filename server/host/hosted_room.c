@@ -159,6 +159,8 @@ static void end_player(hosted_player *player, reason_code reason, const char *de
     const char *successor = player->hosted->export.successor;
     if (!player->peer)
         return;
+    if (player->peer->port == PORT_WEBSOCKET && player->hosted->export.websocket_successor)
+        successor = player->hosted->export.websocket_successor;
     saving_hold_frames(player->hosted, player->peer);
     if (reason == REASON_MOVED && successor)
         host_end_moved(player->peer, successor, detail);
@@ -240,7 +242,7 @@ void hosted_finish_closing(hosted_room *hosted) {
     room_free(hosted->room);
     refuse_all(hosted, &hosted->waiting);
     array_free(&hosted->saving.request);
-    free(hosted->export.successor);
+    export_forget_successors(hosted);
     id_map_free(&hosted->players);
     array_free(&hosted->watchers);
     free(hosted);

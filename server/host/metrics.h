@@ -7,7 +7,7 @@
 
 #include "config/config.h"
 
-#define PEER_PORT_COUNT 2 // PORT_CLIENTS and PORT_CONTROL.
+#define PEER_PORT_COUNT PORT_ADMIN // Those before it carry frames.
 #define CORRECTION_KIND_COUNT 4
 
 typedef _Atomic uint64_t metric;
@@ -29,7 +29,7 @@ typedef struct metrics {
     metric connections[PEER_PORT_COUNT], strangers[PEER_PORT_COUNT];
     metric received_bytes[PEER_PORT_COUNT], sent_bytes[PEER_PORT_COUNT];
     metric unsent_bytes[PEER_PORT_COUNT], holds[PEER_PORT_COUNT];
-    histogram message_time[PEER_PORT_COUNT];
+    histogram client_message_time, control_request_time;
     histogram pass_time, job_wait, job_time;
     metric jobs, rooms, rooms_abandoned, agents, gliding_parts, obstacles, maps;
     metric rooms_late, rooms_fell_behind, stalls, crowd_passes, sight_lines;
@@ -49,6 +49,11 @@ static inline void metric_set(metric *self, uint64_t value) {
 
 static inline void metric_add(metric *self, int64_t change) {
     metric_set(self, metric_get(self) + (uint64_t)change);
+}
+
+// Over both ports that players use.
+static inline uint64_t metric_of_clients(const metric by_port[PEER_PORT_COUNT]) {
+    return metric_get(&by_port[PORT_CLIENTS]) + metric_get(&by_port[PORT_WEBSOCKET]);
 }
 
 static inline uint64_t histogram_bound_ns(uint32_t bucket) {

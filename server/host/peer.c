@@ -58,7 +58,7 @@ static void queue_frame(host_peer *peer, wire_bytes frame) {
 
 static void end_as_too_slow(host_peer *peer) {
     host_end(peer, REASON_OVERLOADED,
-             peer->port == PORT_CLIENTS
+             is_client(peer)
                  ? "too much is waiting to be sent to this client; read faster, and resume"
                  : "too much is waiting to be sent; read faster, then connect again and catch up "
                    "with watch_room and get_room");
@@ -80,14 +80,14 @@ static uint64_t patience_ends(const host_peer *peer) {
         return peer->unproven_since + LARGE_FRAME_PROOF_MS;
     if (peer->state == PEER_STRANGER)
         return peer->active_at + limits->hello_ms;
-    if (peer->port == PORT_CLIENTS)
+    if (is_client(peer))
         return peer->active_at + limits->client_silence_ms;
     return peer->unsent || peer->has_said_all ? peer->active_at + limits->control_stall_ms
                                               : DEADLINE_NEVER;
 }
 
 static bool waits_for_room(const host_peer *peer) {
-    if (peer->port == PORT_CLIENTS)
+    if (is_client(peer))
         return peer->player &&
                (peer->awaits_welcome || peer->player->waiting_inputs > PLAYER_WAITING_LIMIT);
     const hosted_room *hosted =
@@ -112,7 +112,7 @@ static void set_deadline(host_peer *peer) {
     uint64_t now = host_now(peer->host), at = patience_ends(peer);
     if (peer->state == PEER_ENDED)
         at = DEADLINE_NEVER;
-    else if (peer->is_held && (peer->port == PORT_CLIENTS || waits_for_room(peer)))
+    else if (peer->is_held && (is_client(peer) || waits_for_room(peer)))
         at = now + CLIENT_HOLD_MS;
     else if (peer->is_held && !must_hold(peer))
         at = now;
@@ -158,6 +158,7 @@ static void log_end(const host_peer *peer, reason_code reason, const char *detai
 static void finish_ending(host_peer *peer, reason_code reason, const char *detail) {
     metric_add(&peer->host->setup.metrics->disconnects[peer->port][reason], 1);
     log_end(peer, reason, detail);
+    peer->end_reason = reason;
     host_set_state(peer, PEER_ENDED);
 }
 
@@ -179,9 +180,8 @@ void host_end_request(host_peer *peer, uint64_t request_id, reason_code reason,
         return;
     if (reason) {
         encoder *own = &peer->host->goodbye_encoder;
-        queue_frame(peer, peer->port == PORT_CLIENTS
-                              ? encode_goodbye(own, reason, detail)
-                              : encode_outcome(own, request_id, reason, detail));
+        queue_frame(peer, is_client(peer) ? encode_goodbye(own, reason, detail)
+                                          : encode_outcome(own, request_id, reason, detail));
     }
     finish_ending(peer, reason, detail);
 }
@@ -208,7 +208,7 @@ void host_answer(host_peer *peer, wire_bytes reply) {
 }
 
 static uint32_t frame_limit(const host_peer *peer) {
-    if (peer->port == PORT_CLIENTS)
+    if (is_client(peer))
         return CLIENT_FRAME_LIMIT;
     return peer->state == PEER_KNOWN ? CONTROL_FRAME_LIMIT : STRANGER_CONTROL_FRAME_LIMIT;
 }
@@ -222,20 +222,25 @@ void host_end_as_too_large(host_peer *peer) {
     host_end(peer, REASON_LIMIT_EXCEEDED, why.text);
 }
 
+static void count_against_rate(host_peer *peer) {
+    peer->busy_until_us = LARGER(peer->busy_until_us, host_now(peer->host) * 1000) +
+                          1000000 / peer->host->limits->client_messages_per_second;
+}
+
 static void take_frame(host_peer *peer, wire_bytes frame) {
     host *self = peer->host;
     uint64_t started = stopwatch_ns();
-    if (peer->port == PORT_CLIENTS) {
-        uint64_t now_us = host_now(self) * 1000;
+    if (is_client(peer)) {
         peer->active_at = host_now(self);
-        peer->busy_until_us = (peer->busy_until_us > now_us ? peer->busy_until_us : now_us) +
-                              1000000 / self->limits->client_messages_per_second;
+        count_against_rate(peer);
         client_take_frame(peer, frame);
     } else {
         peer->unproven_since = 0;
         control_take_frame(peer, frame);
     }
-    histogram_add(&self->setup.metrics->message_time[peer->port], stopwatch_ns() - started);
+    metrics *counts = self->setup.metrics;
+    histogram_add(is_client(peer) ? &counts->client_message_time : &counts->control_request_time,
+                  stopwatch_ns() - started);
 }
 
 static void set_held(host_peer *peer, bool is_held) {
@@ -243,6 +248,12 @@ static void set_held(host_peer *peer, bool is_held) {
     metric_add(&peer->host->setup.metrics->holds[peer->port], is_held);
     set_deadline(peer);
     host_mark_pending(peer);
+}
+
+void host_count_empty_message(host_peer *peer) {
+    count_against_rate(peer);
+    if (!peer->is_held && must_hold(peer))
+        set_held(peer, true);
 }
 
 // Of a frame that has not all come.
@@ -290,7 +301,7 @@ static void resume_reading(host_peer *peer) {
 }
 
 static const char *timeout_detail(const host_peer *peer) {
-    if (peer->port == PORT_CLIENTS)
+    if (is_client(peer))
         return peer->state == PEER_KNOWN ? "silent for too long; send a Ping now and then"
                                          : "no Hello in time; send it as soon as you connect";
     if (peer->has_said_all && !peer->unsent)
@@ -305,7 +316,7 @@ static void on_deadline(deadline *due) {
     host_peer *peer = OWNER_OF(due, host_peer, deadline);
     if (peer->awaits_welcome)
         client_ask_to_join(peer);
-    if (peer->port == PORT_CLIENTS && peer->is_held)
+    if (is_client(peer) && peer->is_held && peer->state == PEER_KNOWN)
         peer->active_at = host_now(peer->host);
     if (peer->is_held && !must_hold(peer))
         resume_reading(peer);
@@ -328,7 +339,7 @@ void host_open(host *self, host_peer *peer, port_kind port, const socket_address
 }
 
 static void leave_rooms(host_peer *peer) {
-    if (peer->port == PORT_CLIENTS)
+    if (is_client(peer))
         client_leave(peer);
     else
         control_leave(peer);
@@ -360,7 +371,7 @@ void host_sent(host_peer *peer, size_t unsent, bool progressed) {
         set_deadline(peer);
     } else if (unsent != peer->unsent) {
         set_unsent(peer, unsent);
-        uint64_t total = metric_get(&peer->host->setup.metrics->unsent_bytes[PORT_CLIENTS]);
+        uint64_t total = metric_of_clients(peer->host->setup.metrics->unsent_bytes);
         if (unsent > (total > TOTAL_UNSENT_LIMIT ? CROWDED_UNSENT_LIMIT : CLIENT_UNSENT_LIMIT))
             end_as_too_slow(peer);
     }

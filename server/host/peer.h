@@ -9,6 +9,7 @@
 #include "base/id_map.h"
 #include "config/config.h"
 #include "wire/frame.h"
+#include "world/output.h"
 
 typedef enum peer_state {
     PEER_STRANGER, // It has not shown a ticket or the secret.
@@ -20,7 +21,8 @@ typedef struct host_peer {
     byte_array out; // Frames to write.
     peer_state state;
     port_kind port;
-    bool is_held; // Do not read from it for now.
+    reason_code end_reason; // Once it has ended.
+    bool is_held;           // Do not read from it for now.
 
     // Writes `out`, and follows `state` and `is_held`. It may release the peer.
     void (*flush)(void *carrier);
@@ -56,3 +58,7 @@ typedef struct host_peer {
 
     socket_address address; // For logs; its transport reads this too.
 } host_peer;
+
+static inline bool is_client(const host_peer *peer) {
+    return peer->port != PORT_CONTROL;
+}

@@ -52,9 +52,10 @@ typedef struct hosted_room {
     struct hosted_room *same_hash;
     room_saving saving;
     struct {
-        request_tag asker; // While its snapshot is being made.
-        char *successor;   // NULL: it plays on.
-        uint64_t closer;   // The connection whose export has closed it.
+        request_tag asker;         // While its snapshot is being made.
+        char *successor;           // NULL: it plays on.
+        char *websocket_successor; // NULL: the same.
+        uint64_t closer;           // The connection whose export has closed it.
     } export;
     uint64_t mending_ends;  // After a crash, Hello is refused until then.
     bool is_saved_for_good; // It ends here only to go on in the next daemon.
@@ -218,7 +219,8 @@ uint64_t record_age(const Navgate__V1__RoomRecord *record, uint64_t earlier_by);
 void record_give_players(const Navgate__V1__RoomRecord *record, hosted_room *hosted);
 
 // exporting.c. False if it has refused the request; otherwise a save must follow.
-bool export_begin(hosted_room *hosted, request_tag asker, const char *successor);
+bool export_begin(hosted_room *hosted, request_tag asker, const Navgate__V1__ExportRoom *request);
+void export_forget_successors(hosted_room *hosted);
 void export_finish(hosted_room *hosted, wire_bytes sealed);
 
 // restoring.c

@@ -34,7 +34,10 @@ static void note_rejection(const hosted_room *hosted, const room_output *output)
     const move_rejected *rejected = output->rejected;
     const refusal *refused = &rejected->refusal;
     problem why;
-    metric_add(&hosted->host->setup.metrics->refusals[PORT_CLIENTS][refused->reason], 1);
+    const hosted_player *asker =
+        output->player_count ? id_map_get(&hosted->players, output->players[0]) : NULL;
+    port_kind port = asker && asker->peer ? asker->peer->port : PORT_CLIENTS;
+    metric_add(&hosted->host->setup.metrics->refusals[port][refused->reason], 1);
 #define LOG_REJECTION()                                                                            \
     LOG(LEVEL_DEBUG, "move_refused", log_text("room", hosted->name),                               \
         log_number(output->player_count ? "player" : NULL,                                         \

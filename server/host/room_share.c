@@ -69,7 +69,7 @@ static void take_export_or_resume(hosted_room *hosted, const decoded_input *deco
     if (request->body_case == NAVGATE__V1__REQUEST__BODY_RESUME_ROOM) {
         hosted->mending_ends = 0;
         host_reply(hosted->host, decoded->input.tag, REASON_NONE, "");
-    } else if (export_begin(hosted, decoded->input.tag, request->export_room->successor)) {
+    } else if (export_begin(hosted, decoded->input.tag, request->export_room)) {
         begin_save(hosted);
     }
 }

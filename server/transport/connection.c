@@ -38,6 +38,7 @@ static void close_now(connection *self) {
     move_to_list(self, NULL);
     deadline_set(self->owner->setup.schedule, &self->goodbye, DEADLINE_NEVER);
     self->transport->close(self);
+    websocket_layer_free(self->websocket);
     array_free(&self->backlog);
     uv_close((uv_handle_t *)&self->poll, on_closed);
     close(self->socket);
@@ -68,11 +69,22 @@ static void forget_written(connection *self, uint32_t count) {
         array_free(backlog);
 }
 
+// Valid until the next call, for any connection.
+static wire_bytes wrap_queued(connection *self) {
+    wire_bytes plain = {self->peer.out.items, self->peer.out.count};
+    bool is_last = self->peer.state == PEER_ENDED && self->stage == STAGE_OPEN;
+    if (self->websocket) {
+        byte_array *messages = &self->owner->messages;
+        messages->count = 0;
+        websocket_layer_wrap(self->websocket, plain, is_last, messages);
+        plain = (wire_bytes){messages->items, messages->count};
+    }
+    return self->transport->wrap(self, plain, is_last);
+}
+
 // False if the connection is broken.
 static bool write_queued(connection *self) {
-    wire_bytes frames = {self->peer.out.items, self->peer.out.count};
-    wire_bytes fresh = self->transport->wrap(
-        self, frames, self->peer.state == PEER_ENDED && self->stage == STAGE_OPEN);
+    wire_bytes fresh = wrap_queued(self);
     ssize_t written;
     if (self->backlog.count) {
         bytes_append(&self->backlog, fresh.data, fresh.size);
@@ -137,6 +149,13 @@ void connection_abort(connection *self, reason_code reason, const char *detail) 
     if (!self->peer.awaits_write)
         write_queued(self);
     close_now(self);
+}
+
+void connection_deliver(connection *self, wire_bytes plain) {
+    if (self->websocket)
+        websocket_layer_receive(self->websocket, plain);
+    else
+        host_receive(&self->peer, plain);
 }
 
 static void take_bytes(connection *self, wire_bytes input) {
@@ -206,6 +225,8 @@ connection *connection_open(listener *from, int socket, const socket_address *ad
     self->goodbye.on_due = on_goodbye_over;
     self->transport = owner->config->uses_tls[from->port] ? &tls_transport : &tcp_transport;
     self->transport->open(self);
+    if (from->port == PORT_WEBSOCKET)
+        self->websocket = websocket_layer_new(&self->peer, owner->websocket_writer);
     self->peer.flush = flush;
     self->peer.carrier = self;
     host_open(owner->setup.host, &self->peer, from->port, address);

@@ -4,6 +4,7 @@
 #include "host/limits.h"
 #include "transport/network.h"
 #include "transport/transport.h"
+#include "transport/websocket.h"
 
 // Small, so that no connection has the loop for long.
 #define READ_BYTES 4096
@@ -15,7 +16,8 @@ struct connection {
     int events; // What `poll` waits for.
     const transport *transport;
     void *transport_state;
-    byte_array backlog; // What the system has not taken, from `backlog_start`.
+    websocket_layer *websocket; // Between the transport and the host, or NULL.
+    byte_array backlog;         // What the system has not taken, from `backlog_start`.
     uint32_t backlog_start;
     bool has_hung_up; // The peer will send no more.
     struct connection_list *list;
@@ -40,7 +42,7 @@ typedef struct connection_list {
 typedef struct listener {
     network *owner;
     port_kind port;
-    int socket;
+    int socket; // -1 if the port is off.
     uv_poll_t poll;
     deadline retry;
     connection_list strangers; // With those that were turned away and have yet to close.
@@ -58,7 +60,8 @@ struct network {
     // The pass that is being timed: its start, or 0, and the writes that it still waits for.
     uint64_t timed_since_ns;
     uint32_t timed_writes;
-    byte_array encrypted;
+    websocket_writer *websocket_writer;
+    byte_array messages, encrypted; // Of the write that is being made.
     uint8_t received[READ_BYTES], decrypted[TLS_RECORD_SIZE];
 };
 
@@ -72,5 +75,7 @@ static inline void network_wake(network *self) {
 
 // Takes over the socket. NULL if the system cannot watch it.
 connection *connection_open(listener *from, int socket, const socket_address *address);
+// For its transport: what has come, once it is decrypted.
+void connection_deliver(connection *self, wire_bytes plain);
 // Says why, as far as one write goes, and closes it now.
 void connection_abort(connection *self, reason_code reason, const char *detail);

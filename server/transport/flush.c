@@ -5,7 +5,7 @@
 #define SHORTEST_SPELL_NS 100000
 #define WRITES_PER_CLOCK 16
 #define LARGE_WRITE_BYTES 16384
-#define ENCRYPTED_KEEP_BYTES (1u << 20)
+#define BUFFER_KEEP_BYTES (1u << 20)
 
 // The longer the pass's other work took, the longer it writes, so that nothing starves the writes.
 static uint32_t write_for_a_spell(network *self) {
@@ -47,6 +47,8 @@ void network_flush(network *self) {
         uv_idle_stop(&self->more_to_write);
     self->pass_started_ns = has_more ? now_ns : 0;
     self->handshake_ns = 0;
-    if (self->encrypted.capacity > ENCRYPTED_KEEP_BYTES)
+    if (self->encrypted.capacity > BUFFER_KEEP_BYTES)
         array_free(&self->encrypted);
+    if (self->messages.capacity > BUFFER_KEEP_BYTES)
+        array_free(&self->messages);
 }

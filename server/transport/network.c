@@ -51,6 +51,8 @@ int network_listen(const config *settings, port_kind port, socket_address *bound
 
 // One IPv6 customer has a whole /64.
 static bool same_source(const socket_address *a, const socket_address *b) {
+    if (a->any.sa_family != b->any.sa_family)
+        return false;
     if (a->any.sa_family == AF_INET)
         return a->v4.sin_addr.s_addr == b->v4.sin_addr.s_addr;
     bool is_v4 = IN6_IS_ADDR_V4MAPPED(&a->v6.sin6_addr);
@@ -87,18 +89,24 @@ static bool evict(connection *victim) {
 static uint32_t connection_limit(port_kind port) {
     uint64_t allowed = descriptors_allowed();
     uint32_t total = (uint32_t)SMALLER(allowed, INT32_MAX);
-    uint32_t kept = DESCRIPTORS_KEPT + (port == PORT_CLIENTS ? DESCRIPTORS_KEPT_FOR_CONTROL : 0);
-    return total > 4 * DESCRIPTORS_KEPT ? total - kept : total / (port == PORT_CLIENTS ? 3 : 2);
+    uint32_t kept = DESCRIPTORS_KEPT + (port != PORT_CONTROL ? DESCRIPTORS_KEPT_FOR_CONTROL : 0);
+    return total > 4 * DESCRIPTORS_KEPT ? total - kept : total / (port != PORT_CONTROL ? 3 : 2);
 }
 
 static bool make_room(listener *self, const socket_address *newcomer) {
     network *owner = self->owner;
     if (self->strangers.count >= owner->config->limits.unauthenticated_connections)
         evict(stranger_to_evict(self, newcomer));
-    return network_connection_count(owner) < connection_limit(self->port) ||
-           evict(TAILQ_FIRST(&owner->leaving.oldest_first)) ||
-           evict(stranger_to_evict(self, newcomer)) ||
-           evict(stranger_to_evict(&owner->listeners[!self->port], newcomer));
+    if (network_connection_count(owner) < connection_limit(self->port) ||
+        evict(TAILQ_FIRST(&owner->leaving.oldest_first)) ||
+        evict(stranger_to_evict(self, newcomer)))
+        return true;
+    // A battle server that is coming back is the last to go.
+    static const port_kind others[] = {PORT_WEBSOCKET, PORT_CLIENTS, PORT_CONTROL};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (evict(stranger_to_evict(&owner->listeners[others[i]], newcomer)))
+            return true;
+    return false;
 }
 
 static void admit(listener *self, int socket, const socket_address *address) {
@@ -148,12 +156,16 @@ network *network_new(const network_setup *setup, const config *settings, tls_con
     self->setup = *setup;
     network_configure(self, settings, tls);
     uv_idle_init(setup->loop, &self->more_to_write);
+    self->websocket_writer = websocket_writer_new(WEBSOCKET_SERVER);
     TAILQ_INIT(&self->known.oldest_first);
     TAILQ_INIT(&self->leaving.oldest_first);
     for (port_kind port = 0; port < PEER_PORT_COUNT; port++) {
         listener *each = &self->listeners[port];
-        *each = (listener){self, port, setup->sockets[port], .retry.on_due = on_retry};
+        *each = (listener){self, port, -1, .retry.on_due = on_retry};
         TAILQ_INIT(&each->strangers.oldest_first);
+        if (!config_has_port(settings, port))
+            continue;
+        each->socket = setup->sockets[port];
         uv_poll_init(setup->loop, &each->poll, each->socket);
         each->poll.data = each;
         on_retry(&each->retry);
@@ -169,7 +181,8 @@ void network_configure(network *self, const config *settings, tls_context *tls) 
 #define LISTS_OF(self)                                                                             \
     {                                                                                              \
         &(self)->known, &(self)->leaving, &(self)->listeners[PORT_CLIENTS].strangers,              \
-            &(self)->listeners[PORT_CONTROL].strangers                                             \
+            &(self)->listeners[PORT_CONTROL].strangers,                                            \
+            &(self)->listeners[PORT_WEBSOCKET].strangers                                           \
     }
 
 uint32_t network_connection_count(const network *self) {
@@ -183,6 +196,8 @@ uint32_t network_connection_count(const network *self) {
 void network_stop(network *self, reason_code reason, const char *detail) {
     for (port_kind port = 0; port < PEER_PORT_COUNT; port++) {
         listener *each = &self->listeners[port];
+        if (each->socket < 0)
+            continue;
         deadline_set(self->setup.schedule, &each->retry, DEADLINE_NEVER);
         uv_close((uv_handle_t *)&each->poll, NULL);
         close(each->socket);
@@ -202,6 +217,8 @@ void network_close(network *self) {
 }
 
 void network_free(network *self) {
+    websocket_writer_free(self->websocket_writer);
+    array_free(&self->messages);
     array_free(&self->encrypted);
     free(self);
 }

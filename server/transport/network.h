@@ -1,5 +1,5 @@
-// The client and control ports: their sockets and TLS, carrying bytes to and from a host.
-// The maker owns it. The loop's thread.
+// The client, control and WebSocket ports: their sockets and TLS, carrying bytes to and from a
+// host. The maker owns it. The loop's thread.
 #pragma once
 
 #include <uv.h>
@@ -18,7 +18,7 @@ typedef struct network_setup {
     host *host;
     schedule *schedule; // The network advances its time to the loop's on every event.
     metrics *metrics;
-    int sockets[PEER_PORT_COUNT];
+    int sockets[PEER_PORT_COUNT]; // Read only for the ports that the config has.
 } network_setup;
 
 // Both are borrowed until the next network_configure. `tls` is NULL if the config has none.

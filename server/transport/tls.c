@@ -15,7 +15,7 @@ static void receive(connection *self, wire_bytes received) {
     tls_status status;
     while ((status = tls_read(self->transport_state, &received, self->owner->decrypted, &plain,
                               &self->backlog, &why)) == TLS_DATA)
-        host_receive(&self->peer, plain);
+        connection_deliver(self, plain);
     if (status == TLS_FAILED)
         host_end(&self->peer, REASON_MALFORMED, why.text);
     else if (status == TLS_CLOSED && !self->peer.is_held)

@@ -10,7 +10,7 @@ typedef struct transport {
     // These two set up and free the connection's `transport_state`.
     void (*open)(connection *self);
     void (*close)(connection *self);
-    // Hands the frames' bytes to the host. Bytes of its own for the far end go in `backlog`.
+    // Hands them on to connection_deliver. Bytes of its own for the far end go in `backlog`.
     void (*receive)(connection *self, wire_bytes received);
     // What to write for the frames, valid until the next call. With `are_last`, it ends the stream.
     wire_bytes (*wrap)(connection *self, wire_bytes frames, bool are_last);

@@ -55,7 +55,7 @@ static void open_network(void) {
     rig.host = host_new(&(host_setup){.schedule = &rig.schedule, .metrics = &rig.counts}, rig.maps,
                         &secret);
     network_setup setup = {&rig.loop, rig.host, &rig.schedule, .metrics = &rig.counts};
-    for (port_kind port = 0; port < PEER_PORT_COUNT; port++)
+    for (port_kind port = 0; port <= PORT_CONTROL; port++)
         setup.sockets[port] = network_listen(settings, port, &rig.bound[port], &why);
     rig.network = network_new(&setup, settings, NULL);
 }

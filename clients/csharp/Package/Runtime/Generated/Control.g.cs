@@ -87,82 +87,83 @@ namespace Navgate.V1 {
             "IkgKDUF1dGhlbnRpY2F0ZWQSDwoHYm9vdF9pZBgBIAEoBBITCgtzZXJ2ZXJf",
             "dGltZRgCIAEoBBIRCglsb3N0X3RpbWUYAyABKA0iXgoKQ3JlYXRlUm9vbRIL",
             "CgNtYXAYASABKAkSEwoLdmlld19yYWRpdXMYAiABKA0SEwoLdGVhbV92aXNp",
-            "b24YAyABKAgSGQoRd2FsbHNfYmxvY2tfc2lnaHQYBCABKAgiHwoKRXhwb3J0",
-            "Um9vbRIRCglzdWNjZXNzb3IYASABKAkiGAoIU25hcHNob3QSDAoEZGF0YRgB",
-            "IAEoDCLsAgoEUm9vbRIlCghyb29tX21hcBgBIAEoCzITLm5hdmdhdGUudjEu",
-            "Um9vbU1hcBIlCgdwbGF5ZXJzGAIgAygLMhQubmF2Z2F0ZS52MS5QcmVzZW5j",
-            "ZRIhCgZhZ2VudHMYAyADKAsyES5uYXZnYXRlLnYxLkFnZW50EicKCW9ic3Rh",
-            "Y2xlcxgEIAMoCzIULm5hdmdhdGUudjEuT2JzdGFjbGUSHwoFem9uZXMYBSAD",
-            "KAsyEC5uYXZnYXRlLnYxLlpvbmUSJwoJc2lnaHRpbmdzGBQgAygLMhQubmF2",
-            "Z2F0ZS52MS5TaWdodGluZxIoCghzZXR0aW5ncxgeIAEoCzIWLm5hdmdhdGUu",
-            "djEuQ3JlYXRlUm9vbRIrCgphZG1pc3Npb25zGB8gAygLMhcubmF2Z2F0ZS52",
-            "MS5BZG1pdFBsYXllchIpCgdkZXRhaWxzGCAgAygLMhgubmF2Z2F0ZS52MS5B",
-            "Z2VudERldGFpbHMiyAEKDEFnZW50RGV0YWlscxIQCghhZ2VudF9pZBgBIAEo",
-            "DRITCgtoaWRkZW5fZnJvbRgCIAEoBxIiCgZ0cmFpdHMYAyABKAsyEi5uYXZn",
-            "YXRlLnYxLlRyYWl0cxINCgVzcGVlZBgEIAEoDRIhCgZncmFudHMYBSADKAsy",
-            "ES5uYXZnYXRlLnYxLkdyYW50EiQKBW9yZGVyGAYgASgLMhUubmF2Z2F0ZS52",
-            "MS5Nb3ZlQmVnaW4SFQoNbmV4dF93YXlwb2ludBgHIAEoDSJBCgtBZG1pdFBs",
-            "YXllchIRCglwbGF5ZXJfaWQYASABKA0SDAoEdGVhbRgCIAEoDRIRCglzcGVj",
-            "dGF0b3IYAyABKAgiGAoGVGlja2V0Eg4KBnRpY2tldBgBIAEoDCIhCgxSZW1v",
-            "dmVQbGF5ZXISEQoJcGxheWVyX2lkGAEgASgNIvQBCgpTcGF3bkFnZW50EhAK",
-            "CGFnZW50X2lkGAEgASgNEg0KBW93bmVyGAIgASgNEg8KB3Byb2ZpbGUYAyAB",
-            "KAkSIgoIcG9zaXRpb24YBCABKAsyEC5uYXZnYXRlLnYxLlZlYzMSDQoFc3Bl",
-            "ZWQYBSABKA0SEwoLaGlkZGVuX2Zyb20YBiABKAcSKAoJY29uZGl0aW9uGAcg",
-            "ASgOMhUubmF2Z2F0ZS52MS5Db25kaXRpb24SHgoEZmFjZRgIIAEoCzIQLm5h",
-            "dmdhdGUudjEuVmVjMxIiCgZ0cmFpdHMYCSABKAsyEi5uYXZnYXRlLnYxLlRy",
-            "YWl0cyJPCgZUcmFpdHMSDgoGcmFkaXVzGAEgASgNEhAKCHByaW9yaXR5GAIg",
-            "ASgNEg0KBXRlYW1zGAMgASgHEhQKDHNpZ2h0X3JhZGl1cxgEIAEoDSJBCglT",
-            "ZXRUcmFpdHMSEAoIYWdlbnRfaWQYASABKA0SIgoGdHJhaXRzGAIgASgLMhIu",
-            "bmF2Z2F0ZS52MS5UcmFpdHMiHAoIQWdlbnRSZWYSEAoIYWdlbnRfaWQYASAB",
-            "KA0iKwoIU2V0U3BlZWQSEAoIYWdlbnRfaWQYASABKA0SDQoFc3BlZWQYAiAB",
-            "KA0iXAoMU2V0Q29uZGl0aW9uEhAKCGFnZW50X2lkGAEgASgNEigKCWNvbmRp",
-            "dGlvbhgCIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEhAKCGR1cmF0aW9u",
-            "GAMgASgNIisKCFNldE93bmVyEhAKCGFnZW50X2lkGAEgASgNEg0KBW93bmVy",
-            "GAIgASgNIi8KDEdldFBvc2l0aW9ucxIRCglhZ2VudF9pZHMYASADKA0SDAoE",
-            "dGltZRgCIAEoBCJRCglQb3NpdGlvbnMSDAoEdGltZRgBIAEoBBIRCglhZ2Vu",
-            "dF9pZHMYAiADKA0SIwoJcG9zaXRpb25zGAMgAygLMhAubmF2Z2F0ZS52MS5W",
-            "ZWMzIjYKDVNldFZpc2liaWxpdHkSEAoIYWdlbnRfaWQYASABKA0SEwoLaGlk",
-            "ZGVuX2Zyb20YAiABKAciLwoKU2V0UHJvZmlsZRIQCghhZ2VudF9pZBgBIAEo",
-            "DRIPCgdwcm9maWxlGAIgASgJIrMBCgVHcmFudBIQCghhZ2VudF9pZBgBIAEo",
-            "DRIQCghncmFudF9pZBgCIAEoDRImCghzdHJhdGVneRgDIAEoDjIULm5hdmdh",
-            "dGUudjEuU3RyYXRlZ3kSDQoFcmFuZ2UYBCABKA0SDQoFc3BlZWQYBSABKA0S",
-            "EAoIbGlmZXRpbWUYBiABKA0SFQoNbGFuZF9hbnl3aGVyZRgHIAEoCBIXCg9z",
-            "dG9wX29uX2NvbnRhY3QYCCABKAgiMQoLUmV2b2tlR3JhbnQSEAoIYWdlbnRf",
-            "aWQYASABKA0SEAoIZ3JhbnRfaWQYAiABKA0iJwoHU2V0RG9vchIMCgRkb29y",
-            "GAEgASgJEg4KBmNsb3NlZBgCIAEoCCIYCglDaGFuZ2VNYXASCwoDbWFwGAEg",
-            "ASgJIlsKDlNhbXBsZVBvc2l0aW9uEg8KB3Byb2ZpbGUYASABKAkSIgoIcG9z",
-            "aXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSFAoMbWF4X2Rpc3RhbmNl",
-            "GAMgASgNIl4KB1NlZ21lbnQSDwoHcHJvZmlsZRgBIAEoCRIgCgZzb3VyY2UY",
-            "AiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIAoGdGFyZ2V0GAMgASgLMhAubmF2",
-            "Z2F0ZS52MS5WZWMzIrABCgRQYXRoEicKBnN0YXR1cxgBIAEoDjIXLm5hdmdh",
-            "dGUudjEuUGF0aC5TdGF0dXMSDwoHY29ybmVycxgCIAMoERIVCg1saW5rX3Nl",
-            "Z21lbnRzGAMgAygNEhAKCGRpc3RhbmNlGAQgASgNIkUKBlN0YXR1cxISCg5T",
-            "VEFUVVNfSU5WQUxJRBAAEhIKDlNUQVRVU19QQVJUSUFMEAESEwoPU1RBVFVT",
-            "X0NPTVBMRVRFEAIiXwoGUmF5SGl0Eg8KB2Jsb2NrZWQYASABKAgSIgoIcG9z",
-            "aXRpb24YAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIAoGbm9ybWFsGAMgASgL",
-            "MhAubmF2Z2F0ZS52MS5WZWMzIvcBCgtSYW5kb21Qb2ludBIPCgdwcm9maWxl",
-            "GAEgASgJEiAKBmNlbnRlchgCIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIUCgxt",
-            "aW5fZGlzdGFuY2UYAyABKA0SFAoMbWF4X2Rpc3RhbmNlGAQgASgNEiMKCWRp",
-            "cmVjdGlvbhgFIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIaChJoYWxmX2FuZ2xl",
-            "X2RlZ3JlZXMYBiABKA0SKAoOcmVhY2hhYmxlX2Zyb20YByABKAsyEC5uYXZn",
-            "YXRlLnYxLlZlYzMSDAoEc2VlZBgIIAEoBBIQCghtYXhfd2FsaxgJIAEoDSJs",
-            "CgpGaW5kQWdlbnRzEiAKBXNoYXBlGAEgASgLMhEubmF2Z2F0ZS52MS5TaGFw",
-            "ZRIMCgR0aW1lGAIgASgEEg0KBXRlYW1zGAMgASgHEhAKCGluX3NpZ2h0GAQg",
-            "ASgIEg0KBWxpbWl0GAUgASgNIpUBCgRab25lEg8KB3pvbmVfaWQYASABKA0S",
-            "IAoFc2hhcGUYAiABKAsyES5uYXZnYXRlLnYxLlNoYXBlEhAKCGFnZW50X2lk",
-            "GAMgASgNEg0KBXRlYW1zGAQgASgHEhAKCGxpZmV0aW1lGAUgASgNEhUKDXNw",
-            "ZWVkX3BlcmNlbnQYBiABKA0SEAoIY29uY2VhbHMYByABKAgiGgoHWm9uZVJl",
-            "ZhIPCgd6b25lX2lkGAEgASgNInAKCENyb3NzaW5nEg8KB3pvbmVfaWQYASAB",
-            "KA0SEAoIYWdlbnRfaWQYAiABKA0SDwoHZW50ZXJlZBgDIAEoCBIMCgR0aW1l",
-            "GAQgASgEEiIKCHBvc2l0aW9uGAUgASgLMhAubmF2Z2F0ZS52MS5WZWMzIi0K",
-            "CFNpZ2h0aW5nEhAKCGFnZW50X2lkGAEgASgNEg8KB3NlZW5fYnkYAiABKAci",
-            "eAoHQXJyaXZlZBIQCghhZ2VudF9pZBgBIAEoDRIPCgd2ZXJzaW9uGAIgASgE",
-            "EiIKCHBvc2l0aW9uGAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzEg8KB2Jsb2Nr",
-            "ZWQYBCABKAgSFQoNdG91Y2hlZF9hZ2VudBgFIAEoDSIwCghQcmVzZW5jZRIR",
-            "CglwbGF5ZXJfaWQYASABKA0SEQoJY29ubmVjdGVkGAIgASgIIoUBCglWaW9s",
-            "YXRpb24SEQoJcGxheWVyX2lkGAEgASgNEhAKCGFnZW50X2lkGAIgASgNEiEK",
-            "B2NsYWltZWQYAyABKAsyEC5uYXZnYXRlLnYxLlZlYzMSIgoIZXhwZWN0ZWQY",
-            "BCABKAsyEC5uYXZnYXRlLnYxLlZlYzMSDAoEcnVsZRgFIAEoCWIGcHJvdG8z"));
+            "b24YAyABKAgSGQoRd2FsbHNfYmxvY2tfc2lnaHQYBCABKAgiPAoKRXhwb3J0",
+            "Um9vbRIRCglzdWNjZXNzb3IYASABKAkSGwoTd2Vic29ja2V0X3N1Y2Nlc3Nv",
+            "chgCIAEoCSIYCghTbmFwc2hvdBIMCgRkYXRhGAEgASgMIuwCCgRSb29tEiUK",
+            "CHJvb21fbWFwGAEgASgLMhMubmF2Z2F0ZS52MS5Sb29tTWFwEiUKB3BsYXll",
+            "cnMYAiADKAsyFC5uYXZnYXRlLnYxLlByZXNlbmNlEiEKBmFnZW50cxgDIAMo",
+            "CzIRLm5hdmdhdGUudjEuQWdlbnQSJwoJb2JzdGFjbGVzGAQgAygLMhQubmF2",
+            "Z2F0ZS52MS5PYnN0YWNsZRIfCgV6b25lcxgFIAMoCzIQLm5hdmdhdGUudjEu",
+            "Wm9uZRInCglzaWdodGluZ3MYFCADKAsyFC5uYXZnYXRlLnYxLlNpZ2h0aW5n",
+            "EigKCHNldHRpbmdzGB4gASgLMhYubmF2Z2F0ZS52MS5DcmVhdGVSb29tEisK",
+            "CmFkbWlzc2lvbnMYHyADKAsyFy5uYXZnYXRlLnYxLkFkbWl0UGxheWVyEikK",
+            "B2RldGFpbHMYICADKAsyGC5uYXZnYXRlLnYxLkFnZW50RGV0YWlscyLIAQoM",
+            "QWdlbnREZXRhaWxzEhAKCGFnZW50X2lkGAEgASgNEhMKC2hpZGRlbl9mcm9t",
+            "GAIgASgHEiIKBnRyYWl0cxgDIAEoCzISLm5hdmdhdGUudjEuVHJhaXRzEg0K",
+            "BXNwZWVkGAQgASgNEiEKBmdyYW50cxgFIAMoCzIRLm5hdmdhdGUudjEuR3Jh",
+            "bnQSJAoFb3JkZXIYBiABKAsyFS5uYXZnYXRlLnYxLk1vdmVCZWdpbhIVCg1u",
+            "ZXh0X3dheXBvaW50GAcgASgNIkEKC0FkbWl0UGxheWVyEhEKCXBsYXllcl9p",
+            "ZBgBIAEoDRIMCgR0ZWFtGAIgASgNEhEKCXNwZWN0YXRvchgDIAEoCCIYCgZU",
+            "aWNrZXQSDgoGdGlja2V0GAEgASgMIiEKDFJlbW92ZVBsYXllchIRCglwbGF5",
+            "ZXJfaWQYASABKA0i9AEKClNwYXduQWdlbnQSEAoIYWdlbnRfaWQYASABKA0S",
+            "DQoFb3duZXIYAiABKA0SDwoHcHJvZmlsZRgDIAEoCRIiCghwb3NpdGlvbhgE",
+            "IAEoCzIQLm5hdmdhdGUudjEuVmVjMxINCgVzcGVlZBgFIAEoDRITCgtoaWRk",
+            "ZW5fZnJvbRgGIAEoBxIoCgljb25kaXRpb24YByABKA4yFS5uYXZnYXRlLnYx",
+            "LkNvbmRpdGlvbhIeCgRmYWNlGAggASgLMhAubmF2Z2F0ZS52MS5WZWMzEiIK",
+            "BnRyYWl0cxgJIAEoCzISLm5hdmdhdGUudjEuVHJhaXRzIk8KBlRyYWl0cxIO",
+            "CgZyYWRpdXMYASABKA0SEAoIcHJpb3JpdHkYAiABKA0SDQoFdGVhbXMYAyAB",
+            "KAcSFAoMc2lnaHRfcmFkaXVzGAQgASgNIkEKCVNldFRyYWl0cxIQCghhZ2Vu",
+            "dF9pZBgBIAEoDRIiCgZ0cmFpdHMYAiABKAsyEi5uYXZnYXRlLnYxLlRyYWl0",
+            "cyIcCghBZ2VudFJlZhIQCghhZ2VudF9pZBgBIAEoDSIrCghTZXRTcGVlZBIQ",
+            "CghhZ2VudF9pZBgBIAEoDRINCgVzcGVlZBgCIAEoDSJcCgxTZXRDb25kaXRp",
+            "b24SEAoIYWdlbnRfaWQYASABKA0SKAoJY29uZGl0aW9uGAIgASgOMhUubmF2",
+            "Z2F0ZS52MS5Db25kaXRpb24SEAoIZHVyYXRpb24YAyABKA0iKwoIU2V0T3du",
+            "ZXISEAoIYWdlbnRfaWQYASABKA0SDQoFb3duZXIYAiABKA0iLwoMR2V0UG9z",
+            "aXRpb25zEhEKCWFnZW50X2lkcxgBIAMoDRIMCgR0aW1lGAIgASgEIlEKCVBv",
+            "c2l0aW9ucxIMCgR0aW1lGAEgASgEEhEKCWFnZW50X2lkcxgCIAMoDRIjCglw",
+            "b3NpdGlvbnMYAyADKAsyEC5uYXZnYXRlLnYxLlZlYzMiNgoNU2V0VmlzaWJp",
+            "bGl0eRIQCghhZ2VudF9pZBgBIAEoDRITCgtoaWRkZW5fZnJvbRgCIAEoByIv",
+            "CgpTZXRQcm9maWxlEhAKCGFnZW50X2lkGAEgASgNEg8KB3Byb2ZpbGUYAiAB",
+            "KAkiswEKBUdyYW50EhAKCGFnZW50X2lkGAEgASgNEhAKCGdyYW50X2lkGAIg",
+            "ASgNEiYKCHN0cmF0ZWd5GAMgASgOMhQubmF2Z2F0ZS52MS5TdHJhdGVneRIN",
+            "CgVyYW5nZRgEIAEoDRINCgVzcGVlZBgFIAEoDRIQCghsaWZldGltZRgGIAEo",
+            "DRIVCg1sYW5kX2FueXdoZXJlGAcgASgIEhcKD3N0b3Bfb25fY29udGFjdBgI",
+            "IAEoCCIxCgtSZXZva2VHcmFudBIQCghhZ2VudF9pZBgBIAEoDRIQCghncmFu",
+            "dF9pZBgCIAEoDSInCgdTZXREb29yEgwKBGRvb3IYASABKAkSDgoGY2xvc2Vk",
+            "GAIgASgIIhgKCUNoYW5nZU1hcBILCgNtYXAYASABKAkiWwoOU2FtcGxlUG9z",
+            "aXRpb24SDwoHcHJvZmlsZRgBIAEoCRIiCghwb3NpdGlvbhgCIAEoCzIQLm5h",
+            "dmdhdGUudjEuVmVjMxIUCgxtYXhfZGlzdGFuY2UYAyABKA0iXgoHU2VnbWVu",
+            "dBIPCgdwcm9maWxlGAEgASgJEiAKBnNvdXJjZRgCIAEoCzIQLm5hdmdhdGUu",
+            "djEuVmVjMxIgCgZ0YXJnZXQYAyABKAsyEC5uYXZnYXRlLnYxLlZlYzMisAEK",
+            "BFBhdGgSJwoGc3RhdHVzGAEgASgOMhcubmF2Z2F0ZS52MS5QYXRoLlN0YXR1",
+            "cxIPCgdjb3JuZXJzGAIgAygREhUKDWxpbmtfc2VnbWVudHMYAyADKA0SEAoI",
+            "ZGlzdGFuY2UYBCABKA0iRQoGU3RhdHVzEhIKDlNUQVRVU19JTlZBTElEEAAS",
+            "EgoOU1RBVFVTX1BBUlRJQUwQARITCg9TVEFUVVNfQ09NUExFVEUQAiJfCgZS",
+            "YXlIaXQSDwoHYmxvY2tlZBgBIAEoCBIiCghwb3NpdGlvbhgCIAEoCzIQLm5h",
+            "dmdhdGUudjEuVmVjMxIgCgZub3JtYWwYAyABKAsyEC5uYXZnYXRlLnYxLlZl",
+            "YzMi9wEKC1JhbmRvbVBvaW50Eg8KB3Byb2ZpbGUYASABKAkSIAoGY2VudGVy",
+            "GAIgASgLMhAubmF2Z2F0ZS52MS5WZWMzEhQKDG1pbl9kaXN0YW5jZRgDIAEo",
+            "DRIUCgxtYXhfZGlzdGFuY2UYBCABKA0SIwoJZGlyZWN0aW9uGAUgASgLMhAu",
+            "bmF2Z2F0ZS52MS5WZWMzEhoKEmhhbGZfYW5nbGVfZGVncmVlcxgGIAEoDRIo",
+            "Cg5yZWFjaGFibGVfZnJvbRgHIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIMCgRz",
+            "ZWVkGAggASgEEhAKCG1heF93YWxrGAkgASgNImwKCkZpbmRBZ2VudHMSIAoF",
+            "c2hhcGUYASABKAsyES5uYXZnYXRlLnYxLlNoYXBlEgwKBHRpbWUYAiABKAQS",
+            "DQoFdGVhbXMYAyABKAcSEAoIaW5fc2lnaHQYBCABKAgSDQoFbGltaXQYBSAB",
+            "KA0ilQEKBFpvbmUSDwoHem9uZV9pZBgBIAEoDRIgCgVzaGFwZRgCIAEoCzIR",
+            "Lm5hdmdhdGUudjEuU2hhcGUSEAoIYWdlbnRfaWQYAyABKA0SDQoFdGVhbXMY",
+            "BCABKAcSEAoIbGlmZXRpbWUYBSABKA0SFQoNc3BlZWRfcGVyY2VudBgGIAEo",
+            "DRIQCghjb25jZWFscxgHIAEoCCIaCgdab25lUmVmEg8KB3pvbmVfaWQYASAB",
+            "KA0icAoIQ3Jvc3NpbmcSDwoHem9uZV9pZBgBIAEoDRIQCghhZ2VudF9pZBgC",
+            "IAEoDRIPCgdlbnRlcmVkGAMgASgIEgwKBHRpbWUYBCABKAQSIgoIcG9zaXRp",
+            "b24YBSABKAsyEC5uYXZnYXRlLnYxLlZlYzMiLQoIU2lnaHRpbmcSEAoIYWdl",
+            "bnRfaWQYASABKA0SDwoHc2Vlbl9ieRgCIAEoByJ4CgdBcnJpdmVkEhAKCGFn",
+            "ZW50X2lkGAEgASgNEg8KB3ZlcnNpb24YAiABKAQSIgoIcG9zaXRpb24YAyAB",
+            "KAsyEC5uYXZnYXRlLnYxLlZlYzMSDwoHYmxvY2tlZBgEIAEoCBIVCg10b3Vj",
+            "aGVkX2FnZW50GAUgASgNIjAKCFByZXNlbmNlEhEKCXBsYXllcl9pZBgBIAEo",
+            "DRIRCgljb25uZWN0ZWQYAiABKAgihQEKCVZpb2xhdGlvbhIRCglwbGF5ZXJf",
+            "aWQYASABKA0SEAoIYWdlbnRfaWQYAiABKA0SIQoHY2xhaW1lZBgDIAEoCzIQ",
+            "Lm5hdmdhdGUudjEuVmVjMxIiCghleHBlY3RlZBgEIAEoCzIQLm5hdmdhdGUu",
+            "djEuVmVjMxIMCgRydWxlGAUgASgJYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
@@ -174,7 +175,7 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticate), global::Navgate.V1.Authenticate.Parser, new[]{ "Secret" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticated), global::Navgate.V1.Authenticated.Parser, new[]{ "BootId", "ServerTime", "LostTime" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.CreateRoom), global::Navgate.V1.CreateRoom.Parser, new[]{ "Map", "ViewRadius", "TeamVision", "WallsBlockSight" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ExportRoom), global::Navgate.V1.ExportRoom.Parser, new[]{ "Successor" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ExportRoom), global::Navgate.V1.ExportRoom.Parser, new[]{ "Successor", "WebsocketSuccessor" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Snapshot), global::Navgate.V1.Snapshot.Parser, new[]{ "Data" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Room), global::Navgate.V1.Room.Parser, new[]{ "RoomMap", "Players", "Agents", "Obstacles", "Zones", "Sightings", "Settings", "Admissions", "Details" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AgentDetails), global::Navgate.V1.AgentDetails.Parser, new[]{ "AgentId", "HiddenFrom", "Traits", "Speed", "Grants", "Order", "NextWaypoint" }, null, null, null, null),
@@ -5128,6 +5129,7 @@ namespace Navgate.V1 {
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public ExportRoom(ExportRoom other) : this() {
       successor_ = other.successor_;
+      websocketSuccessor_ = other.websocketSuccessor_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -5153,6 +5155,22 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "websocket_successor" field.</summary>
+    public const int WebsocketSuccessorFieldNumber = 2;
+    private string websocketSuccessor_ = "";
+    /// <summary>
+    /// What players on a WebSocket are told instead: HOST:PORT, or a ws:// or wss:// URL.
+    /// It is needed when the room has players on both ports.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string WebsocketSuccessor {
+      get { return websocketSuccessor_; }
+      set {
+        websocketSuccessor_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -5169,6 +5187,7 @@ namespace Navgate.V1 {
         return true;
       }
       if (Successor != other.Successor) return false;
+      if (WebsocketSuccessor != other.WebsocketSuccessor) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -5177,6 +5196,7 @@ namespace Navgate.V1 {
     public override int GetHashCode() {
       int hash = 1;
       if (Successor.Length != 0) hash ^= Successor.GetHashCode();
+      if (WebsocketSuccessor.Length != 0) hash ^= WebsocketSuccessor.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -5199,6 +5219,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(10);
         output.WriteString(Successor);
       }
+      if (WebsocketSuccessor.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(WebsocketSuccessor);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -5213,6 +5237,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(10);
         output.WriteString(Successor);
       }
+      if (WebsocketSuccessor.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(WebsocketSuccessor);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -5225,6 +5253,9 @@ namespace Navgate.V1 {
       int size = 0;
       if (Successor.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeStringSize(Successor);
+      }
+      if (WebsocketSuccessor.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(WebsocketSuccessor);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -5240,6 +5271,9 @@ namespace Navgate.V1 {
       }
       if (other.Successor.Length != 0) {
         Successor = other.Successor;
+      }
+      if (other.WebsocketSuccessor.Length != 0) {
+        WebsocketSuccessor = other.WebsocketSuccessor;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -5260,6 +5294,10 @@ namespace Navgate.V1 {
             Successor = input.ReadString();
             break;
           }
+          case 18: {
+            WebsocketSuccessor = input.ReadString();
+            break;
+          }
         }
       }
     #endif
@@ -5277,6 +5315,10 @@ namespace Navgate.V1 {
             break;
           case 10: {
             Successor = input.ReadString();
+            break;
+          }
+          case 18: {
+            WebsocketSuccessor = input.ReadString();
             break;
           }
         }
