@@ -8,8 +8,8 @@ static bool same_ground(const nav_profile *a, const nav_profile *b) {
     for (uint32_t area = 0; area < MESH_AREA_COUNT; area++)
         if (a->costs[area] != b->costs[area])
             return false;
-    return a->areas == b->areas && a->agent_type.is_set == b->agent_type.is_set &&
-           a->agent_type.id == b->agent_type.id;
+    return a->areas == b->areas && a->radius == b->radius &&
+           a->agent_type.is_set == b->agent_type.is_set && a->agent_type.id == b->agent_type.id;
 }
 
 static bool same_views(const config_profiles *a, const config_profiles *b) {
@@ -22,7 +22,7 @@ static bool same_views(const config_profiles *a, const config_profiles *b) {
 // Journals name a map by its path, so one that has moved counts as changed.
 static bool is_unchanged(const map_generation *old, const map_plan *plan) {
     return old && strcmp(map_path(old), plan->path) == 0 &&
-           strcmp(map_version(old), map_plan_version(plan).digits) == 0;
+           map_plans_are_alike(map_plan_of(old), plan);
 }
 
 // Sharing saves indexing it again, and one more copy for each reload that its rooms outlive.

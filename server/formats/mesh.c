@@ -39,17 +39,21 @@ static bool read_source(const mesh_source *source, mesh *out, problem *why) {
                      ".asset or .prefab, a Godot .tscn, .tres or .res, or an OBJ");
 }
 
-bool mesh_read_bytes(const char *path, const uint8_t *data, size_t size, const char *object,
-                     mesh *out, problem *why) {
+bool mesh_read_source(const mesh_source *source, mesh *out, problem *why) {
     *out = (mesh){.rotation = {.w = 1}};
-    if (size > MESH_FILE_LIMIT)
-        return FAIL(why, "%s: %zu bytes is over the limit of %zu; split the level into parts", path,
-                    size, MESH_FILE_LIMIT);
-    mesh_source source = mesh_source_of(path, data, size, object);
-    if (read_source(&source, out, why))
+    if (source->size > MESH_FILE_LIMIT)
+        return FAIL(why, "%s: %zu bytes is over the limit of %zu; split the level into parts",
+                    source->path, source->size, MESH_FILE_LIMIT);
+    if (read_source(source, out, why))
         return true;
     mesh_free(out);
-    return FAIL_WITHIN(why, "%s", path);
+    return FAIL_WITHIN(why, "%s", source->path);
+}
+
+bool mesh_read_bytes(const char *path, const uint8_t *data, size_t size, const char *object,
+                     mesh *out, problem *why) {
+    mesh_source source = mesh_source_of(path, data, size, object);
+    return mesh_read_source(&source, out, why);
 }
 
 bool mesh_read_file(const char *path, const char *object, mesh *out, problem *why) {
@@ -66,6 +70,9 @@ void mesh_free(mesh *owned) {
     for (uint32_t i = 0; i < owned->notes.count; i++)
         free(owned->notes.items[i]);
     array_free(&owned->notes);
+    for (uint32_t i = 0; i < owned->files.count; i++)
+        free(owned->files.items[i]);
+    array_free(&owned->files);
     array_free(&owned->vertices);
     array_free(&owned->corners);
     array_free(&owned->polygons);

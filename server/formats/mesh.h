@@ -11,6 +11,7 @@
 
 #define MESH_CORNER_LIMIT 256
 #define MESH_AREA_COUNT 64
+#define MESH_COST_LIMIT 1000000.0f
 
 typedef struct mesh_polygon {
     uint32_t first_corner, corner_count; // In `corners`. Edge i runs from corner i to the next.
@@ -19,6 +20,7 @@ typedef struct mesh_polygon {
     uint32_t first_triangle, triangle_count;
     uint64_t areas; // Bit n: area n.
     bool disabled;  // Counted, but never walked on.
+    float cost;     // Per metre, 1 to MESH_COST_LIMIT, where a profile gives none. 0: its area's.
 } mesh_polygon;
 
 typedef struct mesh_triangle {
@@ -37,6 +39,7 @@ typedef struct mesh_link {
     uint64_t areas;                          // None: its file switches it off.
     bool reach_is_round;                     // And no farther than `reach_sideways` in 3D.
     bool bidirectional;
+    float cost; // As a polygon's.
 } mesh_link;
 
 typedef struct mesh {
@@ -53,6 +56,9 @@ typedef struct mesh {
     bool has_agent_type;
     int32_t agent_type;
     ARRAY(char *) notes; // What was seen and not imported, a line each, for the user.
+    ARRAY(char *) files; // The others that were read for it, and that it needs to be read again.
+    // Of a kind that release 0.1 could not read, so a map version is free to cover all of it.
+    bool is_hashed_whole;
 } mesh;
 
 // Tells the format by content. `object` picks one of several meshes, or is NULL.

@@ -7,7 +7,7 @@
 #define TOO_MANY "more than %u %s; split the level into several maps, or bake it coarser"
 
 mesh_source mesh_source_of(const char *path, const uint8_t *data, size_t size, const char *object) {
-    mesh_source source = {path, data, size, object};
+    mesh_source source = {.path = path, .data = data, .size = size, .object = object};
     if (mesh_source_starts_with(&source, "\xef\xbb\xbf")) {
         source.data += 3;
         source.size -= 3;
@@ -95,6 +95,10 @@ bool mesh_add_link(mesh *out, mesh_link link, problem *why) {
         return FAIL(why, "a link has a radius of %g and a climb of %g" DAMAGED, reach.x, reach.y);
     array_push(&out->links, link);
     return true;
+}
+
+void mesh_needs_file(mesh *out, const char *path) {
+    array_push(&out->files, memory_format("%s", path));
 }
 
 void mesh_note(mesh *out, const char *format, ...) {

@@ -17,12 +17,15 @@ typedef struct mesh_source {
     const uint8_t *data;
     size_t size;
     const char *object;
+    double pixels_per_metre; // For a file that is in pixels. 0: its manifest gives none.
 } mesh_source;
 
 // The remedy for a file that breaks its own format.
 #define DAMAGED "; the file is damaged or cut short, so save or copy it again"
 
 mesh_source mesh_source_of(const char *path, const uint8_t *data, size_t size, const char *object);
+// As mesh_read_bytes.
+bool mesh_read_source(const mesh_source *source, mesh *out, problem *why);
 bool mesh_source_starts_with(const mesh_source *source, const char *start);
 // False for files that can hold no navmesh as they stand, such as a Git LFS pointer.
 bool mesh_source_check(const mesh_source *source, problem *why);
@@ -35,6 +38,8 @@ bool mesh_add_polygon(mesh *out, uint32_t corner_count, uint64_t areas, problem 
 bool mesh_add_detail(mesh *out, mesh_triangle triangle, problem *why);
 bool mesh_add_link(mesh *out, mesh_link link, problem *why);
 __attribute__((format(printf, 2, 3))) void mesh_note(mesh *out, const char *format, ...);
+// Lists a file besides the source that the mesh depends on. It may be listed twice.
+void mesh_needs_file(mesh *out, const char *path);
 
 // Corners count on past the last, so corner `edge + 1` is always an edge's end.
 static inline point3 mesh_corner(const mesh *m, uint32_t polygon, uint32_t corner) {

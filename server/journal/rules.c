@@ -67,7 +67,8 @@ static bool profile_decode(const Navgate__V1__JournalProfile *message, agent_pro
     };
     memcpy(out->name, message->name, strlen(message->name));
     for (size_t area = 0; area < MESH_AREA_COUNT; area++) {
-        if (!(message->costs[area] >= 1 && message->costs[area] <= NAV_COST_LIMIT))
+        if (message->costs[area] != 0 &&
+            !(message->costs[area] >= 1 && message->costs[area] <= NAV_COST_LIMIT))
             return false;
         out->ground.costs[area] = message->costs[area];
     }

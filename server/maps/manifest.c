@@ -13,6 +13,8 @@
 #define REACH_LIMIT 100.0
 #define DEFAULT_REACH 0.5
 #define VERTICAL_REACH 1.0
+#define LEAST_PIXELS_PER_METRE 0.01
+#define MOST_PIXELS_PER_METRE 100000
 
 bool manifest_is_likely(const uint8_t *text) {
     const char *rest = (const char *)text;
@@ -132,10 +134,10 @@ static bool read_placement(const json_value *item, map_part *part, problem *why)
 static bool read_part(map_plan *plan, const json_value *item, problem *why) {
     array_push(&plan->parts, {0});
     map_part *part = array_last(&plan->parts);
-    json_value file = json_member(item, "file");
+    json_value file = json_member(item, "file"), scale = json_member(item, "pixels_per_metre");
     if (!json_object(item,
                      JSON_NAMES("name", "file", "object", "position", "rotation", "mirror_x",
-                                "area", "agent_type", "removed"),
+                                "area", "agent_type", "removed", "pixels_per_metre"),
                      why) ||
         !read_name(item, &part->name, why))
         return false;
@@ -145,6 +147,8 @@ static bool read_part(map_plan *plan, const json_value *item, problem *why) {
     return json_require(&file, "\"level.asset\"", why) &&
            read_text(item, "file", PATH_MAX, &part->file, why) &&
            read_text(item, "object", PATH_MAX, &part->object, why) &&
+           json_number(&scale, LEAST_PIXELS_PER_METRE, MOST_PIXELS_PER_METRE,
+                       &part->pixels_per_metre, why) &&
            read_placement(item, part, why) && read_flag(item, "mirror_x", &part->mirror_x, why) &&
            read_areas(item, &part->areas, why) && read_agent_type(item, &part->agent_type, why);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "formats/reader.h"
 #include "maps/manifest.h"
 
 // The share of its area that a mesh must show from above: a tilt of about 78 degrees.
@@ -70,31 +70,36 @@ static bool is_same_object(const char *a, const char *b) {
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static uint32_t find_mesh(const map_plan *plan, const char *real_path, const char *object) {
+static uint32_t find_mesh(const map_plan *plan, const char *real_path, const map_part *part) {
     for (uint32_t i = 0; real_path && i < plan->meshes.count; i++) {
         const map_mesh *known = &plan->meshes.items[i];
         if (known->path && strcmp(known->path, real_path) == 0 &&
-            is_same_object(known->object, object))
+            is_same_object(known->object, part->object) &&
+            known->pixels_per_metre == part->pixels_per_metre)
             return i;
     }
     return NAV_NONE;
 }
 
-static bool read_part_file(const char *path, const char *object, mesh *out, problem *why) {
+static bool read_part_file(const char *path, const map_part *part, mesh *out, problem *why) {
     file_bytes file;
     if (!file_read(path, MAP_FILE_LIMIT, &file, why))
         return false;
+    mesh_source source = mesh_source_of(path, file.data, file.size, part->object);
+    source.pixels_per_metre = part->pixels_per_metre;
     bool ok = manifest_is_likely(file.data)
                   ? FAIL(why, "%s: manifests do not nest; list its parts here instead", path)
-                  : mesh_read_bytes(path, file.data, file.size, object, out, why);
+                  : mesh_read_source(&source, out, why);
     free(file.data);
     return ok;
 }
 
 static bool find_or_read_mesh(map_plan *plan, map_part *part, const char *path, problem *why) {
-    map_mesh added = {.path = realpath(path, NULL), .object = part->object};
-    part->mesh = find_mesh(plan, added.path, part->object);
-    if (part->mesh != NAV_NONE || !read_part_file(path, part->object, &added.content, why)) {
+    map_mesh added = {.path = realpath(path, NULL),
+                      .object = part->object,
+                      .pixels_per_metre = part->pixels_per_metre};
+    part->mesh = find_mesh(plan, added.path, part);
+    if (part->mesh != NAV_NONE || !read_part_file(path, part, &added.content, why)) {
         free(added.path);
         return part->mesh != NAV_NONE;
     }

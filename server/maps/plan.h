@@ -19,14 +19,16 @@ typedef struct map_placement {
 typedef struct map_mesh {
     char *path; // With no symbolic links.
     const char *object;
+    double pixels_per_metre;
     mesh content;
 } map_mesh;
 
 typedef struct map_part {
     char *name;
-    char *file, *object; // As the manifest writes them; `object` may be NULL.
-    uint32_t mesh;       // In the plan's `meshes`.
-    bool is_placed;      // By the manifest, rather than by its file.
+    char *file, *object;     // As the manifest writes them; `object` may be NULL.
+    double pixels_per_metre; // 0 unless the manifest gives it.
+    uint32_t mesh;           // In the plan's `meshes`.
+    bool is_placed;          // By the manifest, rather than by its file.
     map_placement placement;
     bool mirror_x;
     uint64_t areas; // Unless 0, replaces its polygons' own.

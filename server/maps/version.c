@@ -85,7 +85,26 @@ static void put_link_shape(hasher *hash, const mesh_link *link) {
     put(hash, link->bidirectional);
 }
 
-static digest mesh_digest(const mesh *content) {
+// What the first kinds of map leave out.
+static void put_rest_of_mesh(hasher *hash, const mesh *content) {
+    for (uint32_t i = 0; i < content->polygons.count; i++)
+        put_thousandths(hash, content->polygons.items[i].cost);
+    put(hash, content->joins.count);
+    for (uint32_t i = 0; i < content->joins.count; i++)
+        for (int side = 0; side < 2; side++) {
+            put(hash, content->joins.items[i].polygons[side]);
+            put(hash, content->joins.items[i].edges[side]);
+        }
+    for (uint32_t i = 0; i < content->links.count; i++) {
+        const mesh_link *link = &content->links.items[i];
+        put_thousandths(hash, link->reach_sideways);
+        put_thousandths(hash, link->reach_vertically);
+        put(hash, link->reach_is_round);
+        put_thousandths(hash, link->cost);
+    }
+}
+
+static digest mesh_digest(const mesh *content, bool whole) {
     hasher hash;
     hasher_start(&hash);
     put(&hash, content->polygons.count);
@@ -105,6 +124,8 @@ static digest mesh_digest(const mesh *content) {
     put(&hash, content->links.count);
     for (uint32_t i = 0; i < content->links.count; i++)
         put_link_shape(&hash, &content->links.items[i]);
+    if (whole)
+        put_rest_of_mesh(&hash, content);
     return hasher_finish(&hash);
 }
 
@@ -156,10 +177,10 @@ static void put_shape(hasher *hash, const nav_shape *shape) {
     }
 }
 
-map_version_text map_plan_version(const map_plan *plan) {
+static map_version_text version_of(const map_plan *plan, bool whole) {
     digest *meshes = NEW(digest, plan->meshes.count);
     for (uint32_t i = 0; i < plan->meshes.count; i++)
-        meshes[i] = mesh_digest(&plan->meshes.items[i].content);
+        meshes[i] = mesh_digest(&plan->meshes.items[i].content, whole);
     hasher hash;
     hasher_start(&hash);
     put_text(&hash, "navgate map 1");
@@ -180,9 +201,20 @@ map_version_text map_plan_version(const map_plan *plan) {
         put_shape(&hash, &plan->sight.items[i].shape);
     }
 
-    digest whole = hasher_finish(&hash);
+    digest all = hasher_finish(&hash);
     map_version_text text;
-    for (size_t i = 0; i < sizeof whole.bytes; i++)
-        snprintf(&text.digits[2 * i], 3, "%02x", whole.bytes[i]);
+    for (size_t i = 0; i < sizeof all.bytes; i++)
+        snprintf(&text.digits[2 * i], 3, "%02x", all.bytes[i]);
     return text;
+}
+
+map_version_text map_plan_version(const map_plan *plan) {
+    bool whole = false;
+    for (uint32_t i = 0; i < plan->meshes.count; i++)
+        whole |= plan->meshes.items[i].content.is_hashed_whole;
+    return version_of(plan, whole);
+}
+
+bool map_plans_are_alike(const map_plan *a, const map_plan *b) {
+    return strcmp(version_of(a, true).digits, version_of(b, true).digits) == 0;
 }

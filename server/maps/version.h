@@ -9,3 +9,5 @@ typedef struct map_version_text {
 } map_version_text;
 
 map_version_text map_plan_version(const map_plan *plan);
+// Stricter than equal versions, which for some kinds of file leave out joins and costs.
+bool map_plans_are_alike(const map_plan *a, const map_plan *b);

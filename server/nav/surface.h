@@ -48,7 +48,8 @@ typedef struct nav_region {
     uint64_t areas;
     uint32_t part;
     nav_agent_type agent_type;
-    bool disabled; // By its file, or because its part has been moved or removed.
+    bool disabled;  // By its file, or because its part has been moved or removed.
+    float map_cost; // For a profile that gives its areas none.
 } nav_region;
 
 // Two sections that touch. A section is a region, or a share of one that obstacles have cut off.
@@ -79,7 +80,8 @@ typedef struct nav_link {
     uint32_t first_landing[2], landing_count[2];
     uint32_t width;
     uint64_t areas;
-    float cost; // Negative: its area's.
+    float cost;     // Negative: its area's.
+    float map_cost; // Its area's, for a profile that gives none.
     nav_agent_type agent_type;
     bool bidirectional;
 } nav_link;

@@ -8,19 +8,18 @@
 #define BARRED (-1.0f)
 
 nav_profile nav_profile_open(void) {
-    nav_profile profile = {.areas = UINT64_MAX};
-    for (int area = 0; area < MESH_AREA_COUNT; area++)
-        profile.costs[area] = 1;
-    return profile;
+    return (nav_profile){.areas = UINT64_MAX};
 }
 
 // The cheapest of the areas that the profile may use.
-static float cost_for(const nav_profile *profile, uint64_t areas, nav_agent_type agent_type) {
+static float cost_for(const nav_profile *profile, uint64_t areas, nav_agent_type agent_type,
+                      float map_cost) {
     float cost = BARRED;
     if (!nav_agent_types_match(profile->agent_type, agent_type))
         return cost;
     for (uint64_t usable = areas & profile->areas; usable; usable &= usable - 1) {
         float candidate = profile->costs[__builtin_ctzll(usable)];
+        candidate = candidate > 0 ? candidate : LARGER(map_cost, 1);
         if (cost < 0 || candidate < cost)
             cost = candidate;
     }
@@ -31,12 +30,13 @@ static void price(nav_view *view, const nav_profile *profile) {
     const nav_surface *surface = view->surface;
     for (uint32_t i = 0; i < surface->regions.count; i++) {
         const nav_region *region = &surface->regions.items[i];
-        view->region_costs[i] =
-            region->disabled ? BARRED : cost_for(profile, region->areas, region->agent_type);
+        view->region_costs[i] = region->disabled ? BARRED
+                                                 : cost_for(profile, region->areas,
+                                                            region->agent_type, region->map_cost);
     }
     for (uint32_t i = 0; i < surface->links.count; i++) {
         const nav_link *link = &surface->links.items[i];
-        float cost = cost_for(profile, link->areas, link->agent_type);
+        float cost = cost_for(profile, link->areas, link->agent_type, link->map_cost);
         view->link_costs[i] = cost >= 0 && link->cost >= 0 ? link->cost : cost;
     }
 }

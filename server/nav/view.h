@@ -5,11 +5,11 @@
 
 #include "nav/surface.h"
 
-#define NAV_COST_LIMIT 1000000.0f
+#define NAV_COST_LIMIT MESH_COST_LIMIT
 
 typedef struct nav_profile {
     uint64_t areas;               // Bit n: it may use area n.
-    float costs[MESH_AREA_COUNT]; // Per unit of XZ length; 1 to NAV_COST_LIMIT.
+    float costs[MESH_AREA_COUNT]; // Per unit of XZ length; 1 to NAV_COST_LIMIT. 0: the map's own.
     nav_agent_type agent_type;
     uint32_t radius; // Obstacles are grown by it. The map's own walls are not.
 } nav_profile;
@@ -63,7 +63,7 @@ typedef struct nav_view {
     route_contacts *contacts;
 } nav_view;
 
-// All areas, at cost 1, for any agent type.
+// All areas, at the map's own costs, for any agent type.
 nav_profile nav_profile_open(void);
 
 // `closed` may be NULL. `tables` must have been built for this profile on this surface or its base.

@@ -16,8 +16,16 @@ static bool reaches(const nav_view *view, point3 a, point3 b) {
 }
 
 static nav_link_plan link_between(point3 start, point3 end, double width) {
-    return (nav_link_plan){
-        {start, end, 0.5, 1, 1, false, true}, {NAV_NONE, NAV_NONE}, width, -1, {0}};
+    return (nav_link_plan){{.start = start,
+                            .end = end,
+                            .reach_sideways = 0.5,
+                            .reach_vertically = 1,
+                            .areas = 1,
+                            .bidirectional = true},
+                           {NAV_NONE, NAV_NONE},
+                           width,
+                           -1,
+                           {0}};
 }
 
 TEST(a_concave_face_is_cut_into_convex_ones) {
@@ -186,7 +194,9 @@ static void make_tangle(mesh *m, random_state *random) {
                                           step * random_below(random, 6)});
     for (int i = 0; i < 10; i++) {
         uint32_t count = 3 + random_below(random, 4);
-        array_push(&m->polygons, (mesh_polygon){m->corners.count, count, 0, 0, 1, false});
+        array_push(
+            &m->polygons,
+            (mesh_polygon){.first_corner = m->corners.count, .corner_count = count, .areas = 1});
         while (count--)
             array_push(&m->corners, random_below(random, m->vertices.count));
     }

@@ -126,7 +126,7 @@ void route_site_tell_detour(const route_site *site, detour_reference *detour) {
         int area = polygon->areas ? __builtin_ctzll(polygon->areas) : 0;
         bool is_shut =
             polygon->disabled || (area == ROUTE_SITE_AREA && site->view->has_closed_door);
-        costs[i] = is_shut ? 0 : site->profile.costs[area];
+        costs[i] = is_shut ? 0 : fmaxf(1, site->profile.costs[area]);
     }
     detour_reference_set_costs(detour, costs);
     free(costs);

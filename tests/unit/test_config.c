@@ -51,7 +51,7 @@ TEST(named_profiles_replace_the_default_one) {
     assert_int_equal(settings->profiles.count, 1);
     assert_string_equal(enemy->name, "enemy");
     assert_int_equal(enemy->ground.areas, 0x8000000000000005u);
-    assert_true(enemy->ground.costs[2] == 2.5f && enemy->ground.costs[0] == 1);
+    assert_true(enemy->ground.costs[2] == 2.5f && enemy->ground.costs[0] == 0);
     assert_true(enemy->ground.agent_type.is_set && enemy->ground.agent_type.id == -7);
     assert_int_equal(enemy->strategies,
                      STRATEGY_BIT(STRATEGY_NAV_MOVE) | STRATEGY_BIT(STRATEGY_FLY));

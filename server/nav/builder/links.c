@@ -132,6 +132,7 @@ static void add_link(assembly *a, const nav_link_plan *plan, uint32_t stored_in)
                      .width = (uint32_t)round_to_int(fmin(plan->width * 1000, COORDINATE_LIMIT_MM)),
                      .areas = plan->shape.areas,
                      .cost = (float)plan->cost,
+                     .map_cost = plan->shape.cost,
                      .agent_type = plan->agent_type,
                      .bidirectional = plan->shape.bidirectional};
     const bool is_placed[2] = {place_end(a, plan, 0, &link.ends[0]),

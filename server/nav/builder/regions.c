@@ -60,7 +60,8 @@ static traits traits_of(const assembly *a, const draft_polygon *polygon, index_a
     traits t = {.partner = far->part};
     t.region = (nav_region){areas_of(a, polygon), polygon->part,
                             a->layout->parts[polygon->part].agent_type,
-                            source_of(a, polygon)->disabled || source_of(a, far)->disabled};
+                            source_of(a, polygon)->disabled || source_of(a, far)->disabled,
+                            source_of(a, polygon)->cost};
     list_doors(a, polygon, doors);
     for (uint32_t i = 0; i < doors->count; i++)
         t.doors = hash_u64(t.doors + doors->items[i] + 1);
@@ -69,8 +70,8 @@ static traits traits_of(const assembly *a, const draft_polygon *polygon, index_a
 
 static bool are_alike(const traits *a, const traits *b) {
     return a->region.areas == b->region.areas && a->region.part == b->region.part &&
-           a->region.disabled == b->region.disabled && a->partner == b->partner &&
-           a->doors == b->doors;
+           a->region.disabled == b->region.disabled && a->region.map_cost == b->region.map_cost &&
+           a->partner == b->partner && a->doors == b->doors;
 }
 
 static uint32_t add_region(assembly *a, const draft_polygon *polygon, index_array *doors) {
