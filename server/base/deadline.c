@@ -2,8 +2,9 @@
 
 typedef struct scheduled scheduled;
 
+// With no branch, since the processor cannot foresee it.
 static bool is_sooner(scheduled a, scheduled b) {
-    return a.at != b.at ? a.at < b.at : a.rank < b.rank;
+    return ((unsigned __int128)a.at << 64 | a.rank) < ((unsigned __int128)b.at << 64 | b.rank);
 }
 
 static void put(schedule *owner, uint32_t index, scheduled entry) {
@@ -16,7 +17,7 @@ static void settle(schedule *owner, uint32_t index, scheduled entry) {
     for (; index && is_sooner(entry, heap[(index - 1) / 2]); index = (index - 1) / 2)
         put(owner, index, heap[(index - 1) / 2]);
     for (uint32_t child; (child = 2 * index + 1) < owner->heap.count; index = child) {
-        child += child + 1 < owner->heap.count && is_sooner(heap[child + 1], heap[child]);
+        child += is_sooner(heap[child + (child + 1 < owner->heap.count)], heap[child]);
         if (!is_sooner(heap[child], entry))
             break;
         put(owner, index, heap[child]);
@@ -44,10 +45,6 @@ void deadline_set(schedule *owner, deadline *self, uint64_t at) {
         self->place = owner->heap.count;
     }
     settle(owner, self->place - 1, (scheduled){at, self->rank, self});
-}
-
-uint64_t schedule_next(const schedule *self) {
-    return self->heap.count ? self->heap.items[0].at : DEADLINE_NEVER;
 }
 
 deadline *schedule_first(const schedule *self) {

@@ -32,9 +32,12 @@ typedef struct schedule {
 
 // Sets or moves it. DEADLINE_NEVER cancels it.
 void deadline_set(schedule *owner, deadline *self, uint64_t at);
-uint64_t schedule_next(const schedule *self);
 // The earliest, of a schedule that is not empty.
 deadline *schedule_first(const schedule *self);
 // Runs all that are due at `self->now`, earliest first.
 void schedule_run(schedule *self);
 void schedule_free(schedule *self);
+
+static inline uint64_t schedule_next(const schedule *self) {
+    return self->heap.count ? self->heap.items[0].at : DEADLINE_NEVER;
+}

@@ -1,5 +1,6 @@
 #include "nav/trace.h"
 
+#include "nav/locate.h"
 #include "nav/walk.h"
 
 #define SLIDE_STEP_LIMIT 256
@@ -7,6 +8,8 @@
 #define LEAST_SLIDE_COSINE 0.002
 // Corners that bend a slide by less than this many millimetres are left out.
 #define STRAIGHT_ENOUGH 2
+// How far rounding may put a line into a wall that it grazes, in millimetres.
+#define CLIPPING 4
 
 static nav_hit hit_of(const nav_view *view, nav_spot from, nav_xz to, const nav_walk *walk) {
     if (!walk->blocked)
@@ -33,20 +36,30 @@ bool nav_same_place(const nav_view *view, nav_spot a, nav_spot b) {
            nav_walk_shares_point(view, a.polygon, point, b.polygon);
 }
 
+// False, with the last ground that it got to, if a wall stops the walk short of there.
+static bool walk_along(const nav_view *view, nav_spot from, nav_spot to, double fraction,
+                       nav_spot *out) {
+    nav_point point = nav_point_between(flat_spot(from), flat_spot(to), fraction);
+    uint32_t polygon =
+        from.polygon == to.polygon ? to.polygon : nav_walk_polygon_at(view, from, to, fraction);
+    *out = nav_walk_settle(view, polygon, point);
+    nav_point reached = flat_spot(*out);
+    return fabs(reached.x - point.x) + fabs(reached.z - point.z) <= CLIPPING;
+}
+
 nav_spot nav_along(const nav_view *view, nav_spot from, nav_spot to, double fraction) {
     if (!(fraction > 0))
         return from;
     if (fraction >= 1)
         return to;
-    uint32_t polygon =
-        from.polygon == to.polygon ? to.polygon : nav_walk_polygon_at(view, from, to, fraction);
-    return nav_walk_settle(view, polygon,
-                           nav_point_between(nav_point_of(nav_xz_of(from.position)),
-                                             nav_point_of(nav_xz_of(to.position)), fraction));
-}
-
-static nav_point flat(nav_spot spot) {
-    return nav_point_of(nav_xz_of(spot.position));
+    nav_spot out, back, between;
+    if (walk_along(view, from, to, fraction, &out))
+        return out;
+    if (walk_along(view, to, from, 1 - fraction, &back))
+        return back;
+    nav_xz point = nav_point_round(nav_point_between(flat_spot(from), flat_spot(to), fraction));
+    vec3 guess = {point.x, (out.position.y + back.position.y) / 2, point.z};
+    return nav_sample(view, guess, CLIPPING, UINT32_MAX, &between) ? between : out;
 }
 
 // False when the path is full.
@@ -56,8 +69,9 @@ static bool extend(const nav_view *view, nav_path *path, nav_spot spot) {
         return true;
     if (path->count > 1) {
         nav_spot before = path->items[path->count - 2].spot;
-        nav_point on_chord = nav_segment_nearest(flat(before), flat(spot), flat(last));
-        if (nav_point_distance(on_chord, flat(last)) < STRAIGHT_ENOUGH &&
+        nav_point on_chord =
+            nav_segment_nearest(flat_spot(before), flat_spot(spot), flat_spot(last));
+        if (nav_point_distance(on_chord, flat_spot(last)) < STRAIGHT_ENOUGH &&
             nav_sees(view, before, spot))
             path->count--;
     }
@@ -75,7 +89,7 @@ static double follow_wall(const nav_view *view, nav_path *path, nav_side wall, n
     double cosine = ((b.x - a.x) * heading.x + (b.z - a.z) * heading.z) / nav_point_distance(a, b);
     nav_spot here = array_last(path)->spot;
     nav_xz end = edge[cosine > 0].from;
-    nav_point start = nav_segment_nearest(a, b, flat(here));
+    nav_point start = nav_segment_nearest(a, b, flat_spot(here));
     double length = nav_point_distance(start, nav_point_of(end)), reach = left * fabs(cosine);
     if (fabs(cosine) < LEAST_SLIDE_COSINE || length == 0)
         return 0;
@@ -93,7 +107,7 @@ nav_hit nav_slide(const nav_view *view, nav_spot from, nav_xz to, nav_path *path
     path->count = 0;
     array_push(path, (nav_corner){from, NAV_NONE});
     nav_hit result = {0};
-    double left = nav_point_distance(flat(from), nav_point_of(to));
+    double left = nav_point_distance(flat_spot(from), nav_point_of(to));
     nav_point heading = {(to.x - from.position.x) / fmax(left, 1),
                          (to.z - from.position.z) / fmax(left, 1)};
     for (int step = 0; step < SLIDE_STEP_LIMIT && left >= 1; step++) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "nav/path.h"
+#include "nav/polygon.h"
 
 typedef struct nav_hit {
     bool blocked;  // A wall came before the target's XZ.
@@ -18,8 +19,13 @@ bool nav_walks_to(const nav_view *view, nav_spot from, nav_xz to, nav_spot *out)
 bool nav_sees(const nav_view *view, nav_spot from, nav_spot to);
 // Whether two spots with the same XZ are one place, though they may name different polygons.
 bool nav_same_place(const nav_view *view, nav_spot a, nav_spot b);
-// The spot at `fraction` (0 to 1) of the straight walk between two spots that see each other.
+// The spot at `fraction` (0 to 1) of the straight walk between two spots that see each other, or
+// would if rounding had not made their line clip a wall.
 nav_spot nav_along(const nav_view *view, nav_spot from, nav_spot to, double fraction);
+
+static inline nav_point flat_spot(nav_spot spot) {
+    return nav_point_of(nav_xz_of(spot.position));
+}
 
 #define NAV_SLIDE_CORNER_LIMIT 32
 

@@ -72,6 +72,21 @@ TEST(a_walk_along_a_slit_may_take_either_side) {
     ground_free(&g);
 }
 
+TEST(a_line_that_clips_walls_by_rounding_is_followed_past_them) {
+    test_ground g = {0};
+    // Two teeth reach 1 mm across z = 5.
+    ground_add_obj(&g,
+                   "v 0 0 0\nv 10 0 0\nv 20 0 0\nv 30 0 0\nv 30 0 9\nv 20 0 4.999\nv 16 0 9\n"
+                   "v 14 0 9\nv 10 0 4.999\nv 0 0 9\nf 1 2 9 10\nf 2 3 6 7 8 9\nf 3 4 5 6\n",
+                   origin);
+    ground_build(&g);
+    nav_spot from = ground_spot(g.view, 0, 0, 5), to = ground_spot(g.view, 30, 0, 5);
+    assert_false(nav_sees(g.view, from, to));
+    for (int32_t x = 3000; x < 30000; x += 6000)
+        assert_at(nav_along(g.view, from, to, x / 30000.0), x, 0, 5000);
+    ground_free(&g);
+}
+
 TEST(polygons_that_touch_at_a_corner_are_not_joined) {
     test_ground g = {0};
     ground_add_obj(&g,
@@ -231,6 +246,7 @@ int main(void) {
         cmocka_unit_test(sampling_takes_the_nearer_floor_and_keeps_xz_on_a_slope),
         cmocka_unit_test(a_straight_walk_keeps_to_its_floor),
         cmocka_unit_test(a_walk_along_a_slit_may_take_either_side),
+        cmocka_unit_test(a_line_that_clips_walls_by_rounding_is_followed_past_them),
         cmocka_unit_test(polygons_that_touch_at_a_corner_are_not_joined),
         cmocka_unit_test(a_slide_follows_a_wall_and_resumes_past_its_end),
         cmocka_unit_test(the_last_and_the_nearest_ground_respect_reachability),

@@ -34,9 +34,9 @@ void match_fault(sim_match *self, fault_kind kind, uint32_t agent, const char *f
     if (self->options->restarts && kind < FAULT_SNAPSHOT)
         return;
     self->total->faults[kind]++;
-    if (self->options->quiet || (self->has_failed && !self->options->traces))
+    if (self->options->quiet || (self->faults_shown >> kind & 1 && !self->options->traces))
         return;
-    self->has_failed = true;
+    self->faults_shown |= 1u << kind;
     printf("FAULT (%s) --level %s --seed %" PRIu64 " at %" PRIu64 ", agent %u: ", fault_names[kind],
            self->ground->name, self->seed, self->now, agent);
     va_list arguments;

@@ -184,7 +184,8 @@ typedef struct sim_match {
     const level *ground;
     uint64_t seed, now;
     tally *total;
-    bool has_failed, changes_ground;
+    uint32_t faults_shown; // A bit for each kind: its first is printed.
+    bool changes_ground;
     random_state random;
     agent_profile profiles[LEVEL_PROFILE_COUNT];
     world_settings settings;

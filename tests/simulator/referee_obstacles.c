@@ -150,7 +150,8 @@ void obstacles_check_move(sim_match *self, const told_move *move) {
     }
     bool was_put = move->fields.epoch != notes->move.fields.epoch &&
                    !(move->fields.corrections & CORRECTION_SOURCE_REPLACED);
-    if (!was_put || !log->is_changing || notes->charges || move->fields.sequence)
+    if (!was_put || !log->is_changing || notes->charges || move->fields.sequence ||
+        notes->awaited[INPUT_MOVE_AGENT])
         return;
     self->total->routes_cut++;
     // The sliver that rounding added beside an obstacle goes with it, from under one who stood

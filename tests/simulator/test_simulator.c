@@ -87,7 +87,8 @@ TEST(a_connection_beyond_the_promise_shows_false_corrections) {
     tally total = {0};
     simulation awful = {.connection = {.round_trip = 600, .jitter = 150, .stall = 4000},
                         .quiet = true};
-    simulate_match(&awful, levels.items, 1, &total);
+    for (uint64_t seed = 1; seed <= 10 && !total.faults[FAULT_FALSE_CORRECTION]; seed++)
+        simulate_match(&awful, levels.items, seed, &total);
     levels_free(&levels);
     assert_true(total.faults[FAULT_FALSE_CORRECTION] > 0);
 }

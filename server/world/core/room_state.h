@@ -80,6 +80,7 @@ typedef struct agent {
 struct room {
     uint64_t now;
     uint64_t wall_clock; // The host's time when the room last ran late.
+    uint32_t beat_phase; // See beats.h. Rooms differ in it, so that they do not all wake at once.
     const map_generation *map;
     uint32_t generation;
     agent_profile *profiles;

@@ -183,7 +183,7 @@ static double wait_behind(const planner *plan, agent *blocker) {
     if (waited >= GATHERING_MS && is_at_a_gathering(plan)) {
         if (waited < LONGEST_GATHERING_MS && is_in_a_tail(plan))
             return walk_round_gathering(plan) ? (double)motion_of(plan->mover)->end_time
-                                              : (double)next_period(self, self->now + RETRY_MS);
+                                              : retry_time(self, RETRY_MS);
         own->route.count = own->blocker = 0;
         moves_settle(self, plan->mover);
         return INFINITY;
@@ -196,8 +196,7 @@ static double wait_behind(const planner *plan, agent *blocker) {
                    (waited >= STALL_MS && leads_deadlock(self, plan->mover))
              : self->now >= own->queue_moved_at + STALL_MS && leads_deadlock(self, plan->mover)))
         ask_to_yield(self, plan->mover, blocker);
-    return (double)next_period(self,
-                               self->now + LARGER(RETRY_MS, SMALLER(waited / 2, SLOWEST_RETRY_MS)));
+    return retry_time(self, LARGER(RETRY_MS, SMALLER(waited / 2, SLOWEST_RETRY_MS)));
 }
 
 double walk_on(planner *plan, contact ahead, bool is_new_order) {
@@ -234,7 +233,7 @@ double walk_on(planner *plan, contact ahead, bool is_new_order) {
         return moves_is_held_up(mover) ? wait_behind(plan, direct.other) : INFINITY;
     double end = (double)motion_of(mover)->end_time;
     if (moves_is_held_up(mover))
-        return SMALLER(plan->now + RETRY_MS,
-                       end > plan->now + 2 * REPLAN_MS ? end - REPLAN_MS : end);
-    return motion_of(mover)->speed == plan->speed ? INFINITY : plan->now + RETRY_MS;
+        return SMALLER(retry_time(self, RETRY_MS),
+                       end > plan->now + 2 * REPLAN_MS ? in_good_time(self, end - REPLAN_MS) : end);
+    return motion_of(mover)->speed == plan->speed ? INFINITY : retry_time(self, RETRY_MS);
 }

@@ -79,8 +79,8 @@ static void release(room *self, agent *mover) {
 static double next_look(const room *self, const agent *mover, double acts_at) {
     if (!is_moving(self, mover))
         return acts_at;
-    uint64_t routine =
-        SMALLER(self->now + INDEX_LOOKAHEAD_MS - REACTION_MS, motion_of(mover)->end_time);
+    uint64_t routine = SMALLER(beat_by(self, self->now + INDEX_LOOKAHEAD_MS - REACTION_MS),
+                               motion_of(mover)->end_time);
     return SMALLER(acts_at, (double)routine);
 }
 
@@ -102,13 +102,13 @@ static double choose_course(room *self, agent *mover, contact ahead, bool must_a
         return INFINITY;
     planner plan;
     if (!planner_open(&plan, self, mover, ahead.other))
-        return (double)self->now + REPLAN_MS;
+        return replan_time(self, self->now);
     // Stopping is always possible, and at any moment.
     bool has_just_planned = self->now < own->planned_at + REPLAN_MS && !is_new_order;
     if (has_just_planned || (is_idle(mover) && !yields && must_act)) {
         if (must_act && !ahead.pushes && (is_idle(mover) || ahead.time < plan.now + 2 * REPLAN_MS))
             stop_at(&plan, ahead.time);
-        return (double)(has_just_planned ? own->planned_at : self->now) + REPLAN_MS;
+        return replan_time(self, has_just_planned ? own->planned_at : self->now);
     }
     gather_neighbours(&plan);
     if (yields)
@@ -163,8 +163,8 @@ static void think(room *self, agent *mover, bool is_new_order) {
         own->seen_version = published_move(mover)->version;
         ahead = look_ahead(self, mover, true, &acts_at);
     }
-    double soonest = ahead.pushes ? now + REPLAN_MS : SMALLER(now + REPLAN_MS, ahead.time);
-    again = SMALLER(again, next_look(self, mover, LARGER(acts_at, soonest)));
+    double soonest = SMALLER(replan_time(self, self->now), ahead.pushes ? INFINITY : ahead.time);
+    again = SMALLER(again, next_look(self, mover, LARGER(in_good_time(self, acts_at), soonest)));
     alarm_set(self, mover, ALARM_STEERING,
               isinf(again) ? ROOM_NEVER : LARGER((uint64_t)again, self->now + 1));
     own->is_thinking = false;

@@ -126,7 +126,7 @@ bool faces_corridor_crowd(const planner *plan) {
         other->body->keeps_right_until = self->now + LANE_MS;
         other->body->looked_down_corridor_at = 0;
         other->body->must_change_lane = true;
-        wake_body(self, other, (double)other->body->thought_at + REPLAN_MS);
+        wake_body(self, other, replan_time(self, other->body->thought_at));
     }
     return true;
 }

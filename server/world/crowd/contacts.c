@@ -74,7 +74,7 @@ static double reaction_time(const room *self, const agent *mover, const agent *o
     if (!can_steer(mover) || !is_solid_to(self, other, mover))
         return INFINITY;
     if (pushes(self, other, mover) && time < forecast_of(other)->stops)
-        return LARGER(time - PUSHED_REACTION_MS, (double)mover->body->planned_at + REPLAN_MS);
+        return LARGER(time - PUSHED_REACTION_MS, replan_time(self, mover->body->planned_at));
     if (time >= forecast_of(mover)->stops + 1)
         return INFINITY;
     double last_stop = last_stop_before(forecast_of(mover), time);
@@ -111,7 +111,7 @@ static void offer_room(room *self, const agent *mover, agent *other) {
         !is_moving(self, other) &&
         nav_point_distance(position_of_body(self, mover), position_of_body(self, other)) <
             WAITING_RANGE * (mover->radius + other->radius))
-        wake_body(self, other, (double)next_period(self, self->now + REPLAN_MS));
+        wake_body(self, other, (double)next_period(self, (uint64_t)replan_time(self, self->now)));
 }
 
 contact look_ahead(room *self, agent *mover, bool has_new_move, double *acts_at) {
@@ -147,8 +147,8 @@ contact look_ahead(room *self, agent *mover, bool has_new_move, double *acts_at)
                             : INFINITY;
         if (!isinf(reacts))
             wake_body(self, other,
-                      has_new_move ? reacts
-                                   : LARGER(reacts, (double)other->body->thought_at + REPLAN_MS));
+                      LARGER(in_good_time(self, reacts),
+                             has_new_move ? 0 : replan_time(self, other->body->thought_at)));
         reacts = reaction_time(self, mover, other, time);
         bool pushed = is_pushed(self, mover, other, time);
         if (!pushed && !is_on_link(self, mover))

@@ -1,6 +1,7 @@
 #include "world/crowd/following.h"
 
 #include "world/core/alarms.h"
+#include "world/core/beats.h"
 #include "world/core/emit.h"
 #include "world/crowd/chase.h"
 
@@ -330,8 +331,9 @@ static void look_again(room *self, agent *mover, const sighting *seen, bool is_s
     uint64_t turns =
         motion_time_at(motion_of(prey), path_of(prey),
                        SMALLER(path_point_of(self, prey).segment + 1, path_of(prey).count - 1));
-    uint64_t due = SMALLER(self->now + (is_steady ? STEADY_INTERVAL_MS : CHASE_INTERVAL_MS),
-                           LARGER(turns + (turns < motion_of(prey)->end_time), own->quiet_until));
+    uint64_t due =
+        SMALLER(beat_by(self, self->now + (is_steady ? STEADY_INTERVAL_MS : CHASE_INTERVAL_MS)),
+                LARGER(turns + (turns < motion_of(prey)->end_time), own->quiet_until));
     due = LARGER(due, self->now + 1);
     if (own->plan.gait == GAIT_WAITING)
         due = (uint64_t)fmin((double)due, fmax(ceil(time_prey_leaves(self, mover, seen)),

@@ -2,7 +2,8 @@
 // sizes: its diameter, or more if it must get round a larger one. Only this folder includes it.
 #pragma once
 
-#include "nav/polygon.h"
+#include "nav/trace.h"
+#include "world/core/beats.h"
 #include "world/core/work.h"
 #include "world/crowd/bodies.h"
 #include "world/space/agent_index.h"
@@ -209,6 +210,21 @@ double go_home(planner *plan);
 
 double untangle(planner *plan);
 
+// When a body that last chose at `since` may choose again.
+static inline double replan_time(const room *self, uint64_t since) {
+    return (double)beat_from(self, since + REPLAN_MS);
+}
+
+// When one that waits tries again.
+static inline double retry_time(const room *self, uint64_t wait) {
+    return (double)next_period(self, beat_by(self, self->now + wait));
+}
+
+// For what may be done a little before `time`, which may be INFINITY.
+static inline double in_good_time(const room *self, double time) {
+    return isinf(time) || time <= (double)self->now ? time : (double)beat_by(self, (uint64_t)time);
+}
+
 static inline bool is_idle(const agent *mover) {
     return !mover->body->route.count;
 }
@@ -219,10 +235,6 @@ static inline bool is_stalled(const room *self, const agent *mover) {
 
 static inline nav_point flat(point3 point) {
     return (nav_point){point.x, point.z};
-}
-
-static inline nav_point flat_spot(nav_spot spot) {
-    return nav_point_of(nav_xz_of(spot.position));
 }
 
 static inline nav_point position_of_body(const room *self, const agent *mover) {

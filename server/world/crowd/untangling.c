@@ -91,6 +91,6 @@ double untangle(planner *plan) {
         }
     }
     return ++own->failed_tries < TRY_LIMIT || !is_idle(plan->mover)
-               ? (double)next_period(plan->room, plan->room->now + RETRY_MS)
+               ? retry_time(plan->room, RETRY_MS)
                : INFINITY;
 }

@@ -83,7 +83,7 @@ static void request_yield(room *self, agent *other, yielding request) {
     *own = request;
     other->body->claim_ends = 0;
     if (!other->body->is_thinking)
-        wake_body(self, other, (double)(other->body->thought_at + REPLAN_MS));
+        wake_body(self, other, replan_time(self, other->body->thought_at));
 }
 
 void ask_to_yield(room *self, agent *asker, agent *other) {

@@ -1,5 +1,6 @@
 // The way into a room: its subsystems' lives, its clock, and the dispatch of its inputs.
 #include "world/core/alarms.h"
+#include "world/core/beats.h"
 #include "world/core/emit.h"
 #include "world/core/jobs.h"
 #include "world/crowd/bodies.h"
@@ -23,6 +24,7 @@ room *room_new(const room_setup *setup, uint64_t now) {
     room *self = NEW(room, 1);
     *self = (room){
         .now = SMALLER(now, TIME_LIMIT),
+        .beat_phase = (uint32_t)(now % LONGEST_BEAT_MS),
         .map = map_retain(setup->map),
         .generation = 1,
         .profiles = memory_copy(settings->profiles, settings->profile_count, sizeof(agent_profile)),

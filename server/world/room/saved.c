@@ -1,6 +1,7 @@
 #include "world/room/saved.h"
 
 #include "world/core/alarms.h"
+#include "world/core/beats.h"
 #include "world/crowd/saved.h"
 #include "world/fairness/saved.h"
 #include "world/ground/saved.h"
@@ -83,6 +84,21 @@ static void put_profile(loading *from, void *owner, void *record) {
             (ground->agent_type.is_set && ground->agent_type.id != saved->agent_type.id);
     }
 }
+
+static const void *get_beat(saving *to, const void *owner, uint32_t *cursor, void *record) {
+    const room *self = to->room;
+    (void)owner, (void)cursor;
+    *(uint64_t *)record = self->now + LONGEST_BEAT_MS -
+                          (self->now + LONGEST_BEAT_MS - self->beat_phase) % LONGEST_BEAT_MS;
+    return record;
+}
+
+static void put_beat(loading *from, void *owner, void *record) {
+    (void)owner;
+    from->room->beat_phase = (uint32_t)(*(uint64_t *)record % LONGEST_BEAT_MS);
+}
+
+static const saved_adapter beats = {get_beat, put_beat, NULL};
 
 static const void *get_player(saving *to, const void *owner, uint32_t *cursor, void *record) {
     const player *found = NULL;
@@ -215,6 +231,7 @@ SAVED_TYPE(saved_room, "SavedRoom", room_restored,
     SAVE_BY(12, players, player, ROOM_PLAYER_LIMIT, AS(saved_player)),
     SAVE_BY(13, saved_holds_all, bool, 0, AS_FLAG),
     SAVE_BY(14, saved_has_zones, bool, 0, AS_FLAG),
+    SAVE_BY(15, beats, uint64_t, 0, AS_TIME), ADAPTED(beat_phase),
     // By saved_sections.
     ADAPTED(map), ADAPTED(ground), ADAPTED(frames), ADAPTED(fairness), ADAPTED(visibility),
     ADAPTED(moves), ADAPTED(queries), ADAPTED(spawns), ADAPTED(seats), ADAPTED(agents),

@@ -3,11 +3,12 @@
 #include "world/space/agent_index.h"
 
 #include "world/core/alarms.h"
+#include "world/core/beats.h"
 #include "world/core/work.h"
 #include "world/space/saved.h"
 #include "world/space/trajectory.h"
 
-#define CELL_MM 16384
+#define CELL_BITS 14  // 16 m. Zones are wide, so their cells are twice that.
 #define TILE_SIDE 4   // In cells.
 #define HEADROOM_M 10 // For one that leaps to a part or from it.
 #define REFRESH_MS (INDEX_FORECAST_MS - INDEX_LOOKAHEAD_MS)
@@ -49,8 +50,12 @@ typedef struct search {
 
 static const cell_range no_cells = {0, 0, -1, -1};
 
-static int32_t cell_at(int32_t coordinate) {
-    return (coordinate + 3 * COORDINATE_LIMIT_MM) / CELL_MM;
+static int cell_bits(index_layer layer) {
+    return CELL_BITS + (layer == LAYER_ZONES);
+}
+
+static int32_t cell_at(int32_t coordinate, int bits) {
+    return (coordinate + 3 * COORDINATE_LIMIT_MM) >> bits;
 }
 
 static uint64_t cell_count(cell_range range) {
@@ -84,9 +89,10 @@ static filing filing_of(flat_box box, index_entry *entry) {
                     whole(box.max_z) + 1, entry};
 }
 
-static cell_range cells_under(filing box) {
-    return (cell_range){cell_at(box.min_x), cell_at(box.min_z), cell_at(box.max_x),
-                        cell_at(box.max_z)};
+static cell_range cells_under(filing box, index_layer layer) {
+    int bits = cell_bits(layer);
+    return (cell_range){cell_at(box.min_x, bits), cell_at(box.min_z, bits),
+                        cell_at(box.max_x, bits), cell_at(box.max_z, bits)};
 }
 
 static filing *find_in(room *self, cell *list, const index_entry *entry) {
@@ -176,7 +182,7 @@ index_entry index_entry_in(index_layer layer, uint32_t id) {
 
 void index_file(room *self, index_entry *entry, flat_box box) {
     filing next = filing_of(entry->box = box, entry);
-    refile(self, next, cells_under(next));
+    refile(self, next, cells_under(next, entry->layer));
 }
 
 void index_unfile(room *self, index_entry *entry) {
@@ -219,7 +225,7 @@ void index_refresh(room *self, agent *mover) {
     mover->entry->made_at = self->now;
     file_forecast(self, mover);
     alarm_set(self, mover, ALARM_INDEX,
-              is_moving(self, mover) ? self->now + REFRESH_MS : ROOM_NEVER);
+              is_moving(self, mover) ? beat_by(self, self->now + REFRESH_MS) : ROOM_NEVER);
 }
 
 static room_index *open_index(room *self) {
@@ -336,15 +342,15 @@ static void search_cell(room *self, const cell *list, const search *asked, nav_x
 }
 
 // Where a cell begins, unless it is a search's first.
-static int32_t start_of(int32_t index, int32_t first_index) {
-    return index == first_index ? INT32_MIN : index * CELL_MM - 3 * COORDINATE_LIMIT_MM;
+static int32_t start_of(int32_t index, int32_t first_index, index_layer layer) {
+    return index == first_index ? INT32_MIN : (index << cell_bits(layer)) - 3 * COORDINATE_LIMIT_MM;
 }
 
-static void search_tile(room *self, const grid *own, uint64_t key, const search *asked) {
-    tile *block = id_map_get(&own->tiles, key);
+static void search_tile(room *self, index_layer layer, uint64_t key, cell_range all,
+                        const search *asked) {
+    tile *block = id_map_get(&self->index->layers[layer].tiles, key);
     if (!block)
         return;
-    cell_range all = cells_under(asked->wanted);
     int32_t first_x = (int32_t)(key >> 32) * TILE_SIDE,
             first_z = (int32_t)(uint32_t)key * TILE_SIDE;
     cell_range range = {LARGER(all.min_x, first_x), LARGER(all.min_z, first_z),
@@ -361,7 +367,7 @@ static void search_tile(room *self, const grid *own, uint64_t key, const search 
     for (int32_t x = range.min_x; x <= range.max_x; x++)
         for (int32_t z = range.min_z; z <= range.max_z; z++)
             search_cell(self, cell_in(block, x, z), asked,
-                        (nav_xz){start_of(x, all.min_x), start_of(z, all.min_z)});
+                        (nav_xz){start_of(x, all.min_x, layer), start_of(z, all.min_z, layer)});
 }
 
 // Adds to what has been found.
@@ -371,18 +377,18 @@ static void search_layer(room *self, index_layer layer, const search *asked) {
         return;
     entry_array *found = asked->found;
     uint32_t first = found->count;
-    cell_range range = cells_under(asked->wanted);
+    cell_range range = cells_under(asked->wanted, layer);
     cell_range tiles = {range.min_x / TILE_SIDE, range.min_z / TILE_SIDE, range.max_x / TILE_SIDE,
                         range.max_z / TILE_SIDE};
     charge(self, SMALLER(cell_count(tiles), own->tiles.capacity) / SCANNED_PER_UNIT);
     if (cell_count(tiles) > own->tiles.capacity) {
         for (uint32_t i = 0; i < own->tiles.capacity; i++)
             if (own->tiles.slots[i].value)
-                search_tile(self, own, own->tiles.slots[i].key, asked);
+                search_tile(self, layer, own->tiles.slots[i].key, range, asked);
     } else {
         for (int32_t x = tiles.min_x; x <= tiles.max_x; x++)
             for (int32_t z = tiles.min_z; z <= tiles.max_z; z++)
-                search_tile(self, own, key_of(x * TILE_SIDE, z * TILE_SIDE), asked);
+                search_tile(self, layer, key_of(x * TILE_SIDE, z * TILE_SIDE), range, asked);
     }
     search_cell(self, &own->oversized, asked, (nav_xz){INT32_MIN, INT32_MIN});
     // In a large room these are seldom in the cache, and every caller reads them next.

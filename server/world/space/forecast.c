@@ -55,13 +55,6 @@ double forecast_horizon(const forecast *self, double until) {
     return horizon;
 }
 
-const forecast_piece *forecast_piece_at(const forecast *self, double time) {
-    const forecast_piece *piece = self->pieces.items;
-    while (piece->until <= time && piece < array_last(&self->pieces))
-        piece++;
-    return piece;
-}
-
 point3 forecast_point(const forecast *self, double time) {
     const forecast_piece *piece = forecast_piece_at(self, time);
     return piece_point(piece, SMALLER(time, piece->until));

@@ -32,8 +32,15 @@ void forecast_make(forecast *self, const agent *mover, polyline path, const moti
                    double since, double until);
 // The same horizon, for an earlier `until`.
 double forecast_horizon(const forecast *self, double until);
+
 // A time outside the forecast gives its first or last piece.
-const forecast_piece *forecast_piece_at(const forecast *self, double time);
+static inline const forecast_piece *forecast_piece_at(const forecast *self, double time) {
+    const forecast_piece *piece = self->pieces.items;
+    while (piece->until <= time && piece < array_last(&self->pieces))
+        piece++;
+    return piece;
+}
+
 point3 forecast_point(const forecast *self, double time);
 // The same, but on the ground, which may leave the line between two corners.
 vec3 forecast_position(room *self, const forecast *motion_ahead, double time);

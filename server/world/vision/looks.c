@@ -3,6 +3,8 @@
 // A look reviews only those.
 #include "world/vision/fog.h"
 
+#include "world/core/beats.h"
+
 #define LOOK_MS 80
 // An agent scouts again after so long, or once it is so far from where it last did.
 #define SCOUT_MS 400
@@ -210,7 +212,7 @@ static bool step_look(room *self, void *context) {
 
 void looks_start(room *self) {
     self->visibility->next_look = ROOM_NEVER;
-    self->visibility->rests_until = self->now + LOOK_MS;
+    self->visibility->rests_until = beat_by(self, self->now + LOOK_MS);
     eyes_measure_widest(self);
     task_start(self, step_look, sizeof(look));
 }

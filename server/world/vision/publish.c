@@ -1,5 +1,6 @@
 // What an agent's viewers are sent: its route whole if they are of its teams, and else in slices.
 #include "world/core/alarms.h"
+#include "world/core/beats.h"
 #include "world/vision/private.h"
 
 // An agent of no team has something to hide only where there is fog.
@@ -38,7 +39,8 @@ void receivers_of(room *self, const agent *subject) {
 
 static void await_next_slice(room *self, agent *subject, const agent_move *slice) {
     if (slice->continues && subject->alarms[ALARM_SLICE] == ROOM_NEVER)
-        alarm_set(self, subject, ALARM_SLICE, next_period(self, self->now + slice_interval(self)));
+        alarm_set(self, subject, ALARM_SLICE,
+                  next_period(self, beat_by(self, self->now + slice_interval(self))));
 }
 
 void send_agent(room *self, agent *subject, bool restates) {

@@ -3,6 +3,8 @@
 // Agents come first in each millisecond, so a zone finds every track fresh and no crossing due.
 #include "world/zones/private.h"
 
+#include "world/core/beats.h"
+
 #define RANK_LAST (1u << 31)
 
 void schedule_agent(room *self, agent_zones *own) {
@@ -43,8 +45,6 @@ static bool solve_next_zones(room *self, void *unused) {
     room_zones *all = self->zones;
     agent_zones *own = all->looker;
     uint32_t visits = own->visits.count;
-    const forecast *track = track_of(own);
-    bool has_jumped = is_jump(&all->jump);
     for (uint64_t pause = self->work + WORK_PER_STEP; all->next < visits + all->found.count;
          all->next++) {
         if (self->work >= pause)
@@ -52,8 +52,6 @@ static bool solve_next_zones(room *self, void *unused) {
         const visit *stay = all->next < visits ? &own->visits.items[all->next] : NULL;
         zone *area = stay ? stay->zone : zone_of(all->found.items[all->next - visits]);
         charge(self, all->next % 2);
-        if (!stay && !has_jumped && !area->has_changed && stays_clear(self, area, track))
-            continue;
         if (area->mark != all->marks && is_settled(area))
             solve_crossings(self, area, own, stay);
         area->mark = all->marks;
@@ -92,7 +90,7 @@ void look_for_zones(room *self, agent_zones *own) {
     all->standing_count -= own->stands;
     own->stands = !own->rider_slot && !is_moving(self, own->mover);
     all->standing_count += own->stands;
-    own->looks_at = own->stands ? ROOM_NEVER : self->now + LOOK_MS;
+    own->looks_at = own->stands ? ROOM_NEVER : beat_by(self, self->now + LOOK_MS);
     own->teams = teams_of(own->mover);
     own->has_changed = own->is_walked = false;
     all->visit_count -= own->ahead.count;
@@ -100,6 +98,8 @@ void look_for_zones(room *self, agent_zones *own) {
     double now = (double)self->now;
     flat_box box = forecast_box(track_of(own), now, now + LOOK_MS, 0);
     index_find_filed(self, LAYER_ZONES, box_with_jump(box, &all->jump), &all->found);
+    if (!is_jump(&all->jump))
+        drop_clear_zones(self, track_of(own), &all->found);
     all->looker = own;
     all->marks++;
     run_look(self, solve_next_zones);
@@ -132,17 +132,12 @@ static bool solve_next_agents(room *self, void *unused) {
     room_zones *all = self->zones;
     zone *area = all->looking_zone;
     uint32_t members = area->members.count, found = members + all->found.count;
-    bool has_jumped = is_jump(&area->jump);
     uint32_t count = found + (area->has_changed ? all->riders.count : 0);
     for (uint64_t pause = self->work + WORK_PER_STEP; all->next < count; all->next++) {
         if (self->work >= pause)
             return false;
         uint32_t i = all->next;
         charge(self, i % 2);
-        // What it had been found to cross on an earlier course comes to nothing.
-        if (i >= members && i < found && !has_jumped &&
-            stays_clear(self, area, &all->found.items[i - members]->forecast))
-            continue;
         agent_zones *own = i < members ? area->members.items[i]
                            : i < found ? all->found.items[i - members]->mover->zones
                                        : all->riders.items[i - found];
@@ -191,6 +186,9 @@ void look_for_agents(room *self, zone *area) {
     if (!area->has_changed && !all->standing_count)
         return;
     index_find_all(self, zone_box(self, area, self->now + LOOK_MS), &all->found);
+    // What they had been found to cross on an earlier course comes to nothing.
+    if (!is_jump(&area->jump))
+        drop_clear_agents(self, area, &all->found);
     all->looking_zone = area;
     all->marks++;
     run_look(self, solve_next_agents);

@@ -165,8 +165,10 @@ static inline const forecast *track_of(const agent_zones *own) {
 // Adds their crossings within LOOK_MS to the agent's. `stay` is its visit, or NULL.
 void solve_crossings(room *self, zone *area, agent_zones *own, const visit *stay);
 
-// Whether it is plain at a glance that an agent which is outside stays there.
-bool stays_clear(const room *self, const zone *area, const forecast *track);
+// Both leave out the pairs in which an agent that is outside plainly stays there. The first also
+// leaves out zones that have changed, which are about to look for themselves.
+void drop_clear_zones(room *self, const forecast *track, entry_array *zones);
+void drop_clear_agents(room *self, const zone *area, entry_array *agents);
 
 // looks.c
 

@@ -125,18 +125,41 @@ static nav_point offset_at(const solver *self, double time) {
                           forecast_point(&self->area->entry.forecast, time));
 }
 
-bool stays_clear(const room *self, const zone *area, const forecast *track) {
-    double now = (double)self->now, ends = now + LOOK_MS;
+// Whether it is plain at a glance that an agent which is outside stays there.
+static inline bool stays_clear(const zone *area, const forecast *track, double now) {
+    double ends = now + LOOK_MS;
     const forecast_piece *own = forecast_piece_at(track, now);
     const forecast_piece *centre = forecast_piece_at(&area->entry.forecast, now);
     nav_point from = offset_between(piece_point(own, now), piece_point(centre, now));
     nav_point to = offset_between(piece_point(own, ends), piece_point(centre, ends));
     nav_point step = {to.x - from.x, to.z - from.z};
-    double share =
-        -(from.x * step.x + from.z * step.z) / (step.x * step.x + step.z * step.z + 1e-9);
-    nav_point nearest = nav_point_between(from, to, LARGER(0, SMALLER(share, 1)));
-    return (own->until >= ends) & (centre->until >= ends) &
-           (nearest.x * nearest.x + nearest.z * nearest.z > area->reach * area->reach);
+    double along = -nav_point_dot(from, step), length = nav_point_dot(step, step);
+    double reach = area->reach * area->reach, excess = nav_point_dot(from, from) - reach;
+    bool passes_by = (along <= 0) | (along >= length) | (along * along < excess * length);
+    return (own->until >= ends) & (centre->until >= ends) & (excess > 0) &
+           (nav_point_dot(to, to) > reach) & passes_by;
+}
+
+// These two keep an entry with no branch, since the processor cannot foresee which.
+
+void drop_clear_zones(room *self, const forecast *track, entry_array *zones) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < zones->count; i++) {
+        const zone *area = zone_of(zones->items[kept] = zones->items[i]);
+        kept += !area->has_changed && !stays_clear(area, track, (double)self->now);
+    }
+    charge(self, zones->count / 4);
+    zones->count = kept;
+}
+
+void drop_clear_agents(room *self, const zone *area, entry_array *agents) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < agents->count; i++) {
+        const index_entry *entry = agents->items[kept] = agents->items[i];
+        kept += !stays_clear(area, &entry->forecast, (double)self->now);
+    }
+    charge(self, agents->count / 2);
+    agents->count = kept;
 }
 
 static double speed_of(const forecast_piece *piece) {
