@@ -162,6 +162,7 @@ void control_take_frame(host_peer *peer, wire_bytes frame) {
     decode_arena *arena = &peer->host->arena;
     bool is_large = frame.size > CONTROL_FRAME_LIMIT;
     arena->limit = DECODE_HEAP_LIMIT + (is_large ? frame.size : 0);
+    arena->field_limit = REQUEST_FIELD_LIMIT;
     decode_status status = decode_request(arena, frame, &decoded, &why);
     const Navgate__V1__Request *request = (const Navgate__V1__Request *)decoded.message;
     if (is_large && (!request || request->body_case != BODY(IMPORT_ROOM))) {
@@ -179,7 +180,8 @@ void control_take_frame(host_peer *peer, wire_bytes frame) {
     else if (peer->state == PEER_STRANGER)
         authenticate(&in);
     else if (status != DECODE_OK)
-        refuse(&in, REASON_MALFORMED, "%s", why.text);
+        refuse(&in, status == DECODE_TOO_MANY_FIELDS ? REASON_LIMIT_EXCEEDED : REASON_MALFORMED,
+               "%s", why.text);
     else
         take_request(&in);
 }

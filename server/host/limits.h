@@ -10,6 +10,7 @@
 #define EXPORT_LIMIT (60u << 20)
 #define IMPORT_FRAME_LIMIT (EXPORT_LIMIT + 1024)
 #define DECODE_HEAP_LIMIT (16u << 20)
+#define REQUEST_FIELD_LIMIT 160000 // Decoding so many holds the loop for about 5 ms.
 
 #define CLIENT_UNSENT_LIMIT (4u << 20)
 #define CONTROL_HOLD_BYTES (1u << 20) // With this much unsent, its requests wait.

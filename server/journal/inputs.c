@@ -111,7 +111,7 @@ void input_put_completed(byte_array *out, Navgate__V1__JournalStep step, const d
     begin.range = completed->range;
     begin.part = (char *)completed->part;
     message.move_begin = &begin;
-    decoded_input filled = {input->input, &message.base, input->bytes, input->is_all_read};
+    decoded_input filled = {input->input, &message.base, input->bytes, input->is_all_read, NULL};
     filled.input.move.repeats_nothing = true;
     input_put(out, step, &filled);
 }

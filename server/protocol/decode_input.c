@@ -144,6 +144,7 @@ decode_status decode_request(decode_arena *arena, wire_bytes bytes, decoded_inpu
     const Navgate__V1__Request *request = (const Navgate__V1__Request *)out->message;
     out->bytes = bytes;
     out->is_all_read = !arena->has_unread_fields;
+    out->memory = bytes.size > DECODE_KEPT_BYTES ? arena->spill : NULL;
     out->input = request ? input_of_request(request) : (room_input){0};
     out->input.tag.id = request ? request->id : 0;
     return status;
@@ -156,6 +157,7 @@ decode_status decode_client_message(decode_arena *arena, wire_bytes bytes, decod
     const Navgate__V1__ClientMessage *message = (const Navgate__V1__ClientMessage *)out->message;
     out->bytes = bytes;
     out->is_all_read = !arena->has_unread_fields;
+    out->memory = bytes.size > DECODE_KEPT_BYTES ? arena->spill : NULL;
     out->input = message ? input_of_client_message(message) : (room_input){0};
     return status;
 }

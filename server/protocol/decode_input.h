@@ -10,9 +10,10 @@
 // An input, and where it came from. All borrowed.
 typedef struct decoded_input {
     room_input input;
-    ProtobufCMessage *message; // A Request or a ClientMessage; NULL for one of the host's own.
-    wire_bytes bytes;          // Of that message.
-    bool is_all_read;          // Those bytes hold no field that the message lacks.
+    ProtobufCMessage *message;   // A Request or a ClientMessage; NULL for one of the host's own.
+    wire_bytes bytes;            // Of that message.
+    bool is_all_read;            // Those bytes hold no field that the message lacks.
+    struct decode_spill *memory; // All of a large message is in this; else NULL.
 } decoded_input;
 
 // Both give the input of a message that is for a room, and INPUT_ADVANCE for any other. A request's

@@ -6,7 +6,7 @@
 
 static size_t memory_of(const inbox_item *item) {
     size_t profiles = item->kind == INPUT_CHANGE_MAP ? item->map.settings.profile_count : 0;
-    return sizeof *item + item->size + profiles * sizeof(agent_profile);
+    return sizeof *item + item->size + item->kept_bytes + profiles * sizeof(agent_profile);
 }
 
 void inbox_push(inbox *self, const decoded_input *decoded, uint64_t arrived) {
@@ -20,6 +20,11 @@ void inbox_push(inbox *self, const decoded_input *decoded, uint64_t arrived) {
     item->size = (uint32_t)decoded->bytes.size;
     if (item->size)
         memcpy(item->bytes, decoded->bytes.data, item->size);
+    if (decoded->memory) {
+        item->kept = memory_copy(decoded, 1, sizeof *decoded);
+        item->kept->bytes.data = item->bytes;
+        item->kept_bytes = decode_spill_retain(decoded->memory);
+    }
     if (input->kind == INPUT_JOB_DONE)
         item->job_done = input->job_done;
     if (input->kind == INPUT_DAEMON_STALLED)
@@ -51,7 +56,9 @@ inbox_item *inbox_pop(inbox *self) {
 void inbox_item_open(const inbox_item *item, decode_arena *arena, decoded_input *out) {
     *out = (decoded_input){.input.kind = item->kind};
     problem ignored;
-    if (item->has_message)
+    if (item->kept)
+        *out = *item->kept;
+    else if (item->has_message)
         (item->player_id ? decode_client_message : decode_request)(
             arena, (wire_bytes){item->bytes, item->size}, out, &ignored);
     room_input *input = &out->input;
@@ -73,5 +80,8 @@ void inbox_item_free(inbox_item *item) {
         map_release(item->map.generation);
         free((void *)item->map.settings.profiles);
     }
+    if (item->kept)
+        decode_spill_release(item->kept->memory);
+    free(item->kept);
     free(item);
 }

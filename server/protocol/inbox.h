@@ -1,6 +1,6 @@
 // Inputs that wait for their room, in order. Each keeps its message's own bytes and is decoded
-// again when its time comes, so a new request needs no code here. All zeros is an empty one, which
-// its maker owns. One thread at a time.
+// again when its time comes, unless it is large, so a new request needs no code here. All zeros is
+// an empty one, which its maker owns. One thread at a time.
 #pragma once
 
 #include "protocol/decode_input.h"
@@ -25,6 +25,8 @@ typedef struct inbox_item {
             world_settings settings;
         } map;
     };
+    decoded_input *kept; // A large message, as it was decoded.
+    size_t kept_bytes;
     uint32_t size;
     bool has_message;
     uint8_t bytes[];

@@ -8,6 +8,8 @@ enum {
 
 struct decode_spill {
     struct decode_spill *previous;
+    size_t total; // Bytes, with the earlier blocks.
+    uint32_t references;
     alignas(max_align_t) uint8_t bytes[];
 };
 
@@ -20,7 +22,8 @@ static bool spill(decode_arena *arena, size_t needed) {
     struct decode_spill *block = memory_resize(NULL, 1, sizeof *block + size);
     block->previous = arena->spill;
     arena->spill = block;
-    arena->borrowed += size;
+    block->total = arena->borrowed += size;
+    block->references = 1;
     arena->next = block->bytes;
     arena->end = block->bytes + size;
     return true;
@@ -41,12 +44,22 @@ static void arena_keep(void *context, void *block) {
     (void)context, (void)block;
 }
 
-void decode_arena_release(decode_arena *arena) {
-    while (arena->spill) {
-        struct decode_spill *previous = arena->spill->previous;
-        free(arena->spill);
-        arena->spill = previous;
+size_t decode_spill_retain(struct decode_spill *spill) {
+    spill->references++;
+    return spill->total;
+}
+
+void decode_spill_release(struct decode_spill *spill) {
+    while (spill && !--spill->references) {
+        struct decode_spill *previous = spill->previous;
+        free(spill);
+        spill = previous;
     }
+}
+
+void decode_arena_release(decode_arena *arena) {
+    decode_spill_release(arena->spill);
+    arena->spill = NULL;
     arena->borrowed = 0;
     arena->exhausted = false;
     arena->next = arena->own;
@@ -93,6 +106,8 @@ typedef struct worst_fault {
     decode_status status;
     problem *why;
     bool has_unread_fields;
+    uint64_t fields_left;
+    const uint8_t *top_field; // Where the top-level field that is being checked begins.
 } worst_fault;
 
 // True when this is the worst fault so far, which the caller then describes.
@@ -136,6 +151,11 @@ static bool check_fields(const ProtobufCMessageDescriptor *type, cursor in, int 
         return false;
     for (uint32_t oneof_members = 0; in.at < in.end;) {
         uint64_t tag, value;
+        found->top_field = depth == 1 ? in.at : found->top_field;
+        if (!found->fields_left--) {
+            found->status = DECODE_TOO_MANY_FIELDS;
+            return false;
+        }
         if (!read_varint(&in, &tag) || tag < 8 || tag > UINT32_MAX ||
             !read_value(&in, tag & 7, &value))
             return false;
@@ -152,9 +172,19 @@ decode_status decode_message(decode_arena *arena, const ProtobufCMessageDescript
                              wire_bytes frame, ProtobufCMessage **message, problem *why) {
     decode_arena_release(arena);
     ProtobufCAllocator allocator = {arena_allocate, arena_keep, arena};
-    worst_fault found = {DECODE_OK, why, false};
+    worst_fault found = {DECODE_OK, why, false,
+                         arena->field_limit ? arena->field_limit : UINT64_MAX, NULL};
     bool well_formed = frame.size == 0 ||
                        check_fields(type, (cursor){frame.data, frame.data + frame.size}, 1, &found);
+    if (frame.size > DECODE_KEPT_BYTES)
+        arena->next = arena->end;
+    if (found.status == DECODE_TOO_MANY_FIELDS) {
+        problem_set(why,
+                    "the %s has over %u fields, counting those of every point; send it in parts",
+                    type->short_name, arena->field_limit);
+        frame.size = (size_t)(found.top_field - frame.data);
+        well_formed = true;
+    }
     arena->has_unread_fields = found.has_unread_fields;
     *message =
         well_formed ? protobuf_c_message_unpack(type, &allocator, frame.size, frame.data) : NULL;

@@ -8,13 +8,16 @@
 #include "wire/frame.h"
 
 enum {
-    DECODE_DEPTH_LIMIT = 16
+    DECODE_DEPTH_LIMIT = 16,
+    DECODE_KEPT_BYTES = 16384, // The message of a larger frame can be kept.
 };
 
 // Holds the last message decoded. Ordinary messages fit in the arena itself; larger ones borrow
-// from the heap until the next decode. Set `limit` and zero `spill`; the rest needs no setting up.
+// from the heap until the next decode. Set the limits and zero `spill`; the rest needs no setting
+// up.
 typedef struct decode_arena {
-    size_t limit; // Bytes of heap that one message may borrow.
+    size_t limit;         // Bytes of heap that one message may borrow.
+    uint32_t field_limit; // Of one message, with those of its parts; 0 is none.
     struct decode_spill *spill;
     size_t borrowed;
     bool exhausted;
@@ -26,10 +29,11 @@ typedef struct decode_arena {
 // From best to worst.
 typedef enum decode_status {
     DECODE_OK,
-    // With these two the message is given too, so that a refusal can carry its id or sequence.
+    // With these three the message is given too, so that a refusal can carry its id or sequence.
     DECODE_UNKNOWN_ENUM,
-    DECODE_BAD_TEXT,  // A string is not UTF-8 or holds a NUL: use none of the message's strings.
-    DECODE_MALFORMED, // Not such a message, nested too deeply, or too large for the arena.
+    DECODE_BAD_TEXT, // A string is not UTF-8 or holds a NUL: use none of the message's strings.
+    DECODE_TOO_MANY_FIELDS, // It is given only up to the top-level field that passes the limit.
+    DECODE_MALFORMED,       // Not such a message, nested too deeply, or too large for the arena.
 } decode_status;
 
 // `*message` is NULL or lives in the arena until its next use; never free it. Unknown fields are
@@ -38,3 +42,8 @@ decode_status decode_message(decode_arena *arena, const ProtobufCMessageDescript
                              wire_bytes frame, ProtobufCMessage **message, problem *why);
 // Gives back what the arena borrowed. It can be used again.
 void decode_arena_release(decode_arena *arena);
+
+// The message of a frame over DECODE_KEPT_BYTES is wholly in the arena's `spill`. It lasts for as
+// long as that is retained. Retaining gives its size in bytes; releasing accepts NULL.
+size_t decode_spill_retain(struct decode_spill *spill);
+void decode_spill_release(struct decode_spill *spill);

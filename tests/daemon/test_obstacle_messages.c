@@ -160,6 +160,34 @@ TEST(a_request_after_a_large_batch_sees_all_of_it) {
     assert_replays();
 }
 
+static const peer_answer *post_triangles(uint32_t first_id, uint32_t count) {
+    NavgateObstacle **all = NEW(NavgateObstacle *, count);
+    NavgateVec3 *corners[] = {NAVGATE_VEC3(-90, 1, -90), NAVGATE_VEC3(90, 1, -90),
+                              NAVGATE_VEC3(1, 1, 90)};
+    for (uint32_t i = 0, id = first_id; i < count; i++, id++)
+        all[i] = navgate_copy(
+            NAVGATE_OBSTACLE(id, .shape = NAVGATE_SHAPE(M(1 + id % 200, 0, 1 + (int)(id / 200)),
+                                                        .points = corners, .n_points = 3)));
+    const peer_answer *answer = POST(change_obstacles, .set = all, .n_set = count);
+    for (uint32_t i = 0; i < count; i++)
+        navgate_free(all[i]);
+    free(all);
+    return answer;
+}
+
+TEST(large_batches_wait_their_turn_and_one_of_too_many_fields_is_refused) {
+    open_room("queue", "field");
+    const peer_answer *first = post_triangles(1, 600), *second = post_triangles(601, 600);
+    const peer_answer *too_many = post_triangles(1, 9000), *third = post_triangles(1201, 600);
+    ANSWERED(NONE, first);
+    ANSWERED(NONE, second);
+    ANSWERED(LIMIT_EXCEEDED, too_many);
+    assert_contains(too_many->reply->detail, "over 160000 fields");
+    ANSWERED(NONE, third);
+    assert_int_equal(DO(get_room)->room->n_obstacles, 1800);
+    assert_replays();
+}
+
 TEST(one_on_a_part_is_told_again_where_the_part_goes) {
     peer *player = open_room("part", "harbour");
     DO(change_obstacles,
@@ -204,6 +232,7 @@ int main(void) {
         cmocka_unit_test(every_field_reaches_players_newcomers_and_the_listing),
         cmocka_unit_test(a_refusal_names_the_obstacle_and_the_cause),
         cmocka_unit_test(a_request_after_a_large_batch_sees_all_of_it),
+        cmocka_unit_test(large_batches_wait_their_turn_and_one_of_too_many_fields_is_refused),
         cmocka_unit_test(one_on_a_part_is_told_again_where_the_part_goes),
         // Last: once the clock has skipped, the journal's thread sleeps for as long.
         cmocka_unit_test(a_wall_blocks_a_runner_until_its_lifetime_ends),

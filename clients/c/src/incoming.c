@@ -124,6 +124,7 @@ bool caller_take_frame(void *context, wire_bytes frame) {
     navgate_connection *connection = context;
     decode_arena arena;
     arena.limit = DECODED_LIMIT;
+    arena.field_limit = 0;
     arena.spill = NULL;
     ProtobufCMessage *message;
     problem why;

@@ -206,7 +206,7 @@ static void raise_boxes(void) {
 }
 
 static void raise_stars(void) {
-    raise_obstacles(3500, NAV_SHAPE_POINT_LIMIT);
+    raise_obstacles(1500, NAV_SHAPE_POINT_LIMIT);
 }
 
 static void resume_in_a_loop(void) {
@@ -421,10 +421,7 @@ static const struct trial {
      raise_boxes,
      {.view_radius = RADIUS_MM},
      1},
-    {"The same with a megabyte of obstacles of 32 points",
-     raise_stars,
-     {.view_radius = RADIUS_MM},
-     1},
+    {"The same with 1,500 obstacles of 32 points", raise_stars, {.view_radius = RADIUS_MM}, 1},
     {"One player resuming in a loop among 20,000 agents", resume_in_a_loop, {0}, 1},
     {"A far platform placed 10 times a second, and 2,000 followers", far_platform, {0}, 1},
     {"20,000 requests behind a placement", requests_behind_a_placement, {0}, 1},
