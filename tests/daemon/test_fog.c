@@ -43,9 +43,7 @@ TEST(a_ward_sees_for_its_team_until_a_wall_is_raised_and_the_match_replays) {
 
     peer_close(player);
     peer_close(match.battle);
-    const char *journal = keep_until_exit(
-        memory_format("%s", cJSON_GetStringValue(cJSON_GetObjectItem(
-                                navgated_await_log(server, "journal_started"), "file"))));
+    const char *journal = navgated_await_journal(server);
     navgated_stop(server);
     assert_status(NAVGATE("replay", journal), 0);
 }

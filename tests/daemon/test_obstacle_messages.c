@@ -24,8 +24,7 @@ static peer *open_room(const char *room, const char *map) {
 static void assert_replays(void) {
     DO(close_room);
     await_metric(server, "navgate_obstacles", 0, 0);
-    const char *journal = cJSON_GetStringValue(
-        cJSON_GetObjectItem(navgated_await_log(server, "journal_started"), "file"));
+    const char *journal = navgated_await_journal(server);
     for (uint64_t start = test_clock_ms(); strstr(NAVGATE("replay", journal).out, "Cut short");) {
         require(test_clock_ms() - start < PATIENCE_MS);
         test_sleep_ms(20);

@@ -70,9 +70,7 @@ TEST(a_match_of_orders_plays_and_replays) {
     a_random_point_is_a_short_walk_away();
     peer_close(player);
     peer_close(match.battle);
-    const char *journal = keep_until_exit(
-        memory_format("%s", cJSON_GetStringValue(cJSON_GetObjectItem(
-                                navgated_await_log(server, "journal_started"), "file"))));
+    const char *journal = navgated_await_journal(server);
     navgated_stop(server);
     program_run run = NAVGATE("replay", journal, "--agent", "1");
     assert_status(run, 0);

@@ -51,13 +51,30 @@ TEST(a_pack_from_one_spot_surrounds_a_hero_and_replays) {
     await_metric(server, "navgate_crowd_passes_total", 0, 0);
     peer_close(player);
     peer_close(match.battle);
-    const char *journal = keep_until_exit(
-        memory_format("%s", cJSON_GetStringValue(cJSON_GetObjectItem(
-                                navgated_await_log(server, "journal_started"), "file"))));
+    const char *journal = navgated_await_journal(server);
     navgated_stop(server);
     program_run run = NAVGATE("replay", journal);
     assert_status(run, 0);
     assert_contains(run.out, "verdicts are the same");
+}
+
+TEST(a_body_that_walks_through_another_as_a_last_resort_is_counted) {
+    scratch_file("tunnel.obj", "v 0 0 0\nv 0 0 0.2\nv 40 0 0.2\nv 40 0 0\nf 1 2 3 4\n");
+    server = navgated_start_with_fake_clock(
+        "'maps': {'tunnel': 'tunnel.obj'}, 'profiles': {'default': {'radius': 0.4}}");
+    match.battle = peer_control(server);
+    match.room = "tunnel";
+    DO(create_room, .map = "tunnel");
+    SPAWN(1, 0, M(20, 0, 0.1), 4000, .condition = NAVGATE_CONDITION(ROOTED));
+    SPAWN(2, 0, M(10, 0, 0.1), 4000);
+    ORDER_MOVE(2, AS(NAV_MOVE), .target = M(30, 0, 0.1));
+    for (int second = 0; second < 100 && DO(get_agent, .agent_id = 2)->agent->position->x < 30000;
+         second++)
+        navgated_skip_ms(server, 1000);
+    assert_at(DO(get_agent, .agent_id = 2)->agent->position, M(30, 0, 0.1));
+    await_metric(server, "navgate_crowd_passes_total", 1, 1);
+    peer_close(match.battle);
+    navgated_stop(server);
 }
 
 static int set_up(void **state) {
@@ -72,6 +89,7 @@ static int set_up(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_pack_from_one_spot_surrounds_a_hero_and_replays, set_up),
+        cmocka_unit_test(a_body_that_walks_through_another_as_a_last_resort_is_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,8 +24,7 @@ static peer *open_ferry(const char *room, peer **onlooker) {
 static void assert_replays(const char *expected) {
     DO(close_room);
     navgated_stop(server);
-    const char *journal = cJSON_GetStringValue(
-        cJSON_GetObjectItem(navgated_await_log(server, "journal_started"), "file"));
+    const char *journal = navgated_await_journal(server);
     program_run run = NAVGATE("replay", journal, "--agent", "1");
     assert_status(run, 0);
     assert_contains(run.out, expected);

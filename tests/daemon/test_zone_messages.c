@@ -25,8 +25,7 @@ TEST(a_slow_reaches_the_owner_and_its_crossings_the_battle_server) {
     DO(close_room);
     await_metric(match.daemon, "navgate_zones", 0, 0);
 
-    const char *journal = cJSON_GetStringValue(
-        cJSON_GetObjectItem(navgated_await_log(match.daemon, "journal_started"), "file"));
+    const char *journal = navgated_await_journal(match.daemon);
     for (uint64_t start = test_clock_ms(); strstr(NAVGATE("replay", journal).out, "Cut short");
          test_sleep_ms(20))
         require(test_clock_ms() - start < PATIENCE_MS);

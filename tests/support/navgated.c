@@ -315,3 +315,9 @@ navgated *navgated_succeed(const navgated *daemon) {
     spawn_in_place_of(daemon, next);
     return next;
 }
+
+const char *navgated_await_journal(navgated *daemon) {
+    const cJSON *line = navgated_await_log(daemon, "journal_started");
+    return keep_until_exit(
+        memory_format("%s", cJSON_GetStringValue(cJSON_GetObjectItem(line, "file"))));
+}

@@ -49,6 +49,8 @@ void navgated_skip_ms(const navgated *daemon, uint64_t duration);
 const char *navgated_log(const navgated *daemon);
 // The next log line with this `event`, after those that earlier calls passed.
 const cJSON *navgated_await_log(navgated *daemon, const char *event);
+// The file of the next journal that its log says has started. It lasts until the program exits.
+const char *navgated_await_journal(navgated *daemon);
 
 int navgated_await_exit(navgated *daemon);
 // SIGTERM, then requires exit status 0, so that a sanitizer's report fails the test.

@@ -4,7 +4,9 @@
 #include <DetourNavMeshBuilder.h>
 
 #include <array>
+#include <chrono>
 #include <ctime>
+#include <thread>
 #include <vector>
 
 #include "support/stock_detour.h"
@@ -167,7 +169,9 @@ double detour_patrol(const crowd_scene *scene, const char *path) {
     add_walkers(self);
     std::vector<walker> legs(scene->walkers, scene->walkers + scene->count);
     const std::clock_t began = std::clock();
+    const auto started = std::chrono::steady_clock::now();
     for (uint64_t time = 0; time < scene->time_limit; time = self.ticks * 1000ULL / 30) {
+        std::this_thread::sleep_until(started + std::chrono::milliseconds(time));
         for (uint32_t i = 0; i < scene->count; i++) {
             vec3 position;
             locate(&self, i, &position);
