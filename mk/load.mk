@@ -8,7 +8,7 @@ SEED ?= 1
 RELAY := $(BUILD)/bench/relay
 LOAD_BENCHES := $(addprefix $(BUILD)/bench/,cost capacity restart soak)
 LOAD_RIG := tools/bench/load/rig.c tools/navgate/terminal.c \
-	$(addprefix tools/navgate/load/,bot.c field.c latency.c swarm.c)
+	$(addprefix tools/navgate/load/,bot.c field.c latency.c swarm.c websocket_tunnel.c)
 
 .PHONY: bench bench-cost bench-capacity bench-restart soak soak-restarts load-programs
 
@@ -19,7 +19,7 @@ load-programs: setup
 	@$(MAKE) -j$(JOBS) $(LOAD_BENCHES) $(RELAY) $(BUILD)/bin/navgated
 
 bench-cost bench-capacity bench-restart: bench-%: load-programs
-	@echo "On $(LOAD_MAP):" && NAVGATE_BIN=$(BUILD)/bin $(BUILD)/bench/$* $(LOAD_MAP)
+	@echo "On $(LOAD_MAP):" && NAVGATE_BIN=$(BUILD)/bin $(BUILD)/bench/$* $(LOAD_MAP) $(ONLY)
 
 soak: load-programs
 	@echo "On $(LOAD_MAP):" && NAVGATE_BIN=$(BUILD)/bin $(BUILD)/bench/soak $(LOAD_MAP) $(SOAK_MINUTES)

@@ -210,6 +210,7 @@ void navgated_await_ready(navgated *daemon) {
     const cJSON *ready = navgated_await_log(daemon, "ready");
     daemon->clients = text_at(ready, "clients");
     daemon->control = text_at(ready, "control");
+    daemon->websocket = text_at(ready, "websocket");
     daemon->admin = text_at(ready, "admin");
 }
 
@@ -301,6 +302,8 @@ static void spawn_in_place_of(const navgated *daemon, navgated *next) {
     cJSON_ReplaceItemInObject(listen, "clients", cJSON_CreateString(daemon->clients));
     cJSON_ReplaceItemInObject(listen, "control", cJSON_CreateString(daemon->control));
     cJSON_ReplaceItemInObject(listen, "admin", cJSON_CreateString(daemon->admin));
+    if (*daemon->websocket)
+        cJSON_ReplaceItemInObject(listen, "websocket", cJSON_CreateString(daemon->websocket));
     write_config(next, config);
     navgated_spawn(next, NULL);
 }

@@ -17,6 +17,7 @@ enum {
 typedef struct navgated {
     pid_t pid;                             // 0 once it has exited.
     const char *clients, *control, *admin; // HOST:PORT, from its ready line.
+    const char *websocket;                 // The same, or "".
     const char *config_path, *secret_path, *log_path;
     const char *ca_file; // Set it to make peers use TLS.
     int status;          // Once it has exited: the exit status, or 128 plus the signal.

@@ -102,6 +102,7 @@ static int play_as(const invocation *call, swarm_plan *plan, swarm_pace pace) {
     if (status == EXIT_SUCCESS) {
         plan->control = as.options;
         plan->game = as.game;
+        plan->websocket = as.websocket;
         plan->secret = as.secret;
         status = play(call, plan, pace);
     }
@@ -153,6 +154,7 @@ static const command load = {
             {"profile", "NAME", "The agents' profile (default)", 0},
             {"seed", "NUMBER", "For the bots' choices (1)", 0},
             {"clients", "HOST:PORT", "The client port (the control host's 7400)", 0},
+            {"websocket", "URL", "Play over a WebSocket instead, at ws://... or wss://...", 0},
             LOGIN_OPTIONS,
             {0},
         },

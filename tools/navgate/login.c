@@ -55,7 +55,27 @@ static int read_with(const invocation *call, const config *settings, login *out)
     return read_tls(call, settings, PORT_CONTROL, &out->options);
 }
 
+// The URL says whether there is TLS, which may end at a proxy.
+static int read_websocket(const invocation *call, const config *settings, login *out) {
+    problem why;
+    out->websocket = NEW(websocket_url, 1);
+    if (!websocket_url_read(option_text(call, "websocket"), out->websocket, &why))
+        return command_misuse(call, "--websocket: %s", why.text);
+    out->game = (navgate_options){out->websocket->address, .timeout_ms = out->options.timeout_ms,
+                                  .server_name = option_text(call, "server-name")};
+    if (!out->websocket->uses_tls)
+        return EXIT_SUCCESS;
+    const char *ca_file = option_text(call, "ca-file");
+    if (!ca_file && !option_text(call, "tls") && settings)
+        ca_file = settings->certificate_file;
+    navgate_error error;
+    out->game.tls = navgate_tls_new(ca_file, &error);
+    return out->game.tls ? EXIT_SUCCESS : command_fail(call, "%s", error.text);
+}
+
 static int read_game(const invocation *call, const config *settings, login *out) {
+    if (option_text(call, "websocket"))
+        return read_websocket(call, settings, out);
     const char *given = option_text(call, "clients"), *colon = strrchr(out->address, ':');
     if (given)
         out->game_address = memory_format("%s", given);
@@ -92,5 +112,6 @@ void login_free(login *self) {
     navgate_tls_free(self->game.tls);
     free(self->address);
     free(self->game_address);
+    free(self->websocket);
     free(self->secret);
 }

@@ -5,6 +5,7 @@
 #include <navgate/client.h>
 
 #include "navgate/command.h"
+#include "navgate/load/websocket_tunnel.h"
 
 // Rows for the command's option table.
 // clang-format off
@@ -21,6 +22,7 @@
 typedef struct login {
     // With no callbacks yet. `game` is for the client port, which a "clients" option may name.
     navgate_options options, game;
+    websocket_url *websocket; // If a "websocket" option is given, `game` leads there instead.
     char *address, *game_address, *secret;
 } login;
 

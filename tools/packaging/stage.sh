@@ -34,7 +34,7 @@ rm -rf "$stage"
 mkdir -p "$stage"/{bin,share/navgate,share/man/man1,share/doc/navgate}
 install "$build/bin/navgate" "$build/bin/navgated" "$stage/bin"
 cp -r --no-preserve=mode clients navdata proto "$stage/share/navgate"
-install -D -m 644 -t "$stage/share/navgate/config" config/*.json config/*.y*ml
+install -D -m 644 -t "$stage/share/navgate/config" config/*.conf config/*.json config/*.y*ml
 cp -r --no-preserve=mode README.md CHANGELOG.md docs docker "$stage/share/doc/navgate"
 # The manual links to these as they stand in the source tree.
 ln -s ../../navgate/{clients,config,navdata,proto} "$stage/share/doc/navgate"

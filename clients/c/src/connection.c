@@ -44,6 +44,13 @@ navgate_connection *navgate_connect_game(const navgate_options *options, Protobu
     return open_with(options, &hello->base, true, error);
 }
 
+void connection_use_tunnel(navgate_connection *connection, tunnel *through) {
+    uplink *link = &connection->link;
+    link->unwrapped = *uplink_plain_queue(link);
+    *uplink_plain_queue(link) = (byte_array){0};
+    link->tunnel = through;
+}
+
 void caller_log_in(navgate_connection *connection) {
     connection->logged_in = true;
     connection->due = connection->is_game ? monotonic_ms() + connection->options.ping_ms : NEVER;

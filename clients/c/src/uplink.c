@@ -136,7 +136,10 @@ void uplink_shut(uplink *link) {
         shutdown(link->fd, SHUT_RDWR);
     stop_dialling(link);
     tls_stream_free(link->tls);
+    if (link->tunnel)
+        link->tunnel->free(link->tunnel);
     frame_reader_free(&link->reader);
+    array_free(&link->unwrapped);
     array_free(&link->unsealed);
     drop_outgoing(link);
     *link = (uplink){.fd = link->fd};
@@ -149,12 +152,24 @@ void uplink_close(uplink *link) {
 
 bool uplink_wants_to_write(const uplink *link) {
     return !link->connected || link->outgoing.count > 0 ||
+           (link->unwrapped.count > 0 && link->tunnel->is_open) ||
            (link->unsealed.count > 0 && tls_is_established(link->tls));
+}
+
+static void pass_through_tunnel(uplink *link) {
+    byte_array *frames = &link->unwrapped;
+    bool is_open = link->tunnel->is_open;
+    link->tunnel->wrap(link->tunnel, (wire_bytes){frames->items, is_open ? frames->count : 0},
+                       uplink_plain_queue(link));
+    if (is_open)
+        array_free(frames);
 }
 
 void uplink_flush(uplink *link) {
     if (!link->connected)
         return;
+    if (link->tunnel)
+        pass_through_tunnel(link);
     byte_array *out = &link->outgoing, *unsealed = &link->unsealed;
     if (unsealed->count > 0 && tls_is_established(link->tls)) {
         if (!tls_write(link->tls, (wire_bytes){unsealed->items, unsealed->count}, out))
@@ -198,6 +213,18 @@ static bool deliver_frames(delivery *to, wire_bytes input) {
     return true;
 }
 
+static bool deliver_plain(delivery *to, wire_bytes input) {
+    tunnel *through = to->link->tunnel;
+    if (!through)
+        return deliver_frames(to, input);
+    wire_bytes frames;
+    do {
+        if (!through->unwrap(through, &input, &frames, to->error) || !deliver_frames(to, frames))
+            return false;
+    } while (frames.size && !to->stopped);
+    return true;
+}
+
 static bool peer_closed(const delivery *to) {
     return FAILURE(to->error, NAVGATE_DISCONNECTED, "the daemon closed the connection%s",
                    frame_is_unfinished(&to->link->reader) ? " in the middle of a frame" : "");
@@ -206,7 +233,7 @@ static bool peer_closed(const delivery *to) {
 static bool deliver(delivery *to, wire_bytes input) {
     uplink *link = to->link;
     if (!link->tls)
-        return deliver_frames(to, input);
+        return deliver_plain(to, input);
     while (!to->stopped) {
         uint8_t buffer[TLS_RECORD_SIZE];
         wire_bytes plain;
@@ -218,7 +245,7 @@ static bool deliver(delivery *to, wire_bytes input) {
             return peer_closed(to);
         if (status == TLS_FAILED)
             return FAILURE(to->error, NAVGATE_TLS_FAILED, "%s", why.text);
-        if (!deliver_frames(to, plain))
+        if (!deliver_plain(to, plain))
             return false;
     }
     return true;

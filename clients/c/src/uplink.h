@@ -4,6 +4,7 @@
 
 #include <navgate/client.h>
 
+#include "tunnel.h"
 #include "wire/frame.h"
 #include "wire/tls.h"
 
@@ -17,7 +18,9 @@ typedef struct uplink {
     bool write_failed; // Reading then finds out why, after any last words from the peer.
     struct dialling *dialling;
     tls_stream *tls;
+    tunnel *tunnel; // Usually NULL.
     frame_reader reader;
+    byte_array unwrapped; // Frames that wait for the tunnel.
     byte_array unsealed; // Frames that wait for TLS.
     byte_array outgoing;
     uint32_t written; // Of `outgoing`.
@@ -29,12 +32,15 @@ bool uplink_open(uplink *link, const navgate_options *options, navgate_error *er
 void uplink_shut(uplink *link);
 void uplink_close(uplink *link);
 
-// Where to append frames.
-static inline byte_array *uplink_queue(uplink *link) {
+static inline byte_array *uplink_plain_queue(uplink *link) {
     return link->tls ? &link->unsealed : &link->outgoing;
 }
+// Where to append frames.
+static inline byte_array *uplink_queue(uplink *link) {
+    return link->tunnel ? &link->unwrapped : uplink_plain_queue(link);
+}
 static inline size_t uplink_unsent(const uplink *link) {
-    return (size_t)link->unsealed.count + link->outgoing.count - link->written;
+    return (size_t)link->unwrapped.count + link->unsealed.count + link->outgoing.count - link->written;
 }
 bool uplink_wants_to_write(const uplink *link);
 void uplink_flush(uplink *link);

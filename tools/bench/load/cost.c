@@ -1,6 +1,7 @@
 // What a move and an idle player cost navgated, beside the relay. Two servers take turns in short
 // slices, so that both meet the same machine.
 #include <stdio.h>
+#include <string.h>
 
 #include "bench/load/rig.h"
 
@@ -37,9 +38,13 @@ static double microseconds_a_move(const rig *on, double seconds) {
 }
 
 // Every bot moves before anything is measured.
+static void fill_by(rig *on, swarm_plan plan) {
+    on->bots = rig_open(plan);
+    microseconds_a_move(on, 0.5 + (double)plan.rooms * RIG_ROOM_SIZE / RATE);
+}
+
 static void fill(rig *on, uint32_t rooms) {
-    on->bots = rig_open(rig_plan(on->server, field, rooms));
-    microseconds_a_move(on, 0.5 + (double)rooms * RIG_ROOM_SIZE / RATE);
+    fill_by(on, rig_plan(on->server, field, rooms));
 }
 
 static comparison compare(const rig pair[2]) {
@@ -79,7 +84,25 @@ static void bench_journals(void) {
            cost.microseconds[1], cost.microseconds[0], cost.ratio);
 }
 
-static void bench_checkpoints(const char *where, uint32_t rooms) {
+static void bench_websocket(void) {
+    rig pair[] = {rig_start(DAEMON, field, ""),
+                  rig_start(DAEMON, field, ", 'listen': {'websocket': '127.0.0.1:0'}")};
+    static websocket_url url = {.target = "/"};
+    snprintf(url.address, sizeof url.address, "%s", pair[1].server->websocket);
+    swarm_plan plan = rig_plan(pair[1].server, field, FEW_ROOMS);
+    plan.game.address = url.address;
+    plan.websocket = &url;
+    fill(&pair[0], FEW_ROOMS);
+    fill_by(&pair[1], plan);
+    comparison cost = compare(pair);
+    rig_stop(&pair[0]);
+    rig_stop(&pair[1]);
+    printf("| The same over WebSocket, against TCP | | %.1f / %.1f us |", cost.microseconds[1],
+           cost.microseconds[0]);
+    print_verdict(cost.ratio, "x", 1.15, 0);
+}
+
+static void compare_checkpoints(const char *where, uint32_t rooms) {
     rig pair[] = {rig_start(DAEMON, field, ""),
                   rig_start(DAEMON, field, ", 'state_directory': 'state'")};
     fill(&pair[0], rooms);
@@ -90,6 +113,11 @@ static void bench_checkpoints(const char *where, uint32_t rooms) {
     printf("| With `state_directory` in %s, against without | | %.1f / %.1f us |", where,
            cost.microseconds[1], cost.microseconds[0]);
     print_verdict(cost.ratio, "x", 1.05, 0);
+}
+
+static void bench_checkpoints(void) {
+    compare_checkpoints("30 rooms", FEW_ROOMS);
+    compare_checkpoints("1,000 rooms", MANY_ROOMS);
 }
 
 typedef struct crowd {
@@ -122,18 +150,21 @@ static void bench_crowd(void) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) {
-        fputs("Usage: cost MAP\n", stderr);
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } parts[] = {{"move", bench_move}, {"journals", bench_journals}, {"websocket", bench_websocket},
+                 {"checkpoints", bench_checkpoints}, {"crowd", bench_crowd}};
+    if (argc != 2 && argc != 3) {
+        fputs("Usage: cost MAP [move|journals|websocket|checkpoints|crowd]\n", stderr);
         return 2;
     }
     field = rig_field(argv[1]);
     puts("| Figure | Relay | navgated | Result | Must | Aim | Meets "
          "|\n|---|---|---|---|---|---|---|");
-    bench_move();
-    bench_journals();
-    bench_checkpoints("30 rooms", FEW_ROOMS);
-    bench_checkpoints("500 rooms", MANY_ROOMS / 2);
-    bench_crowd();
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (argc == 2 || strcmp(argv[2], parts[i].name) == 0)
+            parts[i].run();
     printf("\nnavgated committed %llu moves, corrected %llu of them and refused %llu.\n",
            (unsigned long long)moved, (unsigned long long)corrected, (unsigned long long)refused);
     return EXIT_SUCCESS;

@@ -122,6 +122,8 @@ static void connect_bot(seat *at, ProtobufCBinaryData ticket) {
     navgate_error error;
     navgate_connection *game =
         navgate_connect_game(&options, ticket, map_version(plan->field->map), &error);
+    if (game && plan->websocket)
+        connection_use_tunnel(game, websocket_tunnel_new(plan->websocket));
     navgate_close(at->bot.game);
     at->bot.game = game;
     at->watched_fd = -1;

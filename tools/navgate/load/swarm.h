@@ -7,10 +7,12 @@
 
 #include "navgate/load/field.h"
 #include "navgate/load/tally.h"
+#include "navgate/load/websocket_tunnel.h"
 
 // What it points to is borrowed for the swarm's life.
 typedef struct swarm_plan {
     navgate_options control, game; // With no callbacks.
+    const websocket_url *websocket; // Of `game`, or NULL for the client port.
     const char *secret;
     const bot_field *field;
     const char *profile; // NULL: the default one.
