@@ -15,6 +15,7 @@ typedef enum daemon_phase {
     PHASE_WAITING, // For the state folder's lock.
     PHASE_SERVING,
     PHASE_DRAINING,
+    PHASE_FINISHING, // The requests that it has read, before it saves its rooms.
     PHASE_STOPPING,
 } daemon_phase;
 

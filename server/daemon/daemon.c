@@ -34,7 +34,8 @@ typedef struct server {
     uv_signal_t signals[COUNT_OF(handled_signals)];
     schedule schedule;
     uint64_t timer_due;
-    deadline heartbeat, drain_end, takeover_retry;
+    deadline heartbeat, drain_end, takeover_retry, handover_retry;
+    uint64_t handover_due; // When it stops waiting for rooms to finish their requests.
 
     daemon_status status;
     int exit_status;
@@ -164,6 +165,10 @@ static void finish_reload(server *self) {
                     ok ? "" : why.text);
 }
 
+static void gather_players(void *context) {
+    network_gather(((server *)context)->network);
+}
+
 static void open_host(server *self) {
     takeover found = self->folder ? takeover_of(self->folder)
                                   : (takeover){.record.clock_offset = least_clock_offset()};
@@ -171,25 +176,28 @@ static void open_host(server *self) {
         &self->schedule, &self->status.counts, self->status.journals,    self, run_job,
         ask_reload,      run_import,           found.record.clock_offset};
     self->host = host_new(&setup, self->resources.catalog, &self->resources.secret);
-    if (!self->folder)
-        return;
-    woken(&self->loop);
-    found.record.boot_id = host_restore_rooms(self->host, self->folder, &found.restart);
-    self->writer = writer_start(self->folder, &found.record, wake_loop, &self->state_written);
-    host_keep_rooms(self->host, self->writer);
-}
-
-static void begin_serving(server *self) {
-    const catalog *maps = self->resources.catalog;
-    self->workers = workers_start(maps->config->workers, wake_loop, &self->jobs_finished);
-    open_host(self);
     network_setup ports = {
         &self->loop,
         self->host,
         &self->schedule,
         &self->status.counts,
         {self->sockets[PORT_CLIENTS], self->sockets[PORT_CONTROL], self->sockets[PORT_WEBSOCKET]}};
-    self->network = network_new(&ports, maps->config, self->resources.tls);
+    self->network = network_new(&ports, self->resources.catalog->config, self->resources.tls);
+    if (!self->folder)
+        return;
+    woken(&self->loop);
+    found.record.boot_id =
+        host_restore_rooms(self->host, self->folder, &found.restart, gather_players);
+    self->writer = writer_start(self->folder, &found.record, wake_loop, &self->state_written);
+    host_keep_rooms(self->host, self->writer);
+    if (host_room_count(self->host))
+        network_expect_rush(woken(&self->loop)->network);
+}
+
+static void begin_serving(server *self) {
+    const catalog *maps = self->resources.catalog;
+    self->workers = workers_start(maps->config->workers, wake_loop, &self->jobs_finished);
+    open_host(self);
     self->status.phase = PHASE_SERVING;
     for (uint32_t i = 0; i < maps->config->maps.count; i++)
         LOG(LEVEL_INFO, "map_loaded", log_text("map", map_name(maps->maps[i])),
@@ -300,6 +308,7 @@ static void hand_over(server *self) {
     uint64_t stopped_at = unix_time_ms();
     uint32_t rooms = host_room_count(self->host);
     self->status.phase = PHASE_STOPPING;
+    deadline_set(&self->schedule, &self->handover_retry, DEADLINE_NEVER);
     bool has_saved_all = host_save_rooms(self->host);
     host_send_players_on(self->host);
     network_stop(self->network, REASON_NONE, NULL);
@@ -316,10 +325,23 @@ static void hand_over(server *self) {
     array_free(&self->next_requests);
 }
 
+// Players play on meanwhile.
+static void try_handing_over(deadline *due) {
+    server *self = OWNER_OF(due, server, handover_retry);
+    if (host_finish_requests(self->host) || self->schedule.now >= self->handover_due)
+        hand_over(self);
+    else
+        deadline_set(&self->schedule, due, self->schedule.now + TAKEOVER_RETRY_MS);
+}
+
 static void on_signal(uv_signal_t *handle, int number) {
     server *self = woken(handle->loop);
     if (number == SIGHUP) {
         self->wants_reload = true;
+    } else if (self->writer && self->status.phase == PHASE_SERVING) {
+        self->status.phase = PHASE_FINISHING;
+        self->handover_due = self->schedule.now + self->resources.catalog->config->drain_ms;
+        try_handing_over(&self->handover_retry);
     } else if (self->writer) {
         hand_over(self);
     } else if (self->status.phase == PHASE_SERVING) {
@@ -386,6 +408,7 @@ static bool open_loop(server *self, problem *why) {
     }
     self->drain_end.on_due = on_drain_end;
     self->takeover_retry.on_due = try_taking_over;
+    self->handover_retry.on_due = try_handing_over;
     self->heartbeat.on_due = on_heartbeat;
     on_heartbeat(&self->heartbeat);
     return true;
@@ -469,6 +492,8 @@ int daemon_run(const char *config_path) {
     signal(SIGXFSZ, SIG_IGN);
     descriptors_allow_all();
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
+    // Or the small blocks of a large room that has closed are merged all at once, some time later.
+    mallopt(M_MXFAST, 0);
     self.status.started_at = (uint64_t)time(NULL);
     if (!open_loop(&self, &why)) {
         fail_to_start(&self, &why);

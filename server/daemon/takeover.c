@@ -25,6 +25,7 @@ takeover takeover_of(const state_folder *folder) {
     host_restart restart = {
         .boot_id = last.boot_id,
         .has_crashed = !last.stopped_at,
+        .has_lost_power = !last.stopped_at && !is_same_run,
         // If the machine went down too, it lost what it had not yet put on the disk.
         .was_behind = last.is_behind || !is_same_run,
         .pause = now - SMALLER(last.stopped_at, now),

@@ -82,16 +82,22 @@ void host_close_rooms(host *self, reason_code reason, const char *detail);
 typedef struct host_restart {
     uint64_t boot_id; // 0 if it is not known.
     bool has_crashed;
-    bool was_behind; // If so, more than the usual may be lost.
-    uint64_t pause;  // Milliseconds since it stopped, unless it crashed.
+    bool has_lost_power; // If so, the machine may have gone down with it.
+    bool was_behind;     // If so, more than the usual may be lost.
+    uint64_t pause;      // Milliseconds since it stopped, unless it crashed.
 } host_restart;
 
-// Before any peer. It blocks. A file that is refused is logged and left. Gives the boot_id.
-uint64_t host_restore_rooms(host *self, const state_folder *folder, const host_restart *restart);
+// Before any peer. It blocks, but calls `meanwhile`, unless that is NULL, between rooms. A file
+// that is refused is logged and left. Gives the boot_id.
+uint64_t host_restore_rooms(host *self, const state_folder *folder, const host_restart *restart,
+                            void (*meanwhile)(void *context));
 // From now on rooms are saved. The writer is borrowed until host_save_rooms.
 void host_keep_rooms(host *self, state_writer *writer);
 // When the writer has news.
 void host_hear_writer(host *self);
+// Reads no more requests. Whether every room has acted on those that it was given: a snapshot holds
+// none that waits, and no change of ground that is at a worker.
+bool host_finish_requests(host *self);
 // The last checkpoints, of which the caller must await the writes before it flushes any peer. False
 // if a room could not be saved, or has yet to be mended after a crash.
 bool host_save_rooms(host *self);

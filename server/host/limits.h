@@ -29,6 +29,9 @@
 // When the unauthenticated are too many, an address with this many loses its own oldest.
 #define STRANGERS_PER_ADDRESS 16
 
+// After a restart, for so long players wait their turn instead.
+#define RUSH_MS 10000
+
 // Of the limit on open files, what connections leave free, and what clients leave besides.
 #define DESCRIPTORS_KEPT 48
 #define DESCRIPTORS_KEPT_FOR_CONTROL 16

@@ -92,7 +92,7 @@ static bool waits_for_room(const host_peer *peer) {
                (peer->awaits_welcome || peer->player->waiting_inputs > PLAYER_WAITING_LIMIT);
     const hosted_room *hosted =
         peer->blocked_by ? id_map_get(&peer->host->rooms, peer->blocked_by) : NULL;
-    return peer->awaits_import ||
+    return peer->awaits_import || peer->host->takes_no_requests ||
            (peer->awaits_write &&
             host_now(peer->host) > peer->awaits_write_since + WRITE_HOLD_MS) ||
            peer->waiting_listings >= LISTINGS_WAITING_LIMIT ||
@@ -205,6 +205,14 @@ void host_answer(host_peer *peer, wire_bytes reply) {
     host_send(peer, reply);
     if (--peer->unanswered == 0 && peer->has_said_all)
         host_end(peer, REASON_NONE, NULL);
+}
+
+void host_answer_in_parts(host_peer *peer, wire_bytes head, byte_array *rest) {
+    if (peer->state != PEER_ENDED) {
+        queue_frame(peer, head);
+        bytes_move(&peer->out, rest);
+    }
+    host_answer(peer, (wire_bytes){0});
 }
 
 static uint32_t frame_limit(const host_peer *peer) {

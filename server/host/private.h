@@ -32,7 +32,7 @@ typedef struct hosted_room {
     uint64_t time, step_due;          // Of its last step, and when that was due.
     uint64_t share_time, share_limit; // In that millisecond, its work may come to this.
     uint64_t stall_seen;
-    bool is_in_step, is_behind, is_late;
+    bool is_in_step, is_step_a_request, is_behind, is_late;
     TAILQ_ENTRY(hosted_room) in_backlog;
     write_queue writes;
     bool is_closing, has_closed;
@@ -98,7 +98,7 @@ struct host {
     control_secret secret;
     uint64_t boot_id, last_serial;
     uint32_t lost_time;
-    bool is_draining;
+    bool is_draining, takes_no_requests;
     host_saving saving;
     decode_arena arena, inbox_arena;
 };
@@ -118,6 +118,8 @@ reason_code host_refuses_room(const host *self, const char *name, problem *why);
 void host_send(host_peer *peer, wire_bytes frame);
 // Sends the one Reply to a request of a known control connection.
 void host_answer(host_peer *peer, wire_bytes reply);
+// The same for one in two parts. It may swap buffers with `rest`, as bytes_move does.
+void host_answer_in_parts(host_peer *peer, wire_bytes head, byte_array *rest);
 // As host_end, but the last frame answers that request.
 void host_end_request(host_peer *peer, uint64_t request_id, reason_code reason, const char *detail);
 // With a Goodbye that says MOVED, and where to.

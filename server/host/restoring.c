@@ -192,7 +192,10 @@ static bool restore_file(host *self, const room_file *file, const host_restart *
     if (!file_read(file->path, ROOM_FILE_LIMIT, &bytes, why))
         return false;
     hosted_room *hosted = NULL;
-    if (records_read((wire_bytes){bytes.data, bytes.size}, RECORD_CHECKPOINT, &records, why) &&
+    wire_bytes sound = {bytes.data, bytes.size};
+    if (restart->has_lost_power)
+        sound.size = records_sound_size(sound);
+    if (records_read(sound, RECORD_CHECKPOINT, &records, why) &&
         (records.whole_size == bytes.size ||
          drop_torn_tail(file->path, records.whole_size, restart->has_crashed, why)))
         hosted = restore_records(self, file->room_name, &records, restart, oldest, why);
@@ -205,7 +208,8 @@ static bool restore_file(host *self, const room_file *file, const host_restart *
     return hosted;
 }
 
-uint64_t host_restore_rooms(host *self, const state_folder *folder, const host_restart *restart) {
+uint64_t host_restore_rooms(host *self, const state_folder *folder, const host_restart *restart,
+                            void (*meanwhile)(void *context)) {
     uint64_t oldest = 0, began = monotonic_ms();
     room_files files = folder_list_rooms(folder);
     for (uint32_t i = 0; i < files.count; i++) {
@@ -217,6 +221,8 @@ uint64_t host_restore_rooms(host *self, const state_folder *folder, const host_r
         }
         free(files.items[i].room_name);
         free(files.items[i].path);
+        if (meanwhile)
+            meanwhile(self->setup.context);
     }
     array_free(&files);
     if (!self->rooms.count)

@@ -80,10 +80,12 @@ static void hear_reply(hosted_room *hosted, const room_reply *reply, wire_bytes 
         frame =
             encode_ticket(&self->encoder, reply->tag.id, (wire_bytes){ticket.bytes, TICKET_SIZE});
     } else if (reply->body == REPLY_ROOM) {
-        frame =
-            encode_listing(&self->encoder, reply,
-                           (wire_bytes){hosted->listing_pages.items, hosted->listing_pages.count});
-        array_free(&hosted->listing_pages);
+        byte_array *pages = &hosted->listing_pages;
+        if (sender)
+            host_answer_in_parts(sender, encode_listing(&self->encoder, reply, pages->count),
+                                 pages);
+        array_free(pages);
+        return;
     } else if (reply->request == INPUT_REMOVE_PLAYER) {
         hosted_remove(hosted, reply->player_id);
     }

@@ -33,6 +33,7 @@ static void begin_step(hosted_room *hosted, uint64_t time, const decoded_input *
     hosted->time = LARGER(time, hosted->time);
     hosted->step_due = SMALLER(due, hosted->time);
     hosted->is_in_step = true;
+    hosted->is_step_a_request = input->input.tag.connection;
     hosted->has_closed = input->input.kind == INPUT_CLOSE;
     uint64_t wall_clock = now - hosted->step_due >= LATE_MS ? now : 0;
     journal_begin_step(hosted->journal, hosted->room, hosted->time, wall_clock, input);
@@ -51,7 +52,7 @@ static void begin_save(hosted_room *hosted) {
 }
 
 static void end_step(hosted_room *hosted) {
-    hosted->is_in_step = false;
+    hosted->is_in_step = hosted->is_step_a_request = false;
     if (hosted->saving.is_under_way) {
         saving_finish(hosted);
         if (hosted->export.closer)

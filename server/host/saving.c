@@ -8,7 +8,7 @@
 #define BEAT_MS 50
 #define CHECKPOINTS_PER_MS 16
 // Appending is far cheaper than replacing a file, so that waits until it holds about so many.
-#define CHECKPOINTS_PER_FILE 8
+#define CHECKPOINTS_PER_FILE 16
 #define APPENDED_BYTES_LIMIT (4u << 20)
 #define KEPT_RECORD_BYTES (64u << 10)
 
@@ -94,11 +94,8 @@ void saving_write_checkpoint(hosted_room *hosted, wire_bytes sealed) {
         records_begin(&hosted->host->saving.record);
     records_add(&hosted->host->saving.record, RECORD_CHECKPOINT, sealed);
     metric_add(&hosted->host->setup.metrics->checkpoints, 1);
-    write_room(hosted,
-               appends         ? FILE_APPEND
-               : own->has_file ? FILE_REPLACE
-                               : FILE_CREATE,
-               !own->has_file);
+    file_change anew = own->needs_new_file ? FILE_REPLACE : FILE_RENEW;
+    write_room(hosted, appends ? FILE_APPEND : own->has_file ? anew : FILE_CREATE, !own->has_file);
 }
 
 void saving_begin(hosted_room *hosted) {
@@ -240,6 +237,29 @@ void host_hear_writer(host *self) {
     self->saving.writes_done = news.done;
     self->saving.is_stuck = false;
     release_up_to(self, news.done);
+}
+
+static bool has_request(const inbox *items) {
+    const inbox_item *item = items->first;
+    while (item && !item->tag.connection)
+        item = item->next;
+    return item;
+}
+
+bool host_finish_requests(host *self) {
+    self->takes_no_requests = true;
+    for (uint32_t slot = 0; slot < self->rooms.capacity; slot++) {
+        const hosted_room *hosted = self->rooms.slots[slot].value;
+        if (hosted && ((hosted->is_in_step && hosted->is_step_a_request) || hosted->held.count ||
+                       room_is_placing(hosted->room) || has_request(&hosted->waiting)))
+            return false;
+    }
+    for (uint32_t slot = 0; slot < self->controls.capacity; slot++) {
+        const host_peer *peer = self->controls.slots[slot].value;
+        if (peer && peer->awaits_import)
+            return false;
+    }
+    return true;
 }
 
 // Whether nothing of it is lost.

@@ -32,8 +32,8 @@ wire_bytes encode_moved(encoder *self, const char *address, const char *detail);
 wire_bytes encode_move_event(encoder *self, const char *room_name, const agent_move *move);
 wire_bytes encode_room_closed(encoder *self, const char *room_name);
 wire_bytes encode_reply(encoder *self, const room_reply *reply);
-// The reply to get_room, with all its pages joined.
-wire_bytes encode_listing(encoder *self, const room_reply *reply, wire_bytes pages);
+// The start of the reply to get_room. Its pages, of that size in all, must follow.
+wire_bytes encode_listing(encoder *self, const room_reply *reply, size_t pages_size);
 // A Reply with no body.
 wire_bytes encode_outcome(encoder *self, uint64_t id, reason_code reason, const char *detail);
 wire_bytes encode_authenticated(encoder *self, uint64_t id, uint64_t boot_id, uint64_t now,

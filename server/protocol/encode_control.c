@@ -16,6 +16,9 @@ static wire_bytes finish_event(encoder *self, const char *room_name, Navgate__V1
     return wire_finish(self, &message.base);
 }
 
+#define REPLY_ID_FIELD 1
+#define LISTING_PREFIX_BYTES 32 // Two tags and two varints.
+
 static wire_bytes finish_reply(encoder *self, uint64_t id, Navgate__V1__Reply *reply) {
     Navgate__V1__ControlMessage message = NAVGATE__V1__CONTROL_MESSAGE__INIT;
     reply->id = id;
@@ -207,7 +210,7 @@ wire_bytes encode_reply(encoder *self, const room_reply *reply) {
         SET_BODY(&out, REPLY, ROOM_MAP, room_map, wire_room_map(self, reply->map));
         break;
     case REPLY_ROOM:
-        return encode_listing(self, reply, (wire_bytes){0});
+        return encode_listing(self, reply, 0);
     case REPLY_AGENT:
         wire_attach_agent(self, &out.base, NAVGATE__V1__REPLY__BODY_AGENT, reply->agent);
         break;
@@ -233,11 +236,22 @@ wire_bytes encode_reply(encoder *self, const room_reply *reply) {
     return finish_reply(self, reply->tag.id, &out);
 }
 
-wire_bytes encode_listing(encoder *self, const room_reply *reply, wire_bytes pages) {
-    Navgate__V1__Reply out = NAVGATE__V1__REPLY__INIT;
-    SET_BODY(&out, REPLY, ROOM, room, wire_room(self, &reply->room));
-    wire_attach_pages(self, out.room, pages);
-    return finish_reply(self, reply->tag.id, &out);
+// The room's own fields are packed, and all that encloses them is then written in front.
+wire_bytes encode_listing(encoder *self, const room_reply *reply, size_t pages_size) {
+    const ProtobufCMessage *listing = &wire_room(self, &reply->room)->base;
+    size_t own_size = protobuf_c_message_get_packed_size(listing), rest = own_size + pages_size;
+    uint8_t in_reply[LISTING_PREFIX_BYTES], in_message[LISTING_PREFIX_BYTES];
+    uint8_t *at = put_number(in_reply, REPLY_ID_FIELD, reply->tag.id);
+    size_t reply_part =
+        (size_t)(put_varint(open_field(at, NAVGATE__V1__REPLY__BODY_ROOM) - 1, rest) - in_reply);
+    at = open_field(in_message, NAVGATE__V1__CONTROL_MESSAGE__BODY_REPLY) - 1;
+    size_t message_part = (size_t)(put_varint(at, reply_part + rest) - in_message);
+    array_reserve(&self->frame, (size_t)3 * LISTING_PREFIX_BYTES + own_size);
+    at = put_varint(self->frame.items, message_part + reply_part + rest);
+    at = mempcpy(mempcpy(at, in_message, message_part), in_reply, reply_part);
+    at += protobuf_c_message_pack(listing, at);
+    wire_release_parts(self);
+    return (wire_bytes){self->frame.items, (size_t)(at - self->frame.items)};
 }
 
 wire_bytes encode_outcome(encoder *self, uint64_t id, reason_code reason, const char *detail) {

@@ -112,9 +112,3 @@ wire_bytes encode_listing_page(encoder *self, listing_page page) {
     wire_append_details(self, page);
     return (wire_bytes){self->frame.items, self->frame.count};
 }
-
-void wire_attach_pages(encoder *self, Navgate__V1__Room *listing, wire_bytes pages) {
-    if (pages.size)
-        attach(self, &listing->base, ROOM_AGENTS_FIELD, (uint8_t *)pages.data + 1,
-               pages.data + pages.size);
-}

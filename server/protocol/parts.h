@@ -36,7 +36,6 @@ void wire_attach_move(encoder *self, ProtobufCMessage *message, uint32_t field,
                       const agent_move *move);
 void wire_attach_agent(encoder *self, ProtobufCMessage *message, uint32_t field,
                        const agent_state *agent);
-void wire_attach_pages(encoder *self, Navgate__V1__Room *listing, wire_bytes pages);
 // encode_details.c: appends a page's Room.details to the encoder's frame, and releases the parts.
 void wire_append_details(encoder *self, listing_page page);
 // encode_obstacles.c does the same with an Obstacles, and with the list of those that it sets.

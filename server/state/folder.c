@@ -13,7 +13,6 @@
 
 #include "state/records.h"
 
-#define LOCK_NAME "navgated.lock"
 #define DRAFT_NAME "room.draft"
 #define ROOM_SUFFIX ".room"
 #define ASIDE_SUFFIX ".aside"
@@ -80,7 +79,7 @@ Navgate__V1__DaemonRecord folder_read_daemon(const state_folder *self) {
     return daemon;
 }
 
-static int write_all(int file, wire_bytes bytes, off_t at) {
+int file_write_at(int file, wire_bytes bytes, off_t at) {
     for (size_t done = 0; done < bytes.size;) {
         ssize_t count = pwrite(file, bytes.data + done, bytes.size - done, at + (off_t)done);
         if (count < 0 && errno != EINTR)
@@ -96,7 +95,7 @@ int folder_write_daemon(const state_folder *self, const Navgate__V1__DaemonRecor
     uint8_t message[DAEMON_RECORD_BYTES];
     records_add(&bytes, RECORD_DAEMON,
                 (wire_bytes){message, navgate__v1__daemon_record__pack(daemon, message)});
-    int error = write_all(self->lock, (wire_bytes){bytes.items, bytes.count}, 0);
+    int error = file_write_at(self->lock, (wire_bytes){bytes.items, bytes.count}, 0);
     if (!error && ftruncate(self->lock, bytes.count) != 0)
         error = errno;
     array_free(&bytes);
@@ -139,6 +138,7 @@ static char *name_of_room(const char *file) {
 room_files folder_list_rooms(const state_folder *self) {
     room_files files = {0};
     unlinkat(self->descriptor, DRAFT_NAME, 0);
+    unlinkat(self->descriptor, SETTLED_DRAFT_NAME, 0);
     DIR *listing = opendir(self->path);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         char *name = name_of_room(entry->d_name);
@@ -150,9 +150,21 @@ room_files folder_list_rooms(const state_folder *self) {
     return files;
 }
 
-static int replace(const state_folder *self, const char *name, wire_bytes bytes) {
-    int file = openat(self->descriptor, DRAFT_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    int error = file < 0 ? errno : write_all(file, bytes, 0);
+char *folder_name_file(const char *room_name) {
+    return memory_format("%s", name_of_file(room_name, ROOM_SUFFIX).text);
+}
+
+int folder_open_draft(int folder, const char *name) {
+    return openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+// With no older file to lose, nothing need wait for the disk.
+static int write_whole(const state_folder *self, const char *name, wire_bytes bytes,
+                       bool is_first) {
+    int file = folder_open_draft(self->descriptor, DRAFT_NAME);
+    int error = file < 0 ? errno : file_write_at(file, bytes, 0);
+    if (!error && !is_first && fdatasync(file) != 0)
+        error = errno;
     if (file >= 0 && close(file) != 0 && !error)
         error = errno;
     if (!error && renameat(self->descriptor, DRAFT_NAME, self->descriptor, name) != 0)
@@ -167,11 +179,16 @@ static int append(const state_folder *self, const char *name, wire_bytes bytes) 
     if (file < 0)
         return errno;
     off_t size = lseek(file, 0, SEEK_END);
-    int error = size < 0 ? errno : write_all(file, bytes, size);
+    int error = size < 0 ? errno : file_write_at(file, bytes, size);
     if (error && size >= 0 && ftruncate(file, size) != 0)
         error = errno;
     close(file);
     return error;
+}
+
+static bool has_room_to_grow(const state_folder *self, const char *name) {
+    struct stat status;
+    return fstatat(self->descriptor, name, &status, 0) == 0 && status.st_size < ROOM_FILE_LIMIT / 2;
 }
 
 int folder_change_room(const state_folder *self, const char *room_name, file_change change,
@@ -179,10 +196,12 @@ int folder_change_room(const state_folder *self, const char *room_name, file_cha
     file_name name = name_of_file(room_name, ROOM_SUFFIX);
     if (change == FILE_APPEND)
         return append(self, name.text, bytes);
+    if (change == FILE_RENEW && has_room_to_grow(self, name.text))
+        return append(self, name.text, records_without_signature(bytes));
     if (change == FILE_DELETE)
         return unlinkat(self->descriptor, name.text, 0) == 0 || errno == ENOENT ? 0 : errno;
     if (change == FILE_CREATE)
         renameat(self->descriptor, name.text, self->descriptor,
                  name_of_file(room_name, ASIDE_SUFFIX).text);
-    return replace(self, name.text, bytes);
+    return write_whole(self, name.text, bytes, change == FILE_CREATE);
 }

@@ -2,11 +2,15 @@
 // Files have mode 0600. All of these block. The maker owns it. One thread at a time.
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/file.h"
 #include "navgate/v1/state.pb-c.h"
 #include "wire/frame.h"
 
 #define ROOM_FILE_LIMIT (256u << 20)
+#define LOCK_NAME "navgated.lock"
+#define SETTLED_DRAFT_NAME "settled.draft"
 
 typedef struct state_folder {
     char *path;
@@ -38,11 +42,21 @@ typedef ARRAY(room_file) room_files;
 room_files folder_list_rooms(const state_folder *self);
 
 typedef enum file_change {
-    FILE_CREATE, // A file that is there is of a room that could not be restored, and is set aside.
-    FILE_REPLACE,
+    FILE_CREATE,  // A file that is there is of a room that could not be restored, and is set aside.
+    FILE_REPLACE, // It waits for the disk.
     FILE_APPEND,
+    // Given a whole file, appends its records, for the settler to drop what they outdate. If the
+    // settler has fallen far behind, replaces the file.
+    FILE_RENEW,
     FILE_DELETE,
 } file_change;
+
+// The name of a room's file, which the caller frees.
+char *folder_name_file(const char *room_name);
+// A new file in the folder with that descriptor, or -1.
+int folder_open_draft(int folder, const char *name);
+// 0, or an errno.
+int file_write_at(int file, wire_bytes bytes, off_t at);
 
 // 0, or an errno. A failure leaves the file as it was.
 int folder_change_room(const state_folder *self, const char *room_name, file_change change,

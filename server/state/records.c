@@ -37,24 +37,64 @@ static bool refuse_damage(size_t at, problem *why) {
     return FAIL(why, "damaged: at byte %zu; use another copy, or make the room again", at);
 }
 
-static bool read_records(wire_bytes bytes, record_list *out, problem *why) {
+static bool is_sound(file_record record) {
     record_header header;
-    for (size_t at; bytes.size - (at = out->whole_size) >= sizeof header;) {
-        memcpy(&header, bytes.data + at, sizeof header);
-        file_record next = {le32toh(header.kind),
-                            {bytes.data + at + sizeof header, le32toh(header.size)}};
-        if (header.own_checksum != header_checksum(&header))
-            return refuse_damage(at, why);
-        if (next.message.size > bytes.size - at - sizeof header)
-            break;
-        if (le32toh(header.message_checksum) != crc32_of(next.message.data, next.message.size))
-            return refuse_damage(at, why);
+    memcpy(&header, record.message.data - sizeof header, sizeof header);
+    return le32toh(header.message_checksum) == crc32_of(record.message.data, record.message.size);
+}
+
+typedef enum record_status {
+    RECORD_WHOLE,
+    RECORD_CUT_SHORT,
+    RECORD_DAMAGED
+} record_status;
+
+static record_status record_at(wire_bytes bytes, size_t at, file_record *out) {
+    record_header header;
+    if (bytes.size < at + sizeof header)
+        return RECORD_CUT_SHORT;
+    memcpy(&header, bytes.data + at, sizeof header);
+    *out = (file_record){le32toh(header.kind),
+                         {bytes.data + at + sizeof header, le32toh(header.size)}};
+    if (header.own_checksum != header_checksum(&header))
+        return RECORD_DAMAGED;
+    return out->message.size > bytes.size - at - sizeof header ? RECORD_CUT_SHORT : RECORD_WHOLE;
+}
+
+static size_t place_of(file_record record, const uint8_t *file) {
+    return (size_t)(record.message.data - file) - sizeof(record_header);
+}
+
+static bool read_records(wire_bytes bytes, record_list *out, problem *why) {
+    file_record next;
+    record_status status;
+    while ((status = record_at(bytes, out->whole_size, &next)) == RECORD_WHOLE) {
         if (next.kind != RECORD_CHANGE)
             out->live.count = 0;
         array_push(&out->live, next);
-        out->whole_size += sizeof header + next.message.size;
+        out->whole_size += sizeof(record_header) + next.message.size;
     }
-    return true;
+    for (uint32_t i = 0; i < out->live.count; i++)
+        if (!is_sound(out->live.items[i]))
+            return refuse_damage(place_of(out->live.items[i], bytes.data), why);
+    return status != RECORD_DAMAGED || refuse_damage(out->whole_size, why);
+}
+
+size_t records_sound_size(wire_bytes bytes) {
+    size_t size = SIGNATURE_SIZE + 1;
+    for (file_record next; record_at(bytes, size, &next) == RECORD_WHOLE && is_sound(next);)
+        size += sizeof(record_header) + next.message.size;
+    return SMALLER(size, bytes.size);
+}
+
+wire_bytes records_without_signature(wire_bytes file) {
+    return (wire_bytes){file.data + SIGNATURE_SIZE + 1, file.size - SIGNATURE_SIZE - 1};
+}
+
+wire_bytes records_drop_dead(uint8_t *bytes, const record_list *records) {
+    size_t start = place_of(records->live.items[0], bytes) - SIGNATURE_SIZE - 1;
+    memmove(bytes + start, bytes, SIGNATURE_SIZE + 1);
+    return (wire_bytes){bytes + start, records->whole_size - start};
 }
 
 bool records_read(wire_bytes bytes, record_kind first, record_list *out, problem *why) {

@@ -25,5 +25,12 @@ typedef struct record_list {
 void records_begin(byte_array *out);
 void records_add(byte_array *out, record_kind kind, wire_bytes message);
 // Refuses bytes that are foreign, newer or damaged, or whose live records do not begin with one of
-// that kind. The list borrows from them.
+// that kind. The list borrows from them. Only live records are tested against their checksums.
 bool records_read(wire_bytes bytes, record_kind first, record_list *out, problem *why);
+// How much of a file comes before the first damaged record: a power cut may leave anything in
+// place of what was added last.
+size_t records_sound_size(wire_bytes bytes);
+
+wire_bytes records_without_signature(wire_bytes file);
+// A file of only the live records, made in place within the bytes that they were read from.
+wire_bytes records_drop_dead(uint8_t *bytes, const record_list *records);

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/id_map.h"
 #include "base/log.h"
+#include "state/settler.h"
 
 #define KEPT_BATCH_BYTES (1u << 20)
 // So that in a long batch the first do not wait for the last.
@@ -18,6 +19,7 @@ typedef struct queued_write {
     uint64_t room_serial, asked_at;
     file_change change;
     uint32_t name_size, size;
+    uint32_t joined; // How many more writes it stands for.
     bool is_awaited;
 } queued_write;
 
@@ -25,11 +27,13 @@ struct state_writer {
     const state_folder *folder;
     void (*wake)(void *context);
     void *context;
+    settler *settler;
     pthread_t thread;
     uint64_t added, flushed; // The loop's.
 
-    pthread_mutex_t mutex; // For the next three lines.
+    pthread_mutex_t mutex; // For the next four lines.
     byte_array queue;
+    size_t last_queued; // Where in it the last write is.
     writer_news news;
     bool is_stopping;
     pthread_cond_t has_work;
@@ -65,15 +69,15 @@ static void set_behind(state_writer *self, bool is_behind) {
 
 static bool write_one(state_writer *self, const queued_write *write, const uint8_t *rest) {
     const char *name = (const char *)rest;
-    int error = folder_change_room(self->folder, name, write->change,
-                                   (wire_bytes){rest + write->name_size, write->size});
+    int error = settler_change_room(self->settler, name, write->change,
+                                    (wire_bytes){rest + write->name_size, write->size});
     if (error)
         writer_report_failure(name, strerror(error));
     else
         written_bytes += write->size;
     if (error && write->change != FILE_DELETE)
         id_map_put(&self->failing_rooms, write->room_serial, self);
-    else if (write->change != FILE_APPEND)
+    else if (write->change != FILE_APPEND && write->change != FILE_RENEW)
         id_map_remove(&self->failing_rooms, write->room_serial);
     return !error;
 }
@@ -90,7 +94,7 @@ static void write_batch(state_writer *self, const byte_array *batch) {
         if (is_slow || !ok)
             set_behind(self, true);
         pthread_mutex_lock(&self->mutex);
-        self->news.done++;
+        self->news.done += 1 + write.joined;
         if (!ok)
             array_push(&self->news.failed_rooms, write.room_serial);
         pthread_mutex_unlock(&self->mutex);
@@ -137,11 +141,27 @@ state_writer *writer_start(const state_folder *folder, const Navgate__V1__Daemon
                            .has_work = PTHREAD_COND_INITIALIZER,
                            .daemon = *daemon};
     record_daemon(self);
+    self->settler = settler_start(folder);
     if (pthread_create(&self->thread, NULL, run, self) != 0) {
         fputs("navgated: cannot start the state writer; raise the limit on threads\n", stderr);
         abort();
     }
     return self;
+}
+
+// A room's players often come together, and opening its file costs more than writing to it.
+static bool join_last(state_writer *self, const queued_write *next) {
+    queued_write last;
+    if (!self->queue.count || next->change != FILE_APPEND)
+        return false;
+    memcpy(&last, self->queue.items + self->last_queued, sizeof last);
+    if (last.change != FILE_APPEND || last.room_serial != next->room_serial)
+        return false;
+    last.size += next->size;
+    last.joined++;
+    last.is_awaited |= next->is_awaited;
+    memcpy(self->queue.items + self->last_queued, &last, sizeof last);
+    return true;
 }
 
 uint64_t writer_add(state_writer *self, const room_write *write) {
@@ -150,16 +170,21 @@ uint64_t writer_add(state_writer *self, const room_write *write) {
                            write->change,
                            (uint32_t)strlen(write->room_name) + 1,
                            (uint32_t)write->bytes.size,
-                           write->is_awaited};
+                           .is_awaited = write->is_awaited};
     size_t size = sizeof queued + queued.name_size + queued.size;
     if (write->change != FILE_DELETE && queued_bytes + size > STATE_QUEUE_LIMIT) {
         writer_report_failure(write->room_name, "the disk does not keep up");
         return 0;
     }
-    queued_bytes += size;
     pthread_mutex_lock(&self->mutex);
-    bytes_append(&self->queue, &queued, sizeof queued);
-    bytes_append(&self->queue, write->room_name, queued.name_size);
+    if (join_last(self, &queued)) {
+        queued_bytes += queued.size;
+    } else {
+        queued_bytes += size;
+        self->last_queued = self->queue.count;
+        bytes_append(&self->queue, &queued, sizeof queued);
+        bytes_append(&self->queue, write->room_name, queued.name_size);
+    }
     bytes_append(&self->queue, write->bytes.data, queued.size);
     pthread_mutex_unlock(&self->mutex);
     return ++self->added;
@@ -185,6 +210,7 @@ void writer_stop(state_writer *self, uint64_t stopped_at) {
     pthread_cond_signal(&self->has_work);
     pthread_mutex_unlock(&self->mutex);
     pthread_join(self->thread, NULL);
+    settler_stop(self->settler);
     self->daemon.stopped_at = self->failing_rooms.count ? 0 : stopped_at;
     record_daemon(self);
     id_map_free(&self->failing_rooms);

@@ -8,6 +8,8 @@
 // Once handshakes have had this much of a pass, the rest wait for the next.
 #define HANDSHAKE_PASS_NS 1000000
 #define DISCARD_LIMIT (256u << 10)
+// The system would take megabytes of a listing at once, and the loop with them.
+#define CONTROL_WRITE_LIMIT (256u << 10)
 
 static void move_to_list(connection *self, connection_list *list) {
     if (self->list) {
@@ -49,8 +51,8 @@ static void on_goodbye_over(deadline *due) {
 }
 
 // How much the system took, or -1 if the connection is broken.
-static ssize_t write_once(connection *self, const uint8_t *data, size_t size) {
-    ssize_t count = size ? send(self->socket, data, size, MSG_NOSIGNAL) : 0;
+static ssize_t write_once(connection *self, const uint8_t *data, size_t size, int flags) {
+    ssize_t count = size ? send(self->socket, data, size, MSG_NOSIGNAL | flags) : 0;
     if (count < 0)
         return errno == EAGAIN || errno == EINTR ? 0 : -1;
     metric_add(&self->owner->setup.metrics->sent_bytes[self->peer.port], count);
@@ -69,32 +71,40 @@ static void forget_written(connection *self, uint32_t count) {
         array_free(backlog);
 }
 
+static bool is_last_write(const connection *self) {
+    return self->peer.state == PEER_ENDED && self->stage == STAGE_OPEN;
+}
+
 // Valid until the next call, for any connection.
-static wire_bytes wrap_queued(connection *self) {
-    wire_bytes plain = {self->peer.out.items, self->peer.out.count};
-    bool is_last = self->peer.state == PEER_ENDED && self->stage == STAGE_OPEN;
+static byte_array *wrap_queued(connection *self) {
+    byte_array *plain = &self->peer.out;
+    bool is_last = is_last_write(self);
     if (self->websocket) {
         byte_array *messages = &self->owner->messages;
         messages->count = 0;
-        websocket_layer_wrap(self->websocket, plain, is_last, messages);
-        plain = (wire_bytes){messages->items, messages->count};
+        websocket_layer_wrap(self->websocket, (wire_bytes){plain->items, plain->count}, is_last,
+                             messages);
+        plain = messages;
     }
     return self->transport->wrap(self, plain, is_last);
 }
 
-// False if the connection is broken.
-static bool write_queued(connection *self) {
-    wire_bytes fresh = wrap_queued(self);
+// False if the connection is broken. With `ends_stream`, a shutdown follows if all is taken.
+static bool write_queued(connection *self, bool ends_stream) {
+    byte_array *fresh = wrap_queued(self);
     ssize_t written;
-    if (self->backlog.count) {
-        bytes_append(&self->backlog, fresh.data, fresh.size);
-        written = write_once(self, self->backlog.items + self->backlog_start, unsent_size(self));
+    if (self->backlog.count || fresh->count > CONTROL_WRITE_LIMIT) {
+        bytes_move(&self->backlog, fresh);
+        size_t size = is_client(&self->peer) ? unsent_size(self)
+                                             : SMALLER(unsent_size(self), CONTROL_WRITE_LIMIT);
+        written = write_once(self, self->backlog.items + self->backlog_start, size, 0);
         if (written > 0)
             forget_written(self, (uint32_t)written);
     } else {
-        written = write_once(self, fresh.data, fresh.size);
-        if (written >= 0 && (size_t)written < fresh.size)
-            bytes_append(&self->backlog, fresh.data + written, fresh.size - (size_t)written);
+        // The Goodbye and the end of the stream then share a packet.
+        written = write_once(self, fresh->items, fresh->count, ends_stream ? MSG_MORE : 0);
+        if (written >= 0 && (size_t)written < fresh->count)
+            bytes_append(&self->backlog, fresh->items + written, fresh->count - (size_t)written);
     }
     host_sent(&self->peer, unsent_size(self), written > 0);
     return written >= 0;
@@ -138,7 +148,7 @@ static void flush(void *carrier) {
     peer_state state = self->peer.state;
     if (state == PEER_KNOWN && self->list != &self->owner->known)
         move_to_list(self, &self->owner->known);
-    if (write_queued(self) && (state != PEER_ENDED || say_goodbye(self)))
+    if (write_queued(self, is_last_write(self)) && (state != PEER_ENDED || say_goodbye(self)))
         watch_socket(self);
     else
         close_now(self);
@@ -147,7 +157,7 @@ static void flush(void *carrier) {
 void connection_abort(connection *self, reason_code reason, const char *detail) {
     host_end(&self->peer, reason, detail);
     if (!self->peer.awaits_write)
-        write_queued(self);
+        write_queued(self, false);
     close_now(self);
 }
 
@@ -173,11 +183,11 @@ static void read_once(connection *self) {
     ssize_t count = recv(self->socket, buffer, READ_BYTES, 0);
     if (count > 0) {
         take_bytes(self, (wire_bytes){buffer, (size_t)count});
-    } else if (count == 0) {
+    } else if (count == 0 && self->stage != STAGE_LINGERING) {
         self->has_hung_up = true;
         host_receive_end(&self->peer);
         host_mark_pending(&self->peer);
-    } else if (errno != EAGAIN && errno != EINTR) {
+    } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
         close_now(self);
         return;
     }

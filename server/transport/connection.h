@@ -39,6 +39,11 @@ typedef struct connection_list {
     uint32_t count;
 } connection_list;
 
+typedef struct arrival {
+    int socket;
+    socket_address address;
+} arrival;
+
 typedef struct listener {
     network *owner;
     port_kind port;
@@ -46,6 +51,8 @@ typedef struct listener {
     uv_poll_t poll;
     deadline retry;
     connection_list strangers; // With those that were turned away and have yet to close.
+    ARRAY(arrival) line;       // In a rush: accepted, and unread. From `line_start`.
+    uint32_t line_start;
 } listener;
 
 struct network {
@@ -54,6 +61,7 @@ struct network {
     tls_context *tls;
     listener listeners[PEER_PORT_COUNT];
     connection_list known, leaving;
+    uint64_t rush_ends;
     uint64_t pass_started_ns; // 0 until this pass's first event.
     uint64_t handshake_ns;    // Spent in this pass.
     uv_idle_t more_to_write;
@@ -73,6 +81,22 @@ static inline void network_wake(network *self) {
         self->pass_started_ns = stopwatch_ns();
 }
 
+// network.c
+// Whether the limit on open files allows another connection.
+bool listener_has_room(const listener *self);
+// False if none is waiting, or the system refuses.
+bool listener_accept(listener *self, arrival *out);
+void listener_admit(listener *self, const arrival *newcomer);
+
+// rush.c
+bool rush_is_on(const listener *self);
+// Puts all that are waiting in the line. False if there is no room for more.
+bool rush_gather(listener *self);
+// Whether more could be admitted at once.
+bool rush_admit_some(listener *self);
+void rush_turn_away(listener *self);
+
+// connection.c
 // Takes over the socket. NULL if the system cannot watch it.
 connection *connection_open(listener *from, int socket, const socket_address *address);
 // For its transport: what has come, once it is decrypted.

@@ -34,6 +34,9 @@ void network_flush(network *self) {
     }
     uint32_t written = write_for_a_spell(self);
     uint64_t now_ns = stopwatch_ns();
+    bool has_line = false;
+    for (port_kind port = 0; port < PEER_PORT_COUNT; port++)
+        has_line |= self->listeners[port].line.count && rush_admit_some(&self->listeners[port]);
     bool has_more = host_pending_count(peers) > 0;
     self->timed_writes =
         has_more && self->timed_writes > written ? self->timed_writes - written : 0;
@@ -41,7 +44,7 @@ void network_flush(network *self) {
         histogram_add(&self->setup.metrics->pass_time, now_ns - self->timed_since_ns);
         self->timed_since_ns = 0;
     }
-    if (has_more)
+    if (has_more || has_line)
         uv_idle_start(&self->more_to_write, keep_looping);
     else
         uv_idle_stop(&self->more_to_write);

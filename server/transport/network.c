@@ -93,12 +93,15 @@ static uint32_t connection_limit(port_kind port) {
     return total > 4 * DESCRIPTORS_KEPT ? total - kept : total / (port != PORT_CONTROL ? 3 : 2);
 }
 
+bool listener_has_room(const listener *self) {
+    return network_connection_count(self->owner) < connection_limit(self->port);
+}
+
 static bool make_room(listener *self, const socket_address *newcomer) {
     network *owner = self->owner;
     if (self->strangers.count >= owner->config->limits.unauthenticated_connections)
         evict(stranger_to_evict(self, newcomer));
-    if (network_connection_count(owner) < connection_limit(self->port) ||
-        evict(TAILQ_FIRST(&owner->leaving.oldest_first)) ||
+    if (listener_has_room(self) || evict(TAILQ_FIRST(&owner->leaving.oldest_first)) ||
         evict(stranger_to_evict(self, newcomer)))
         return true;
     // A battle server that is coming back is the last to go.
@@ -109,14 +112,14 @@ static bool make_room(listener *self, const socket_address *newcomer) {
     return false;
 }
 
-static void admit(listener *self, int socket, const socket_address *address) {
-    bool has_room = make_room(self, address);
-    connection *newcomer = connection_open(self, socket, address);
-    if (has_room || !newcomer)
+void listener_admit(listener *self, const arrival *newcomer) {
+    bool has_room = make_room(self, &newcomer->address);
+    connection *opened = connection_open(self, newcomer->socket, &newcomer->address);
+    if (has_room || !opened)
         return;
     LOG(LEVEL_WARN, "out_of_descriptors", log_text("port", port_names[self->port]),
         log_text("detail", "a connection was turned away; raise the limit on open files"));
-    connection_abort(newcomer, REASON_OVERLOADED, "the server is full; try again later");
+    connection_abort(opened, REASON_OVERLOADED, "the server is full; try again later");
 }
 
 static void on_arrival(uv_poll_t *poll, int status, int events);
@@ -134,21 +137,25 @@ static void pause_accepting(listener *self, int error) {
     deadline_set(timers, &self->retry, timers->now + ACCEPT_RETRY_MS);
 }
 
+bool listener_accept(listener *self, arrival *out) {
+    *out = (arrival){0};
+    socklen_t size = sizeof out->address;
+    out->socket = accept4(self->socket, &out->address.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (out->socket < 0 &&
+        (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM))
+        pause_accepting(self, errno);
+    return out->socket >= 0;
+}
+
 static void on_arrival(uv_poll_t *poll, int status, int events) {
     (void)status, (void)events;
     listener *self = poll->data;
     network_wake(self->owner);
-    for (int i = 0; i < ACCEPTS_PER_PASS; i++) {
-        socket_address address = {0};
-        socklen_t size = sizeof address;
-        int socket = accept4(self->socket, &address.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (socket < 0) {
-            if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM)
-                pause_accepting(self, errno);
-            return;
-        }
-        admit(self, socket, &address);
-    }
+    if (rush_is_on(self) && rush_gather(self))
+        return;
+    arrival next;
+    for (int i = 0; i < ACCEPTS_PER_PASS && listener_accept(self, &next); i++)
+        listener_admit(self, &next);
 }
 
 network *network_new(const network_setup *setup, const config *settings, tls_context *tls) {
@@ -190,6 +197,8 @@ uint32_t network_connection_count(const network *self) {
     uint32_t count = 0;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         count += lists[i]->count;
+    for (port_kind port = 0; port < PEER_PORT_COUNT; port++)
+        count += self->listeners[port].line.count - self->listeners[port].line_start;
     return count;
 }
 
@@ -201,6 +210,7 @@ void network_stop(network *self, reason_code reason, const char *detail) {
         deadline_set(self->setup.schedule, &each->retry, DEADLINE_NEVER);
         uv_close((uv_handle_t *)&each->poll, NULL);
         close(each->socket);
+        rush_turn_away(each);
     }
     connection_list *lists[] = LISTS_OF(self);
     connection *each;

@@ -25,6 +25,11 @@ typedef struct network_setup {
 network *network_new(const network_setup *setup, const config *settings, tls_context *tls);
 void network_configure(network *self, const config *settings, tls_context *tls);
 
+// While rooms are restored: accepts the players who are waiting, and reads nothing.
+void network_gather(network *self);
+// After that: for RUSH_MS, players wait their turn rather than push each other out.
+void network_expect_rush(network *self);
+
 // Once in each pass of the loop: one write for each connection that has frames, oldest first. If
 // that takes long, the rest are left for the next passes, and the loop does not wait in between.
 void network_flush(network *self);

@@ -5,7 +5,7 @@ static void keep_nothing(connection *self) {
     (void)self;
 }
 
-static wire_bytes wrap(connection *self, wire_bytes frames, bool are_last) {
+static byte_array *wrap(connection *self, byte_array *frames, bool are_last) {
     (void)self, (void)are_last;
     return frames;
 }

@@ -22,13 +22,13 @@ static void receive(connection *self, wire_bytes received) {
         host_receive_end(&self->peer);
 }
 
-static wire_bytes wrap(connection *self, wire_bytes frames, bool are_last) {
+static byte_array *wrap(connection *self, byte_array *frames, bool are_last) {
     byte_array *encrypted = &self->owner->encrypted;
     encrypted->count = 0;
-    tls_write(self->transport_state, frames, encrypted);
+    tls_write(self->transport_state, (wire_bytes){frames->items, frames->count}, encrypted);
     if (are_last)
         tls_close(self->transport_state, encrypted);
-    return (wire_bytes){encrypted->items, encrypted->count};
+    return encrypted;
 }
 
 const transport tls_transport = {true, open_stream, close_stream, receive, wrap};

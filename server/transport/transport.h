@@ -12,8 +12,9 @@ typedef struct transport {
     void (*close)(connection *self);
     // Hands them on to connection_deliver. Bytes of its own for the far end go in `backlog`.
     void (*receive)(connection *self, wire_bytes received);
-    // What to write for the frames, valid until the next call. With `are_last`, it ends the stream.
-    wire_bytes (*wrap)(connection *self, wire_bytes frames, bool are_last);
+    // What to write for the frames, which the caller may empty. With `are_last`, it ends the
+    // stream.
+    byte_array *(*wrap)(connection *self, byte_array *frames, bool are_last);
 } transport;
 
 extern const transport tcp_transport, tls_transport;

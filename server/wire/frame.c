@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define SWAP_BYTES (256u << 10)
+
 enum {
     LENGTH_BYTES_LIMIT = 5
 };
@@ -77,4 +79,21 @@ size_t frame_encode(byte_array *out, const ProtobufCMessage *message) {
     at += protobuf_c_message_pack(message, at);
     out->count += (uint32_t)(at - start);
     return (size_t)(at - start);
+}
+
+void bytes_move(byte_array *out, byte_array *from) {
+    if (from->count < SWAP_BYTES || from->count < out->count) {
+        bytes_append(out, from->items, from->count);
+    } else {
+        byte_array front = *out;
+        *out = *from;
+        *from = front;
+        if (front.count) {
+            array_reserve(out, out->count + front.count);
+            memmove(out->items + front.count, out->items, out->count);
+            memcpy(out->items, front.items, front.count);
+            out->count += front.count;
+        }
+    }
+    from->count = 0;
 }

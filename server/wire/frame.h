@@ -40,3 +40,6 @@ void frame_reader_free(frame_reader *reader);
 // Appends the message as a frame, and returns the number of bytes added.
 size_t frame_encode(byte_array *out, const ProtobufCMessage *message);
 void bytes_append(byte_array *out, const void *data, size_t size);
+// Appends `from` and leaves it empty. When it is large they swap buffers, since memory that was
+// never touched costs ten times as much to fill.
+void bytes_move(byte_array *out, byte_array *from);

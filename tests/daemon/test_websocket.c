@@ -62,17 +62,17 @@ TEST(players_of_both_ports_share_a_room_and_resume_on_either) {
         ;
     raw_websocket_send_message(
         game, NAVGATE_MESSAGE(move_begin, .agent_id = GOOD_PLAYER, .sequence = 2, AS(STOP)));
-    await_metric(good.daemon, "navgate_refusals_total{port=\"websocket\",reason=\"unauthorized\"}", 1,
-                 1);
+    await_metric(good.daemon, "navgate_refusals_total{port=\"websocket\",reason=\"unauthorized\"}",
+                 1, 1);
     await_metric(good.daemon, "navgate_connections" ON_PORT, 1, 1);
 
     peer *over_tcp = peer_open_game(good.daemon, welcome->resume_ticket, good.map_version);
     peer_await_ready(over_tcp);
     assert_ends(game, NAVGATE_REASON(REPLACED), 1000, "elsewhere");
     assert_string_equal(game->close_text, "replaced");
-    game = raw_websocket_join(good.daemon->websocket,
-                              navgate_resume_ticket(peer_connection(over_tcp)), good.map_version,
-                              NULL);
+    game =
+        raw_websocket_join(good.daemon->websocket, navgate_resume_ticket(peer_connection(over_tcp)),
+                           good.map_version, NULL);
     assert_int_equal(peer_await_end(over_tcp)->reason, NAVGATE_REASON(REPLACED));
     close(game->fd);
 }
@@ -84,9 +84,8 @@ TEST(the_stream_may_be_split_anywhere) {
                                ->base);
     for (uint64_t time = 1; time <= 3; time++)
         frame_encode(&stream, &NAVGATE_MESSAGE(ping, .client_time = time)->base);
-    const char *request =
-        WEBSOCKET_REQUEST "Origin: https://other.example\r\nEmpty:\r\n"
-                          "Sec-WebSocket-Extensions: permessage-deflate\r\n\r\n";
+    const char *request = WEBSOCKET_REQUEST "Origin: https://other.example\r\nEmpty:\r\n"
+                                            "Sec-WebSocket-Extensions: permessage-deflate\r\n\r\n";
     bytes_append(&bytes, request, strlen(request));
     websocket_frame(&bytes, WS_LAST | WS_BINARY, stream.items, 1);
     websocket_frame(&bytes, WS_LAST | WS_BINARY, "", 0);
@@ -120,10 +119,10 @@ TEST(a_large_snapshot_comes_in_several_messages) {
     for (uint32_t id = 1; id <= 3000; id++)
         peer_post(good.battle, NAVGATE_REQUEST("large", spawn_agent, .agent_id = id, .speed = 5000,
                                                .position = M(50, 0, 50)));
-    raw_websocket *game = raw_websocket_join(
-        good.daemon->websocket,
-        MUST(good.battle, "large", admit_player, .player_id = 1)->ticket->ticket, good.map_version,
-        NULL);
+    raw_websocket *game =
+        raw_websocket_join(good.daemon->websocket,
+                           MUST(good.battle, "large", admit_player, .player_id = 1)->ticket->ticket,
+                           good.map_version, NULL);
     for (uint32_t count = 0; count < 3000; count++)
         raw_websocket_expect(game, NAVGATE_SERVER(AGENT));
     assert_true(game->messages > 1);
@@ -222,7 +221,10 @@ static void send_longest_message(raw_websocket *game, uint8_t last_flag) {
 static void send_most_fragments(raw_websocket *game, uint8_t last_flag) {
     byte_array bytes = {0};
     for (int i = 1; i <= WEBSOCKET_FRAGMENT_LIMIT; i++)
-        websocket_frame(&bytes, i == 1 ? WS_BINARY : i < WEBSOCKET_FRAGMENT_LIMIT ? 0 : last_flag,
+        websocket_frame(&bytes,
+                        i == 1                         ? WS_BINARY
+                        : i < WEBSOCKET_FRAGMENT_LIMIT ? 0
+                                                       : last_flag,
                         "", 0);
     raw_send(game->fd, bytes.items, bytes.count);
     array_free(&bytes);
@@ -280,7 +282,8 @@ TEST(what_a_held_player_said_before_it_closed_is_heard) {
     navgated *daemon = navgated_start(LISTEN ", 'limits': {'client_messages_per_second': 50}");
     peer *battle = peer_control(daemon);
     const char *version = open_room(battle);
-    raw_websocket *game = raw_websocket_join(daemon->websocket, ticket_of(battle, 1), version, NULL);
+    raw_websocket *game =
+        raw_websocket_join(daemon->websocket, ticket_of(battle, 1), version, NULL);
     byte_array stream = {0}, bytes = {0};
     for (uint64_t time = 1; time <= 55; time++)
         frame_encode(&stream, &NAVGATE_MESSAGE(ping, .client_time = time)->base);
@@ -299,8 +302,10 @@ TEST(a_player_that_does_not_read_is_dropped) {
     navgated *daemon = navgated_start(LISTEN ", 'limits': {'client_messages_per_second': 1000000}");
     peer *battle = peer_control(daemon);
     const char *version = open_room(battle);
-    raw_websocket *deaf = raw_websocket_join(daemon->websocket, ticket_of(battle, 1), version, NULL),
-                  *other = raw_websocket_join(daemon->websocket, ticket_of(battle, 2), version, NULL);
+    raw_websocket *deaf =
+                      raw_websocket_join(daemon->websocket, ticket_of(battle, 1), version, NULL),
+                  *other =
+                      raw_websocket_join(daemon->websocket, ticket_of(battle, 2), version, NULL);
     setsockopt(deaf->fd, SOL_SOCKET, SO_RCVBUF, &(int){4096}, sizeof(int));
     byte_array pings = {0};
     for (int i = 0; i < 1000; i++)
@@ -325,7 +330,8 @@ static const char *address_moved_to(raw_websocket *game) {
 }
 
 TEST(each_player_follows_a_moved_room_to_a_port_of_its_kind) {
-    navgated *from = navgated_start(LISTEN), *to = navgated_start(LISTEN ", 'state_directory': 's'");
+    navgated *from = navgated_start(LISTEN),
+             *to = navgated_start(LISTEN ", 'state_directory': 's'");
     peer *old = peer_control(from), *new = peer_control(to);
     const char *version = open_room(old);
     const Navgate__V1__Welcome *welcome;
@@ -363,8 +369,9 @@ TEST(each_player_follows_a_moved_room_to_a_port_of_its_kind) {
 static program_run play_bots(const navgated *daemon, const char *scheme, const char *address,
                              const char *ca_file) {
     char *url = keep_until_exit(memory_format("%s://%s", scheme, address));
-    return run_program(LOAD_COMMAND(daemon, "--json", "--websocket", url, "--rooms=1", "--players=3",
-                                    "--rate=60", "--seconds=0.2", "--reconnects=10", ca_file));
+    return run_program(LOAD_COMMAND(daemon, "--json", "--websocket", url, "--rooms=1",
+                                    "--players=3", "--rate=60", "--seconds=0.2", "--reconnects=10",
+                                    ca_file));
 }
 
 TEST(bots_play_over_tls_and_plain_text_is_refused_there) {

@@ -27,7 +27,7 @@ static void write_file(const state_folder *folder, live_world *world, wire_bytes
         records_add(&file, RECORD_CHANGE, input);
     else if (input.size % 4 != 1)
         bytes_append(&file, input.data, input.size);
-    folder_change_room(folder, "r", FILE_REPLACE, (wire_bytes){file.items, file.count});
+    folder_change_room(folder, "r", FILE_CREATE, (wire_bytes){file.items, file.count});
     array_free(&file);
     array_free(&sealed);
 }
@@ -40,7 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     live_world *world = live_world_open(data, 0);
     write_file(folder, world, (wire_bytes){data, size});
     LIVE_REQUEST(world, close_room);
-    host_restore_rooms(world->host, folder, &(host_restart){.has_crashed = true});
+    host_restore_rooms(world->host, folder,
+                       &(host_restart){.has_crashed = true, .has_lost_power = size / 4 % 2}, NULL);
     live_insist(host_room_count(world->host) + metric_get(&world->metrics.rooms_not_restored) == 1,
                 "a file is restored or refused");
     LIVE_REQUEST(world, resume_room);

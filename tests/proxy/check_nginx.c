@@ -63,8 +63,8 @@ static int stop(void **state) {
 
 static program_run play_bots(const char *scheme, const char *address, const char *path) {
     char *url = keep_until_exit(memory_format("%s://%s%s", scheme, address, path));
-    return run_program(LOAD_COMMAND(server, "--json", "--config", server->config_path, "--websocket",
-                                    url, "--rooms=2", "--rate=400", "--seconds=0.5",
+    return run_program(LOAD_COMMAND(server, "--json", "--config", server->config_path,
+                                    "--websocket", url, "--rooms=2", "--rate=400", "--seconds=0.5",
                                     "--reconnects=20"));
 }
 

@@ -7,10 +7,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "host/limits.h"
 #include "host/saving.h"
+#include "state/folder.h"
 #include "support/match.h"
 #include "support/probes.h"
 #include "support/program.h"
+#include "support/raw_login.h"
 
 static char folder[32];
 static const char *version;
@@ -195,11 +198,14 @@ TEST(files_are_private_hold_no_ticket_and_stay_small_and_an_idle_room_writes_not
     await_checkpoint();
     file_bytes first = room_file_bytes();
     assert_null(memmem(first.data, first.size, ticket.data, ticket.len));
-    for (int i = 0; i < 30; i++) {
+    for (int i = 0; i < 50; i++) {
         DO(set_speed, .agent_id = 1, .speed = CRAWL + (uint32_t)i % 2 + 1);
         await_checkpoint();
     }
-    require(room_file_bytes().size < 14 * first.size);
+    for (uint64_t start = test_clock_ms(); room_file_bytes().size >= 28 * first.size;) {
+        require(test_clock_ms() - start < PATIENCE_MS);
+        test_sleep_ms(10);
+    }
     struct stat status;
     require(stat(in_folder("r.room"), &status) == 0);
     assert_int_equal(status.st_mode & 0777, 0600);
@@ -280,6 +286,87 @@ TEST(half_a_record_after_a_crash_is_dropped) {
     stop(match.daemon);
 }
 
+// As if the machine had started again since.
+static void lose_power(void) {
+    problem why;
+    state_folder *state = folder_open(scratch_path(folder), &why);
+    require(state);
+    Navgate__V1__DaemonRecord last = folder_read_daemon(state);
+    last.machine_started -= 3600000;
+    assert_int_equal(folder_write_daemon(state, &last), 0);
+    folder_close(state);
+}
+
+TEST(after_a_power_cut_what_reached_the_disk_whole_is_restored) {
+    begin("");
+    await_checkpoint();
+    ProtobufCBinaryData ticket = admit(1);
+    DO(set_speed, .agent_id = 1, .speed = CRAWL + 1);
+    await_checkpoint();
+    navgated_kill(match.daemon);
+    file_bytes bytes = room_file_bytes();
+    memset(bytes.data + bytes.size - 50, 0, 50);
+    rewrite_room_file(bytes.data, bytes.size);
+    lose_power();
+    navgated_restart(match.daemon);
+    connect_battle();
+    assert_ends_at(AGENT(1)->move, M(90, 0, 90));
+    assert_true(lost_time() >= LOST_TIME_MS);
+    admit(2);
+    restart(navgated_kill);
+    assert_int_equal(DO(get_room)->room->n_players, 2);
+    DO(resume_room);
+    come_in(ticket);
+    stop(match.daemon);
+}
+
+TEST(a_cut_that_is_at_a_worker_is_answered_and_saved_with_the_requests_behind_it) {
+    enum {
+        COUNT = 2000
+    };
+    static NavgateVec3 centers[COUNT];
+    static Navgate__V1__Shape shapes[COUNT];
+    static NavgateObstacle obstacles[COUNT], *list[COUNT];
+    begin(", 'drain_seconds': 600");
+    for (int32_t i = 0; i < COUNT; i++) {
+        centers[i] = *NAVGATE_VEC3(5000 + i % 45 * 2000, 0, 6000 + i / 45 * 2000);
+        shapes[i] = *NAVGATE_SHAPE(&centers[i], .radius = 300);
+        obstacles[i] = *NAVGATE_OBSTACLE((uint32_t)i + 1, .shape = &shapes[i]);
+        list[i] = &obstacles[i];
+    }
+    peer_answer *cut = POST(change_obstacles, .set = list, .n_set = COUNT),
+                *behind = POST(spawn_agent, .agent_id = 2, .speed = CRAWL, .position = M(2, 0, 1));
+    REFUSED(NOT_FOUND, match.battle, "another", get_room);
+    restart(stop);
+    ANSWERED(NONE, cut);
+    ANSWERED(NONE, behind);
+    assert_near(metric_of(match.daemon, "navgate_obstacles"), COUNT, 0);
+    assert_at(AGENT(2)->position, M(2, 0, 1));
+    stop(match.daemon);
+}
+
+TEST(players_who_come_back_together_wait_their_turn_and_are_not_pushed_out) {
+    ProtobufCBinaryData tickets[100];
+    int games[COUNT_OF(tickets)];
+    begin(", 'limits': {'unauthenticated_connections': 2, 'hello_seconds': 600}");
+    for (uint32_t i = 0; i < COUNT_OF(tickets); i++)
+        tickets[i] = DO(admit_player, .player_id = i + 1)->ticket->ticket;
+    stop(match.daemon);
+    uint64_t start = test_clock_ms();
+    navgated_restart(match.daemon);
+    kill(match.daemon->pid, SIGSTOP);
+    for (size_t i = 0; i < COUNT_OF(tickets); i++)
+        games[i] = raw_hello(match.daemon, tickets[i], version);
+    kill(match.daemon->pid, SIGCONT);
+    for (size_t i = 0; i < COUNT_OF(tickets); i++) {
+        const NavgateServerMessage *first = RAW_SERVER_MESSAGE(games[i]);
+        require((first && first->body_case == NAVGATE_SERVER(WELCOME)) ||
+                test_clock_ms() - start >= RUSH_MS);
+        close(games[i]);
+    }
+    navgated_stop(match.daemon);
+}
+
 static void limit_files(rlim_t size) {
     require(prlimit(match.daemon->pid, RLIMIT_FSIZE, &(struct rlimit){size, RLIM_INFINITY}, NULL) ==
             0);
@@ -337,6 +424,10 @@ int main(void) {
         cmocka_unit_test(a_room_whose_map_is_gone_keeps_its_file_until_the_map_is_back),
         cmocka_unit_test(a_bad_file_is_refused_by_name_and_set_aside_for_a_new_room),
         cmocka_unit_test(half_a_record_after_a_crash_is_dropped),
+        cmocka_unit_test(after_a_power_cut_what_reached_the_disk_whole_is_restored),
+        cmocka_unit_test(
+            a_cut_that_is_at_a_worker_is_answered_and_saved_with_the_requests_behind_it),
+        cmocka_unit_test(players_who_come_back_together_wait_their_turn_and_are_not_pushed_out),
         cmocka_unit_test(on_a_full_disk_play_goes_on_and_what_was_missed_is_written_later),
         cmocka_unit_test(a_folder_that_cannot_be_made_stops_the_start),
         cmocka_unit_test(the_journal_of_a_restored_room_replays),

@@ -21,7 +21,7 @@ typedef struct uplink {
     tunnel *tunnel; // Usually NULL.
     frame_reader reader;
     byte_array unwrapped; // Frames that wait for the tunnel.
-    byte_array unsealed; // Frames that wait for TLS.
+    byte_array unsealed;  // Frames that wait for TLS.
     byte_array outgoing;
     uint32_t written; // Of `outgoing`.
 } uplink;
@@ -40,7 +40,8 @@ static inline byte_array *uplink_queue(uplink *link) {
     return link->tunnel ? &link->unwrapped : uplink_plain_queue(link);
 }
 static inline size_t uplink_unsent(const uplink *link) {
-    return (size_t)link->unwrapped.count + link->unsealed.count + link->outgoing.count - link->written;
+    return (size_t)link->unwrapped.count + link->unsealed.count + link->outgoing.count -
+           link->written;
 }
 bool uplink_wants_to_write(const uplink *link);
 void uplink_flush(uplink *link);

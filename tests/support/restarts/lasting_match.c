@@ -13,8 +13,8 @@
 
 #define FIRST_MONSTER 1000
 #define OBSTACLE_EVERY_MS 150
-#define CONNECTS_PER_TURN 64
-#define SETTINGS "'maps': {'map': '%s'}, 'state_directory': 'lasting-state'"
+#define CONNECTS_PER_TURN 256
+#define SETTINGS "'maps': {'map': '%s'}, 'state_directory': 'lasting-state', 'drain_seconds': 25"
 
 typedef struct room_name {
     char text[16];
@@ -53,6 +53,7 @@ static void on_ticket(void *context, const NavgateReply *reply, const navgate_er
     require(!error);
     bytes_append(&((resuming_bot *)context)->ticket, reply->ticket->ticket.data,
                  reply->ticket->ticket.len);
+    resuming_bot_connect_at(context, test_clock_ms());
 }
 
 // Anything may stand in a monster's way.
@@ -158,14 +159,12 @@ static void take_turn(lasting_match *self) {
     serve_control(self);
     uint32_t connects = 0;
     uint64_t now = test_clock_ms();
-    for (uint32_t i = 0; self->world.connected < self->bot_count && i < self->bot_count &&
-                         connects < CONNECTS_PER_TURN;
-         i++) {
-        resuming_bot *bot = &self->bots[i];
-        if (bot->game || bot->retry_at > now || !resuming_bot_connect(bot))
-            continue;
-        connects++;
-        serve_bot(self, bot, EPOLL_CTL_ADD);
+    schedule *attempts = &self->world.attempts;
+    for (; connects < CONNECTS_PER_TURN && schedule_next(attempts) <= now; connects++) {
+        resuming_bot *bot = OWNER_OF(schedule_first(attempts), resuming_bot, attempt);
+        deadline_set(attempts, &bot->attempt, DEADLINE_NEVER);
+        if (resuming_bot_connect(bot))
+            serve_bot(self, bot, EPOLL_CTL_ADD);
     }
     struct epoll_event events[256];
     int count = epoll_wait(self->poller, events, COUNT_OF(events), !connects);
@@ -259,6 +258,7 @@ void lasting_close(lasting_match *self) {
     navgated_stop(self->daemon);
     check_log(self->daemon);
     close(self->poller);
+    schedule_free(&self->world.attempts);
     free(self->bots);
     free(self);
 }

@@ -71,15 +71,17 @@ static void hear(void *context, const NavgateServerMessage *message) {
         follow(self, message->move);
 }
 
+void resuming_bot_connect_at(resuming_bot *self, uint64_t time) {
+    deadline_set(&self->world->attempts, &self->attempt, time);
+}
+
 static void wait_to_retry(resuming_bot *self) {
     self->retry_pause = SMALLER(LARGER(2 * self->retry_pause, FIRST_PAUSE_MS), LONGEST_PAUSE_MS);
-    self->retry_at =
-        test_clock_ms() + random_below(&self->world->random, (uint32_t)self->retry_pause);
+    resuming_bot_connect_at(
+        self, test_clock_ms() + random_below(&self->world->random, (uint32_t)self->retry_pause));
 }
 
 bool resuming_bot_connect(resuming_bot *self) {
-    if (!self->ticket.count)
-        return false;
     navgate_options options = {self->world->address, .context = self, .on_message = hear};
     self->game = navgate_connect_game(&options,
                                       (ProtobufCBinaryData){self->ticket.count, self->ticket.items},
@@ -96,12 +98,16 @@ void resuming_bot_serve(resuming_bot *self) {
     if (end->failure == NAVGATE_REFUSED && end->reason != NAVGATE_REASON(MOVED) &&
         end->reason != NAVGATE_REASON(OVERLOADED))
         stop_test(__FILE__, __LINE__, end->text);
+    bool resumes_at_once = self->is_back && navgate_moved_to(self->game);
     navgate_close(self->game);
     self->game = NULL;
     self->world->connected -= self->is_back;
     self->was_cut_off = true;
     self->is_back = self->has_agent = false;
-    wait_to_retry(self);
+    if (resumes_at_once)
+        resuming_bot_connect_at(self, test_clock_ms());
+    else
+        wait_to_retry(self);
 }
 
 static void on_answer(void *context, const NavgateMove *move, const navgate_error *error) {

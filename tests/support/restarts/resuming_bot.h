@@ -5,6 +5,7 @@
 #include <navgate/client.h>
 
 #include "base/array.h"
+#include "base/deadline.h"
 #include "base/geometry.h"
 #include "base/random.h"
 
@@ -18,6 +19,7 @@ typedef struct bot_world {
     uint32_t place_count;
     bool predicts; // Only on level ground. Otherwise bots claim no positions.
     random_state random;
+    schedule attempts; // Of the bots that are cut off, on test_clock_ms.
     uint32_t connected;
     uint64_t moves, claims_after_outage;
 } bot_world;
@@ -27,7 +29,8 @@ typedef struct resuming_bot {
     uint32_t id;              // Its agent's too.
     navgate_connection *game; // NULL between attempts.
     byte_array ticket;
-    uint64_t retry_at, retry_pause, welcomed_at;
+    deadline attempt;
+    uint64_t retry_pause, welcomed_at;
     bool is_back, has_agent, was_cut_off;
     uint32_t epoch;
     ARRAY(int32_t) corners;
@@ -39,7 +42,9 @@ typedef struct resuming_bot {
     } obstacles[BOT_OBSTACLE_IDS];
 } resuming_bot;
 
-// When it is cut off, and `retry_at` has come. Whether it has a new connection.
+// Sets its `attempt`.
+void resuming_bot_connect_at(resuming_bot *self, uint64_t time);
+// When that is due. Whether it has a new connection.
 bool resuming_bot_connect(resuming_bot *self);
 // Any refusal but MOVED and OVERLOADED fails the test.
 void resuming_bot_serve(resuming_bot *self);

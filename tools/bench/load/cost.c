@@ -2,6 +2,8 @@
 // slices, so that both meet the same machine.
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "bench/load/rig.h"
 
@@ -47,11 +49,40 @@ static void fill(rig *on, uint32_t rooms) {
     fill_by(on, rig_plan(on->server, field, rooms));
 }
 
+static double play_slice(const rig *on) {
+    if (!on->bots_process)
+        return microseconds_a_move(on, SLICE_SECONDS);
+    double cost = 0;
+    require(write(on->bots_process, "", 1) == 1 &&
+            read(on->bots_process, &cost, sizeof cost) == sizeof cost);
+    return cost;
+}
+
+// One process may not be allowed the open files for two crowds.
+static void fill_from_another_process(rig *on, uint32_t rooms) {
+    int ends[2];
+    require(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0);
+    pid_t child = fork();
+    require(child >= 0);
+    close(ends[child ? 1 : 0]);
+    if (child) {
+        on->bots_process = ends[0];
+        play_slice(on);
+        return;
+    }
+    fill(on, rooms);
+    for (char turn; read(ends[1], &turn, 1) == 1;) {
+        double cost = play_slice(on);
+        require(write(ends[1], &cost, sizeof cost) == sizeof cost);
+    }
+    _exit(EXIT_SUCCESS);
+}
+
 static comparison compare(const rig pair[2]) {
     double costs[2][SLICES], ratios[SLICES];
     for (int slice = 0; slice < SLICES; slice++) {
         for (int side = 0; side < 2; side++)
-            costs[side][slice] = microseconds_a_move(&pair[side], SLICE_SECONDS);
+            costs[side][slice] = play_slice(&pair[side]);
         ratios[slice] = costs[1][slice] / costs[0][slice];
     }
     return (comparison){{median(costs[0], SLICES), median(costs[1], SLICES)},
@@ -105,9 +136,10 @@ static void bench_websocket(void) {
 static void compare_checkpoints(const char *where, uint32_t rooms) {
     rig pair[] = {rig_start(DAEMON, field, ""),
                   rig_start(DAEMON, field, ", 'state_directory': 'state'")};
-    fill(&pair[0], rooms);
+    fill_from_another_process(&pair[0], rooms);
     fill(&pair[1], rooms);
     comparison cost = compare(pair);
+    close(pair[0].bots_process);
     rig_stop(&pair[0]);
     rig_stop(&pair[1]);
     printf("| With `state_directory` in %s, against without | | %.1f / %.1f us |", where,
@@ -153,8 +185,11 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } parts[] = {{"move", bench_move}, {"journals", bench_journals}, {"websocket", bench_websocket},
-                 {"checkpoints", bench_checkpoints}, {"crowd", bench_crowd}};
+    } parts[] = {{"move", bench_move},
+                 {"journals", bench_journals},
+                 {"websocket", bench_websocket},
+                 {"checkpoints", bench_checkpoints},
+                 {"crowd", bench_crowd}};
     if (argc != 2 && argc != 3) {
         fputs("Usage: cost MAP [move|journals|websocket|checkpoints|crowd]\n", stderr);
         return 2;

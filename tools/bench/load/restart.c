@@ -1,6 +1,8 @@
 // How long an upgrade keeps 10,000 players waiting, with a successor that was started first.
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "bench/load/rig.h"
 #include "support/restarts/lasting_match.h"
@@ -17,6 +19,13 @@ static void print_row(const char *what, double *times) {
     print_verdict(median(times, UPGRADES), " ms", 1000, 250);
 }
 
+static double exited_children_cpu_seconds(void) {
+    struct rusage used;
+    getrusage(RUSAGE_CHILDREN, &used);
+    return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+           (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
+}
+
 int main(int argc, char **argv) {
     if (argc != 2) {
         fputs("Usage: restart MAP\n", stderr);
@@ -26,13 +35,20 @@ int main(int argc, char **argv) {
     lasting_match *match = lasting_open(&(lasting_plan){
         map_path(field->map), field->places, FIELD_PLACES, ROOMS, RIG_ROOM_SIZE, RATE, .seed = 1});
     double served[UPGRADES], half_back[UPGRADES], all_back[UPGRADES];
+    double old_cpu[UPGRADES], new_cpu[UPGRADES], bots_cpu[UPGRADES];
     double *waits = NEW(double, match->bot_count);
     for (int i = 0; i < UPGRADES; i++) {
         lasting_start_successor(match);
         lasting_play(match, PLAY_MS);
         uint64_t signalled = test_clock_ms();
+        old_cpu[i] = -exited_children_cpu_seconds() - rig_cpu_seconds(match->daemon->pid);
+        new_cpu[i] = -rig_cpu_seconds(match->successor->pid);
+        bots_cpu[i] = -rig_cpu_seconds(getpid());
         lasting_replace_daemon(match, SIGTERM);
         lasting_await_everyone(match);
+        old_cpu[i] += exited_children_cpu_seconds();
+        new_cpu[i] += rig_cpu_seconds(match->daemon->pid);
+        bots_cpu[i] += rig_cpu_seconds(getpid());
         for (uint32_t bot = 0; bot < match->bot_count; bot++)
             waits[bot] = (double)(match->bots[bot].welcomed_at - signalled);
         served[i] = (double)(match->control_back_at - signalled);
@@ -44,6 +60,8 @@ int main(int argc, char **argv) {
     print_row("The successor answers the battle server", served);
     print_row("Half of the players have their Welcome", half_back);
     print_row("All of them have", all_back);
+    printf("\nCPU meanwhile: the old daemon %.2f s, its successor %.2f s, the bots %.2f s.\n",
+           median(old_cpu, UPGRADES), median(new_cpu, UPGRADES), median(bots_cpu, UPGRADES));
     free(waits);
     lasting_close(match);
     return EXIT_SUCCESS;

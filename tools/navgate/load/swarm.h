@@ -11,7 +11,7 @@
 
 // What it points to is borrowed for the swarm's life.
 typedef struct swarm_plan {
-    navgate_options control, game; // With no callbacks.
+    navgate_options control, game;  // With no callbacks.
     const websocket_url *websocket; // Of `game`, or NULL for the client port.
     const char *secret;
     const bot_field *field;
