@@ -116,7 +116,7 @@ static bool take_close(const websocket_reader *self, websocket_event *event) {
     event->code = WSLAY_CODE_NORMAL_CLOSURE;
     if (!self->control_size)
         return true;
-    event->code = self->control_size < 2 ? 0 : (uint16_t)(self->control[0] << 8 | self->control[1]);
+    event->code = (uint16_t)(self->control_size < 2 ? 0 : self->control[0] << 8 | self->control[1]);
     if (!may_be_sent(event->code))
         return fail(event, WSLAY_CODE_PROTOCOL_ERROR,
                     "a WebSocket Close frame has no valid code; send 1000");
