@@ -4,6 +4,8 @@ extends Navigation
 # Each polygon as a PoolVector3Array in world space. Empty if the scene has no navmesh.
 var polygons := []
 
+var _made_in_frame := Engine.get_physics_frames()
+
 
 func _init(scene_path: String) -> void:
 	ResourceLoader.set_abort_on_missing_resources(false)
@@ -24,6 +26,11 @@ func _init(scene_path: String) -> void:
 			_add(properties["navmesh"], placement)
 
 
+# From Godot 3.5 on, a navmesh answers only after a physics frame has taken it in.
+func is_ready() -> bool:
+	return Engine.get_physics_frames() > _made_in_frame + 1
+
+
 # A point inside a polygon, with every polygon equally likely.
 func random_point(random: RandomNumberGenerator) -> Vector3:
 	var sum := Vector3.ZERO
@@ -36,7 +43,10 @@ func random_point(random: RandomNumberGenerator) -> Vector3:
 
 
 func _add(mesh: NavigationMesh, placement: Transform) -> void:
-	var _id := navmesh_add(mesh, placement)
+	var instance := NavigationMeshInstance.new()
+	instance.navmesh = mesh
+	instance.transform = placement
+	add_child(instance)
 	var vertices := mesh.get_vertices()
 	for i in mesh.get_polygon_count():
 		var corners := PoolVector3Array()

@@ -16,4 +16,8 @@ if grep -nE '^(static )?func .*\):$' ./*.gd tests/*.gd >&2; then
     echo "Give these functions a return type" >&2
     status=1
 fi
+if grep -nE '\bnavmesh_(add|remove|set_transform)\(' ./*.gd tests/*.gd >&2; then
+    echo "Godot 3.5 and 3.6 lack these calls" >&2
+    status=1
+fi
 exit "$status"

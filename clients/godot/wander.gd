@@ -66,7 +66,7 @@ func _idle(_delta: float) -> bool:
 		_take(message)
 	if _connection.error:
 		_fail(_connection.error)
-	elif _knows_room and not _keep_walking():
+	elif _knows_room and _level.is_ready() and not _keep_walking():
 		_report()
 	return false
 

@@ -17,16 +17,25 @@ const STATUS := 1
 
 var _connection: Connection
 var _room: String
+var _level: Level
 
 
 func _initialize() -> void:
-	var level := Level.new(OS.get_environment("NAVGATE_SCENE"))
-	root.add_child(level)
+	_level = Level.new(OS.get_environment("NAVGATE_SCENE"))
+	root.add_child(_level)
 	_connection = Connection.new(OS.get_environment("NAVGATE_ADDRESS"))
 	_room = OS.get_environment("NAVGATE_ROOM")
 	var _reply := _ask({Request.AUTHENTICATE: {SECRET: OS.get_environment("NAVGATE_SECRET")}})
 
-	var islands := _islands_of(level.polygons)
+
+func _idle(_delta: float) -> bool:
+	if _level.is_ready():
+		_compare()
+	return false
+
+
+func _compare() -> void:
+	var islands := _islands_of(_level.polygons)
 	var pairs := []
 	for island in islands.size():
 		for polygon in islands[island]:
@@ -36,9 +45,11 @@ func _initialize() -> void:
 	var reachable := 0
 	var differences := 0
 	for pair in pairs:
-		var source := _centre(level.polygons[pair[0]])
-		var target := _centre(level.polygons[pair[1]])
-		var found := level.get_simple_path(source, target, false).size() > 0
+		var source := _centre(_level.polygons[pair[0]])
+		var target := _centre(_level.polygons[pair[1]])
+		var route := _level.get_simple_path(source, target, false)
+		# From Godot 3.5 on, the route to another island ends as near as it can get.
+		var found := route.size() > 0 and route[route.size() - 1].distance_to(_level.get_closest_point(target)) < 0.01
 		var status := _status(source, target)
 		reachable += int(found)
 		if status != (Status.COMPLETE if found else Status.PARTIAL):
