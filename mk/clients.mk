@@ -9,7 +9,7 @@ ci-checks:: lint-clients test-clients
 test-clients: setup
 	@tools/setup/install.sh test
 	@$(MAKE) -j$(JOBS) all
-	@tests/total.sh test-c-client test-csharp test-csharp-package test-godot
+	@tests/total.sh test-c-client test-csharp test-csharp-mono test-csharp-package test-csharp-webgl test-godot
 
 lint-clients: lint-csharp lint-godot
 

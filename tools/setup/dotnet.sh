@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Puts the .NET 8 SDK and a package feed with Google.Protobuf into a folder, unless they are there.
+# Puts the .NET 8 SDK, Mono and a package feed with Google.Protobuf into a folder, unless they are there.
 # Debian has no .NET and the tests do not depend on NuGet, so the SDK comes from conda-forge and
 # Google.Protobuf is compiled from Debian's source package, which matches Debian's protoc.
+# Debian's Mono is too old for Google.Protobuf, so that comes from conda-forge too.
 set -euo pipefail
 
 mkdir -p "$1"
@@ -15,10 +16,10 @@ install_sdk() {
             "See https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2
         exit 1
     fi
-    echo "Installing the .NET SDK into $toolchain"
+    echo "Installing the .NET SDK and Mono into $toolchain"
     rm -rf "$toolchain/sdk"
-    micromamba create -y -q -p "$toolchain/sdk" --override-channels -c conda-forge dotnet-sdk=8
-    touch "$toolchain/sdk/complete"
+    micromamba create -y -q -p "$toolchain/sdk" --override-channels -c conda-forge dotnet-sdk=8 mono=6.12
+    touch "$toolchain/sdk/has-dotnet-and-mono"
 }
 
 # Uses a private list of sources, so that it needs no root and leaves apt's own state alone.
@@ -47,5 +48,5 @@ build_protobuf() {
     mv built "$toolchain/feed"
 }
 
-[ -e "$toolchain/sdk/complete" ] || install_sdk
+[ -e "$toolchain/sdk/has-dotnet-and-mono" ] || install_sdk
 [ -d "$toolchain/feed" ] || build_protobuf

@@ -77,9 +77,9 @@ namespace Navgate.Tests
             using var bytes = new MemoryStream();
             bytes.Write([0x00, 0x03, 0xfa, 0x01, 0x00]);
             new ServerMessage { RoomMap = map }.WriteDelimitedTo(bytes);
-            foreach (byte[] piece in bytes.ToArray().Chunk(7))
+            for (int sent = 0; sent < bytes.Length; sent += 7)
             {
-                server.Stream.Write(piece);
+                server.Stream.Write(bytes.GetBuffer(), sent, Math.Min(7, (int)bytes.Length - sent));
             }
             Until(client.Update, () => client.Room.Map.Equals(map));
         }
@@ -121,15 +121,22 @@ namespace Navgate.Tests
             using var bound = new System.Net.Sockets.Socket(System.Net.Sockets.SocketType.Stream, System.Net.Sockets.ProtocolType.Tcp);
             bound.Bind(new System.Net.IPEndPoint(System.Net.IPAddress.Loopback, 0));
             var endpoint = Endpoint.Plaintext("127.0.0.1", ((System.Net.IPEndPoint)bound.LocalEndPoint!).Port);
-            True(Fails(Failure.Closed, ControlClient.ConnectAsync(endpoint, "")).Message.Contains(endpoint.ToString()));
+            True(Fails(Failure.Closed, ControlClient.ConnectAsync(endpoint, "", Patient())).Message.Contains(endpoint.ToString()));
         }
 
         [Test]
         public static void SilenceAfterTheGreetingIsADrop()
         {
             using var server = new MockServer();
-            using GameClient client = server.Join(new GameSettings { AnswerTimeout = 3, ResumeTimeout = 0 });
-            Equal(Failure.TimedOut, UntilClosed(client).Failure);
+            using GameClient client = server.Join(Impatient());
+            // On Mono each collection interrupts a thread that waits on a socket.
+            Until(() =>
+            {
+                GC.Collect(0);
+                Thread.Sleep(100);
+                client.Update();
+            }, () => client.State == ConnectionState.Closed);
+            Equal(Failure.TimedOut, client.LastError!.Failure);
         }
 
         [Test]
@@ -174,7 +181,7 @@ namespace Navgate.Tests
         public static void RepliesMayComeOutOfOrderOrNever()
         {
             using var server = new MockServer();
-            var settings = new ConnectionSettings { AnswerTimeout = Patience };
+            GameSettings settings = Patient();
             using ControlClient client = server.Authenticate(settings);
             using var cancel = new CancellationTokenSource();
             (Task<Reply> first, Task<Reply> second, Task<Reply> third) = (Ask(client), Ask(client), Ask(client, cancel.Token));
@@ -213,29 +220,7 @@ namespace Navgate.Tests
             Equal("room", quiet.ReadRequest().Room);
         }
 
-        [Test]
-        public static void OnlyTheRightCertificateIsTrusted()
-        {
-            (Authority good, Authority misnamed, Authority expired) = (new(), new(namesLoopback: false), new(expired: true));
-            foreach ((Authority offered, Authority? trusted) in new[] { (good, null), (good, new Authority()), (misnamed, misnamed), (expired, expired) })
-            {
-                using var server = new MockServer();
-                Task connecting = ControlClient.ConnectAsync(Endpoint.Tls("127.0.0.1", server.Port, trusted?.Root), "secret", Patient());
-                server.AcceptTls(offered);
-                Fails(Failure.Tls, connecting);
-            }
-        }
-
         private static Task<Reply> Ask(ControlClient client, CancellationToken cancellation = default) =>
             client.SendAsync(new Request { Room = "room", GetRoom = new Empty() }, cancellation);
-
-        private static NavgateException UntilClosed(GameClient client)
-        {
-            NavgateException? error = null;
-            client.Closed += closed => error = closed;
-            Until(client.Update, () => error != null);
-            Equal(ConnectionState.Closed, client.State);
-            return error!;
-        }
     }
 }

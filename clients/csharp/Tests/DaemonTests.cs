@@ -10,7 +10,7 @@ namespace Navgate.Tests
         public static void TwoPlayersSeeEachOtherMove() => PlayTwo(null);
 
         [Test]
-        public static void TwoPlayersSeeEachOtherMoveOverTls() => PlayTwo(new Authority());
+        public static void TwoPlayersSeeEachOtherMoveOverTls() => PlayTwo(Certificate.Issued());
 
         [Test]
         public static void AWrongSecretIsRefusedHoweverSoonTheHangUpFollows()
@@ -45,7 +45,7 @@ namespace Navgate.Tests
             Equal(Reason.Removed, client.LastError!.Reason);
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void GrantsEndWhereTheDaemonSays()
         {
             using Daemon daemon = StartGrid();
@@ -66,7 +66,7 @@ namespace Navgate.Tests
             Equal(0, corrections);
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void AClientThatLiesIsCorrectedAndRecovers()
         {
             using Daemon daemon = StartGrid();
@@ -84,7 +84,7 @@ namespace Navgate.Tests
             Until(client.Update, () => Vector3.Distance(agent.Position, At(1, 21)) < 0.01f);
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void LinksAndDoorsOfTheArenaReachTheGame()
         {
             using var daemon = new Daemon();
@@ -154,7 +154,7 @@ namespace Navgate.Tests
             control.SendAsync(new Request { Room = Room, CreateRoom = new CreateRoom { Map = "grid" } }).Wait();
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void ACommandStopsThePredictionAndTheAgentWalksIntoRangeAfterIt()
         {
             using Daemon daemon = StartGrid();
@@ -184,7 +184,7 @@ namespace Navgate.Tests
             }
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void FramesAllocateNothing()
         {
             using Daemon daemon = StartGrid();
@@ -192,12 +192,17 @@ namespace Navgate.Tests
             using GameClient first = daemon.JoinAsync(Room, 1).Result, second = daemon.JoinAsync(Room, 2).Result;
             (OwnAgent walker, OwnAgent steerer) = (Own(first, new GridLevel()), Own(second, new GridLevel()));
             var random = new Random(1);
+            Until(first.Update, () => first.Room.Find(2) != null);
             Play(100);
-            (long bytes, long claims, ulong version) = (GC.GetAllocatedBytesForCurrentThread(), walker.ClaimCount, first.Room.Find(2)!.Move.Version);
-            Play(300);
-            bytes = GC.GetAllocatedBytesForCurrentThread() - bytes;
-            Equal(0, bytes);
-            True(walker.ClaimCount > claims + 5 && first.Room.Find(2)!.Move.Version > version + 5);
+            // When a buffer last grows depends on the routes, and so on timing.
+            Until(() => { }, PlaysWithoutAllocating);
+
+            bool PlaysWithoutAllocating()
+            {
+                (long bytes, long claims, ulong version) = (GC.GetAllocatedBytesForCurrentThread(), walker.ClaimCount, first.Room.Find(2)!.Move.Version);
+                Play(300);
+                return GC.GetAllocatedBytesForCurrentThread() == bytes && walker.ClaimCount > claims + 5 && first.Room.Find(2)!.Move.Version > version + 5;
+            }
 
             void Play(int frames)
             {
@@ -223,7 +228,10 @@ namespace Navgate.Tests
             return client.Room.Agents.OfType<OwnAgent>().Single();
         }
 
-        private static Daemon StartGrid(Authority? tls = null)
+        public static bool Shows(GameClient client, uint agent, Vector3 position) =>
+            client.Room.Find(agent) is RemoteAgent remote && Vector3.Distance(remote.Position, position) < 0.01f;
+
+        public static Daemon StartGrid(Certificate? tls = null)
         {
             var daemon = new Daemon(tls);
             try
@@ -239,7 +247,7 @@ namespace Navgate.Tests
             }
         }
 
-        private static void PlayTwo(Authority? tls)
+        private static void PlayTwo(Certificate? tls)
         {
             using Daemon daemon = StartGrid(tls);
             daemon.Spawn(Room, 2, 2, At(5, 8));
@@ -263,9 +271,6 @@ namespace Navgate.Tests
                 second.Update();
                 daemon.Control.Update();
             }
-
-            static bool Shows(GameClient client, uint agent, Vector3 position) =>
-                client.Room.Find(agent) is RemoteAgent remote && Vector3.Distance(remote.Position, position) < 0.01f;
         }
     }
 }

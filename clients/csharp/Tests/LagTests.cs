@@ -10,7 +10,7 @@ namespace Navgate.Tests
     {
         private const double LagCredit = 0.5;
 
-        [Test]
+        [Test(RealTime = true)]
         public static void NoFalseCorrectionInTenThousandClaims()
         {
             const int players = 48, playersInRoom = 4, wanted = 10_000;
@@ -50,10 +50,10 @@ namespace Navgate.Tests
             True(faults.Length == 0, $"no false correction:\n{string.Join('\n', faults)}\n{string.Join('\n', violations)}");
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void RemoteAgentsRecoverWithinASecondOfAStallWithNoJump()
         {
-            const int wantedRounds = 4, mostRounds = 40;
+            const int wantedRounds = 4, mostRounds = 16;
             using var daemon = new Daemon();
             using var proxy = new LagProxy(daemon.ClientPort);
             daemon.CreateRoom("room", "grid");
@@ -259,7 +259,8 @@ namespace Navgate.Tests
                 _agent.Steer(new Vector3(MathF.Sin(_heading), 0, MathF.Cos(_heading)) * _push);
                 Client.Update();
                 True(Client.State == ConnectionState.Connected, $"still connected ({Client.LastError?.Message})");
-                if (_sentAt.TryAdd(_agent.Sequence, Now))
+                // A long frame holds a claim back just as the network does.
+                if (_sentAt.TryAdd(_agent.Sequence, Now - Client.Room.FrameTime))
                 {
                     Note($"sent {_agent.Sequence} from {_agent.PredictedPosition} at speed {_agent.Speed}");
                 }
@@ -274,7 +275,7 @@ namespace Navgate.Tests
                         _agent.WalkTo(RandomPoint(_random), _random.Next(4) == 0 ? 2 : 0);
                         break;
                     case < 13:
-                        (_heading, _turnRate) = (_random.NextSingle() * MathF.Tau, _random.Next(-2, 3));
+                        (_heading, _turnRate) = ((float)_random.NextDouble() * 2 * MathF.PI, _random.Next(-2, 3));
                         _push = _random.Next(3) == 0 ? 0.5f : 1;
                         break;
                     case 13:
@@ -282,12 +283,12 @@ namespace Navgate.Tests
                         _agent.Stop();
                         break;
                     case < 16:
-                        Strategy strategy = _random.GetItems([Strategy.Dash, Strategy.Jump, Strategy.Teleport], 1)[0];
+                        Strategy strategy = OneOf(Strategy.Dash, Strategy.Jump, Strategy.Teleport);
                         var grant = new Grant { AgentId = _agent.Id, GrantId = ++_grants, Strategy = strategy, Range = 6000, Speed = 15000, Lifetime = 5000 };
                         _grant = (grant, Order(new Request { Grant = grant }));
                         break;
                     case < 18:
-                        Order(new Request { SetSpeed = new SetSpeed { AgentId = _agent.Id, Speed = _random.GetItems([2500u, 5000u, 5000u, 7000u], 1)[0] } });
+                        Order(new Request { SetSpeed = new SetSpeed { AgentId = _agent.Id, Speed = OneOf(2500u, 5000u, 5000u, 7000u) } });
                         break;
                     case 18:
                         Order(new Request { SetCondition = new SetCondition { AgentId = _agent.Id, Condition = Condition.Rooted, Duration = 300 } });
@@ -298,6 +299,8 @@ namespace Navgate.Tests
                         break;
                 }
             }
+
+            private T OneOf<T>(params T[] choices) => choices[_random.Next(choices.Length)];
 
             private Task<Reply> Order(Request request)
             {

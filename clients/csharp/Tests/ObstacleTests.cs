@@ -40,7 +40,7 @@ namespace Navgate.Tests
             }
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void TheGameHearsOfEachChangeOnceAndBeforeTheMoveThatItCauses()
         {
             using var daemon = new Daemon();
@@ -76,7 +76,7 @@ namespace Navgate.Tests
             }
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void APlayerWhoseEngineDoesNotCarveWalksRoundWithNoCorrection()
         {
             using var daemon = new Daemon();
@@ -116,7 +116,7 @@ namespace Navgate.Tests
             }
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void AnObstacleOnAGlidingPartIsShownWithIt()
         {
             using var daemon = new Daemon();

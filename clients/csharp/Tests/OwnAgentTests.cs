@@ -133,7 +133,7 @@ namespace Navgate.Tests
         {
             (Stage stage, OwnAgent agent) = Start(At(1, 1));
             var random = new Random(1);
-            stage.Run(2.9, () => agent.Steer(new Vector3(random.NextSingle() * 0.02f, 0, 1)));
+            stage.Run(2.9, () => agent.Steer(new Vector3((float)random.NextDouble() * 0.02f, 0, 1)));
             Equal(3, stage.Sent.Count(request => request is { Strategy: Strategy.Slide, Relative: true, Speed: 0 }));
             stage.Run(0.5, () => agent.Steer(new Vector3(0.5f, 0, 0)));
             stage.Run(1, () => agent.Steer(Vector3.Zero));
@@ -141,7 +141,7 @@ namespace Navgate.Tests
             Near(agent.Position, stage.Sent[^1].Source.ToMetres());
 
             stage.Sent.Clear();
-            stage.Run(1, () => agent.Steer(Vector3.Normalize(new Vector3(random.NextSingle(), 0, 1))));
+            stage.Run(1, () => agent.Steer(Vector3.Normalize(new Vector3((float)random.NextDouble(), 0, 1))));
             True(stage.Sent.Count is > 10 and <= 21);
         }
 

@@ -86,7 +86,7 @@ namespace Navgate.Tests
                 RemoteAgent agent = stage.AddRemote(Vector3.Zero);
                 stage.Commit(stage.Walk(0, Vector3.Zero, new Vector3(50, 0, 0)));
                 stage.Run(0.49);
-                (float sin, float cos) = MathF.SinCos(float.DegreesToRadians(degrees));
+                (float sin, float cos) = (MathF.Sin(degrees * MathF.PI / 180), MathF.Cos(degrees * MathF.PI / 180));
                 stage.Commit(stage.Walk(0.49, Vector3.Zero, new Vector3(cos, 0, sin) * 50));
                 stage.Run(0.9);
                 Near(new Vector3(cos, 0, sin) * 5 * 1.39f, agent.Position);

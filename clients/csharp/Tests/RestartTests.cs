@@ -6,7 +6,7 @@ namespace Navgate.Tests
     {
         private const string Room = "room";
 
-        [Test]
+        [Test(RealTime = true)]
         public static void APredictingPlayerOutlastsUpgradesAndKillsUnblamed()
         {
             using var daemon = new Daemon(keepsState: true);
@@ -43,7 +43,7 @@ namespace Navgate.Tests
         [Test]
         public static void APlayerFollowsItsRoomAndWaitsForTheImport()
         {
-            var tls = new Authority();
+            Certificate tls = Certificate.Issued();
             using Daemon source = new(tls), target = new(tls);
             using var proxy = new LagProxy(target.ClientPort);
             using GameClient client = Join(source);
@@ -56,10 +56,24 @@ namespace Navgate.Tests
             Until(client.Update, () => Vector3.Distance(target.PositionOf(Room, 1), At(1, 3)) < 0.01f);
         }
 
+        [Test(RealTime = true)]
+        public static void APlayerIsBackWithinASecondOfAnUpgrade()
+        {
+            using var daemon = new Daemon(keepsState: true);
+            using GameClient client = Join(daemon);
+            Google.Protobuf.ByteString ticket = client.ResumeTicket;
+            double stopped = LocalClock.Now;
+            daemon.RestartInPlace(kills: false);
+            double ready = LocalClock.Now;
+            Until(client.Update, () => client.ResumeTicket != ticket);
+            Console.WriteLine($"      the daemon was away for {ready - stopped:F2} s, and the player for {LocalClock.Now - stopped:F2} s");
+            True(LocalClock.Now - ready < 1);
+        }
+
         [Test]
         public static void ASuccessorThatIsNotTrustedIsNotShownTheTicket()
         {
-            using Daemon source = new(new Authority()), target = new(new Authority());
+            using Daemon source = new(Certificate.Issued()), target = new(Certificate.Issued());
             using GameClient client = Join(source);
             target.Ask(Room, new Request { ImportRoom = Export(source, target.ClientPort) });
             Until(client.Update, () => client.State == ConnectionState.Closed);

@@ -69,7 +69,7 @@ namespace Navgate.Tests
             Near(Berth + At(0, 1), agent.Position);
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void RidersArePredictedAndDrawnSteadily()
         {
             string[] styles = ["steps", "legs", "glides", "turns"];
@@ -88,7 +88,7 @@ namespace Navgate.Tests
             Equal("", string.Join('\n', violations));
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void APlayerWalksAboardJumpsOffAndJumpsBack()
         {
             using var daemon = new Daemon();
@@ -198,8 +198,8 @@ namespace Navgate.Tests
                 if (LocalClock.Now >= _nextInput)
                 {
                     _nextInput = LocalClock.Now + 0.3 + _random.NextDouble();
-                    (float sin, float cos) = MathF.SinCos(_random.NextSingle() * MathF.Tau);
-                    _agent.Steer(_random.Next(2) == 0 ? new Vector3(cos, 0, sin) : Vector3.Zero);
+                    float heading = (float)_random.NextDouble() * 2 * MathF.PI;
+                    _agent.Steer(_random.Next(2) == 0 ? new Vector3(MathF.Cos(heading), 0, MathF.Sin(heading)) : Vector3.Zero);
                     _agent.WalkTo(_deck.ToWorld(RandomPoint(_random)));
                 }
                 _client.Update();

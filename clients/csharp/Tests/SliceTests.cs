@@ -82,7 +82,7 @@ namespace Navgate.Tests
             }
         }
 
-        [Test]
+        [Test(RealTime = true)]
         public static void TheDaemonsSlicesRideOutStalls()
         {
             using var daemon = new Daemon();

@@ -5,6 +5,9 @@ using System.Linq;
 using System.Threading;
 using System.Threading.Tasks;
 using Navgate.V1;
+#if NAVGATE_UNITY_NAMES
+using Event = Navgate.V1.RoomEvent;
+#endif
 
 namespace Navgate
 {
@@ -157,8 +160,8 @@ namespace Navgate
                     }
                     Enter(ConnectionState.Resuming, () => Dropped?.Invoke(cause));
                     ulong bootId = BootId;
-                    await Resumption.RetryAsync(ResumeAsync, error => error.IsPassing, _settings.ResumeTimeout, _life.Token)
-                        .ConfigureAwait(false);
+                    await new Resumption(cause, LocalClock.Now, _settings.ResumeTimeout)
+                        .RetryAsync(ResumeAsync, error => error.IsPassing, _life.Token).ConfigureAwait(false);
                     bool restarted = BootId != bootId;
                     Enter(ConnectionState.Connected, () => Resumed?.Invoke(restarted));
                 }

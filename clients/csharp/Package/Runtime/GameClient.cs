@@ -22,10 +22,10 @@ namespace Navgate
     {
         private readonly GameSession _session;
 
-        private GameClient(GameSession session, Welcome welcome, GameSettings settings)
+        internal GameClient(GameSession session, Welcome welcome)
         {
             _session = session;
-            Room = new RoomView(welcome, settings, session.Send);
+            Room = new RoomView(welcome, session.Settings, session.Send);
         }
 
         /// <summary>The connection dropped, and the client is trying to resume. Agents go on by dead reckoning.</summary>
@@ -59,16 +59,10 @@ namespace Navgate
             Endpoint endpoint, ByteString ticket, string mapVersion, GameSettings? settings = null,
             CancellationToken cancellation = default)
         {
-            settings ??= new GameSettings();
-            settings.Validate();
-            var session = new GameSession(
-                endpoint ?? throw new ArgumentNullException(nameof(endpoint)),
-                ticket ?? throw new ArgumentNullException(nameof(ticket)),
-                mapVersion ?? throw new ArgumentNullException(nameof(mapVersion)),
-                settings);
+            var session = new TcpSession(endpoint, ticket, mapVersion, settings);
             try
             {
-                return new GameClient(session, await session.OpenAsync(cancellation).ConfigureAwait(false), settings);
+                return new GameClient(session, await session.OpenAsync(cancellation).ConfigureAwait(false));
             }
             catch
             {
@@ -77,9 +71,23 @@ namespace Navgate
             }
         }
 
+        /// <summary>
+        /// Starts to join over a WebSocket. Neither this nor the client that comes of it uses a thread, task or
+        /// timer, so both work in WebGL.
+        /// </summary>
+        /// <param name="endpoint">From <see cref="Endpoint.WebSocket"/>.</param>
+        /// <param name="open">Starts to open a WebSocket. It is called again for each attempt to resume.</param>
+        /// <param name="ticket">From the battle server's AdmitPlayer.</param>
+        /// <param name="mapVersion">Of the navmesh that the game loaded.</param>
+        /// <param name="settings">Null for the defaults.</param>
+        public static WebSocketJoin Join(
+            Endpoint endpoint, Func<Uri, IWebSocketAdapter> open, ByteString ticket, string mapVersion, GameSettings? settings = null) =>
+            new WebSocketJoin(new WebSocketSession(endpoint, open, ticket, mapVersion, settings));
+
         /// <summary>Moves every agent, takes in what has arrived, and sends the input given since the last call.</summary>
         public void Update()
         {
+            _session.Poll(LocalClock.Now);
             int arrived = _session.QueuedCount;
             Room.BeginFrame(LocalClock.Now);
             for (; arrived > 0 && State != ConnectionState.Closed; arrived--)
@@ -87,6 +95,7 @@ namespace Navgate
                 Handle(_session.Take());
             }
             Room.EndFrame();
+            _session.Flush(Room.Now);
         }
 
         /// <summary>Says that the game has loaded the navmesh of a <see cref="RoomView.MapChanged"/>.</summary>

@@ -50,6 +50,8 @@ namespace Navgate
         internal static NavgateException Malformed(string what, Exception? cause = null) => new NavgateException(
             Failure.Malformed, $"The server sent {what}. Check the port, and whether it expects TLS.", cause);
 
+        internal static NavgateException Silent() => new NavgateException(Failure.TimedOut, "The connection was lost: the server has gone silent.");
+
         internal static NavgateException Disposed() => new NavgateException(Failure.Closed, "The client was disposed.");
     }
 }

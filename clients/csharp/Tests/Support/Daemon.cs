@@ -1,5 +1,5 @@
 using System.Diagnostics;
-using System.Text.Json.Nodes;
+using System.Text.RegularExpressions;
 
 namespace Navgate.Tests
 {
@@ -17,37 +17,29 @@ namespace Navgate.Tests
             {"weld": 0.1, "parts": [{"name": "shore", "file": "grid.obj"}, {"name": "deck", "file": "grid.obj", "position": [48, 0, 0]}]}
             """;
 
-        private readonly DirectoryInfo _folder = Directory.CreateTempSubdirectory("navgate");
+        private static int _keepers;
+
+        private readonly Scratch _folder = new();
         private readonly Dictionary<string, string> _mapVersions = [];
-        private readonly Authority? _tls;
-        private readonly JsonObject _config;
+        private readonly Certificate? _tls;
+        private readonly string _host;
+        private readonly bool _keepsState;
         private Process _process = null!;
 
-        public Daemon(Authority? tls = null, bool keepsState = false)
+        public Daemon(Certificate? tls = null, bool keepsState = false, string host = "127.0.0.1")
         {
-            _tls = tls;
-            var listen = new JsonObject { ["clients"] = "127.0.0.1:0", ["control"] = "127.0.0.1:0", ["admin"] = "127.0.0.1:0" };
+            // On an address of its own, no other test can take its ports while it restarts.
+            (_tls, _keepsState, _host) = (tls, keepsState, keepsState ? $"127.0.1.{Interlocked.Increment(ref _keepers)}" : host);
             if (tls != null)
             {
-                Write("server.pem", tls.ServerCertificate.ExportCertificatePem());
-                Write("server.key", tls.ServerKeyPem);
-                listen["tls"] = new JsonObject { ["certificate"] = "server.pem", ["key"] = "server.key" };
+                _folder.Write("server.pem", tls.ChainPem);
+                _folder.Write("server.key", tls.KeyPem);
             }
-            Write("secret", Secret);
-            Write("grid.obj", GridLevel.ToObj());
-            Write("grid.json", GridManifest);
-            Write("field.obj", "v 0 0 0\nv 0 0 40\nv 40 0 40\nv 40 0 0\nf 1 2 3 4\n");
-            Write("harbour.json", HarbourManifest);
-            _config = new JsonObject
-            {
-                ["listen"] = listen,
-                ["control_secret_file"] = "secret",
-                ["maps"] = new JsonObject { ["grid"] = "grid.json", ["field"] = "field.obj", ["harbour"] = "harbour.json", ["arena"] = Path.GetFullPath("navdata/arena.json") },
-            };
-            if (keepsState)
-            {
-                _config["state_directory"] = "state";
-            }
+            _folder.Write("secret", Secret);
+            _folder.Write("grid.obj", GridLevel.ToObj());
+            _folder.Write("grid.json", GridManifest);
+            _folder.Write("field.obj", "v 0 0 0\nv 0 0 40\nv 40 0 40\nv 40 0 0\nf 1 2 3 4\n");
+            _folder.Write("harbour.json", HarbourManifest);
             try
             {
                 Start();
@@ -66,7 +58,9 @@ namespace Navgate.Tests
 
         public int ControlPort { get; private set; }
 
-        public Endpoint At(int port) => _tls == null ? Endpoint.Plaintext("127.0.0.1", port) : Endpoint.Tls("127.0.0.1", port, _tls.Root);
+        public int WebSocketPort { get; private set; }
+
+        public Endpoint At(int port) => _tls == null ? Endpoint.Plaintext(_host, port) : Endpoint.Tls(_host, port, _tls.Root);
 
         public Reply Ask(string room, Request request)
         {
@@ -86,24 +80,29 @@ namespace Navgate.Tests
         public Vector3 PositionOf(string room, uint agent, ulong time = 0) =>
             Ask(room, new Request { GetPositions = new GetPositions { AgentIds = { agent }, Time = time } }).Positions.Positions_[0].ToMetres();
 
-        public Task<GameClient> JoinAsync(string room, uint player, Endpoint? through = null, string? mapVersion = null) => GameClient.ConnectAsync(
-            through ?? At(ClientPort), Ask(room, new Request { AdmitPlayer = new AdmitPlayer { PlayerId = player } }).Ticket.Ticket_,
-            mapVersion ?? _mapVersions[room], Patient());
+        public Google.Protobuf.ByteString Admit(string room, uint player) =>
+            Ask(room, new Request { AdmitPlayer = new AdmitPlayer { PlayerId = player } }).Ticket.Ticket_;
+
+        public string MapVersionOf(string room) => _mapVersions[room];
+
+        public Task<GameClient> JoinAsync(string room, uint player, Endpoint? through = null, string? mapVersion = null, GameSettings? settings = null) =>
+            GameClient.ConnectAsync(through ?? At(ClientPort), Admit(room, player), mapVersion ?? _mapVersions[room], settings ?? Patient());
+
+        public void Signal(string name) => _folder.Run("sh", $"-c \"kill -{name} {_process.Id}\"");
 
         /// <summary>Comes back on other ports, with no rooms.</summary>
         public void Restart()
         {
             Kill();
+            (ClientPort, ControlPort, WebSocketPort) = (0, 0, 0);
             Start();
         }
 
         /// <summary>Comes back on the same ports, after SIGKILL or SIGTERM.</summary>
         public void RestartInPlace(bool kills)
         {
-            using Process signal = Process.Start("sh", ["-c", $"kill -{(kills ? "KILL" : "TERM")} {_process.Id}"]);
+            Signal(kills ? "KILL" : "TERM");
             _process.WaitForExit();
-            _config["listen"]!["clients"] = $"127.0.0.1:{ClientPort}";
-            _config["listen"]!["control"] = $"127.0.0.1:{ControlPort}";
             Start();
         }
 
@@ -111,38 +110,46 @@ namespace Navgate.Tests
         {
             Control?.Dispose();
             Kill();
-            _folder.Delete(true);
+            _folder.Dispose();
         }
-
-        private void Write(string name, string text) => File.WriteAllText(Path.Combine(_folder.FullName, name), text);
 
         private void Start()
         {
-            Write("config.json", _config.ToJsonString());
-            string program = Path.Combine(Environment.GetEnvironmentVariable("NAVGATE_BIN") ?? "build/bin", "navgated");
-            _process = Process.Start(new ProcessStartInfo(program, ["--config", Path.Combine(_folder.FullName, "config.json")])
-            {
-                RedirectStandardError = true,
-            })!;
-            for (string log = ""; ;)
-            {
-                string line = _process.StandardError.ReadLine() ?? throw new InvalidOperationException($"navgated ended:\n{log}");
-                log += line + "\n";
-                if (line.StartsWith('{') && JsonNode.Parse(line) is JsonNode entry && (string?)entry["event"] == "ready")
+            string host = _host.Contains(':') ? $"[{_host}]" : _host;
+            _folder.Write("config.json", $$"""
                 {
-                    (ClientPort, ControlPort) = (PortOf(entry["clients"]!), PortOf(entry["control"]!));
-                    _ = _process.StandardError.ReadToEndAsync();
-                    return;
+                  "listen": {
+                    {{(_tls == null ? "" : "\"tls\": {\"certificate\": \"server.pem\", \"key\": \"server.key\"},")}}
+                    "clients": "{{host}}:{{ClientPort}}", "control": "{{host}}:{{ControlPort}}", "admin": "{{host}}:0",
+                    "websocket": "{{host}}:{{WebSocketPort}}"
+                  },
+                  {{(_keepsState ? "\"state_directory\": \"state\"," : "")}}
+                  "control_secret_file": "secret",
+                  "limits": {"hello_seconds": 60},
+                  "maps": {"grid": "grid.json", "field": "field.obj", "harbour": "harbour.json", "arena": "{{Path.GetFullPath("navdata/arena.json")}}"}
                 }
+                """);
+            string programs = Path.GetFullPath(Environment.GetEnvironmentVariable("NAVGATE_BIN") ?? "build/bin");
+            _process = _folder.Start(Path.Combine(programs, "navgated"), "--config config.json");
+            (StreamReader log, string said) = (_process.StandardError, "");
+            while (!said.Contains("\"event\":\"ready\""))
+            {
+                said += (log.ReadLine() ?? throw new InvalidOperationException($"navgated ended:\n{said}")) + "\n";
             }
+            (ClientPort, ControlPort, WebSocketPort) = (PortOf("clients"), PortOf("control"), PortOf("websocket"));
+            Task.Factory.StartNew(log.ReadToEnd, TaskCreationOptions.LongRunning);
 
-            static int PortOf(JsonNode address) => System.Net.IPEndPoint.Parse((string)address!).Port;
+            int PortOf(string name) =>
+                int.Parse(Regex.Match(said, $"\"{name}\":\"[^\"]*:([0-9]+)\"").Groups[1].Value, System.Globalization.CultureInfo.InvariantCulture);
         }
 
         private void Kill()
         {
-            _process?.Kill();
-            _process?.WaitForExit();
+            if (_process is { HasExited: false })
+            {
+                _process.Kill();
+                _process.WaitForExit();
+            }
         }
     }
 }

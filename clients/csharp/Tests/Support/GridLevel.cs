@@ -22,7 +22,7 @@ namespace Navgate.Tests
         {
             while (true)
             {
-                Vector3 point = At(random.NextSingle() * Cells * Size, random.NextSingle() * Cells * Size);
+                Vector3 point = At((float)random.NextDouble() * Cells * Size, (float)random.NextDouble() * Cells * Size);
                 if (IsOpen(CellOf(point.X), CellOf(point.Z)))
                 {
                     return point;

@@ -26,7 +26,7 @@ namespace Navgate.Tests
         {
             (TargetPort, _stallsByItself) = (targetPort, stallsByItself);
             _listener.Bind(new IPEndPoint(IPAddress.Loopback, 0));
-            _listener.Listen();
+            _listener.Listen(128);
             _thread = new Thread(Pump) { IsBackground = true };
             _thread.Start();
         }
@@ -109,7 +109,7 @@ namespace Navgate.Tests
                 return;
             }
             Lane lane = _lanes[socket];
-            int count = socket.Receive(_buffer, SocketFlags.None, out _);
+            int count = socket.Receive(_buffer, 0, _buffer.Length, SocketFlags.None, out _);
             lane.HasEnded = count == 0;
             double due = Math.Max(LocalClock.Now, lane.StallEnd) + Delay + (Jitter * ((2 * _random.NextDouble()) - 1));
             lane.Chunks.Enqueue((due, _buffer[..count]));
@@ -128,7 +128,7 @@ namespace Navgate.Tests
             {
                 lane.Chunks.Dequeue();
                 lane.IsCut = chunk.Bytes.Length == 0;
-                lane.To.Send(chunk.Bytes, SocketFlags.None, out _);
+                lane.To.Send(chunk.Bytes, 0, chunk.Bytes.Length, SocketFlags.None, out _);
             }
             if (lane.IsCut && _lanes.Remove(lane.From) && _lanes.Remove(lane.To))
             {

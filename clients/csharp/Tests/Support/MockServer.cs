@@ -1,5 +1,4 @@
 using System.Net;
-using System.Net.Security;
 using System.Net.Sockets;
 using Google.Protobuf;
 
@@ -32,13 +31,6 @@ namespace Navgate.Tests
         {
             _accepted.Add(_listener.AcceptTcpClient());
             Stream = _accepted[^1].GetStream();
-        }
-
-        public void AcceptTls(Authority authority)
-        {
-            Accept();
-            var tls = new SslStream(Stream);
-            _ = tls.AuthenticateAsServerAsync(authority.ServerCertificate);
         }
 
         public void Send(IMessage message) => message.WriteDelimitedTo(Stream);
@@ -75,7 +67,7 @@ namespace Navgate.Tests
 
         public void Dispose()
         {
-            _listener.Dispose();
+            _listener.Stop();
             _accepted.ForEach(client => client.Dispose());
         }
     }

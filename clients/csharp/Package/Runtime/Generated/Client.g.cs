@@ -25,8 +25,37 @@ namespace Navgate.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "ChduYXZnYXRlL3YxL2NsaWVudC5wcm90bxIKbmF2Z2F0ZS52MRoVbmF2Z2F0",
+#if NAVGATE_UNITY_NAMES
+            "ZS92MS9tb3ZlLnByb3RvIrwBCg1DbGllbnRNZXNzYWdlEiIKBWhlbGxvGAEg",
+#else
             "ZS92MS9tb3ZlLnByb3RvIrcBCg1DbGllbnRNZXNzYWdlEiIKBWhlbGxvGAEg",
+#endif
             "ASgLMhEubmF2Z2F0ZS52MS5IZWxsb0gAEisKCm1vdmVfYmVnaW4YAiABKAsy",
+#if NAVGATE_UNITY_NAMES
+            "FS5uYXZnYXRlLnYxLk1vdmVCZWdpbkgAEiUKBHBpbmcYAyABKAsyFS5uYXZn",
+            "YXRlLnYxLkNsb2NrUGluZ0gAEisKCm1hcF9sb2FkZWQYBCABKAsyFS5uYXZn",
+            "YXRlLnYxLk1hcExvYWRlZEgAQgYKBGJvZHkihAMKDVNlcnZlck1lc3NhZ2US",
+            "JgoHd2VsY29tZRgBIAEoCzITLm5hdmdhdGUudjEuV2VsY29tZUgAEiAKBG1v",
+            "dmUYAiABKAsyEC5uYXZnYXRlLnYxLk1vdmVIABIxCg1tb3ZlX3JlamVjdGVk",
+            "GAMgASgLMhgubmF2Z2F0ZS52MS5Nb3ZlUmVqZWN0ZWRIABIiCgVhZ2VudBgE",
+            "IAEoCzIRLm5hdmdhdGUudjEuQWdlbnRIABIrCgphZ2VudF9nb25lGAUgASgL",
+            "MhUubmF2Z2F0ZS52MS5BZ2VudEdvbmVIABIgCgRwb25nGAYgASgLMhAubmF2",
+            "Z2F0ZS52MS5Qb25nSAASJwoIcm9vbV9tYXAYByABKAsyEy5uYXZnYXRlLnYx",
+            "LlJvb21NYXBIABImCgdnb29kYnllGAggASgLMhMubmF2Z2F0ZS52MS5Hb29k",
+            "YnllSAASKgoJb2JzdGFjbGVzGAkgASgLMhUubmF2Z2F0ZS52MS5PYnN0YWNs",
+            "ZXNIAEIGCgRib2R5IiwKBUhlbGxvEg4KBnRpY2tldBgBIAEoDBITCgttYXBf",
+            "dmVyc2lvbhgCIAEoCSJvCgdXZWxjb21lEhEKCXBsYXllcl9pZBgBIAEoDRIT",
+            "CgtzZXJ2ZXJfdGltZRgCIAEoBBIlCghyb29tX21hcBgDIAEoCzITLm5hdmdh",
+            "dGUudjEuUm9vbU1hcBIVCg1yZXN1bWVfdGlja2V0GAQgASgMIiAKCU1hcExv",
+            "YWRlZBITCgttYXBfdmVyc2lvbhgBIAEoCSJ5CgxNb3ZlUmVqZWN0ZWQSEAoI",
+            "YWdlbnRfaWQYASABKA0SEAoIc2VxdWVuY2UYAiABKA0SIgoGcmVhc29uGAMg",
+            "ASgOMhIubmF2Z2F0ZS52MS5SZWFzb24SIQoHY3VycmVudBgEIAEoCzIQLm5h",
+            "dmdhdGUudjEuTW92ZSIdCglBZ2VudEdvbmUSEAoIYWdlbnRfaWQYASABKA0i",
+            "IAoJQ2xvY2tQaW5nEhMKC2NsaWVudF90aW1lGAEgASgEIjAKBFBvbmcSEwoL",
+            "Y2xpZW50X3RpbWUYASABKAQSEwoLc2VydmVyX3RpbWUYAiABKAQiTgoHR29v",
+            "ZGJ5ZRIiCgZyZWFzb24YASABKA4yEi5uYXZnYXRlLnYxLlJlYXNvbhIOCgZk",
+            "ZXRhaWwYAiABKAkSDwoHYWRkcmVzcxgDIAEoCWIGcHJvdG8z"));
+#else
             "FS5uYXZnYXRlLnYxLk1vdmVCZWdpbkgAEiAKBHBpbmcYAyABKAsyEC5uYXZn",
             "YXRlLnYxLlBpbmdIABIrCgptYXBfbG9hZGVkGAQgASgLMhUubmF2Z2F0ZS52",
             "MS5NYXBMb2FkZWRIAEIGCgRib2R5IoQDCg1TZXJ2ZXJNZXNzYWdlEiYKB3dl",
@@ -50,6 +79,7 @@ namespace Navgate.V1 {
             "ZRgBIAEoBBITCgtzZXJ2ZXJfdGltZRgCIAEoBCJOCgdHb29kYnllEiIKBnJl",
             "YXNvbhgBIAEoDjISLm5hdmdhdGUudjEuUmVhc29uEg4KBmRldGFpbBgCIAEo",
             "CRIPCgdhZGRyZXNzGAMgASgJYgZwcm90bzM="));
+#endif
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
@@ -60,7 +90,11 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.MapLoaded), global::Navgate.V1.MapLoaded.Parser, new[]{ "MapVersion" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.MoveRejected), global::Navgate.V1.MoveRejected.Parser, new[]{ "AgentId", "Sequence", "Reason", "Current" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.AgentGone), global::Navgate.V1.AgentGone.Parser, new[]{ "AgentId" }, null, null, null, null),
+#if NAVGATE_UNITY_NAMES
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ClockPing), global::Navgate.V1.ClockPing.Parser, new[]{ "ClientTime" }, null, null, null, null),
+#else
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Ping), global::Navgate.V1.Ping.Parser, new[]{ "ClientTime" }, null, null, null, null),
+#endif
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Pong), global::Navgate.V1.Pong.Parser, new[]{ "ClientTime", "ServerTime" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Goodbye), global::Navgate.V1.Goodbye.Parser, new[]{ "Reason", "Detail", "Address" }, null, null, null, null)
           }));
@@ -158,8 +192,13 @@ namespace Navgate.V1 {
     public const int PingFieldNumber = 3;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public global::Navgate.V1.ClockPing Ping {
+      get { return bodyCase_ == BodyOneofCase.Ping ? (global::Navgate.V1.ClockPing) body_ : null; }
+#else
     public global::Navgate.V1.Ping Ping {
       get { return bodyCase_ == BodyOneofCase.Ping ? (global::Navgate.V1.Ping) body_ : null; }
+#endif
       set {
         body_ = value;
         bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.Ping;
@@ -342,7 +381,11 @@ namespace Navgate.V1 {
           break;
         case BodyOneofCase.Ping:
           if (Ping == null) {
+#if NAVGATE_UNITY_NAMES
+            Ping = new global::Navgate.V1.ClockPing();
+#else
             Ping = new global::Navgate.V1.Ping();
+#endif
           }
           Ping.MergeFrom(other.Ping);
           break;
@@ -388,7 +431,11 @@ namespace Navgate.V1 {
             break;
           }
           case 26: {
+#if NAVGATE_UNITY_NAMES
+            global::Navgate.V1.ClockPing subBuilder = new global::Navgate.V1.ClockPing();
+#else
             global::Navgate.V1.Ping subBuilder = new global::Navgate.V1.Ping();
+#endif
             if (bodyCase_ == BodyOneofCase.Ping) {
               subBuilder.MergeFrom(Ping);
             }
@@ -439,7 +486,11 @@ namespace Navgate.V1 {
             break;
           }
           case 26: {
+#if NAVGATE_UNITY_NAMES
+            global::Navgate.V1.ClockPing subBuilder = new global::Navgate.V1.ClockPing();
+#else
             global::Navgate.V1.Ping subBuilder = new global::Navgate.V1.Ping();
+#endif
             if (bodyCase_ == BodyOneofCase.Ping) {
               subBuilder.MergeFrom(Ping);
             }
@@ -2373,16 +2424,28 @@ namespace Navgate.V1 {
 
   }
 
+#if NAVGATE_UNITY_NAMES
+  public sealed partial class ClockPing : pb::IMessage<ClockPing>
+#else
   public sealed partial class Ping : pb::IMessage<Ping>
+#endif
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
       , pb::IBufferMessage
   #endif
   {
+#if NAVGATE_UNITY_NAMES
+    private static readonly pb::MessageParser<ClockPing> _parser = new pb::MessageParser<ClockPing>(() => new ClockPing());
+#else
     private static readonly pb::MessageParser<Ping> _parser = new pb::MessageParser<Ping>(() => new Ping());
+#endif
     private pb::UnknownFieldSet _unknownFields;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public static pb::MessageParser<ClockPing> Parser { get { return _parser; } }
+#else
     public static pb::MessageParser<Ping> Parser { get { return _parser; } }
+#endif
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2398,7 +2461,11 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public ClockPing() {
+#else
     public Ping() {
+#endif
       OnConstruction();
     }
 
@@ -2406,15 +2473,24 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public ClockPing(ClockPing other) : this() {
+#else
     public Ping(Ping other) : this() {
+#endif
       clientTime_ = other.clientTime_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public ClockPing Clone() {
+      return new ClockPing(this);
+#else
     public Ping Clone() {
       return new Ping(this);
+#endif
     }
 
     /// <summary>Field number for the "client_time" field.</summary>
@@ -2432,12 +2508,20 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
+#if NAVGATE_UNITY_NAMES
+      return Equals(other as ClockPing);
+#else
       return Equals(other as Ping);
+#endif
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public bool Equals(ClockPing other) {
+#else
     public bool Equals(Ping other) {
+#endif
       if (ReferenceEquals(other, null)) {
         return false;
       }
@@ -2510,7 +2594,11 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public void MergeFrom(ClockPing other) {
+#else
     public void MergeFrom(Ping other) {
+#endif
       if (other == null) {
         return;
       }

@@ -61,6 +61,111 @@ namespace Navgate.V1 {
             "Fy5uYXZnYXRlLnYxLlJhbmRvbVBvaW50SAASLQoLZmluZF9hZ2VudHMYNiAB",
             "KAsyFi5uYXZnYXRlLnYxLkZpbmRBZ2VudHNIABIkCghzZXRfem9uZRg8IAEo",
             "CzIQLm5hdmdhdGUudjEuWm9uZUgAEioKC3JlbW92ZV96b25lGD0gASgLMhMu",
+#if NAVGATE_UNITY_NAMES
+            "bmF2Z2F0ZS52MS5ab25lUmVmSABCBgoEYm9keSJkCg5Db250cm9sTWVzc2Fn",
+            "ZRIiCgVyZXBseRgBIAEoCzIRLm5hdmdhdGUudjEuUmVwbHlIABImCgVldmVu",
+            "dBgCIAEoCzIVLm5hdmdhdGUudjEuUm9vbUV2ZW50SABCBgoEYm9keSL8AwoF",
+            "UmVwbHkSCgoCaWQYASABKAQSIgoGcmVhc29uGAIgASgOMhIubmF2Z2F0ZS52",
+            "MS5SZWFzb24SDgoGZGV0YWlsGAMgASgJEjIKDWF1dGhlbnRpY2F0ZWQYBCAB",
+            "KAsyGS5uYXZnYXRlLnYxLkF1dGhlbnRpY2F0ZWRIABInCghyb29tX21hcBgF",
+            "IAEoCzITLm5hdmdhdGUudjEuUm9vbU1hcEgAEiAKBHJvb20YBiABKAsyEC5u",
+            "YXZnYXRlLnYxLlJvb21IABIkCgZ0aWNrZXQYByABKAsyEi5uYXZnYXRlLnYx",
+            "LlRpY2tldEgAEiIKBWFnZW50GAggASgLMhEubmF2Z2F0ZS52MS5BZ2VudEgA",
+            "EiAKBG1vdmUYCSABKAsyEC5uYXZnYXRlLnYxLk1vdmVIABIhCgVwb2ludBgK",
+            "IAEoCzIQLm5hdmdhdGUudjEuVmVjM0gAEiAKBHBhdGgYCyABKAsyEC5uYXZn",
+            "YXRlLnYxLlBhdGhIABIlCgdyYXlfaGl0GAwgASgLMhIubmF2Z2F0ZS52MS5S",
+            "YXlIaXRIABIqCglwb3NpdGlvbnMYDSABKAsyFS5uYXZnYXRlLnYxLlBvc2l0",
+            "aW9uc0gAEigKCHNuYXBzaG90GA4gASgLMhQubmF2Z2F0ZS52MS5TbmFwc2hv",
+            "dEgAQgYKBGJvZHki5gIKCVJvb21FdmVudBIMCgRyb29tGAEgASgJEiAKBG1v",
+            "dmUYAiABKAsyEC5uYXZnYXRlLnYxLk1vdmVIABImCgdhcnJpdmVkGAMgASgL",
+            "MhMubmF2Z2F0ZS52MS5BcnJpdmVkSAASKAoIcHJlc2VuY2UYBCABKAsyFC5u",
+            "YXZnYXRlLnYxLlByZXNlbmNlSAASKgoJdmlvbGF0aW9uGAUgASgLMhUubmF2",
+            "Z2F0ZS52MS5WaW9sYXRpb25IABIjCgZjbG9zZWQYBiABKAsyES5uYXZnYXRl",
+            "LnYxLkVtcHR5SAASKgoJb2JzdGFjbGVzGAcgASgLMhUubmF2Z2F0ZS52MS5P",
+            "YnN0YWNsZXNIABIoCghjcm9zc2luZxgIIAEoCzIULm5hdmdhdGUudjEuQ3Jv",
+            "c3NpbmdIABIoCghzaWdodGluZxgJIAEoCzIULm5hdmdhdGUudjEuU2lnaHRp",
+            "bmdIAEIGCgRib2R5IgcKBUVtcHR5Ih4KDEF1dGhlbnRpY2F0ZRIOCgZzZWNy",
+            "ZXQYASABKAkiSAoNQXV0aGVudGljYXRlZBIPCgdib290X2lkGAEgASgEEhMK",
+            "C3NlcnZlcl90aW1lGAIgASgEEhEKCWxvc3RfdGltZRgDIAEoDSJeCgpDcmVh",
+            "dGVSb29tEgsKA21hcBgBIAEoCRITCgt2aWV3X3JhZGl1cxgCIAEoDRITCgt0",
+            "ZWFtX3Zpc2lvbhgDIAEoCBIZChF3YWxsc19ibG9ja19zaWdodBgEIAEoCCI8",
+            "CgpFeHBvcnRSb29tEhEKCXN1Y2Nlc3NvchgBIAEoCRIbChN3ZWJzb2NrZXRf",
+            "c3VjY2Vzc29yGAIgASgJIhgKCFNuYXBzaG90EgwKBGRhdGEYASABKAwi7AIK",
+            "BFJvb20SJQoIcm9vbV9tYXAYASABKAsyEy5uYXZnYXRlLnYxLlJvb21NYXAS",
+            "JQoHcGxheWVycxgCIAMoCzIULm5hdmdhdGUudjEuUHJlc2VuY2USIQoGYWdl",
+            "bnRzGAMgAygLMhEubmF2Z2F0ZS52MS5BZ2VudBInCglvYnN0YWNsZXMYBCAD",
+            "KAsyFC5uYXZnYXRlLnYxLk9ic3RhY2xlEh8KBXpvbmVzGAUgAygLMhAubmF2",
+            "Z2F0ZS52MS5ab25lEicKCXNpZ2h0aW5ncxgUIAMoCzIULm5hdmdhdGUudjEu",
+            "U2lnaHRpbmcSKAoIc2V0dGluZ3MYHiABKAsyFi5uYXZnYXRlLnYxLkNyZWF0",
+            "ZVJvb20SKwoKYWRtaXNzaW9ucxgfIAMoCzIXLm5hdmdhdGUudjEuQWRtaXRQ",
+            "bGF5ZXISKQoHZGV0YWlscxggIAMoCzIYLm5hdmdhdGUudjEuQWdlbnREZXRh",
+            "aWxzIsgBCgxBZ2VudERldGFpbHMSEAoIYWdlbnRfaWQYASABKA0SEwoLaGlk",
+            "ZGVuX2Zyb20YAiABKAcSIgoGdHJhaXRzGAMgASgLMhIubmF2Z2F0ZS52MS5U",
+            "cmFpdHMSDQoFc3BlZWQYBCABKA0SIQoGZ3JhbnRzGAUgAygLMhEubmF2Z2F0",
+            "ZS52MS5HcmFudBIkCgVvcmRlchgGIAEoCzIVLm5hdmdhdGUudjEuTW92ZUJl",
+            "Z2luEhUKDW5leHRfd2F5cG9pbnQYByABKA0iQQoLQWRtaXRQbGF5ZXISEQoJ",
+            "cGxheWVyX2lkGAEgASgNEgwKBHRlYW0YAiABKA0SEQoJc3BlY3RhdG9yGAMg",
+            "ASgIIhgKBlRpY2tldBIOCgZ0aWNrZXQYASABKAwiIQoMUmVtb3ZlUGxheWVy",
+            "EhEKCXBsYXllcl9pZBgBIAEoDSL0AQoKU3Bhd25BZ2VudBIQCghhZ2VudF9p",
+            "ZBgBIAEoDRINCgVvd25lchgCIAEoDRIPCgdwcm9maWxlGAMgASgJEiIKCHBv",
+            "c2l0aW9uGAQgASgLMhAubmF2Z2F0ZS52MS5WZWMzEg0KBXNwZWVkGAUgASgN",
+            "EhMKC2hpZGRlbl9mcm9tGAYgASgHEigKCWNvbmRpdGlvbhgHIAEoDjIVLm5h",
+            "dmdhdGUudjEuQ29uZGl0aW9uEh4KBGZhY2UYCCABKAsyEC5uYXZnYXRlLnYx",
+            "LlZlYzMSIgoGdHJhaXRzGAkgASgLMhIubmF2Z2F0ZS52MS5UcmFpdHMiTwoG",
+            "VHJhaXRzEg4KBnJhZGl1cxgBIAEoDRIQCghwcmlvcml0eRgCIAEoDRINCgV0",
+            "ZWFtcxgDIAEoBxIUCgxzaWdodF9yYWRpdXMYBCABKA0iQQoJU2V0VHJhaXRz",
+            "EhAKCGFnZW50X2lkGAEgASgNEiIKBnRyYWl0cxgCIAEoCzISLm5hdmdhdGUu",
+            "djEuVHJhaXRzIhwKCEFnZW50UmVmEhAKCGFnZW50X2lkGAEgASgNIisKCFNl",
+            "dFNwZWVkEhAKCGFnZW50X2lkGAEgASgNEg0KBXNwZWVkGAIgASgNIlwKDFNl",
+            "dENvbmRpdGlvbhIQCghhZ2VudF9pZBgBIAEoDRIoCgljb25kaXRpb24YAiAB",
+            "KA4yFS5uYXZnYXRlLnYxLkNvbmRpdGlvbhIQCghkdXJhdGlvbhgDIAEoDSIr",
+            "CghTZXRPd25lchIQCghhZ2VudF9pZBgBIAEoDRINCgVvd25lchgCIAEoDSIv",
+            "CgxHZXRQb3NpdGlvbnMSEQoJYWdlbnRfaWRzGAEgAygNEgwKBHRpbWUYAiAB",
+            "KAQiUQoJUG9zaXRpb25zEgwKBHRpbWUYASABKAQSEQoJYWdlbnRfaWRzGAIg",
+            "AygNEiMKCXBvc2l0aW9ucxgDIAMoCzIQLm5hdmdhdGUudjEuVmVjMyI2Cg1T",
+            "ZXRWaXNpYmlsaXR5EhAKCGFnZW50X2lkGAEgASgNEhMKC2hpZGRlbl9mcm9t",
+            "GAIgASgHIi8KClNldFByb2ZpbGUSEAoIYWdlbnRfaWQYASABKA0SDwoHcHJv",
+            "ZmlsZRgCIAEoCSKzAQoFR3JhbnQSEAoIYWdlbnRfaWQYASABKA0SEAoIZ3Jh",
+            "bnRfaWQYAiABKA0SJgoIc3RyYXRlZ3kYAyABKA4yFC5uYXZnYXRlLnYxLlN0",
+            "cmF0ZWd5Eg0KBXJhbmdlGAQgASgNEg0KBXNwZWVkGAUgASgNEhAKCGxpZmV0",
+            "aW1lGAYgASgNEhUKDWxhbmRfYW55d2hlcmUYByABKAgSFwoPc3RvcF9vbl9j",
+            "b250YWN0GAggASgIIjEKC1Jldm9rZUdyYW50EhAKCGFnZW50X2lkGAEgASgN",
+            "EhAKCGdyYW50X2lkGAIgASgNIicKB1NldERvb3ISDAoEZG9vchgBIAEoCRIO",
+            "CgZjbG9zZWQYAiABKAgiGAoJQ2hhbmdlTWFwEgsKA21hcBgBIAEoCSJbCg5T",
+            "YW1wbGVQb3NpdGlvbhIPCgdwcm9maWxlGAEgASgJEiIKCHBvc2l0aW9uGAIg",
+            "ASgLMhAubmF2Z2F0ZS52MS5WZWMzEhQKDG1heF9kaXN0YW5jZRgDIAEoDSJe",
+            "CgdTZWdtZW50Eg8KB3Byb2ZpbGUYASABKAkSIAoGc291cmNlGAIgASgLMhAu",
+            "bmF2Z2F0ZS52MS5WZWMzEiAKBnRhcmdldBgDIAEoCzIQLm5hdmdhdGUudjEu",
+            "VmVjMyKwAQoEUGF0aBInCgZzdGF0dXMYASABKA4yFy5uYXZnYXRlLnYxLlBh",
+            "dGguU3RhdHVzEg8KB2Nvcm5lcnMYAiADKBESFQoNbGlua19zZWdtZW50cxgD",
+            "IAMoDRIQCghkaXN0YW5jZRgEIAEoDSJFCgZTdGF0dXMSEgoOU1RBVFVTX0lO",
+            "VkFMSUQQABISCg5TVEFUVVNfUEFSVElBTBABEhMKD1NUQVRVU19DT01QTEVU",
+            "RRACIl8KBlJheUhpdBIPCgdibG9ja2VkGAEgASgIEiIKCHBvc2l0aW9uGAIg",
+            "ASgLMhAubmF2Z2F0ZS52MS5WZWMzEiAKBm5vcm1hbBgDIAEoCzIQLm5hdmdh",
+            "dGUudjEuVmVjMyL3AQoLUmFuZG9tUG9pbnQSDwoHcHJvZmlsZRgBIAEoCRIg",
+            "CgZjZW50ZXIYAiABKAsyEC5uYXZnYXRlLnYxLlZlYzMSFAoMbWluX2Rpc3Rh",
+            "bmNlGAMgASgNEhQKDG1heF9kaXN0YW5jZRgEIAEoDRIjCglkaXJlY3Rpb24Y",
+            "BSABKAsyEC5uYXZnYXRlLnYxLlZlYzMSGgoSaGFsZl9hbmdsZV9kZWdyZWVz",
+            "GAYgASgNEigKDnJlYWNoYWJsZV9mcm9tGAcgASgLMhAubmF2Z2F0ZS52MS5W",
+            "ZWMzEgwKBHNlZWQYCCABKAQSEAoIbWF4X3dhbGsYCSABKA0ibAoKRmluZEFn",
+            "ZW50cxIgCgVzaGFwZRgBIAEoCzIRLm5hdmdhdGUudjEuU2hhcGUSDAoEdGlt",
+            "ZRgCIAEoBBINCgV0ZWFtcxgDIAEoBxIQCghpbl9zaWdodBgEIAEoCBINCgVs",
+            "aW1pdBgFIAEoDSKVAQoEWm9uZRIPCgd6b25lX2lkGAEgASgNEiAKBXNoYXBl",
+            "GAIgASgLMhEubmF2Z2F0ZS52MS5TaGFwZRIQCghhZ2VudF9pZBgDIAEoDRIN",
+            "CgV0ZWFtcxgEIAEoBxIQCghsaWZldGltZRgFIAEoDRIVCg1zcGVlZF9wZXJj",
+            "ZW50GAYgASgNEhAKCGNvbmNlYWxzGAcgASgIIhoKB1pvbmVSZWYSDwoHem9u",
+            "ZV9pZBgBIAEoDSJwCghDcm9zc2luZxIPCgd6b25lX2lkGAEgASgNEhAKCGFn",
+            "ZW50X2lkGAIgASgNEg8KB2VudGVyZWQYAyABKAgSDAoEdGltZRgEIAEoBBIi",
+            "Cghwb3NpdGlvbhgFIAEoCzIQLm5hdmdhdGUudjEuVmVjMyItCghTaWdodGlu",
+            "ZxIQCghhZ2VudF9pZBgBIAEoDRIPCgdzZWVuX2J5GAIgASgHIngKB0Fycml2",
+            "ZWQSEAoIYWdlbnRfaWQYASABKA0SDwoHdmVyc2lvbhgCIAEoBBIiCghwb3Np",
+            "dGlvbhgDIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIPCgdibG9ja2VkGAQgASgI",
+            "EhUKDXRvdWNoZWRfYWdlbnQYBSABKA0iMAoIUHJlc2VuY2USEQoJcGxheWVy",
+            "X2lkGAEgASgNEhEKCWNvbm5lY3RlZBgCIAEoCCKFAQoJVmlvbGF0aW9uEhEK",
+            "CXBsYXllcl9pZBgBIAEoDRIQCghhZ2VudF9pZBgCIAEoDRIhCgdjbGFpbWVk",
+            "GAMgASgLMhAubmF2Z2F0ZS52MS5WZWMzEiIKCGV4cGVjdGVkGAQgASgLMhAu",
+            "bmF2Z2F0ZS52MS5WZWMzEgwKBHJ1bGUYBSABKAliBnByb3RvMw=="));
+#else
             "bmF2Z2F0ZS52MS5ab25lUmVmSABCBgoEYm9keSJgCg5Db250cm9sTWVzc2Fn",
             "ZRIiCgVyZXBseRgBIAEoCzIRLm5hdmdhdGUudjEuUmVwbHlIABIiCgVldmVu",
             "dBgCIAEoCzIRLm5hdmdhdGUudjEuRXZlbnRIAEIGCgRib2R5IvwDCgVSZXBs",
@@ -164,13 +269,18 @@ namespace Navgate.V1 {
             "aWQYASABKA0SEAoIYWdlbnRfaWQYAiABKA0SIQoHY2xhaW1lZBgDIAEoCzIQ",
             "Lm5hdmdhdGUudjEuVmVjMxIiCghleHBlY3RlZBgEIAEoCzIQLm5hdmdhdGUu",
             "djEuVmVjMxIMCgRydWxlGAUgASgJYgZwcm90bzM="));
+#endif
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Navgate.V1.MoveReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Request), global::Navgate.V1.Request.Parser, new[]{ "Id", "Room", "Authenticate", "Reload", "CreateRoom", "CloseRoom", "GetRoom", "WatchRoom", "AdmitPlayer", "RemovePlayer", "ExportRoom", "ImportRoom", "ResumeRoom", "SpawnAgent", "DespawnAgent", "GetAgent", "MoveAgent", "SetSpeed", "SetCondition", "SetVisibility", "SetProfile", "Grant", "RevokeGrant", "SetOwner", "GetPositions", "SetTraits", "SetDoor", "PlacePart", "ChangeMap", "ChangeObstacles", "SamplePosition", "FindPath", "Raycast", "RandomPoint", "FindAgents", "SetZone", "RemoveZone" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.ControlMessage), global::Navgate.V1.ControlMessage.Parser, new[]{ "Reply", "Event" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Reply), global::Navgate.V1.Reply.Parser, new[]{ "Id", "Reason", "Detail", "Authenticated", "RoomMap", "Room", "Ticket", "Agent", "Move", "Point", "Path", "RayHit", "Positions", "Snapshot" }, new[]{ "Body" }, null, null, null),
+#if NAVGATE_UNITY_NAMES
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RoomEvent), global::Navgate.V1.RoomEvent.Parser, new[]{ "Room", "Move", "Arrived", "Presence", "Violation", "Closed", "Obstacles", "Crossing", "Sighting" }, new[]{ "Body" }, null, null, null),
+#else
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Event), global::Navgate.V1.Event.Parser, new[]{ "Room", "Move", "Arrived", "Presence", "Violation", "Closed", "Obstacles", "Crossing", "Sighting" }, new[]{ "Body" }, null, null, null),
+#endif
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Empty), global::Navgate.V1.Empty.Parser, null, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticate), global::Navgate.V1.Authenticate.Parser, new[]{ "Secret" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Authenticated), global::Navgate.V1.Authenticated.Parser, new[]{ "BootId", "ServerTime", "LostTime" }, null, null, null, null),
@@ -2417,8 +2527,13 @@ namespace Navgate.V1 {
     public const int EventFieldNumber = 2;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public global::Navgate.V1.RoomEvent Event {
+      get { return bodyCase_ == BodyOneofCase.Event ? (global::Navgate.V1.RoomEvent) body_ : null; }
+#else
     public global::Navgate.V1.Event Event {
       get { return bodyCase_ == BodyOneofCase.Event ? (global::Navgate.V1.Event) body_ : null; }
+#endif
       set {
         body_ = value;
         bodyCase_ = value == null ? BodyOneofCase.None : BodyOneofCase.Event;
@@ -2555,7 +2670,11 @@ namespace Navgate.V1 {
           break;
         case BodyOneofCase.Event:
           if (Event == null) {
+#if NAVGATE_UNITY_NAMES
+            Event = new global::Navgate.V1.RoomEvent();
+#else
             Event = new global::Navgate.V1.Event();
+#endif
           }
           Event.MergeFrom(other.Event);
           break;
@@ -2586,7 +2705,11 @@ namespace Navgate.V1 {
             break;
           }
           case 18: {
+#if NAVGATE_UNITY_NAMES
+            global::Navgate.V1.RoomEvent subBuilder = new global::Navgate.V1.RoomEvent();
+#else
             global::Navgate.V1.Event subBuilder = new global::Navgate.V1.Event();
+#endif
             if (bodyCase_ == BodyOneofCase.Event) {
               subBuilder.MergeFrom(Event);
             }
@@ -2619,7 +2742,11 @@ namespace Navgate.V1 {
             break;
           }
           case 18: {
+#if NAVGATE_UNITY_NAMES
+            global::Navgate.V1.RoomEvent subBuilder = new global::Navgate.V1.RoomEvent();
+#else
             global::Navgate.V1.Event subBuilder = new global::Navgate.V1.Event();
+#endif
             if (bodyCase_ == BodyOneofCase.Event) {
               subBuilder.MergeFrom(Event);
             }
@@ -3529,16 +3656,28 @@ namespace Navgate.V1 {
 
   }
 
+#if NAVGATE_UNITY_NAMES
+  public sealed partial class RoomEvent : pb::IMessage<RoomEvent>
+#else
   public sealed partial class Event : pb::IMessage<Event>
+#endif
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
       , pb::IBufferMessage
   #endif
   {
+#if NAVGATE_UNITY_NAMES
+    private static readonly pb::MessageParser<RoomEvent> _parser = new pb::MessageParser<RoomEvent>(() => new RoomEvent());
+#else
     private static readonly pb::MessageParser<Event> _parser = new pb::MessageParser<Event>(() => new Event());
+#endif
     private pb::UnknownFieldSet _unknownFields;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public static pb::MessageParser<RoomEvent> Parser { get { return _parser; } }
+#else
     public static pb::MessageParser<Event> Parser { get { return _parser; } }
+#endif
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -3554,7 +3693,11 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public RoomEvent() {
+#else
     public Event() {
+#endif
       OnConstruction();
     }
 
@@ -3562,7 +3705,11 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public RoomEvent(RoomEvent other) : this() {
+#else
     public Event(Event other) : this() {
+#endif
       room_ = other.room_;
       switch (other.BodyCase) {
         case BodyOneofCase.Move:
@@ -3596,8 +3743,13 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public RoomEvent Clone() {
+      return new RoomEvent(this);
+#else
     public Event Clone() {
       return new Event(this);
+#endif
     }
 
     /// <summary>Field number for the "room" field.</summary>
@@ -3744,12 +3896,20 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
+#if NAVGATE_UNITY_NAMES
+      return Equals(other as RoomEvent);
+#else
       return Equals(other as Event);
+#endif
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public bool Equals(RoomEvent other) {
+#else
     public bool Equals(Event other) {
+#endif
       if (ReferenceEquals(other, null)) {
         return false;
       }
@@ -3928,7 +4088,11 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public void MergeFrom(RoomEvent other) {
+#else
     public void MergeFrom(Event other) {
+#endif
       if (other == null) {
         return;
       }

@@ -51,6 +51,53 @@ namespace Navgate.V1 {
             "bhgFIAEoDjIVLm5hdmdhdGUudjEuQ29uZGl0aW9uEh4KBG1vdmUYBiABKAsy",
             "EC5uYXZnYXRlLnYxLk1vdmUSIgoIcG9zaXRpb24YByABKAsyEC5uYXZnYXRl",
             "LnYxLlZlYzMSFgoOY29uZGl0aW9uX2VuZHMYCCABKAQSDgoGcmFkaXVzGAkg",
+#if NAVGATE_UNITY_NAMES
+            "ASgNIjIKBFF1YXQSCQoBeBgBIAEoAhIJCgF5GAIgASgCEgkKAXoYAyABKAIS",
+            "CQoBdxgEIAEoAiLqAQoJUGxhY2VtZW50EgwKBHBhcnQYASABKAkSDwoHcmVt",
+            "b3ZlZBgCIAEoCBIiCghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUudjEuVmVj",
+            "MxIiCghyb3RhdGlvbhgEIAEoCzIQLm5hdmdhdGUudjEuUXVhdBIQCghkdXJh",
+            "dGlvbhgFIAEoDRISCgpzdGFydF90aW1lGAYgASgEEicKDWZyb21fcG9zaXRp",
+            "b24YByABKAsyEC5uYXZnYXRlLnYxLlZlYzMSJwoNZnJvbV9yb3RhdGlvbhgI",
+            "IAEoCzIQLm5hdmdhdGUudjEuUXVhdCLLAQoFU2hhcGUSIAoGY2VudGVyGAEg",
+            "ASgLMhAubmF2Z2F0ZS52MS5WZWMzEiMKCWRpcmVjdGlvbhgCIAEoCzIQLm5h",
+            "dmdhdGUudjEuVmVjMxIOCgZoZWlnaHQYAyABKA0SDgoGcmFkaXVzGAQgASgN",
+            "EhoKEmhhbGZfYW5nbGVfZGVncmVlcxgFIAEoDRINCgV3aWR0aBgGIAEoDRIO",
+            "CgZsZW5ndGgYByABKA0SIAoGcG9pbnRzGAggAygLMhAubmF2Z2F0ZS52MS5W",
+            "ZWMzItwBCghPYnN0YWNsZRITCgtvYnN0YWNsZV9pZBgBIAEoDRIgCgVzaGFw",
+            "ZRgCIAEoCzIRLm5hdmdhdGUudjEuU2hhcGUSEAoIbGlmZXRpbWUYAyABKA0S",
+            "EgoKaWdub3JlZF9ieRgEIAMoCRIUCgxibG9ja3Nfc2lnaHQYBSABKAgSDAoE",
+            "cGFydBgUIAEoCRIlCgtwYXJ0X2NlbnRlchgVIAEoCzIQLm5hdmdhdGUudjEu",
+            "VmVjMxIoCg5wYXJ0X2RpcmVjdGlvbhgWIAEoCzIQLm5hdmdhdGUudjEuVmVj",
+            "MyJTCglPYnN0YWNsZXMSIQoDc2V0GAEgAygLMhQubmF2Z2F0ZS52MS5PYnN0",
+            "YWNsZRIPCgdyZW1vdmVkGAIgAygNEhIKCmdlbmVyYXRpb24YAyABKA0igAEK",
+            "B1Jvb21NYXASCwoDbWFwGAEgASgJEhMKC21hcF92ZXJzaW9uGAIgASgJEhIK",
+            "CmdlbmVyYXRpb24YAyABKA0SFAoMY2xvc2VkX2Rvb3JzGAQgAygJEikKCnBs",
+            "YWNlbWVudHMYBSADKAsyFS5uYXZnYXRlLnYxLlBsYWNlbWVudCqUAgoIU3Ry",
+            "YXRlZ3kSGAoUU1RSQVRFR1lfVU5TUEVDSUZJRUQQABIVChFTVFJBVEVHWV9O",
+            "QVZfTU9WRRABEh8KG1NUUkFURUdZX0NIQVJBQ1RFUl9OQVZfTU9WRRACEhEK",
+            "DVNUUkFURUdZX0xJTkUQAxIRCg1TVFJBVEVHWV9TVE9QEAQSFQoRU1RSQVRF",
+            "R1lfUk9UQVRJT04QBRIRCg1TVFJBVEVHWV9EQVNIEAYSEQoNU1RSQVRFR1lf",
+            "SlVNUBAHEhUKEVNUUkFURUdZX1RFTEVQT1JUEAgSFgoSU1RSQVRFR1lfS05P",
+            "Q0tCQUNLEAkSEgoOU1RSQVRFR1lfU0xJREUQChIQCgxTVFJBVEVHWV9GTFkQ",
+            "CypWCghTeW5jS2luZBITCg9TWU5DX0tJTkRfQkVHSU4QABIfChtTWU5DX0tJ",
+            "TkRfQkVHSU5fQUZURVJfU1RBVEUQARIUChBTWU5DX0tJTkRfVVBEQVRFEAIq",
+            "mAEKCkNvcnJlY3Rpb24SEwoPQ09SUkVDVElPTl9OT05FEAASHgoaQ09SUkVD",
+            "VElPTl9TT1VSQ0VfUkVQTEFDRUQQARIdChlDT1JSRUNUSU9OX1RBUkdFVF9T",
+            "TkFQUEVEEAISHAoYQ09SUkVDVElPTl9TUEVFRF9DTEFNUEVEEAQSGAoUQ09S",
+            "UkVDVElPTl9DVVRfU0hPUlQQCCrGAwoGUmVhc29uEg8KC1JFQVNPTl9OT05F",
+            "EAASFAoQUkVBU09OX01BTEZPUk1FRBABEhcKE1JFQVNPTl9VTkFVVEhPUkla",
+            "RUQQAhIUChBSRUFTT05fTk9UX0ZPVU5EEAMSGQoVUkVBU09OX0FMUkVBRFlf",
+            "RVhJU1RTEAQSGQoVUkVBU09OX0xJTUlUX0VYQ0VFREVEEAUSFwoTUkVBU09O",
+            "X01BUF9NSVNNQVRDSBAGEhgKFFJFQVNPTl9TVEFMRV9WRVJTSU9OEAcSFgoS",
+            "UkVBU09OX1NUQUxFX0VQT0NIEAgSHQoZUkVBU09OX1NUUkFURUdZX0ZPUkJJ",
+            "RERFThAJEhMKD1JFQVNPTl9JTU1PQklMRRAKEhMKD1JFQVNPTl9PRkZfTUVT",
+            "SBALEhoKFlJFQVNPTl9JTkNPTVBMRVRFX1BBVEgQDBIVChFSRUFTT05fT1ZF",
+            "UkxPQURFRBANEhQKEFJFQVNPTl9USU1FRF9PVVQQDhITCg9SRUFTT05fUkVQ",
+            "TEFDRUQQDxISCg5SRUFTT05fUkVNT1ZFRBAQEhgKFFJFQVNPTl9TSFVUVElO",
+            "R19ET1dOEBESEAoMUkVBU09OX01PVkVEEBIqYgoJQ29uZGl0aW9uEhIKDkNP",
+            "TkRJVElPTl9GUkVFEAASFAoQQ09ORElUSU9OX1JPT1RFRBABEhIKDkNPTkRJ",
+            "VElPTl9ERUFEEAISFwoTQ09ORElUSU9OX0NPTU1BTkRFRBADYgZwcm90bzM="));
+#else
             "ASgNIjgKClF1YXRlcm5pb24SCQoBeBgBIAEoAhIJCgF5GAIgASgCEgkKAXoY",
             "AyABKAISCQoBdxgEIAEoAiL2AQoJUGxhY2VtZW50EgwKBHBhcnQYASABKAkS",
             "DwoHcmVtb3ZlZBgCIAEoCBIiCghwb3NpdGlvbhgDIAEoCzIQLm5hdmdhdGUu",
@@ -97,6 +144,7 @@ namespace Navgate.V1 {
             "YgoJQ29uZGl0aW9uEhIKDkNPTkRJVElPTl9GUkVFEAASFAoQQ09ORElUSU9O",
             "X1JPT1RFRBABEhIKDkNPTkRJVElPTl9ERUFEEAISFwoTQ09ORElUSU9OX0NP",
             "TU1BTkRFRBADYgZwcm90bzM="));
+#endif
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Navgate.V1.Strategy), typeof(global::Navgate.V1.SyncKind), typeof(global::Navgate.V1.Correction), typeof(global::Navgate.V1.Reason), typeof(global::Navgate.V1.Condition), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -104,7 +152,11 @@ namespace Navgate.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.MoveBegin), global::Navgate.V1.MoveBegin.Parser, new[]{ "AgentId", "Sequence", "Strategy", "Sync", "Source", "Target", "Speed", "Epoch", "StoppingDistance", "Face", "GrantId", "Extra", "Relative", "TargetAgent", "Waypoints", "Loop", "Flee", "StopOnContact", "Part", "Range" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Move), global::Navgate.V1.Move.Parser, new[]{ "AgentId", "Version", "Sequence", "Epoch", "Generation", "Strategy", "Sync", "StartTime", "Corners", "LinkSegments", "Distance", "Duration", "Speed", "Face", "Corrections", "Extra", "GrantId", "WallNormal", "Continues", "Part" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Agent), global::Navgate.V1.Agent.Parser, new[]{ "AgentId", "Owner", "Profile", "Speed", "Condition", "Move", "Position", "ConditionEnds", "Radius" }, null, null, null, null),
+#if NAVGATE_UNITY_NAMES
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Quat), global::Navgate.V1.Quat.Parser, new[]{ "X", "Y", "Z", "W" }, null, null, null, null),
+#else
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Quaternion), global::Navgate.V1.Quaternion.Parser, new[]{ "X", "Y", "Z", "W" }, null, null, null, null),
+#endif
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Placement), global::Navgate.V1.Placement.Parser, new[]{ "Part", "Removed", "Position", "Rotation", "Duration", "StartTime", "FromPosition", "FromRotation" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Shape), global::Navgate.V1.Shape.Parser, new[]{ "Center", "Direction", "Height", "Radius", "HalfAngleDegrees", "Width", "Length", "Points" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Obstacle), global::Navgate.V1.Obstacle.Parser, new[]{ "ObstacleId", "Shape", "Lifetime", "IgnoredBy", "BlocksSight", "Part", "PartCenter", "PartDirection" }, null, null, null, null),
@@ -2961,16 +3013,28 @@ namespace Navgate.V1 {
 
   }
 
+#if NAVGATE_UNITY_NAMES
+  public sealed partial class Quat : pb::IMessage<Quat>
+#else
   public sealed partial class Quaternion : pb::IMessage<Quaternion>
+#endif
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
       , pb::IBufferMessage
   #endif
   {
+#if NAVGATE_UNITY_NAMES
+    private static readonly pb::MessageParser<Quat> _parser = new pb::MessageParser<Quat>(() => new Quat());
+#else
     private static readonly pb::MessageParser<Quaternion> _parser = new pb::MessageParser<Quaternion>(() => new Quaternion());
+#endif
     private pb::UnknownFieldSet _unknownFields;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public static pb::MessageParser<Quat> Parser { get { return _parser; } }
+#else
     public static pb::MessageParser<Quaternion> Parser { get { return _parser; } }
+#endif
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2986,7 +3050,11 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public Quat() {
+#else
     public Quaternion() {
+#endif
       OnConstruction();
     }
 
@@ -2994,7 +3062,11 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public Quat(Quat other) : this() {
+#else
     public Quaternion(Quaternion other) : this() {
+#endif
       x_ = other.x_;
       y_ = other.y_;
       z_ = other.z_;
@@ -3004,8 +3076,13 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public Quat Clone() {
+      return new Quat(this);
+#else
     public Quaternion Clone() {
       return new Quaternion(this);
+#endif
     }
 
     /// <summary>Field number for the "x" field.</summary>
@@ -3071,12 +3148,20 @@ namespace Navgate.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
+#if NAVGATE_UNITY_NAMES
+      return Equals(other as Quat);
+#else
       return Equals(other as Quaternion);
+#endif
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public bool Equals(Quat other) {
+#else
     public bool Equals(Quaternion other) {
+#endif
       if (ReferenceEquals(other, null)) {
         return false;
       }
@@ -3188,7 +3273,11 @@ namespace Navgate.V1 {
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public void MergeFrom(Quat other) {
+#else
     public void MergeFrom(Quaternion other) {
+#endif
       if (other == null) {
         return;
       }
@@ -3368,13 +3457,21 @@ namespace Navgate.V1 {
 
     /// <summary>Field number for the "rotation" field.</summary>
     public const int RotationFieldNumber = 4;
+#if NAVGATE_UNITY_NAMES
+    private global::Navgate.V1.Quat rotation_;
+#else
     private global::Navgate.V1.Quaternion rotation_;
+#endif
     /// <summary>
     /// Unset: unchanged.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public global::Navgate.V1.Quat Rotation {
+#else
     public global::Navgate.V1.Quaternion Rotation {
+#endif
       get { return rotation_; }
       set {
         rotation_ = value;
@@ -3425,10 +3522,18 @@ namespace Navgate.V1 {
 
     /// <summary>Field number for the "from_rotation" field.</summary>
     public const int FromRotationFieldNumber = 8;
+#if NAVGATE_UNITY_NAMES
+    private global::Navgate.V1.Quat fromRotation_;
+#else
     private global::Navgate.V1.Quaternion fromRotation_;
+#endif
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+#if NAVGATE_UNITY_NAMES
+    public global::Navgate.V1.Quat FromRotation {
+#else
     public global::Navgate.V1.Quaternion FromRotation {
+#endif
       get { return fromRotation_; }
       set {
         fromRotation_ = value;
@@ -3625,7 +3730,11 @@ namespace Navgate.V1 {
       }
       if (other.rotation_ != null) {
         if (rotation_ == null) {
+#if NAVGATE_UNITY_NAMES
+          Rotation = new global::Navgate.V1.Quat();
+#else
           Rotation = new global::Navgate.V1.Quaternion();
+#endif
         }
         Rotation.MergeFrom(other.Rotation);
       }
@@ -3643,7 +3752,11 @@ namespace Navgate.V1 {
       }
       if (other.fromRotation_ != null) {
         if (fromRotation_ == null) {
+#if NAVGATE_UNITY_NAMES
+          FromRotation = new global::Navgate.V1.Quat();
+#else
           FromRotation = new global::Navgate.V1.Quaternion();
+#endif
         }
         FromRotation.MergeFrom(other.FromRotation);
       }
@@ -3679,7 +3792,11 @@ namespace Navgate.V1 {
           }
           case 34: {
             if (rotation_ == null) {
+#if NAVGATE_UNITY_NAMES
+              Rotation = new global::Navgate.V1.Quat();
+#else
               Rotation = new global::Navgate.V1.Quaternion();
+#endif
             }
             input.ReadMessage(Rotation);
             break;
@@ -3701,7 +3818,11 @@ namespace Navgate.V1 {
           }
           case 66: {
             if (fromRotation_ == null) {
+#if NAVGATE_UNITY_NAMES
+              FromRotation = new global::Navgate.V1.Quat();
+#else
               FromRotation = new global::Navgate.V1.Quaternion();
+#endif
             }
             input.ReadMessage(FromRotation);
             break;
@@ -3738,7 +3859,11 @@ namespace Navgate.V1 {
           }
           case 34: {
             if (rotation_ == null) {
+#if NAVGATE_UNITY_NAMES
+              Rotation = new global::Navgate.V1.Quat();
+#else
               Rotation = new global::Navgate.V1.Quaternion();
+#endif
             }
             input.ReadMessage(Rotation);
             break;
@@ -3760,7 +3885,11 @@ namespace Navgate.V1 {
           }
           case 66: {
             if (fromRotation_ == null) {
+#if NAVGATE_UNITY_NAMES
+              FromRotation = new global::Navgate.V1.Quat();
+#else
               FromRotation = new global::Navgate.V1.Quaternion();
+#endif
             }
             input.ReadMessage(FromRotation);
             break;

@@ -1,5 +1,10 @@
 using System;
 using System.Numerics;
+#if NAVGATE_UNITY_NAMES
+using Quat = Navgate.V1.Quat;
+#else
+using Quat = Navgate.V1.Quaternion;
+#endif
 
 namespace Navgate
 {
@@ -17,7 +22,7 @@ namespace Navgate
         }
 
         /// <summary>A rotation that is not one counts as none.</summary>
-        public Pose(V1.Vec3? position, V1.Quaternion? rotation)
+        public Pose(V1.Vec3? position, Quat? rotation)
         {
             Quaternion given = rotation == null ? default : new Quaternion(rotation.X, rotation.Y, rotation.Z, rotation.W);
             Position = position?.ToMetres() ?? Vector3.Zero;

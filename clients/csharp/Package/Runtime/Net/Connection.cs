@@ -1,5 +1,7 @@
 using System;
+using System.Collections.Generic;
 using System.IO;
+using System.Linq;
 using System.Net.Security;
 using System.Net.Sockets;
 using System.Security.Authentication;
@@ -17,13 +19,23 @@ namespace Navgate
     {
         public const int MaxUnsentBytes = 64 << 20;
         private const int FlushMilliseconds = 1000;
+        private const int FarewellMilliseconds = 10_000;
+        // One TLS record. Mono's SslStream all but stops when it is given megabytes at once.
+        private const int MaxWriteBytes = 16 << 10;
 
         private readonly object _gate = new object();
-        private readonly TcpClient _tcp = new TcpClient();
+        private Socket? _socket;
         private Stream _stream = Stream.Null;
         private FrameBuffer _unsent = new FrameBuffer();
         private NavgateException? _error;
         private bool _writing;
+        private double _heardAt;
+
+        /// <summary>
+        /// Local seconds when bytes last came. A socket's own time limit is no use on Mono, where it starts again at
+        /// every garbage collection.
+        /// </summary>
+        public double HeardAt => Volatile.Read(ref _heardAt);
 
         /// <summary>
         /// Connects, then awaits <paramref name="greet"/>, which must end once the connection is closed.
@@ -32,6 +44,10 @@ namespace Navgate
         public static async Task<Connection> OpenAsync(
             Endpoint endpoint, float timeout, Func<Connection, Task> greet, CancellationToken cancellation)
         {
+            if (endpoint.Url != null)
+            {
+                throw new ArgumentException("Only GameClient.Join takes a WebSocket.", nameof(endpoint));
+            }
             cancellation.ThrowIfCancellationRequested();
             var connection = new Connection();
             var late = new NavgateException(Failure.TimedOut, $"{endpoint} did not answer within {timeout} s.");
@@ -48,7 +64,7 @@ namespace Navgate
             }
             catch (Exception error)
             {
-                NavgateException first = connection.Close(Explain(error, $"Cannot connect to {endpoint}"));
+                NavgateException first = connection.Close(limit.IsCancellationRequested ? late : Explain(error, $"Cannot connect to {endpoint}"));
                 cancellation.ThrowIfCancellationRequested();
                 // A server hangs up after it refuses, and the reading thread may have seen that first.
                 throw error is NavgateException { Failure: not Failure.Closed } verdict ? verdict : first;
@@ -59,19 +75,17 @@ namespace Navgate
         /// Calls <paramref name="received"/> for each message and at last <paramref name="closed"/> once, both on
         /// the reading thread. An exception from <paramref name="received"/> closes the connection.
         /// </summary>
-        public void Listen<T>(
-            MessageParser<T> parser, float silenceLimit, Action<T> received, Action<NavgateException> closed)
-            where T : IMessage<T>
+        public void Listen<T>(MessageParser<T> parser, Action<T> received, Action<NavgateException> closed)
+            where T : class, IMessage<T>
         {
             Start("navgate read", () =>
             {
                 try
                 {
-                    _tcp.ReceiveTimeout = (int)(silenceLimit * 1000);
-                    var frames = new FrameReader(_stream);
+                    var frames = new FrameReader(Read);
                     while (true)
                     {
-                        received(frames.Read(parser));
+                        received(frames.Read(parser) ?? throw new NavgateException(Failure.Closed, "The server closed the connection."));
                     }
                 }
                 catch (Exception error)
@@ -113,7 +127,7 @@ namespace Navgate
                 _error = cause;
                 Monitor.PulseAll(_gate);
             }
-            _tcp.Dispose();
+            _socket?.Dispose();
             return cause;
         }
 
@@ -131,57 +145,93 @@ namespace Navgate
 
         private static void Start(string name, ThreadStart work) => new Thread(work) { Name = name, IsBackground = true }.Start();
 
-        private static NavgateException Explain(Exception error, string context) => error switch
+        /// <summary>Mono's SslStream wraps a socket's error in others, even in an AuthenticationException.</summary>
+        private static NavgateException Explain(Exception error, string context)
         {
-            NavgateException known => known,
-            AuthenticationException => new NavgateException(
-                Failure.Tls, $"{context}: {error.Message} Check the host name and the trusted certificate.", error),
-            IOException { InnerException: SocketException { SocketErrorCode: SocketError.TimedOut or SocketError.WouldBlock } } =>
-                new NavgateException(Failure.TimedOut, $"{context}: the server has gone silent.", error),
-            _ => new NavgateException(Failure.Closed, $"{context}: {error.Message}", error),
-        };
+            if (error is NavgateException known)
+            {
+                return known;
+            }
+            var causes = new List<Exception>();
+            for (Exception? cause = error; cause != null; cause = cause.InnerException)
+            {
+                causes.Add(cause);
+            }
+            if (causes.Any(cause => cause is SocketException { SocketErrorCode: SocketError.TimedOut }))
+            {
+                return new NavgateException(Failure.TimedOut, $"{context}: the server has gone silent.", error);
+            }
+            Exception? network = causes.FindLast(cause => cause is IOException or SocketException);
+            return error is AuthenticationException && network == null
+                ? new NavgateException(Failure.Tls, $"{context}: {error.GetBaseException().Message} Check that the port expects TLS.", error)
+                : new NavgateException(Failure.Closed, $"{context}: {(network ?? error).Message}", error);
+        }
 
         private async Task ConnectAsync(Endpoint endpoint, CancellationToken cancellation)
         {
-            // Closing the socket does not interrupt a name lookup, so the wait must end by itself.
-            Task connecting = _tcp.ConnectAsync(endpoint.Host, endpoint.Port);
-            Task ended = await Task.WhenAny(connecting, Task.Delay(Timeout.Infinite, cancellation)).ConfigureAwait(false);
-            if (ended != connecting)
+            Socket socket = await Dialer.ConnectAsync(endpoint.Host, endpoint.Port, cancellation).ConfigureAwait(false);
+            lock (_gate)
             {
-                throw new NavgateException(Failure.TimedOut, $"{endpoint} did not accept the connection in time.");
+                _socket = socket;
+                if (_error != null)
+                {
+                    socket.Dispose();
+                    throw _error;
+                }
             }
-            await connecting.ConfigureAwait(false);
-            _tcp.NoDelay = true;
-            _tcp.Client.SetSocketOption(SocketOptionLevel.Socket, SocketOptionName.KeepAlive, true);
-            _stream = _tcp.GetStream();
+            socket.NoDelay = true;
+            socket.SetSocketOption(SocketOptionLevel.Socket, SocketOptionName.KeepAlive, true);
+            _stream = new NetworkStream(socket);
             if (endpoint.UsesTls)
             {
-                var tls = new SslStream(_stream, false, (_, leaf, chain, errors) => endpoint.Trusts(leaf, chain, errors));
-                _stream = tls;
-                await tls.AuthenticateAsClientAsync(endpoint.Host).ConfigureAwait(false);
+                await SecureAsync(endpoint).ConfigureAwait(false);
             }
+        }
+
+        private async Task SecureAsync(Endpoint endpoint)
+        {
+            string? objection = null;
+            var tls = new SslStream(_stream, false, (_, leaf, chain, errors) => (objection = Trust.Objection(endpoint, leaf, chain, errors)) == null);
+            _stream = tls;
+            try
+            {
+                await tls.AuthenticateAsClientAsync(endpoint.ServerName).ConfigureAwait(false);
+            }
+            catch (Exception error) when (objection != null)
+            {
+                throw new NavgateException(Failure.Tls, $"Cannot trust {endpoint}. Its certificate {objection}.", error);
+            }
+        }
+
+        private int Read(byte[] buffer, int offset, int count)
+        {
+            int read = _stream.Read(buffer, offset, count);
+            Volatile.Write(ref _heardAt, LocalClock.Now);
+            return read;
         }
 
         private void WriteUntilClosed()
         {
             var batch = new FrameBuffer();
+            Action<byte[], int, int> write = _stream.Write;
             try
             {
                 while (TakeUnsent(ref batch))
                 {
-                    batch.MoveTo(_stream);
+                    batch.MoveTo(write, MaxWriteBytes);
                 }
             }
-            catch (Exception error) when (error is IOException or InvalidOperationException)
+            // Runtimes differ in what they throw, and whatever escapes a thread ends the process.
+            catch (Exception error)
             {
-                // The reading thread fails too, but first reads any Goodbye that says why.
+                // The reading thread should fail too, but first read any Goodbye that says why.
                 lock (_gate)
                 {
-                    while (_error == null)
+                    while (_error == null && Monitor.Wait(_gate, FarewellMilliseconds))
                     {
-                        Monitor.Wait(_gate);
                     }
                 }
+                Close(Explain(error, "The connection was lost"));
             }
             _stream.Dispose();
         }

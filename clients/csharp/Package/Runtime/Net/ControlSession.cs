@@ -3,6 +3,9 @@ using System.Collections.Generic;
 using System.Threading;
 using System.Threading.Tasks;
 using Navgate.V1;
+#if NAVGATE_UNITY_NAMES
+using Event = Navgate.V1.RoomEvent;
+#endif
 
 namespace Navgate
 {
@@ -23,7 +26,7 @@ namespace Navgate
         private ControlSession(Connection connection, ConnectionSettings settings, Action<Event> onEvent)
         {
             (_connection, _settings, _onEvent) = (connection, settings, onEvent);
-            connection.Listen(ControlMessage.Parser, 0, Received, Closed);
+            connection.Listen(ControlMessage.Parser, Received, Closed);
         }
 
         public ulong BootId { get; private set; }

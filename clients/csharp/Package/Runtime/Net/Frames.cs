@@ -1,5 +1,4 @@
 using System;
-using System.IO;
 using Google.Protobuf;
 
 namespace Navgate
@@ -9,22 +8,27 @@ namespace Navgate
     {
         public const int MaxFrameBytes = 64 << 20;
 
-        private readonly Stream _stream;
+        private readonly Func<byte[], int, int, int> _read;
         private byte[] _buffer = new byte[16 << 10];
         private int _start;
         private int _end;
 
-        public FrameReader(Stream stream)
+        /// <param name="read">Like Stream.Read, but more may come after it has returned 0.</param>
+        public FrameReader(Func<byte[], int, int, int> read)
         {
-            _stream = stream;
+            _read = read;
         }
 
-        /// <summary>Blocks until a whole message has come.</summary>
-        public T Read<T>(MessageParser<T> parser) where T : IMessage<T>
+        public long BytesRead { get; private set; }
+
+        /// <summary>Null if the bytes run out before a whole message has come. Those that did come are kept.</summary>
+        public T? Read<T>(MessageParser<T> parser) where T : class, IMessage<T>
         {
-            int length = ReadLength();
-            Fill(length);
-            _start += length;
+            if (!TryPeekLength(out int head, out int length) || !Fill(head + length))
+            {
+                return null;
+            }
+            _start += head + length;
             try
             {
                 return parser.ParseFrom(new ReadOnlySpan<byte>(_buffer, _start - length, length));
@@ -35,47 +39,50 @@ namespace Navgate
             }
         }
 
-        private int ReadLength()
+        private bool TryPeekLength(out int head, out int length)
         {
-            long length = 0;
-            for (int shift = 0; shift < 35; shift += 7)
+            for ((head, length) = (1, 0); Fill(head); head++)
             {
-                Fill(1);
-                byte next = _buffer[_start++];
-                length |= (long)(next & 0x7f) << shift;
-                if (length > MaxFrameBytes)
+                byte next = _buffer[_start + head - 1];
+                long sum = length + ((long)(next & 0x7f) << (7 * (head - 1)));
+                if (sum > MaxFrameBytes || (head == FrameBuffer.MaxLengthBytes && next >= 0x80))
                 {
-                    break;
+                    throw NavgateException.Malformed($"a frame longer than {MaxFrameBytes} bytes");
                 }
+                length = (int)sum;
                 if (next < 0x80)
                 {
-                    return (int)length;
+                    return true;
                 }
             }
-            throw NavgateException.Malformed($"a frame longer than {MaxFrameBytes} bytes");
+            return false;
         }
 
-        private void Fill(int count)
+        private bool Fill(int count)
         {
             if (_end - _start >= count)
             {
-                return;
+                return true;
             }
-            byte[] into = count > _buffer.Length ? new byte[count] : _buffer;
-            Buffer.BlockCopy(_buffer, _start, into, 0, _end - _start);
-            (_buffer, _start, _end) = (into, 0, _end - _start);
-            while (_end < count)
+            if (_start > 0 || count > _buffer.Length)
             {
-                int read = _stream.Read(_buffer, _end, _buffer.Length - _end);
-                _end += read > 0 ? read : throw new NavgateException(Failure.Closed, "The server closed the connection.");
+                byte[] into = count > _buffer.Length ? new byte[count] : _buffer;
+                Buffer.BlockCopy(_buffer, _start, into, 0, _end - _start);
+                (_buffer, _start, _end) = (into, 0, _end - _start);
             }
+            for (int read = 1; _end < count && read > 0; _end += read)
+            {
+                read = _read(_buffer, _end, _buffer.Length - _end);
+                BytesRead += read;
+            }
+            return _end >= count;
         }
     }
 
     /// <summary>Frames waiting to be written. Allocates only to grow.</summary>
     internal sealed class FrameBuffer
     {
-        private const int MaxLengthBytes = 5;
+        public const int MaxLengthBytes = 5;
 
         private byte[] _bytes = new byte[4 << 10];
 
@@ -98,9 +105,13 @@ namespace Navgate
             Count += length;
         }
 
-        public void MoveTo(Stream stream)
+        /// <summary>Hands everything to a call like Stream.Write, in pieces of <paramref name="most"/> bytes at most.</summary>
+        public void MoveTo(Action<byte[], int, int> write, int most)
         {
-            stream.Write(_bytes, 0, Count);
+            for (int done = 0; done < Count; done += most)
+            {
+                write(_bytes, done, Math.Min(most, Count - done));
+            }
             Count = 0;
         }
     }

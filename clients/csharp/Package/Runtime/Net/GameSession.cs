@@ -1,10 +1,11 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using System.Threading;
-using System.Threading.Tasks;
 using Google.Protobuf;
 using Navgate.V1;
+#if NAVGATE_UNITY_NAMES
+using Ping = Navgate.V1.ClockPing;
+#endif
 
 namespace Navgate
 {
@@ -34,29 +35,32 @@ namespace Navgate
     }
 
     /// <summary>
-    /// The part of a game client that runs in the background: it greets, pings, resumes and queues what arrives.
-    /// Pings go on while the game is loading a level and calls nothing.
+    /// A player's stay in a room, over one connection after another. It checks and queues what arrives, and keeps
+    /// what the next Hello needs. A subclass connects, pings and resumes.
     /// </summary>
-    internal sealed class GameSession : IDisposable
+    internal abstract class GameSession : IDisposable
     {
         public const int MaxQueuedMessages = 1 << 16;
         private const int OpeningPings = 5;
         private const double OpeningPingInterval = 0.1;
 
-        private readonly GameSettings _settings;
         private readonly Queue<Arrival> _arrivals = new Queue<Arrival>(256);
-        private readonly CancellationTokenSource _life = new CancellationTokenSource();
+        private readonly ClientMessage _ping = new ClientMessage { Ping = new Ping() };
         private volatile Endpoint _endpoint;
         private volatile bool _awaitsImport;
-        private volatile Connection? _connection;
-        private volatile Connection? _greeted;
         private volatile ByteString _ticket;
         private volatile string _mapVersion;
 
-        public GameSession(Endpoint endpoint, ByteString ticket, string mapVersion, GameSettings settings)
+        protected GameSession(Endpoint endpoint, ByteString ticket, string mapVersion, GameSettings? settings)
         {
-            (_endpoint, _ticket, _mapVersion, _settings) = (endpoint, ticket, mapVersion, settings);
+            _endpoint = endpoint ?? throw new ArgumentNullException(nameof(endpoint));
+            _ticket = ticket ?? throw new ArgumentNullException(nameof(ticket));
+            _mapVersion = mapVersion ?? throw new ArgumentNullException(nameof(mapVersion));
+            Settings = settings ?? new GameSettings();
+            Settings.Validate();
         }
+
+        public GameSettings Settings { get; }
 
         public ByteString Ticket => _ticket;
 
@@ -73,14 +77,8 @@ namespace Navgate
             }
         }
 
-        /// <summary>Returns the Welcome, which is also queued.</summary>
-        public async Task<Welcome> OpenAsync(CancellationToken cancellation)
-        {
-            var welcome = new TaskCompletionSource<Welcome>(TaskCreationOptions.RunContinuationsAsynchronously);
-            await Connection.OpenAsync(_endpoint, _settings.ConnectTimeout, opened => Greet(opened, welcome), cancellation)
-                .ConfigureAwait(false);
-            return await welcome.Task.ConfigureAwait(false);
-        }
+        /// <summary>A game that has stopped reading, as a paused one does, would only fill the queue again.</summary>
+        protected bool HasRoomToResume => QueuedCount <= MaxQueuedMessages / 2;
 
         public Arrival Take()
         {
@@ -90,25 +88,77 @@ namespace Navgate
             }
         }
 
+        /// <summary>Called as a frame begins, for a session that does nothing in the background.</summary>
+        public virtual void Poll(double now)
+        {
+        }
+
+        /// <summary>The same as a frame ends.</summary>
+        public virtual void Flush(double now)
+        {
+        }
+
         /// <summary>
         /// Lets <see cref="Send"/> use the newest connection. The game calls it on seeing a Welcome, so that no
         /// claim made before a drop goes out after it.
         /// </summary>
-        public void AcknowledgeWelcome() => _greeted = _connection;
+        public abstract void AcknowledgeWelcome();
 
-        public void Send(ClientMessage message) => _greeted?.Send(message);
+        public abstract void Send(ClientMessage message);
 
         public void ConfirmMap(string mapVersion)
         {
             _mapVersion = mapVersion;
-            _connection?.Send(new ClientMessage { MapLoaded = new MapLoaded { MapVersion = mapVersion } });
+            SendOnNewest(new ClientMessage { MapLoaded = new MapLoaded { MapVersion = mapVersion } });
         }
 
-        public void Dispose()
+        public abstract void Dispose();
+
+        /// <summary>Sends even if the game has not seen that connection's Welcome yet.</summary>
+        protected abstract void SendOnNewest(ClientMessage message);
+
+        protected ClientMessage NewHello() => new ClientMessage { Hello = new Hello { Ticket = _ticket, MapVersion = _mapVersion } };
+
+        /// <summary>Returns the seconds until the next one, given how many this connection has sent.</summary>
+        protected double SendPing(double now, long sent)
         {
-            _life.Cancel();
-            _connection?.Dispose();
+            lock (_ping)
+            {
+                _ping.Ping.ClientTime = (ulong)(now * 1e6);
+                SendOnNewest(_ping);
+            }
+            return Math.Min(Settings.PingInterval, sent < OpeningPings ? OpeningPingInterval : double.MaxValue);
         }
+
+        /// <exception cref="NavgateException">The message ends its connection.</exception>
+        protected void Inspect(ServerMessage message, bool welcomed)
+        {
+            if (message.Goodbye is { Reason: Reason.Moved, Address: { Length: > 0 } address })
+            {
+                (_endpoint, _awaitsImport) = (_endpoint.MovedTo(address), true);
+            }
+            Check(message, welcomed);
+            if (message.Welcome != null)
+            {
+                (_ticket, _awaitsImport) = (message.Welcome.ResumeTicket, false);
+            }
+        }
+
+        protected void Queue(ServerMessage message, double helloSent, double now) =>
+            Queue(new Arrival(message, message.Welcome != null ? helloSent : (message.Pong?.ClientTime ?? 0) / 1e6, now));
+
+        /// <summary>Tells the game that a welcomed connection has ended, and returns whether to resume.</summary>
+        protected bool ReportDrop(NavgateException cause)
+        {
+            bool resumes = cause.IsPassing && Settings.ResumeTimeout > 0;
+            Queue(new Arrival(cause, !resumes));
+            return resumes;
+        }
+
+        protected void GiveUp(NavgateException cause) => Queue(new Arrival(cause, true));
+
+        // A room's new daemon knows none of its tickets until the import is done.
+        protected bool IsPassing(NavgateException error) => error.IsPassing || (_awaitsImport && error.Reason == Reason.Unauthorized);
 
         private static void CheckMove(Move? move)
         {
@@ -147,87 +197,6 @@ namespace Navgate
             if (move != null || message.Agent != null)
             {
                 CheckMove(move);
-            }
-        }
-
-        private Task<Welcome> Greet(Connection connection, TaskCompletionSource<Welcome> welcome)
-        {
-            double asked = LocalClock.Now;
-            var alive = new CancellationTokenSource();
-            connection.Send(new ClientMessage { Hello = new Hello { Ticket = _ticket, MapVersion = _mapVersion } });
-            connection.Listen(ServerMessage.Parser, _settings.AnswerTimeout, Received, Closed);
-            return welcome.Task;
-
-            void Received(ServerMessage message)
-            {
-                if (message.Goodbye is { Reason: Reason.Moved, Address: { Length: > 0 } address })
-                {
-                    (_endpoint, _awaitsImport) = (_endpoint.MovedTo(address), true);
-                }
-                Check(message, welcome.Task.IsCompleted);
-                if (message.Welcome == null)
-                {
-                    Queue(new Arrival(message, (message.Pong?.ClientTime ?? 0) / 1e6, LocalClock.Now));
-                    return;
-                }
-                _ticket = message.Welcome.ResumeTicket;
-                _awaitsImport = false;
-                _connection = connection;
-                if (_life.IsCancellationRequested)
-                {
-                    throw NavgateException.Disposed();
-                }
-                Queue(new Arrival(message, asked, LocalClock.Now));
-                _ = PingAsync(connection, alive.Token);
-                welcome.SetResult(message.Welcome);
-            }
-
-            void Closed(NavgateException error)
-            {
-                alive.Cancel();
-                if (!welcome.TrySetException(error))
-                {
-                    _ = ResumeAsync(error);
-                }
-            }
-        }
-
-        private async Task PingAsync(Connection connection, CancellationToken alive)
-        {
-            var message = new ClientMessage { Ping = new Ping() };
-            for (long sent = 0; !alive.IsCancellationRequested; sent++)
-            {
-                message.Ping.ClientTime = (ulong)(LocalClock.Now * 1e6);
-                connection.Send(message);
-                double pause = Math.Min(_settings.PingInterval, sent < OpeningPings ? OpeningPingInterval : double.MaxValue);
-                await Task.Delay(TimeSpan.FromSeconds(pause), alive).ConfigureAwait(false);
-            }
-        }
-
-        // A room's new daemon knows none of its tickets until the import is done.
-        private bool IsPassing(NavgateException error) => error.IsPassing || (_awaitsImport && error.Reason == Reason.Unauthorized);
-
-        private async Task ResumeAsync(NavgateException cause)
-        {
-            bool resumes = cause.IsPassing && _settings.ResumeTimeout > 0;
-            Queue(new Arrival(cause, !resumes));
-            if (!resumes)
-            {
-                return;
-            }
-            try
-            {
-                // A game that has stopped reading, as a paused one does, would only fill the queue again.
-                while (QueuedCount > MaxQueuedMessages / 2)
-                {
-                    await Task.Delay(TimeSpan.FromSeconds(OpeningPingInterval), _life.Token).ConfigureAwait(false);
-                }
-                await Resumption.RetryAsync(() => OpenAsync(_life.Token), IsPassing, _settings.ResumeTimeout, _life.Token)
-                    .ConfigureAwait(false);
-            }
-            catch (NavgateException error)
-            {
-                Queue(new Arrival(error, true));
             }
         }
 

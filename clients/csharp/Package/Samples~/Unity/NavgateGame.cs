@@ -14,18 +14,28 @@ namespace Navgate.UnitySample
         [SerializeField] private NavgateAgent _agentPrefab = null!;
         [SerializeField] private string _host = "127.0.0.1";
         [SerializeField] private int _port = 7400;
+        // Used instead of the host and port if it is set, as it must be in WebGL.
+        [SerializeField] private string _webSocketUrl = "";
         [SerializeField] private string _mapVersion = "";
         // The player's. Obstacles that it walks through are not carved.
         [SerializeField] private string _profile = "default";
 
+        private WebSocketJoin? _webJoin;
         private GameClient? _client;
         private OwnAgent? _player;
         private string _ticket = "";
         private bool _joining;
 
+        private static IWebSocketAdapter OpenWebSocket(Uri url) =>
+#if UNITY_WEBGL && !UNITY_EDITOR
+            new BrowserWebSocket(url);
+#else
+            new SystemWebSocket(url);
+#endif
+
         private void OnGUI()
         {
-            if (_joining || _client is { State: not ConnectionState.Closed })
+            if (_joining || _webJoin != null || _client is { State: not ConnectionState.Closed })
             {
                 return;
             }
@@ -44,6 +54,11 @@ namespace Navgate.UnitySample
             Application.runInBackground = true;
             try
             {
+                if (_webSocketUrl.Length > 0)
+                {
+                    _webJoin = GameClient.Join(Endpoint.WebSocket(_webSocketUrl), OpenWebSocket, Tickets.Parse(_ticket), _mapVersion.Trim());
+                    return;
+                }
                 GameClient client = await GameClient.ConnectAsync(
                     Endpoint.Plaintext(_host, _port), Tickets.Parse(_ticket), _mapVersion.Trim());
                 // Unity's equality: the object was destroyed during the wait.
@@ -52,15 +67,9 @@ namespace Navgate.UnitySample
                     client.Dispose();
                     return;
                 }
-                client.Room.AgentAdded += Add;
-                client.Room.AgentRemoved += Remove;
-                client.Room.ObstacleAdded += Carve;
-                client.Room.ObstacleChanged += Carve;
-                client.Room.ObstacleRemoved += Uncarve;
-                client.Closed += OnClosed;
-                _client = client;
+                Play(client);
             }
-            catch (Exception error) when (error is NavgateException or FormatException)
+            catch (Exception error) when (error is NavgateException or FormatException or ArgumentException)
             {
                 Debug.LogError(error.Message);
             }
@@ -70,21 +79,66 @@ namespace Navgate.UnitySample
             }
         }
 
+        private void PollJoin()
+        {
+            try
+            {
+                if (_webJoin?.Poll() is GameClient client)
+                {
+                    _webJoin = null;
+                    Play(client);
+                }
+            }
+            catch (NavgateException error)
+            {
+                _webJoin = null;
+                Debug.LogError(error.Message);
+            }
+        }
+
+        private void Play(GameClient client)
+        {
+            client.Room.AgentAdded += Add;
+            client.Room.AgentRemoved += Remove;
+            client.Room.ObstacleAdded += Carve;
+            client.Room.ObstacleChanged += Carve;
+            client.Room.ObstacleRemoved += Uncarve;
+            client.Closed += OnClosed;
+            _client = client;
+        }
+
         private void Update()
         {
-            if (_player != null && Input.GetMouseButtonDown(0)
-                && Physics.Raycast(Camera.main.ScreenPointToRay(Input.mousePosition), out RaycastHit hit))
+            PollJoin();
+            if (_player != null && Input.GetMouseButtonDown(0))
             {
-                _player.WalkTo(NavgateAgent.ToPoint(hit.point));
+                WalkToPointer(_player);
             }
             _client?.Update();
         }
 
-        private void OnDestroy() => _client?.Dispose();
+        private void WalkToPointer(OwnAgent player)
+        {
+            if (_agentPrefab.Is2D)
+            {
+                Vector3 pointer = Camera.main.ScreenToWorldPoint(Input.mousePosition);
+                player.WalkTo(new Space2D(1, player.Position.Y).ToNavgate(new System.Numerics.Vector2(pointer.x, pointer.y)));
+            }
+            else if (Physics.Raycast(Camera.main.ScreenPointToRay(Input.mousePosition), out RaycastHit hit))
+            {
+                player.WalkTo(NavgateAgent.ToPoint(hit.point));
+            }
+        }
+
+        private void OnDestroy()
+        {
+            _webJoin?.Dispose();
+            _client?.Dispose();
+        }
 
         private void Add(GameAgent agent)
         {
-            _views[agent] = Instantiate(_agentPrefab, NavgateAgent.ToUnity(agent.Position), Quaternion.identity);
+            _views[agent] = Instantiate(_agentPrefab, NavgateAgent.ToUnity(agent.Position, _agentPrefab.Is2D), Quaternion.identity);
             _views[agent].Show(agent);
             if (agent is OwnAgent own)
             {
@@ -105,7 +159,7 @@ namespace Navgate.UnitySample
             Uncarve(obstacle);
             if (obstacle.Blocks(_profile))
             {
-                _carvers[obstacle] = NavgateObstacle.Carve(obstacle);
+                _carvers[obstacle] = NavgateObstacle.Carve(obstacle, _agentPrefab.Is2D);
             }
         }
 

@@ -19,11 +19,12 @@ namespace Navgate.UnitySample
         private const float UsualHeight = 1;
 
         private GameObstacle? _obstacle;
+        private bool _is2D;
 
-        public static NavgateObstacle Carve(GameObstacle obstacle)
+        public static NavgateObstacle Carve(GameObstacle obstacle, bool is2D)
         {
             NavgateObstacle view = new GameObject($"Obstacle {obstacle.Id}").AddComponent<NavgateObstacle>();
-            view._obstacle = obstacle;
+            (view._obstacle, view._is2D) = (obstacle, is2D);
             view.LateUpdate();
             view.AddCarvers(obstacle);
             return view;
@@ -71,8 +72,8 @@ namespace Navgate.UnitySample
             if (_obstacle != null)
             {
                 System.Numerics.Quaternion turn = _obstacle.Rotation;
-                transform.position = NavgateAgent.ToUnity(_obstacle.Position);
-                transform.rotation = new Quaternion(turn.X, turn.Y, turn.Z, turn.W);
+                transform.position = NavgateAgent.ToUnity(_obstacle.Position, _is2D);
+                transform.rotation = Quaternion.Euler(_is2D ? -90 : 0, 0, 0) * new Quaternion(turn.X, turn.Y, turn.Z, turn.W);
             }
         }
     }
