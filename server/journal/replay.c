@@ -92,7 +92,7 @@ bool replayed_verdict(const room_output *output, verdict *out) {
 static void show(void *context, const room_output *output) {
     const replay *self = context;
     if (self->options->observe)
-        self->options->observe(self->options->context, self->now - self->start, output);
+        self->options->observe(self->options->context, self->room, self->now - self->start, output);
 }
 
 static void hear_room(void *context, const room_output *output) {

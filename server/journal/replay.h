@@ -22,7 +22,7 @@ typedef struct replay_options {
     const map_generation *(*load_map)(void *context, const wanted_map *wanted, problem *why);
     // Optional. What the replayed room says, starting with its map and what its snapshot has. A
     // reply's `tag.connection` is the agent that its request named.
-    void (*observe)(void *context, uint64_t time, const room_output *output);
+    void (*observe)(void *context, const room *source, uint64_t time, const room_output *output);
     void *context;
 } replay_options;
 

@@ -69,3 +69,23 @@ uint64_t room_sight_lines(const room *self);
 uint32_t room_connected_count(const room *self);
 // Where an agent is as of the last input, as on the wire. False if there is none.
 bool room_agent_position(const room *self, uint32_t agent_id, vec3 *position);
+
+// For a replay's page, which also shows what nobody was told. These change nothing.
+
+typedef struct agent_facts {
+    agent_state state; // Valid until the next input.
+    agent_traits traits;
+    uint32_t hidden_from, seen_by; // A bit for each team.
+    int32_t base_offset;
+} agent_facts;
+
+typedef struct player_facts {
+    uint32_t team;
+    bool is_spectator, is_connected;
+} player_facts;
+
+// False if there is none. Not while the agent is being spawned or despawned.
+bool room_agent_facts(const room *self, uint32_t agent_id, agent_facts *out);
+bool room_player_facts(const room *self, uint32_t player_id, player_facts *out);
+movement_settings room_movement(const room *self);
+vision_settings room_vision(const room *self);

@@ -338,8 +338,9 @@ TEST(a_random_match_with_late_and_refused_jobs_replays_the_same) {
     uint32_t violation_count = match->violation_count;
     assert_true(refused_jobs > 10 && violation_count > 10);
     const char *path = recorded_room_finish(match);
-    program_run run = NAVGATE("replay", path, "--json");
+    program_run run = NAVGATE("replay", path, "--json", "-o", scratch_path("random.html"));
     assert_status(run, 0);
+    assert_status(NAVGATE("replay", path, "--from", "30", "-o", scratch_path("late.html")), 0);
     assert_int_equal(member(json_of(run), "violation_count")->valueint, violation_count);
     assert_int_equal(member(try_config(path, ""), "change_count")->valueint, 0);
     assert_true(member(try_config(path, "\"moves_per_second\": 2"), "change_count")->valueint > 0);

@@ -47,6 +47,11 @@ static const char *copy_yard(void) {
 
 recorded_room *recorded_room_new(const char *folder, match_names names,
                                  movement_settings movement) {
+    return recorded_room_on(folder, names, movement, (match_stage){"yard", .path = copy_yard()});
+}
+
+recorded_room *recorded_room_on(const char *folder, match_names names, movement_settings movement,
+                                match_stage stage) {
     recorded_room *self = NEW(recorded_room, 1);
     self->profiles[0] = self->profiles[1] = agent_profile_default();
     snprintf(self->profiles[1].name, sizeof self->profiles[1].name, "%s", names.profile);
@@ -55,7 +60,7 @@ recorded_room *recorded_room_new(const char *folder, match_names names,
     self->settings = (world_settings){self->profiles, 2, movement};
     problem why;
     nav_profile grounds[] = {self->profiles[0].ground, self->profiles[1].ground};
-    self->map = map_load("yard", copy_yard(), grounds, 2, &why);
+    self->map = map_load(stage.map, stage.path, grounds, 2, &why);
     self->folder = scratch_path(folder);
     self->store = journal_store_open(self->folder, 64 << 20, 64 << 20, &why);
     require(self->map && self->store);
@@ -64,6 +69,9 @@ recorded_room *recorded_room_new(const char *folder, match_names names,
     self->name = names.room;
     room_setup setup = {.map = self->map,
                         .settings = self->settings,
+                        .view_radius = stage.vision.view_radius,
+                        .team_vision = stage.vision.team_vision,
+                        .walls_block_sight = stage.vision.walls_block_sight,
                         .seed = 7,
                         .scratch = self->scratch,
                         .listener = hear_room,

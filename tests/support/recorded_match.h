@@ -21,6 +21,11 @@ typedef struct match_names {
 #define PLAIN_NAMES ((match_names){"match-1", "ogre"})
 #define MARKUP_NAMES ((match_names){MARKUP_ROOM, MARKUP_PROFILE})
 
+typedef struct match_stage {
+    const char *map, *path;
+    vision_settings vision;
+} match_stage;
+
 typedef struct recorded_room {
     room *room;
     journal *journal;
@@ -40,6 +45,8 @@ typedef struct recorded_room {
 
 // On a scratch copy of the yard. `folder` is a scratch name.
 recorded_room *recorded_room_new(const char *folder, match_names names, movement_settings movement);
+recorded_room *recorded_room_on(const char *folder, match_names names, movement_settings movement,
+                                match_stage stage);
 void recorded_room_apply(recorded_room *self, room_input input);
 // Lets time pass, waking the room when it is due and finishing its jobs a little late.
 void recorded_room_wait(recorded_room *self, uint32_t duration);

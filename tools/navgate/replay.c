@@ -24,11 +24,11 @@ static const map_generation *load_map(void *context, const wanted_map *wanted, p
     return find_recorded_map(run->call, run->other, wanted, why);
 }
 
-static void observe(void *context, uint64_t time, const room_output *output) {
+static void observe(void *context, const room *source, uint64_t time, const room_output *output) {
     replay_run *run = context;
     report_observe(run->summary, time, output);
     if (run->drawing)
-        page_observe(run->drawing, time, output);
+        page_observe(run->drawing, source, output);
 }
 
 static int conclude(const replay_run *run, const replayed_match *match) {

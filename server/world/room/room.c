@@ -223,3 +223,27 @@ bool room_agent_position(const room *self, uint32_t agent_id, vec3 *position) {
         *position = agent_world_position(self, mover, self->now);
     return mover;
 }
+
+bool room_agent_facts(const room *self, uint32_t agent_id, agent_facts *out) {
+    const agent *mover = find_agent(self, agent_id);
+    if (mover)
+        *out =
+            (agent_facts){agent_describe(self, mover), mover->traits, visibility_hidden_from(mover),
+                          visibility_seen_by(mover), profile_of(self, mover)->base_offset};
+    return mover;
+}
+
+bool room_player_facts(const room *self, uint32_t player_id, player_facts *out) {
+    const player *member = find_player(self, player_id);
+    if (member)
+        *out = (player_facts){member->team, member->is_spectator, member->connected};
+    return member;
+}
+
+movement_settings room_movement(const room *self) {
+    return self->movement;
+}
+
+vision_settings room_vision(const room *self) {
+    return visibility_settings(self);
+}
