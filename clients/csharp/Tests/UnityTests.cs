@@ -48,6 +48,27 @@ namespace Navgate.Tests
         }
 
         [Test]
+        public static void TheSampleCarvesTheRoomsObstaclesInPlaceOfTheScenes()
+        {
+            lock (Engine)
+            {
+                NavMeshObstacle inScene = new UnityEngine.GameObject("crate").AddComponent<NavMeshObstacle>();
+                inScene.carving = true;
+                NavgateGame game = new UnityEngine.GameObject("game").AddComponent<NavgateGame>();
+                typeof(NavgateGame).GetField("_agentPrefab", Private).SetValue(game, Awaken("_is2D", true));
+                using var server = new MockServer();
+                using GameClient client = server.Join();
+                typeof(NavgateGame).GetMethod("Play", Private).Invoke(game, [client]);
+                var moved = new Shape { Center = new Vec3 { X = 3000, Z = 4000 }, Width = 2000, Length = 1000 };
+                server.Send(new ServerMessage { Obstacles = new Obstacles { Set = { new Obstacle { ObstacleId = 1u << 31, Shape = moved } } } });
+                Until(client.Update, () => client.Room.Obstacles.Count == 1);
+                Equal(2, UnityEngine.Object.FindObjectsOfType<NavMeshObstacle>().Single(carver => carver.carving && carver != inScene).size.x);
+                UnityEngine.Vector3 position = UnityEngine.Object.FindObjectsOfType<NavgateObstacle>().Single().transform.position;
+                Equal((false, 3f, 4f), (inScene.carving, position.x, position.y));
+            }
+        }
+
+        [Test]
         public static void TheBuildIsGivenALinkXmlThatKeepsTheMessages()
         {
             string[] path = new Editor.LinkXml().GenerateAdditionalLinkXmlFile(new(), new()).Split('/');

@@ -22,7 +22,10 @@ namespace UnityEngine
 
     public class Object
     {
+        internal static readonly List<Component> components = new List<Component>();
+
         public string name;
+        public static T[] FindObjectsOfType<T>() where T : Object => components.OfType<T>().ToArray();
         public static void Destroy(Object obj) { }
         public static T Instantiate<T>(T original, Vector3 position, Quaternion rotation) where T : Object => original;
     }
@@ -31,12 +34,11 @@ namespace UnityEngine
     {
         public GameObject gameObject;
         public Transform transform;
-        public T GetComponent<T>() => gameObject.components.OfType<T>().First();
+        public T GetComponent<T>() => components.Where(other => other.gameObject == gameObject).OfType<T>().First();
     }
 
     public class GameObject : Object
     {
-        internal readonly List<Component> components = new List<Component>();
         private readonly Transform transform = new Transform();
 
         public GameObject(string name) => this.name = name;

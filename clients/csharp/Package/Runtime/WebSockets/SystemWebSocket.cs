@@ -43,7 +43,7 @@ namespace Navgate
             {
                 if (!_received.TryDequeue(out byte[] next))
                 {
-                    Exception? cause = hasEnded ? _receiving.Exception?.GetBaseException() : null;
+                    Exception? cause = hasEnded ? _receiving.Exception?.InnerException.GetBaseException() : null;
                     return hasEnded ? throw new IOException(cause?.Message ?? "The server closed the WebSocket.", cause) : 0;
                 }
                 _piece = next;

@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using UnityEngine;
+using UnityEngine.AI;
 
 namespace Navgate.UnitySample
 {
@@ -98,6 +99,11 @@ namespace Navgate.UnitySample
 
         private void Play(GameClient client)
         {
+            // The room lists the scene's obstacles too, unless the battle server has removed them, and may have moved them.
+            foreach (NavMeshObstacle inScene in FindObjectsOfType<NavMeshObstacle>())
+            {
+                inScene.carving = false;
+            }
             client.Room.AgentAdded += Add;
             client.Room.AgentRemoved += Remove;
             client.Room.ObstacleAdded += Carve;
