@@ -18,7 +18,7 @@ CODE_FLAGS := -g $(OPTIMIZE) $(SANITIZER_$(SANITIZE)) -pthread -ffp-contract=off
 INCLUDES := -D_GNU_SOURCE -DNAVGATE_VERSION='"$(VERSION)"' -Iserver -Itools -Itests \
 	-Iclients/c/include -isystem build/gen -isystem /usr/include/recastnavigation
 LIBS := -Wl,--as-needed -lDetour -lRecast -luv -lprotobuf-c -lcjson -lssl -lcrypto -lmicrohttpd \
-	-lwslay -lhttp_parser -lyaml -lzstd -lm
+	-lwslay -lhttp_parser -ltinygltf -lyaml -lzstd -lm
 
 sources_in = $(sort $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.cpp)))
 objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(1))

@@ -13,11 +13,12 @@ FUZZERS := $(if $(ONLY),$(foreach name,$(ALL_FUZZERS),\
 FUZZ_RUNS := $(addprefix fuzz/,$(FUZZERS))
 
 FUZZ_SEEDS_detour = $(NAVMESHES)/detour
+FUZZ_SEEDS_gltf = $(NAVMESHES)/gltf $(FUZZ)/seeds/gltf_text
 FUZZ_SEEDS_obj = $(NAVMESHES)/obj
 FUZZ_SEEDS_unity_binary = $(NAVMESHES)/unity
 FUZZ_SEEDS_unity_text = $(NAVMESHES)/unity
-FUZZ_SEEDS_godot_binary = $(NAVMESHES)/godot
-FUZZ_SEEDS_godot_text = $(NAVMESHES)/godot
+FUZZ_SEEDS_godot_binary = $(NAVMESHES)/godot $(NAVMESHES)/../projects/godot-binary-polygon
+FUZZ_SEEDS_godot_text = $(NAVMESHES)/godot $(NAVMESHES)/../projects/godot-*
 
 .PHONY: fuzz fuzz-programs $(FUZZ_RUNS)
 

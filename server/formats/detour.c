@@ -4,9 +4,14 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#include "formats/foreign.h"
+
 #define GRID_SIZE 28
 #define TAGGED_GRID_SIZE 40
 #define LEAST_TILE_SIZE 96
+#define MMTILE_HEADER_SIZE 20
+// AzerothCore adds the settings that the tile was baked with.
+#define LONG_MMTILE_HEADER_SIZE 56
 #define PORT_SET_EARLY 0x8801
 #define PORT_SET 0x8802
 
@@ -97,7 +102,9 @@ static bool read_mmtile(const mesh_source *source, detour_set *set, problem *why
     cursor c = {.data = source->data, .size = source->size};
     cursor_seek(&c, 12);
     uint32_t size = cursor_u32(&c);
-    cursor_seek(&c, 20);
+    cursor_seek(&c, MMTILE_HEADER_SIZE);
+    if (!is_tile_at(&c, 0))
+        cursor_seek(&c, LONG_MMTILE_HEADER_SIZE);
     if (!mesh_source_starts_with(source, "PAMM") || c.overrun || size != cursor_left(&c))
         return FAIL(why, "not a whole .mmtile" DAMAGED);
     return tile_read_detour(cursor_part(&c, size), 0, &set->tiles, why);
@@ -132,7 +139,7 @@ static bool read_mmap_tiles(const char *path, detour_set *set, problem *why) {
             fnmatch("[0-9][0-9][0-9][0-9].mmtile", name + stem_length, 0) == 0) {
             char *tile_path = path_beside(path, name);
             ok = read_mmtile_file(tile_path, &bytes_left, set, why);
-            free(tile_path);
+            array_push(&set->tile_files, tile_path);
         }
         free(entries[i]);
     }
@@ -162,8 +169,20 @@ bool detour_read_set(const mesh_source *source, detour_set *out, problem *why) {
 bool detour_read(const mesh_source *source, mesh *out, problem *why) {
     detour_set set;
     bool ok = detour_read_set(source, &set, why) && tiles_add_to_mesh(&set.tiles, out, why);
+    const char *refusal = ok ? NULL : foreign_detour_refusal(source);
+    if (refusal)
+        problem_set(why, "%s", refusal);
+    for (uint32_t i = 0; i < set.tile_files.count; i++)
+        mesh_needs_file(out, set.tile_files.items[i]);
     if (set.unread_bytes)
         mesh_note(out, "%zu bytes after the last tile are not read", set.unread_bytes);
-    tiles_free(&set.tiles);
+    detour_set_free(&set);
     return ok;
+}
+
+void detour_set_free(detour_set *set) {
+    for (uint32_t i = 0; i < set->tile_files.count; i++)
+        free(set->tile_files.items[i]);
+    array_free(&set->tile_files);
+    tiles_free(&set->tiles);
 }

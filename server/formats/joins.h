@@ -11,5 +11,5 @@ void joins_list_edges(const mesh *m, uint32_t polygon, uint32_t group, seam_edge
 void joins_add(mesh *out, const seam_edge *a, const seam_edge *b);
 // Joins edges that have the very same two ends, and leaves in `edges` those still open.
 bool joins_add_exact(mesh *out, seam_edge_array *edges, problem *why);
-// Joins edges of different groups that run within `margin` metres of each other.
-bool joins_add_near(mesh *out, const seam_edge_array *edges, double margin, problem *why);
+// Joins all the mesh's polygons wherever their edges run within 2 mm of each other.
+bool joins_add_coincident(mesh *out, problem *why);

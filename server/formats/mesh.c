@@ -1,6 +1,7 @@
 #include "formats/mesh.h"
 
 #include "formats/detour.h"
+#include "formats/gltf/gltf.h"
 #include "formats/godot/godot.h"
 #include "formats/obj.h"
 #include "formats/unity/unity.h"
@@ -16,6 +17,7 @@ typedef struct format {
 static const format formats[] = {
     {"detour", detour_recognizes, detour_read, false},
     {"godot", godot_recognizes, godot_read, true},
+    {"gltf", gltf_recognizes, gltf_read, true},
     {"unity", unity_recognizes, unity_read, true},
     {"obj", obj_recognizes, obj_read, false},
 };
@@ -32,11 +34,13 @@ static bool read_source(const mesh_source *source, mesh *out, problem *why) {
         out->format = f->name;
         if (!f->read(source, out, why))
             return false;
+        if (source->pixels_per_metre > 0 && !out->is_in_pixels)
+            return FAIL(why, "it is not a Godot 2D map; leave out \"pixels_per_metre\"");
         return out->polygons.count ||
                FAIL(why, "it holds no polygons; bake the navmesh and save it again");
     }
-    return FAIL(why, "not a known navmesh format; give a Detour tile set, a Unity NavMeshData "
-                     ".asset or .prefab, a Godot .tscn, .tres or .res, or an OBJ");
+    return FAIL(why, "not a known navmesh format; give a Unity or Godot scene or navmesh, a Detour "
+                     "tile set, a glTF file or an OBJ");
 }
 
 bool mesh_read_source(const mesh_source *source, mesh *out, problem *why) {
@@ -81,4 +85,17 @@ void mesh_free(mesh *owned) {
     array_free(&owned->joins);
     array_free(&owned->links);
     *owned = (mesh){0};
+}
+
+point3 mesh_polygon_normal(const mesh *content, const mesh_polygon *polygon) {
+    const uint32_t *corners = &content->corners.items[polygon->first_corner];
+    point3 normal = {0}, a = content->vertices.items[corners[polygon->corner_count - 1]];
+    for (uint32_t i = 0; i < polygon->corner_count; i++) {
+        point3 b = content->vertices.items[corners[i]];
+        normal.x += (a.y - b.y) * (a.z + b.z);
+        normal.y += (a.z - b.z) * (a.x + b.x);
+        normal.z += (a.x - b.x) * (a.y + b.y);
+        a = b;
+    }
+    return normal;
 }

@@ -43,7 +43,7 @@ typedef struct mesh_link {
 } mesh_link;
 
 typedef struct mesh {
-    const char *format; // Static: "detour", "unity", "godot" or "obj".
+    const char *format; // Static: "detour", "unity", "godot", "gltf" or "obj".
     ARRAY(point3) vertices;
     index_array corners; // Into `vertices`.
     ARRAY(mesh_polygon) polygons;
@@ -53,6 +53,7 @@ typedef struct mesh {
     ARRAY(mesh_link) links;
     point3 position; // The placement stored in the file, not yet applied.
     quaternion rotation;
+    bool is_in_pixels; // The file is, and has been scaled.
     bool has_agent_type;
     int32_t agent_type;
     ARRAY(char *) notes; // What was seen and not imported, a line each, for the user.
@@ -68,3 +69,5 @@ bool mesh_read_file(const char *path, const char *object, mesh *out, problem *wh
 bool mesh_read_bytes(const char *path, const uint8_t *data, size_t size, const char *object,
                      mesh *out, problem *why);
 void mesh_free(mesh *owned);
+// Twice a polygon's area as seen along each axis, signed by its winding.
+point3 mesh_polygon_normal(const mesh *content, const mesh_polygon *polygon);

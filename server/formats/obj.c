@@ -4,10 +4,6 @@
 
 #include "formats/joins.h"
 
-// Exports keep about seven digits, so the copies of one vertex can differ by this much.
-#define COINCIDENT 0.002
-#define LINE_WIDTH 1e-5
-
 typedef struct obj_text {
     const char *at;
     uint32_t line;
@@ -142,30 +138,6 @@ static bool read_statements(const mesh_source *source, mesh *out, problem *why) 
     return out->polygons.count || FAIL(why, "an OBJ with no faces; export it with its faces");
 }
 
-static bool is_a_line(const mesh *m, uint32_t polygon) {
-    point3 origin = mesh_corner(m, polygon, 0), a = {0}, normal = {0};
-    double reach_squared = 0;
-    for (uint32_t i = 1; i < m->polygons.items[polygon].corner_count; i++) {
-        point3 p = mesh_corner(m, polygon, i), b = {p.x - origin.x, p.y - origin.y, p.z - origin.z};
-        normal.x += a.y * b.z - a.z * b.y;
-        normal.y += a.z * b.x - a.x * b.z;
-        normal.z += a.x * b.y - a.y * b.x;
-        reach_squared = fmax(reach_squared, b.x * b.x + b.y * b.y + b.z * b.z);
-        a = b;
-    }
-    return normal.x * normal.x + normal.y * normal.y + normal.z * normal.z <=
-           reach_squared * LINE_WIDTH * LINE_WIDTH;
-}
-
 bool obj_read(const mesh_source *source, mesh *out, problem *why) {
-    if (!read_statements(source, out, why))
-        return false;
-    seam_edge_array edges = {0};
-    // A face no wider than a line is passed over, so that those on either side join each other.
-    for (uint32_t polygon = 0; polygon < out->polygons.count; polygon++)
-        if (!is_a_line(out, polygon))
-            joins_list_edges(out, polygon, polygon, &edges);
-    bool ok = joins_add_exact(out, &edges, why) && joins_add_near(out, &edges, COINCIDENT, why);
-    array_free(&edges);
-    return ok;
+    return read_statements(source, out, why) && joins_add_coincident(out, why);
 }

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "formats/foreign.h"
+
 #define TOO_MANY "more than %u %s; split the level into several maps, or bake it coarser"
 
 mesh_source mesh_source_of(const char *path, const uint8_t *data, size_t size, const char *object) {
@@ -20,27 +22,17 @@ bool mesh_source_starts_with(const mesh_source *source, const char *start) {
     return source->size >= length && memcmp(source->data, start, length) == 0;
 }
 
+bool mesh_source_is_pulled(const mesh_source *source, problem *why) {
+    return !mesh_source_starts_with(source, "version https://git-lfs") ||
+           FAIL(why, "a Git LFS pointer, not the file itself; run `git lfs pull` where it was "
+                     "checked out");
+}
+
 bool mesh_source_check(const mesh_source *source, problem *why) {
-    static const struct {
-        const char *start, *refusal;
-    } known[] = {
-        {"version https://git-lfs",
-         "a Git LFS pointer, not the file itself; run `git lfs pull` where it was checked out"},
-        {"UnityFS", "a Unity asset bundle; use the .asset or .prefab that the editor saved"},
-        {"GDPC", "a Godot pack; use the .tscn, .tres or .res that the editor saved"},
-        {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
-        {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
-        {"\x1f\x8b", "a gzip archive; unpack it first"},
-        {"PK\x03\x04", "a zip archive; unpack it first"},
-        {"glTF", "a glTF model, not a navmesh; make one from it with `navgate bake`"},
-        {"Kaydara FBX", "an FBX model, not a navmesh; make one from it with `navgate bake`"},
-    };
     if (source->size == 0)
         return FAIL(why, "the file is empty; save or copy it again");
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (mesh_source_starts_with(source, known[i].start))
-            return FAIL(why, "%s", known[i].refusal);
-    return true;
+    const char *refusal = foreign_file_refusal(source);
+    return refusal ? FAIL(why, "%s", refusal) : mesh_source_is_pulled(source, why);
 }
 
 bool mesh_check_point(point3 p, problem *why) {

@@ -27,7 +27,9 @@ mesh_source mesh_source_of(const char *path, const uint8_t *data, size_t size, c
 // As mesh_read_bytes.
 bool mesh_read_source(const mesh_source *source, mesh *out, problem *why);
 bool mesh_source_starts_with(const mesh_source *source, const char *start);
-// False for files that can hold no navmesh as they stand, such as a Git LFS pointer.
+// False for a Git LFS pointer.
+bool mesh_source_is_pulled(const mesh_source *source, problem *why);
+// False for that too, and for any other file that can hold no navmesh as it stands.
 bool mesh_source_check(const mesh_source *source, problem *why);
 
 bool mesh_check_point(point3 p, problem *why);

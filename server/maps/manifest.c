@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "formats/gltf/gltf.h"
 #include "nav/view.h"
 
 #define MANIFEST_LINK_LIMIT 16384
@@ -20,7 +21,8 @@ bool manifest_is_likely(const uint8_t *text) {
     const char *rest = (const char *)text;
     if (strncmp(rest, "\xef\xbb\xbf", 3) == 0)
         rest += 3;
-    return rest[strspn(rest, " \t\r\n")] == '{';
+    mesh_source source = mesh_source_of(NULL, (const uint8_t *)rest, strlen(rest), NULL);
+    return rest[strspn(rest, " \t\r\n")] == '{' && !gltf_recognizes(&source);
 }
 
 static bool read_point(const json_value *object, const char *key, point3 *out, problem *why) {

@@ -23,19 +23,6 @@ uint32_t map_plan_find_door(const map_plan *plan, const char *name) {
     return NAV_NONE;
 }
 
-point3 mesh_polygon_normal(const mesh *content, const mesh_polygon *polygon) {
-    const uint32_t *corners = &content->corners.items[polygon->first_corner];
-    point3 normal = {0}, a = content->vertices.items[corners[polygon->corner_count - 1]];
-    for (uint32_t i = 0; i < polygon->corner_count; i++) {
-        point3 b = content->vertices.items[corners[i]];
-        normal.x += (a.y - b.y) * (a.z + b.z);
-        normal.y += (a.z - b.z) * (a.x + b.x);
-        normal.z += (a.x - b.x) * (a.y + b.y);
-        a = b;
-    }
-    return normal;
-}
-
 bool mesh_stands_on_edge(const mesh *content, quaternion rotation, bool mirror_x) {
     transform turn = transform_of((point3){0}, rotation, mirror_x);
     double whole = 0, from_above = 0;

@@ -83,5 +83,3 @@ static inline const mesh *map_plan_mesh(const map_plan *plan, uint32_t part) {
 
 // Whether, turned so, the mesh shows too little of itself from above to be walked on.
 bool mesh_stands_on_edge(const mesh *content, quaternion rotation, bool mirror_x);
-// Twice a polygon's area as seen along each axis, signed by its winding.
-point3 mesh_polygon_normal(const mesh *content, const mesh_polygon *polygon);

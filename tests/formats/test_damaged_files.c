@@ -63,7 +63,11 @@ TEST(what_is_no_navmesh_is_named_with_its_remedy) {
         {"", "empty"},
         {"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "git lfs pull"},
         {"UnityFS", "asset bundle"},
-        {"glTF", "navgate bake"},
+        {"Kaydara FBX Binary", "navgate bake"},
+        {"PK\x03\x04 level.obj", "unpack it first"},
+        {"PK\x03\x04 graph0.json PK\x03\x04 meta.json", "A* Pathfinding Project graph cache"},
+        {"\xc1\x83\x2a\x9e", "an Unreal package"},
+        {"; Engine configuration file.\n", "give one of its scenes"},
         {"\xff\xfev", "UTF-8"},
         {"TEST, not a tile cache\n", "not a known navmesh format"},
     };

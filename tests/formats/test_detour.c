@@ -82,7 +82,8 @@ TEST(a_lone_tile_reads_like_a_set_of_one) {
     const char *const paths[] = {
         saved("little.tile", detour_tile_file(STOCK_DETOUR, two_tiles[0])),
         saved("big.tile", detour_tile_file((detour_style){1, 7, 6, true, true}, two_tiles[0])),
-        saved("one.mmtile", detour_mmtile_file(two_tiles[0]))};
+        saved("one.mmtile", detour_mmtile_file(two_tiles[0], 20)),
+        saved("long.mmtile", detour_mmtile_file(two_tiles[0], 56))};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         mesh m = must_read(paths[i], NULL);
         assert_same_mesh(&m, &set);
@@ -97,15 +98,47 @@ TEST(an_mmap_gathers_its_own_tiles) {
     PUT_WORDS(&grid, 64, 0x80000000);
     const char *path = saved("mmaps/001.mmap", grid);
     assert_contains(refusal_of(path, NULL), "put its .mmtile files");
-    saved("mmaps/0013232.mmtile", detour_mmtile_file(two_tiles[0]));
-    saved("mmaps/0013233.mmtile", detour_mmtile_file(two_tiles[1]));
-    saved("mmaps/0023232.mmtile", detour_mmtile_file(two_tiles[0]));
+    saved("mmaps/0013232.mmtile", detour_mmtile_file(two_tiles[0], 20));
+    saved("mmaps/0013233.mmtile", detour_mmtile_file(two_tiles[1], 56));
+    saved("mmaps/0023232.mmtile", detour_mmtile_file(two_tiles[0], 20));
     mesh m = must_read(path, NULL), set = read_tiles(two_tiles, 2);
     assert_same_mesh(&m, &set);
+    assert_int_equal(m.files.count, 2);
     mesh_free(&m);
     mesh_free(&set);
     scratch_file("mmaps/0013234.mmtile", "PAMM and no more");
     assert_contains(refusal_of(path, NULL), "0013234.mmtile");
+}
+
+// A stock tile with words put into its header: three at `offset`, and one at the end.
+static file_writer unreal_4_set(size_t offset) {
+    file_writer w = {0},
+                tile = detour_tile_file((detour_style){1, 7, 6, false, true}, two_tiles[0]);
+    PUT_WORDS(&w, 0x4d534554, 1, 1);
+    PUT_FLOATS(&w, 0, 0, 0, 988, 988);
+    PUT_WORDS(&w, 16, 1024, 1, 1, tile.bytes.count + 16, 0);
+    put_bytes(&w, tile.bytes.items, offset);
+    PUT_WORDS(&w, 0, 2, 6);
+    put_bytes(&w, tile.bytes.items + offset, 100 - offset);
+    PUT_WORDS(&w, 1);
+    put_bytes(&w, tile.bytes.items + 100, tile.bytes.count - 100);
+    array_free(&tile.bytes);
+    return w;
+}
+
+TEST(unreals_tiles_are_named_and_not_called_damaged) {
+    assert_contains(refusal_of(saved("late.bin", unreal_4_set(100)), NULL), "Unreal Engine 4");
+    assert_contains(refusal_of(saved("early.bin", unreal_4_set(60)), NULL), "Unreal Engine 4");
+    file_writer w = {0};
+    const double grid[] = {144, 35, 35, 0.05, -988, 0, -988, 988, 988};
+    PUT_WORDS(&w, 0x4d534554, 1, 1, 0);
+    put_bytes(&w, grid, sizeof grid);
+    PUT_WORDS(&w, 16, 1024, 1, 1, 200, 0, 7);
+    put_zeros(&w, 196);
+    assert_contains(refusal_of(saved("five.bin", w), NULL), "Unreal Engine 5");
+    w = detour_set_file(STOCK_DETOUR, two_tiles, 2);
+    w.bytes.count -= 8;
+    assert_contains(refusal_of(saved("cut.bin", w), NULL), "damaged");
 }
 
 TEST(borders_join_across_twice_the_climb_and_no_more) {
@@ -268,6 +301,7 @@ int main(void) {
         cmocka_unit_test(every_layout_reads_the_same),
         cmocka_unit_test(a_lone_tile_reads_like_a_set_of_one),
         cmocka_unit_test(an_mmap_gathers_its_own_tiles),
+        cmocka_unit_test(unreals_tiles_are_named_and_not_called_damaged),
         cmocka_unit_test(borders_join_across_twice_the_climb_and_no_more),
         cmocka_unit_test(an_edge_joins_more_than_detours_four_neighbours),
         cmocka_unit_test(a_set_too_large_for_32_bit_references_is_joined),

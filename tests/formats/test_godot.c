@@ -94,17 +94,36 @@ TEST(position_rotation_and_scale_stand_in_for_a_transform) {
     assert_corner(LEVEL REGION("R", ".") "quaternion = Quaternion(0, 1, 0, 0)\n", -4, 1, 0);
 }
 
-TEST(a_region_joins_itself_only_by_exact_position) {
-    const char *const corners[] = {"4, 0, 4", "4.001, 0, 4", "4, 0, 2"};
-    for (size_t i = 0; i < COUNT_OF(corners); i++) {
-        char *text = memory_format(
-            RESOURCE
-            "vertices = PackedVector3Array(0, 0, 0, 4, 0, 0, 4, 0, 4, 4, 0, 0, 8, 0, 0, %s)\n"
-            "polygons = [PackedInt32Array(0, 1, 2), PackedInt32Array(3, 4, 5)]\n",
-            corners[i]);
-        assert_int_equal(islands_in(text), i ? 2 : 1);
-        free(text);
-    }
+// Two triangles of one mesh, whose copies of one corner are (4, 0, 4) and `corner`.
+static uint32_t islands_with_corner(const char *name, const char *corner) {
+    char *text = memory_format(
+        RESOURCE "vertices = PackedVector3Array(0, 0, 0, 4, 0, 0, 4, 0, 4, 4, 0, 0, 8, 0, 0, %s)\n"
+                 "polygons = [PackedInt32Array(0, 1, 2), PackedInt32Array(3, 4, 5)]\n",
+        corner);
+    const char *path = scratch_file(name, text);
+    free(text);
+    return islands_at(path);
+}
+
+TEST(corners_in_one_cell_of_the_map_are_one_corner) {
+    assert_int_equal(islands_with_corner("a.tres", "4, 0, 4"), 1);
+    assert_int_equal(islands_with_corner("a.tres", "4.0001, 0, 4"), 1);
+    assert_int_equal(islands_with_corner("a.tres", "4.2, 0.2, 4.2"), 1);
+    assert_int_equal(islands_with_corner("a.tres", "4.25, 0, 4"), 2);
+    assert_int_equal(islands_with_corner("a.tres", "4, 0.25, 4"), 2);
+    assert_int_equal(islands_with_corner("a.tres", "4, 0, 2"), 2);
+    scratch_file("fine/project.godot", "[navigation]\n3d/default_cell_size=0.5\n"
+                                       "3d/merge_rasterizer_cell_scale=0.1\n");
+    assert_int_equal(islands_with_corner("fine/a.tres", "4.04, 0, 4"), 1);
+    assert_int_equal(islands_with_corner("fine/a.tres", "4.06, 0, 4"), 2);
+}
+
+TEST(the_two_sides_of_a_strip_narrower_than_a_cell_are_not_joined) {
+    mesh m = read_scene(RESOURCE
+                        "vertices = PackedVector3Array(0, 0, 0, 4, 0, 0, 4, 0, 0.1, 0, 0, 0.1)\n"
+                        "polygons = [[0, 1, 2], [0, 2, 3]]\n");
+    assert_int_equal(m.joins.count, 1);
+    mesh_free(&m);
 }
 
 #define PAIR(xyz) LEVEL REGION("A", ".") REGION("B", ".") AT(xyz)
@@ -113,9 +132,10 @@ TEST(a_region_joins_itself_only_by_exact_position) {
 TEST(regions_join_within_the_margin) {
     assert_int_equal(islands_in(PAIR("4.25, 0, 1")), 1);
     assert_int_equal(islands_in(PAIR("4.26, 0, 1")), 2);
-    assert_int_equal(islands_in(PAIR("4.2, 0.2, 0")), 2);
+    assert_int_equal(islands_in(PAIR("4.2, 0.2, 1")), 2);
     assert_int_equal(islands_in(PAIR("4, 0, 4")), 2);
-    assert_int_equal(islands_in(PAIR("4.1, 0, 0") NO_EDGES), 2);
+    assert_int_equal(islands_in(PAIR("4.1, 0, 1") NO_EDGES), 2);
+    assert_int_equal(islands_in(PAIR("4.1, 0, 0") NO_EDGES), 1);
     assert_int_equal(islands_in(PAIR("4, 0, 0") NO_EDGES), 1);
 }
 
@@ -169,9 +189,80 @@ TEST(layers_are_areas_and_a_disabled_region_is_not_walked) {
     require(m.polygons.count == 4);
     assert_true(m.polygons.items[0].areas == UINT32_MAX && !m.polygons.items[0].disabled);
     assert_true(m.polygons.items[2].areas == 6 && m.polygons.items[2].disabled);
-    assert_contains(mesh_notes(&m), "\"A\" has a cost");
     assert_contains(mesh_notes(&m), "\"B\" is disabled");
     assert_contains(mesh_notes(&m), "\"B/Later\" has no polygons");
+    mesh_free(&m);
+}
+
+TEST(travel_costs_are_kept_and_what_is_not_imported_is_noted) {
+    mesh m =
+        read_scene(LEVEL REGION("Mud", ".") "travel_cost = 4.0\n" REGION("Road", ".")
+                       AT("4, 0, 0") "travel_cost = 0.5\nenter_cost = 1.0\n" NODE(
+                           "Ladder", "NavigationLink3D",
+                           ".") "travel_cost = 3.0\n" NODE("Crate", "NavigationObstacle3D", "Mud")
+                           NODE("Minimap", "NavigationRegion2D", "."));
+    require(m.polygons.count == 4 && m.links.count == 1);
+    assert_true(m.polygons.items[0].cost == 4 && m.polygons.items[2].cost == 0);
+    assert_true(m.links.items->cost == 3 && !m.is_hashed_whole);
+    assert_int_equal(m.notes.count, 4);
+    assert_contains(mesh_notes(&m), "\"Road\" has a travel_cost of 0.5, which is taken as 1");
+    assert_contains(mesh_notes(&m), "\"Road\" has an enter_cost");
+    assert_contains(mesh_notes(&m), "\"Mud/Crate\" is an obstacle");
+    assert_contains(mesh_notes(&m), "\"Minimap\" is 2D");
+    mesh_free(&m);
+}
+
+#define WITH_UID(uid, xyz)                                                                         \
+    "[gd_scene format=3 uid=\"uid://" uid "\"]\n" SQUARE ROOT REGION("R", ".") AT(xyz)
+#define ASKS_FOR(uid, path)                                                                        \
+    SCENE "[ext_resource uid=\"uid://" uid "\" path=\"" path "\" id=\"m\"]\n" ROOT INSTANCE("A")
+
+static void assert_found(const char *scene, double x, const char *note) {
+    mesh m = must_read(scratch_file("moved/level.tscn", scene), NULL);
+    assert_near(mesh_corner(&m, 0, 0).x, x, 0);
+    assert_int_equal(m.notes.count, note != NULL);
+    assert_contains(mesh_notes(&m), note ? note : "");
+    mesh_free(&m);
+}
+
+TEST(a_uid_comes_before_a_path) {
+    scratch_file("moved/room.tscn", WITH_UID("other", "10, 0, 0"));
+    scratch_file("moved/rooms/new.tscn", WITH_UID("room1", "20, 0, 0"));
+    assert_found(ASKS_FOR("room1", "res://room.tscn"), 10, "has another uid");
+    scratch_file("moved/project.godot", "");
+    // None of these is part of the project, and each comes first by name.
+    scratch_file("moved/.godot/a.tscn", WITH_UID("room1", "30, 0, 0"));
+    scratch_file("moved/backup/a.tscn", WITH_UID("room1", "40, 0, 0"));
+    scratch_file("moved/backup/.gdignore", "");
+    scratch_file("moved/demo/a.tscn", WITH_UID("room1", "50, 0, 0"));
+    scratch_file("moved/demo/project.godot", "");
+    assert_found(ASKS_FOR("room1", "res://room.tscn"), 20, "by its uid at res://rooms/new.tscn");
+    assert_found(ASKS_FOR("room1", "res://gone.tscn"), 20, "by its uid");
+    assert_found(ASKS_FOR("room1", "uid://room1"), 20, "by its uid");
+    assert_found(ASKS_FOR("other", "res://room.tscn"), 10, NULL);
+    assert_found(ASKS_FOR("unknown", "res://room.tscn"), 10, "has another uid");
+    scratch_file("moved/copy.tscn", WITH_UID("room1", "60, 0, 0"));
+    assert_found(ASKS_FOR("room1", "res://rooms/new.tscn"), 20, NULL);
+    assert_found(ASKS_FOR("room1", "res://gone.tscn"), 60, "the first of several");
+}
+
+TEST(a_binary_file_is_found_by_its_uid) {
+    scratch_file("packed/project.godot", "");
+    for (int compressed = 0; compressed < 2; compressed++) {
+        saved("packed/new/level.scn", godot_scene_file(compressed));
+        mesh m = must_read(scratch_file("packed/a.tscn", ASKS_FOR("bc", "res://old.scn")), NULL);
+        require(m.polygons.count == 3 && m.files.count == 2);
+        assert_contains(m.files.items[0], "packed/project.godot");
+        assert_contains(m.files.items[1], "packed/new/level.scn");
+        mesh_free(&m);
+    }
+}
+
+TEST(a_text_scene_with_3d_ground_passes_over_binary_scenes) {
+    saved("flat.scn", godot_scene_file(false));
+    mesh m = read_scene(SCENE USES("res://flat.scn") SQUARE ROOT REGION("R", ".") INSTANCE("A"));
+    assert_true(m.polygons.count == 2 && !m.is_hashed_whole);
+    assert_contains(mesh_notes(&m), "res://flat.scn is skipped");
     mesh_free(&m);
 }
 
@@ -261,7 +352,7 @@ TEST(text_that_cannot_be_read_says_why) {
         {RESOURCE, "bake it in the editor"},
         {LEVEL BARE_REGION("R", "."), "bake it in the editor"},
         {SCENE ROOT REGION("R", "."), "node \"R\": its navigation mesh is missing"},
-        {LEVEL NODE("R", "NavigationRegion2D", "."), "only 2D"},
+        {LEVEL NODE("R", "NavigationRegion2D", "."), "bake it in the editor"},
         {"[gd_scene format=5]\n", "format 5"},
         {SCENE SQUARE SQUARE ROOT, "line 5: two resources"},
         {LEVEL ROOT, "no parent"},
@@ -281,7 +372,7 @@ TEST(text_that_cannot_be_read_says_why) {
 TEST(binary_files_that_cannot_be_read_say_why) {
     file_writer file = godot_resource_file(false, false, true);
     patch_number(&file, 4, 1, 4);
-    assert_contains(refusal_of(saved("deflate.res", file), NULL), "as a .tres");
+    assert_contains(refusal_of(saved("deflate.res", file), NULL), "as a .tscn or .tres");
     file = godot_resource_file(false, false, true);
     patch_number(&file, 12, 500 << 20, 4);
     assert_contains(refusal_of(saved("large.res", file), NULL), "does not unpack");
@@ -289,9 +380,10 @@ TEST(binary_files_that_cannot_be_read_say_why) {
     patch_number(&file, file.bytes.count - 8, 4, 4);
     assert_contains(refusal_of(saved("index.res", file), NULL), "vertex 4 of 4");
     file = (file_writer){0};
-    PUT_WORDS(&file, 0x43525352, 0, 0, 4, 3, 6, 12);
-    put_bytes(&file, "PackedScene", 12);
-    assert_contains(refusal_of(saved("level.scn", file), NULL), "save it as a .tscn");
+    PUT_WORDS(&file, 0x43525352, 0, 0, 4, 3, 6, 8);
+    put_bytes(&file, "BoxMesh", 8);
+    put_zeros(&file, 20);
+    assert_contains(refusal_of(saved("box.res", file), NULL), "of type \"BoxMesh\"");
 }
 
 int main(void) {
@@ -300,12 +392,17 @@ int main(void) {
         cmocka_unit_test(transforms_apply_from_the_region_up_to_the_root),
         cmocka_unit_test(top_level_and_plain_nodes_cut_the_chain),
         cmocka_unit_test(position_rotation_and_scale_stand_in_for_a_transform),
-        cmocka_unit_test(a_region_joins_itself_only_by_exact_position),
+        cmocka_unit_test(corners_in_one_cell_of_the_map_are_one_corner),
+        cmocka_unit_test(the_two_sides_of_a_strip_narrower_than_a_cell_are_not_joined),
         cmocka_unit_test(regions_join_within_the_margin),
         cmocka_unit_test(separate_navigation_maps_never_join),
         cmocka_unit_test(the_projects_settings_and_root_are_used),
         cmocka_unit_test(an_external_mesh_is_found_or_refused),
         cmocka_unit_test(layers_are_areas_and_a_disabled_region_is_not_walked),
+        cmocka_unit_test(travel_costs_are_kept_and_what_is_not_imported_is_noted),
+        cmocka_unit_test(a_uid_comes_before_a_path),
+        cmocka_unit_test(a_binary_file_is_found_by_its_uid),
+        cmocka_unit_test(a_text_scene_with_3d_ground_passes_over_binary_scenes),
         cmocka_unit_test(links_are_placed_with_their_nodes),
         cmocka_unit_test(instances_are_placed_and_overridden),
         cmocka_unit_test(an_instance_that_cannot_be_opened_is_reported_once),

@@ -1,4 +1,4 @@
-// Godot's binary and compressed resources.
+// Godot's binary and compressed resources and scenes.
 #include "formats/godot/binary.h"
 #include "support/meshes/guarantees.h"
 

@@ -173,7 +173,7 @@ detour_reference *detour_reference_open(const char *path, problem *why) {
     bool ok = (detour_recognizes(&source) || FAIL(why, "not a Detour file")) &&
               detour_read_set(&source, &set, why) &&
               (load(set, navmesh) || FAIL(why, "stock Detour cannot load it"));
-    tiles_free(&set.tiles);
+    detour_set_free(&set);
     free(file.data);
     if (ok)
         return detour_reference_adopt(navmesh);

@@ -40,6 +40,20 @@ static void add_part(const map_generation *map, uint32_t part, figures *sum) {
     }
 }
 
+// One that is wholly disabled is no ground.
+static uint32_t count_islands(const nav_surface *surface) {
+    uint32_t *labels = NEW(uint32_t, surface->regions.count);
+    index_array used = {0};
+    nav_label_islands(surface, labels);
+    for (uint32_t i = 0; i < surface->regions.count; i++)
+        if (!surface->regions.items[i].disabled)
+            array_push(&used, labels[i]);
+    indices_sort_unique(&used);
+    free(used.items);
+    free(labels);
+    return used.count;
+}
+
 static void add_figures(const map_generation *map, cJSON *report) {
     figures sum = {.bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}};
     for (uint32_t part = 0; part < map_part_count(map); part++)
@@ -53,10 +67,7 @@ static void add_figures(const map_generation *map, cJSON *report) {
         cJSON_AddItemToArray(bounds, result_point(point3_in_range(sum.bounds[end])
                                                       ? point3_to_mm(sum.bounds[end])
                                                       : (vec3){0}));
-    const nav_surface *surface = map_surface(map);
-    uint32_t *labels = NEW(uint32_t, surface->regions.count);
-    cJSON_AddNumberToObject(report, "islands", nav_label_islands(surface, labels));
-    free(labels);
+    cJSON_AddNumberToObject(report, "islands", count_islands(map_surface(map)));
     cJSON *areas = cJSON_AddArrayToObject(report, "areas");
     for (int area = 0; area < MESH_AREA_COUNT; area++)
         if (sum.areas >> area & 1)

@@ -1,235 +1,164 @@
 #include "formats/godot/binary.h"
 
+#include <inttypes.h>
 #include <zstd.h>
 
-#include "formats/cursor.h"
+#include "formats/godot/decoder.h"
+#include "formats/godot/text.h"
 
-#define RESAVE "; save the NavigationMesh as a .tres"
 #define METHOD_ZSTANDARD 2
 #define BLOCK_LIMIT (1u << 20)
-#define DEPTH_LIMIT 32
-#define TOP_BIT 0x80000000u
 
 enum flag {
+    FLAG_NAMED_IDS = 1,
     FLAG_UIDS = 2,
     FLAG_DOUBLES = 4,
     FLAG_SCRIPT_CLASS = 8
 };
 
-enum tag {
-    TAG_STRING = 5,
-    TAG_NODE_PATH = 22,
-    TAG_OBJECT = 24,
-    TAG_DICTIONARY = 26,
-    TAG_ARRAY = 30,
-    TAG_INDICES = 32,
-    TAG_STRINGS = 34,
-    TAG_VERTICES = 35,
-    TAG_NAME = 44,
-};
-
-// Values have no length, so to get past one (a user's metadata, say) its shape must be known.
-static const struct shape {
-    uint8_t tag, bytes, reals;
-    bool repeats;
-} shapes[] = {
-    {1, 0, 0, false},   {2, 4, 0, false},   {3, 4, 0, false},   {4, 0, 1, false},
-    {10, 0, 2, false},  {11, 0, 4, false},  {12, 0, 3, false},  {13, 0, 4, false},
-    {14, 0, 4, false},  {15, 0, 6, false},  {16, 0, 9, false},  {17, 0, 12, false},
-    {18, 0, 6, false},  {20, 16, 0, false}, {23, 4, 0, false},  {31, 1, 0, true},
-    {32, 4, 0, true},   {33, 4, 0, true},   {35, 0, 3, true},   {36, 16, 0, true},
-    {37, 0, 2, true},   {40, 8, 0, false},  {41, 8, 0, false},  {42, 0, 0, false},
-    {43, 0, 0, false},  {45, 8, 0, false},  {46, 16, 0, false}, {47, 12, 0, false},
-    {48, 8, 0, true},   {49, 8, 0, true},   {50, 0, 4, false},  {51, 16, 0, false},
-    {52, 0, 16, false}, {53, 0, 4, true},
-};
-
-typedef struct resource {
-    cursor c;
-    size_t real_size;
-    ARRAY(uint8_t) properties; // What each name in the file's table is: a `property`.
-} resource;
-
-typedef enum property {
-    OTHER,
-    VERTICES,
-    POLYGONS
-} property;
+typedef struct header {
+    cursor type;
+    uint32_t flags;
+    uint64_t uid;
+} header;
 
 bool godot_binary_recognizes(const mesh_source *source) {
     return mesh_source_starts_with(source, "RSRC") || mesh_source_starts_with(source, "RSCC");
 }
 
-static cursor take_string(cursor *c) {
-    return cursor_part(c, cursor_u32(c));
+// A file that has none gives 0, or all ones.
+static uint64_t take_uid(cursor *c) {
+    uint64_t uid = cursor_u64(c);
+    return uid <= INT64_MAX ? uid : 0;
 }
 
-static bool string_is(cursor string, const char *text) {
-    return string.size == strlen(text) + 1 && memcmp(string.data, text, string.size) == 0;
-}
-
-static property property_named(cursor name) {
-    return string_is(name, "vertices") ? VERTICES : string_is(name, "polygons") ? POLYGONS : OTHER;
-}
-
-// A name is a place in the table, or with the top bit set, the length of one that follows.
-static property take_name(resource *r) {
-    uint32_t name = cursor_u32(&r->c);
-    if (name & TOP_BIT)
-        return property_named(cursor_part(&r->c, name & ~TOP_BIT));
-    r->c.overrun |= name >= r->properties.count;
-    return r->c.overrun ? OTHER : (property)r->properties.items[name];
-}
-
-static bool skip_shaped(resource *r, uint32_t tag, problem *why) {
-    for (const struct shape *s = shapes; s < shapes + COUNT_OF(shapes); s++)
-        if (s->tag == tag) {
-            uint64_t count = s->repeats ? cursor_u32(&r->c) : 1;
-            cursor_take(&r->c, (count * (s->bytes + s->reals * r->real_size) + 3) / 4 * 4);
-            return true;
-        }
-    return r->c.overrun || FAIL(why, "it holds a value of unknown type %u" RESAVE, tag);
-}
-
-static void skip_strings(cursor *c, uint32_t count) {
-    for (uint32_t i = 0; i < count && !c->overrun; i++)
-        take_string(c);
-}
-
-static bool skip_value(resource *r, int depth, problem *why) {
-    cursor *c = &r->c;
-    uint32_t tag = cursor_u32(c), count = 0;
-    if (depth > DEPTH_LIMIT)
-        return FAIL(why, "its values nest more than %d deep" RESAVE, DEPTH_LIMIT);
-    switch (tag) {
-    case TAG_STRING:
-    case TAG_NAME:
-    case TAG_STRINGS:
-        skip_strings(c, tag == TAG_STRINGS ? cursor_u32(c) : 1);
-        return true;
-    case TAG_NODE_PATH:
-        count = cursor_u16(c);
-        for (count += cursor_u16(c) & 0x7fffu; count && !c->overrun; count--)
-            take_name(r);
-        return true;
-    case TAG_OBJECT: // None, a type and a path, or a place in one of the file's tables.
-        count = cursor_u32(c);
-        skip_strings(c, count == 1 ? 2 : 0);
-        cursor_take(c, count > 1 ? 4 : 0);
-        return true;
-    case TAG_DICTIONARY:
-    case TAG_ARRAY:
-        count = (cursor_u32(c) & ~TOP_BIT) * (tag == TAG_ARRAY ? 1 : 2);
-        for (; count && !c->overrun; count--)
-            if (!skip_value(r, depth + 1, why))
-                return false;
-        return true;
-    default:
-        return skip_shaped(r, tag, why);
-    }
-}
-
-static bool expect_tag(cursor *c, uint32_t tag, problem *why) {
-    return cursor_u32(c) == tag ||
-           FAIL(why, "at offset %zu, the mesh's lists are not valid" DAMAGED, c->at);
-}
-
-static bool read_vertices(resource *r, mesh *out, problem *why) {
-    bool ok = expect_tag(&r->c, TAG_VERTICES, why);
-    for (uint32_t left = cursor_count(&r->c, 3 * r->real_size); ok && left; left--) {
-        double xyz[3];
-        for (int axis = 0; axis < 3; axis++)
-            xyz[axis] = r->real_size == 8 ? cursor_f64(&r->c) : cursor_f32(&r->c);
-        ok = mesh_add_vertex(out, (point3){xyz[0], xyz[1], xyz[2]}, why);
-    }
-    return ok;
-}
-
-static bool read_polygons(cursor *c, mesh *out, problem *why) {
-    bool ok = expect_tag(c, TAG_ARRAY, why);
-    for (uint32_t left = cursor_u32(c) & ~TOP_BIT; ok && left; left--) {
-        if (!expect_tag(c, TAG_INDICES, why))
-            return false;
-        uint32_t count = cursor_count(c, 4);
-        for (uint32_t i = 0; i < count; i++)
-            array_push(&out->corners, cursor_u32(c));
-        ok = mesh_add_polygon(out, count, 1, why);
-    }
-    return ok;
-}
-
-static bool read_header(resource *r, problem *why) {
-    cursor *c = &r->c;
+static header read_header(cursor *c) {
     c->big_endian = cursor_u32(c);
     cursor_take(c, 16); // An unused flag, the engine's version and the format's.
-    cursor type = take_string(c);
-    if (string_is(type, "PackedScene"))
-        return FAIL(why, "a binary scene; save it as a .tscn");
-    if (!c->overrun && !string_is(type, "NavigationMesh"))
-        return FAIL(why, "a Godot resource of type \"%.*s\"; give a NavigationMesh or a .tscn",
-                    type.size < 60 ? (int)type.size : 60, type.data);
+    header h = {.type = decoder_take_string(c)};
     cursor_take(c, 8);
-    uint32_t flags = cursor_u32(c);
-    r->real_size = flags & FLAG_DOUBLES ? 8 : 4;
-    cursor_take(c, 8); // Its unique id.
-    skip_strings(c, flags & FLAG_SCRIPT_CLASS ? 1 : 0);
-    cursor_take(c, 44);
-    for (uint32_t left = cursor_count(c, 4); left && !c->overrun; left--)
-        array_push(&r->properties, (uint8_t)property_named(take_string(c)));
-    for (uint32_t left = cursor_count(c, 8); left && !c->overrun; left--) { // Other files.
-        skip_strings(c, 2);
-        cursor_take(c, flags & FLAG_UIDS ? 8 : 0);
-    }
-    uint64_t last_offset = UINT64_MAX; // The main resource is the last.
-    for (uint32_t left = cursor_count(c, 12); left && !c->overrun; left--) {
-        take_string(c);
-        last_offset = cursor_u64(c);
-    }
-    cursor_seek(c, last_offset);
-    return string_is(take_string(c), "NavigationMesh") ||
-           FAIL(why, "its tables do not lead to the mesh" DAMAGED);
+    h.flags = cursor_u32(c);
+    h.uid = take_uid(c);
+    return h;
 }
 
-static bool read_properties(resource *r, mesh *out, problem *why) {
-    for (uint32_t left = cursor_count(&r->c, 8); left && !r->c.overrun; left--) {
-        property name = take_name(r);
-        if (!(name == VERTICES   ? read_vertices(r, out, why)
-              : name == POLYGONS ? read_polygons(&r->c, out, why)
-                                 : skip_value(r, 0, why)))
+static bool is_navigation_type(cursor type) {
+    const char *name = (const char *)type.data;
+    return type.size && godot_is_navigation_type((godot_value){name, name + type.size - 1});
+}
+
+static void write_externals(godot_decoder *d, uint32_t flags) {
+    for (uint32_t i = 0, count = cursor_count(&d->c, 8); i < count && !d->c.overrun; i++) {
+        decoder_take_string(&d->c); // Its type.
+        decoder_write(d, "[ext_resource id=%u", i);
+        decoder_write_attribute(d, "path", decoder_take_string(&d->c));
+        decoder_write(d, " uid=%" PRIu64 "]\n", flags & FLAG_UIDS ? take_uid(&d->c) : 0);
+    }
+}
+
+static bool write_properties(godot_decoder *d, bool is_scene, problem *why) {
+    for (uint32_t left = cursor_count(&d->c, 8); left && !d->c.overrun; left--) {
+        cursor name = decoder_take_name(d);
+        if (!(!is_scene                             ? decoder_write_property(d, name, why)
+              : decoder_string_is(name, "_bundled") ? decoder_write_nodes(d, why)
+                                                    : decoder_skip_value(d, why)))
             return false;
     }
-    const uint8_t *closing = cursor_take(&r->c, 4);
-    if (!closing || memcmp(closing, "RSRC", 4) != 0)
-        return FAIL(why, "the mesh does not end where it should" DAMAGED);
-    for (uint32_t i = 0; i < out->corners.count; i++)
-        if (out->corners.items[i] >= out->vertices.count)
-            return FAIL(why, "a polygon names vertex %u of %u" DAMAGED, out->corners.items[i],
-                        out->vertices.count);
     return true;
 }
 
-static bool read_resource(cursor c, mesh *out, problem *why) {
-    resource r = {.c = c};
-    bool ok = read_header(&r, why) && read_properties(&r, out, why);
-    array_free(&r.properties);
-    return ok;
+// Values name an embedded resource by its place in the table, or in Godot 3 by its "local://N".
+static bool write_embedded(godot_decoder *d, uint32_t flags, uint32_t index, cursor path,
+                           problem *why) {
+    cursor type = decoder_take_string(&d->c);
+    if (!is_navigation_type(type))
+        return true;
+    decoder_write(d, "[sub_resource");
+    decoder_write_attribute(d, "type", type);
+    if (flags & FLAG_NAMED_IDS) {
+        decoder_write(d, " id=%u", index);
+    } else {
+        cursor_take(&path, strlen("local://"));
+        decoder_write_attribute(d, "id", cursor_part(&path, cursor_left(&path)));
+    }
+    decoder_write(d, "]\n");
+    return write_properties(d, false, why);
 }
 
-// The output grows block by block, so a false total allocates nothing.
-static bool decompress(cursor *c, byte_array *plain, problem *why) {
+// The main resource is the last.
+static bool write_resources(godot_decoder *d, const header *h, bool is_scene, problem *why) {
+    uint32_t count = cursor_count(&d->c, 12);
+    cursor table = d->c;
+    for (uint32_t i = 0; i < count && !d->c.overrun; i++) {
+        cursor path = decoder_take_string(&table);
+        cursor_seek(&d->c, cursor_u64(&table));
+        d->c.overrun |= table.overrun;
+        if (i + 1 < count && !write_embedded(d, h->flags, i, path, why))
+            return false;
+    }
+    cursor type = decoder_take_string(&d->c);
+    d->c.overrun |=
+        !type.size || type.size != h->type.size || memcmp(type.data, h->type.data, type.size) != 0;
+    decoder_write(d, is_scene ? "\n" : "[resource]\n");
+    return write_properties(d, is_scene, why);
+}
+
+static bool write_file(godot_decoder *d, problem *why) {
+    cursor *c = &d->c;
+    header h = read_header(c);
+    bool is_scene = decoder_string_is(h.type, "PackedScene");
+    if (!c->overrun && !is_scene && !is_navigation_type(h.type))
+        return FAIL(why, "a Godot resource of type \"%.*s\"; give a scene or its navigation mesh",
+                    (int)SMALLER(h.type.size, 60), h.type.data);
+    d->real_size = h.flags & FLAG_DOUBLES ? 8 : 4;
+    if (h.flags & FLAG_SCRIPT_CLASS)
+        decoder_take_string(c);
+    cursor_take(c, 44);
+    for (uint32_t left = cursor_count(c, 4); left && !c->overrun; left--) {
+        array_push(&d->names, (uint32_t)c->at);
+        decoder_take_string(c);
+    }
+    decoder_write(d, is_scene ? "[gd_scene" : "[gd_resource");
+    decoder_write_attribute(d, "type", h.type);
+    decoder_write(d, "]\n");
+    write_externals(d, h.flags);
+    if (!write_resources(d, &h, is_scene, why))
+        return false;
+    if (!d->work_left)
+        return FAIL(why, "it unpacks to too much; give a scene with only the navigation");
+    const uint8_t *closing = cursor_take(c, 4);
+    return (closing && memcmp(closing, "RSRC", 4) == 0) ||
+           FAIL(why, "its tables and values do not end where they should" DAMAGED);
+}
+
+typedef struct block_table {
+    uint32_t block_size, total;
+    uint64_t size; // Of the list of compressed sizes that follows.
+} block_table;
+
+static bool read_block_table(cursor *c, block_table *out, problem *why) {
     uint32_t method = cursor_u32(c), block_size = cursor_u32(c), total = cursor_u32(c);
     if (c->overrun || block_size == 0 || block_size > BLOCK_LIMIT || total > MESH_FILE_LIMIT)
         return FAIL(why, "its table of compressed blocks is not valid" DAMAGED);
     if (method != METHOD_ZSTANDARD)
-        return FAIL(why, "compression method %u is not supported" RESAVE, method);
-    cursor sizes = cursor_part(c, 4 * ((uint64_t)total / block_size + 1));
+        return FAIL(why, "compression method %u is not supported" RESAVE_AS_TEXT, method);
+    *out = (block_table){block_size, total, 4 * ((uint64_t)total / block_size + 1)};
+    return true;
+}
+
+// The output grows block by block, so a false total allocates nothing.
+static bool decompress(cursor *c, bool first_block_only, byte_array *plain, problem *why) {
+    block_table table;
+    if (!read_block_table(c, &table, why))
+        return false;
+    cursor sizes = cursor_part(c, table.size);
     ZSTD_DCtx *context = ZSTD_createDCtx();
     if (!context)
         abort();
     bool ok = true;
-    while (ok && cursor_left(&sizes)) {
+    while (ok && cursor_left(&sizes) && !(first_block_only && plain->count)) {
         cursor block = cursor_part(c, cursor_u32(&sizes));
-        uint32_t wanted = total - plain->count < block_size ? total - plain->count : block_size;
+        uint32_t wanted = SMALLER(table.total - plain->count, table.block_size);
         array_reserve(plain, plain->count + wanted);
         ok = ZSTD_decompressDCtx(context, plain->items + plain->count, wanted, block.data,
                                  block.size) == wanted;
@@ -239,13 +168,45 @@ static bool decompress(cursor *c, byte_array *plain, problem *why) {
     return (ok && cursor_take(c, 4)) || FAIL(why, "a compressed block does not unpack" DAMAGED);
 }
 
-bool godot_binary_mesh(const mesh_source *source, mesh *out, problem *why) {
-    cursor c = {.data = source->data, .size = source->size, .at = 4};
+static cursor past_signature(const mesh_source *source) {
+    return (cursor){.data = source->data, .size = source->size, .at = 4};
+}
+
+// Points `out` at the header, in the source or else in `plain`, which the caller frees.
+static bool open_file(const mesh_source *source, bool head_only, byte_array *plain, cursor *out,
+                      problem *why) {
+    *out = past_signature(source);
     if (mesh_source_starts_with(source, "RSRC"))
-        return read_resource(c, out, why);
+        return true;
+    bool ok = decompress(out, head_only, plain, why);
+    *out = (cursor){.data = plain->items, .size = plain->count};
+    return ok;
+}
+
+bool godot_binary_rewrite(const mesh_source *source, size_t size_limit, godot_rewrite *out,
+                          problem *why) {
+    godot_decoder d = {.work_left = size_limit};
     byte_array plain = {0};
-    bool ok = decompress(&c, &plain, why) &&
-              read_resource((cursor){.data = plain.items, .size = plain.count}, out, why);
+    bool ok = open_file(source, false, &plain, &d.c, why) && write_file(&d, why);
+    *out = (godot_rewrite){d.text, d.real_size == 8};
+    array_free(&d.names);
     array_free(&plain);
     return ok;
+}
+
+size_t godot_binary_head_size(const mesh_source *head) {
+    cursor c = past_signature(head);
+    block_table table;
+    if (!mesh_source_starts_with(head, "RSCC") || !read_block_table(&c, &table, &(problem){0}))
+        return head->size;
+    uint64_t size = c.at + table.size + 4;
+    return SMALLER(size + cursor_u32(&c), 2 * BLOCK_LIMIT);
+}
+
+uint64_t godot_binary_uid(const mesh_source *head) {
+    cursor c;
+    byte_array plain = {0};
+    uint64_t uid = open_file(head, true, &plain, &c, &(problem){0}) ? read_header(&c).uid : 0;
+    array_free(&plain);
+    return uid;
 }

@@ -1,183 +1,121 @@
 #include "formats/godot/godot.h"
 
+#include <string.h>
+
 #include "formats/godot/binary.h"
-#include "formats/godot/regions.h"
-#include "formats/godot/scene.h"
+#include "formats/godot/import.h"
 
-#define UNBAKED "bake it in the editor and save it (a mesh baked at run time is not in the file)"
-
-typedef struct import {
-    godot_scene scene;
-    godot_regions regions;
-    uint32_t unbaked_regions;
-    bool has_2d_navigation;
-    mesh *out;
-} import;
+#define DEFAULT_PIXELS_PER_METRE 100
 
 bool godot_recognizes(const mesh_source *source) {
     return godot_binary_recognizes(source) || godot_text_recognizes(source);
 }
 
-static void note_node(import *im, uint32_t node, const char *remark) {
-    if (im->out->notes.count > MESH_NOTE_LIMIT)
-        return;
-    char *path = godot_node_path(&im->scene, node);
-    mesh_note(im->out, "node \"%s\" %s", path, remark);
-    free(path);
-}
-
-// What regions and links have in common.
-static bool read_usage(import *im, uint32_t node, uint32_t *layers, bool *enabled, problem *why) {
-    const godot_value *values = im->scene.nodes.items[node].values;
-    double mask = 1, enter_cost = 0, travel_cost = 1;
-    *enabled = true;
-    if (!godot_bool(values[KEY_ENABLED], enabled, why) ||
-        !godot_number(values[KEY_LAYERS], &mask, why) ||
-        !godot_number(values[KEY_ENTER_COST], &enter_cost, why) ||
-        !godot_number(values[KEY_TRAVEL_COST], &travel_cost, why))
-        return false;
-    if (mask < INT32_MIN || mask > UINT32_MAX)
-        return FAIL(why, "navigation_layers is %g, which is not a mask of 32 layers" DAMAGED, mask);
-    *layers = (uint32_t)(int64_t)mask;
-    *enabled = *enabled && *layers;
-    if (!*enabled)
-        note_node(im, node, "is disabled or on no layer, so nothing walks on it");
-    if (enter_cost != 0 || travel_cost != 1)
-        note_node(im, node,
-                  "has a cost, which is not imported; give it a layer of its own, and "
-                  "cost that area in the profile");
-    return godot_node_place(&im->scene, node, why);
-}
-
-// Godot 3's Navigation node, and a viewport with its own world, each start a separate map.
-static bool read_map(const import *im, uint32_t node, godot_region *region, problem *why) {
-    const godot_node *nodes = im->scene.nodes.items;
-    while (node != GODOT_NO_NODE && !godot_is(nodes[node].values[KEY_TYPE], "Navigation") &&
-           !godot_is(nodes[node].values[KEY_OWN_WORLD], "true"))
-        node = nodes[node].parent;
-    region->map = node;
-    region->edge_margin = im->scene.project->edge_margin;
-    return node == GODOT_NO_NODE ||
-           godot_number(nodes[node].values[KEY_EDGE_MARGIN], &region->edge_margin, why);
-}
-
-static bool add_region(import *im, uint32_t index, problem *why) {
-    const godot_node *node = &im->scene.nodes.items[index];
-    godot_value reference = node->values[KEY_MESH];
-    const mesh *shape = NULL;
-    if (reference.start && !godot_is(reference, "null") &&
-        !godot_find_mesh(im->scene.project, node->mesh_file, reference, &shape, why))
-        return false;
-    if (!shape || shape->polygons.count == 0) {
-        im->unbaked_regions++;
-        note_node(im, index, "has no polygons; " UNBAKED);
+// A node's path, or a TileMap's with "/layer_N" after it. False if the scene has no such node.
+static bool select_object(godot_import *im, const char *object) {
+    godot_selection *selection = &im->selection;
+    *selection = (godot_selection){.top = object ? godot_scene_find(&im->scene, object) : 0};
+    if (!object || selection->top != GODOT_NO_NODE)
         return true;
+    const char *slash = strrchr(object, '/'), *last = slash ? slash + 1 : object;
+    char *above = memory_format("%.*s", (int)(last - object), object);
+    selection->top = godot_scene_find(&im->scene, above);
+    free(above);
+    selection->has_tile_layer = godot_name_matches(last, "layer_#", &selection->tile_layer);
+    return selection->has_tile_layer && selection->top != GODOT_NO_NODE &&
+           godot_is(im->scene.nodes.items[selection->top].values[KEY_TYPE], "TileMap");
+}
+
+// A text scene that has 3D ground of its own never opens a binary one: its map version is fixed as
+// that of the text alone.
+static bool build_scene(godot_import *im, godot_project *project, godot_file *file,
+                        const char *object, bool opens_binary, problem *why) {
+    if (!godot_scene_build(&im->scene, project, file, opens_binary, why))
+        return false;
+    bool has_object = select_object(im, object);
+    if (has_object && !godot_choose_dimensions(im, why))
+        return false;
+    if ((!has_object || im->is_2d) && im->scene.unopened.count) {
+        godot_scene_free(&im->scene);
+        return build_scene(im, project, file, object, true, why);
     }
-    godot_region region = {.edge_connections = true};
-    if (!read_usage(im, index, &region.layers, &region.enabled, why) ||
-        !read_map(im, index, &region, why) ||
-        !godot_bool(node->values[KEY_EDGE_CONNECTIONS], &region.edge_connections, why))
-        return false;
-    region.edge_connections &= im->scene.project->edge_connections;
-    return godot_regions_add(&im->regions, region, shape, &node->world, im->out, why);
+    for (uint32_t i = 0; i < im->scene.unopened.count; i++)
+        godot_note_skipped(&im->scene, im->scene.unopened.items[i],
+                           "it is binary; if it has navigation, save it as a .tscn");
+    return has_object || FAIL(why,
+                              "it has no node \"%.100s\"; set \"object\" to a node's path from the "
+                              "root, such as \"Level/Region\"",
+                              object);
 }
 
-static bool add_link(import *im, uint32_t index, problem *why) {
-    const godot_node *node = &im->scene.nodes.items[index];
-    double start[3] = {0}, end[3] = {0}, radius = im->scene.project->link_radius;
-    mesh_link link = {.reach_sideways = radius,
-                      .reach_vertically = radius,
-                      .reach_is_round = true,
-                      .bidirectional = true};
-    uint32_t layers;
-    bool enabled;
-    if (!read_usage(im, index, &layers, &enabled, why) ||
-        !godot_numbers(node->values[KEY_LINK_START], start, 3, why) ||
-        !godot_numbers(node->values[KEY_LINK_END], end, 3, why) ||
-        !godot_bool(node->values[KEY_BIDIRECTIONAL], &link.bidirectional, why))
-        return false;
-    link.start = transform_apply(&node->world, (point3){start[0], start[1], start[2]});
-    link.end = transform_apply(&node->world, (point3){end[0], end[1], end[2]});
-    link.areas = enabled ? layers : 0;
-    return mesh_add_link(im->out, link, why);
+static void set_units(godot_import *im, const mesh_source *source) {
+    double pixels =
+        source->pixels_per_metre > 0 ? source->pixels_per_metre : DEFAULT_PIXELS_PER_METRE;
+    im->regions.units_per_metre = im->is_2d ? pixels : 1;
+    im->out->is_in_pixels = im->is_2d;
+    im->out->is_hashed_whole = im->is_2d || im->scene.opens_binary;
 }
 
-static bool add_node(import *im, uint32_t index, problem *why) {
-    const godot_value *values = im->scene.nodes.items[index].values, type = values[KEY_TYPE];
-    if (godot_is(type, "NavigationRegion3D") || godot_is(type, "NavigationMeshInstance"))
-        return add_region(im, index, why);
-    if (godot_is(type, "NavigationLink3D"))
-        return add_link(im, index, why);
-    if (godot_is(values[KEY_CELL_NAVIGATION], "true"))
-        note_node(im, index,
-                  "is a GridMap whose cells' navigation is not imported; bake a region "
-                  "over it");
-    im->has_2d_navigation |=
-        godot_is(type, "NavigationRegion2D") || godot_is(type, "NavigationPolygonInstance");
-    return true;
-}
-
-static bool is_within(const godot_scene *scene, uint32_t node, uint32_t top) {
-    while (node > top)
-        node = scene->nodes.items[node].parent;
-    return node == top;
-}
-
-static bool add_nodes(import *im, const char *object, problem *why) {
-    uint32_t top = object ? godot_scene_find(&im->scene, object) : 0;
-    if (top == GODOT_NO_NODE)
+// The notes about nodes, from `first_own_note` on, come nearer the cause than those about files.
+static bool explain_emptiness(const godot_import *im, uint32_t first_own_note, problem *why) {
+    const char *note = first_own_note < im->out->notes.count ? im->out->notes.items[first_own_note]
+                       : first_own_note                      ? im->out->notes.items[0]
+                                                             : NULL;
+    if (im->tile_nodes)
         return FAIL(why,
-                    "it has no node \"%.100s\"; set \"object\" to a node's path from the "
-                    "root, such as \"Level/Region\"",
-                    object);
-    for (uint32_t i = top; i < im->scene.nodes.count; i++) {
-        if (!is_within(&im->scene, i, top) || add_node(im, i, why))
-            continue;
-        char *path = godot_node_path(&im->scene, i);
-        problem_prefix(why, "node \"%s\"", path);
-        free(path);
-        return false;
-    }
-    return true;
-}
-
-static bool explain_emptiness(const import *im, problem *why) {
+                    "none of its tiles has navigation that is switched on; paint navigation "
+                    "polygons in the tile set, or bake a region over the tiles%s%s",
+                    note ? ". Also, " : "", note ? note : "");
     if (im->unbaked_regions)
-        return FAIL(why, "its navigation mesh is missing or has no polygons; " UNBAKED);
-    if (im->has_2d_navigation)
-        return FAIL(why, "it has only 2D navigation, which is not read; export it as an OBJ in XZ");
-    if (im->out->notes.count)
-        return FAIL(why, "no navigation region was found, and %s", im->out->notes.items[0]);
-    return FAIL(why, "it has no navigation region; give the scene with the NavigationRegion3D");
+        return FAIL(why, "its navigation mesh is missing or has no polygons; " GODOT_UNBAKED);
+    if (note)
+        return FAIL(why, "no navigation region was found, and %s", note);
+    return FAIL(why, "it has no navigation region or tiles; give the scene that has them");
 }
 
-static bool add_scene(import *im, godot_project *project, godot_file *file, const char *object,
-                      problem *why) {
-    return godot_scene_build(&im->scene, project, file, im->out, why) &&
-           add_nodes(im, object, why) && (im->out->polygons.count || explain_emptiness(im, why)) &&
-           godot_regions_join(&im->regions, im->out, why);
+static bool add_scene(godot_import *im, godot_project *project, godot_file *file,
+                      const mesh_source *source, problem *why) {
+    if (!build_scene(im, project, file, source->object, file->is_binary, why))
+        return false;
+    set_units(im, source);
+    uint32_t first_own_note = im->out->notes.count;
+    return godot_import_nodes(im, why) &&
+           (im->out->polygons.count || explain_emptiness(im, first_own_note, why));
 }
 
-static bool add_resource(import *im, const godot_file *file, const char *object, problem *why) {
-    if (!file->main_mesh)
-        return FAIL(why, "a Godot resource with no NavigationMesh; give a 3D one, or a .tscn");
-    if (object)
+static bool add_resource(godot_import *im, const godot_project *project, godot_resource *resource,
+                         const mesh_source *source, problem *why) {
+    if (!resource)
+        return FAIL(why, "a Godot resource with no NavigationMesh or NavigationPolygon; give one "
+                         "of those, or a scene");
+    im->is_2d = godot_is(resource->type, "NavigationPolygon");
+    if (!im->is_2d && !godot_is(resource->type, "NavigationMesh"))
+        return FAIL(why, "a Godot tile set, which places no tiles; give the scene that uses it");
+    if (source->object)
         return FAIL(why, "a Godot resource holds one mesh; leave out \"object\"");
-    if (file->main_mesh->polygons.count == 0)
-        return FAIL(why, "the navigation mesh has no polygons; " UNBAKED);
+    const mesh *shape;
+    if (!godot_shape_of(resource, &shape, why))
+        return false;
+    if (shape->polygons.count == 0)
+        return FAIL(why, "the navigation mesh has no polygons; " GODOT_UNBAKED);
+    set_units(im, source);
+    const godot_settings *settings = &project->settings;
+    const godot_region region = {
+        .layers = 1, .enabled = true, .settings = im->is_2d ? settings->in_2d : settings->in_3d};
     const transform identity = transform_identity();
-    return godot_regions_add(&im->regions, (godot_region){.layers = 1, .enabled = true},
-                             file->main_mesh, &identity, im->out, why);
+    return godot_regions_add(&im->regions, region, shape, &identity, im->out, why);
 }
 
 bool godot_read(const mesh_source *source, mesh *out, problem *why) {
     godot_project project;
     godot_file *file;
-import im = {.out = out };
-    bool ok = godot_project_open(&project, source, &file, why) &&
-              (file->is_scene ? add_scene(&im, &project, file, source->object, why)
-                              : add_resource(&im, file, source->object, why));
+    godot_import im = {.tile_library = {.project = &project}, .out = out};
+    bool ok = godot_project_open(&project, source, out, &file, why) &&
+              (file->is_scene ? add_scene(&im, &project, file, source, why)
+                              : add_resource(&im, &project, file->main_resource, source, why)) &&
+              godot_regions_join(&im.regions, out, why);
     godot_regions_free(&im.regions);
+    godot_tile_library_free(&im.tile_library);
     godot_scene_free(&im.scene);
     godot_project_free(&project);
     return ok;

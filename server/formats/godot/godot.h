@@ -1,4 +1,4 @@
-// Godot 3 and 4: text scenes, and NavigationMesh resources in text or binary. See reader.h.
+// Godot 3 and 4, in 2D and 3D: scenes and navigation resources, in text or binary. See reader.h.
 #pragma once
 
 #include "formats/reader.h"

@@ -1,7 +1,26 @@
-// Where a Godot node stands in the world.
+// Where a Godot node stands in a 3D world.
 #include <string.h>
 
 #include "formats/godot/scene.h"
+
+bool godot_type_ends_with(const godot_node *node, const char *const *endings, size_t count) {
+    godot_value type = node->values[KEY_TYPE];
+    for (size_t i = 0; type.start && i < count; i++) {
+        size_t length = strlen(endings[i]);
+        if ((size_t)(type.end - type.start) > length &&
+            memcmp(type.end - 1 - length, endings[i], length) == 0)
+            return true;
+    }
+    return false;
+}
+
+void godot_note_unknown_place(const godot_scene *scene, const godot_node *node, godot_key place) {
+    if (!node->values[KEY_TYPE].start && !node->values[place].start)
+        mesh_note(scene->project->out,
+                  "navigation lies under \"%.100s\", a node of a skipped scene; any transform "
+                  "that it has there is not applied",
+                  node->name);
+}
 
 // A node of unknown type is taken to be 3D, as the nodes of models and most extensions are.
 static bool is_3d(const godot_node *node) {
@@ -12,16 +31,8 @@ static bool is_3d(const godot_node *node) {
         "Player",       "Preloader", "Rect",    "MultiplayerSpawner",
         "Synchronizer", "Timer",     "Tween",   "Viewport",
         "Window",       "YSort"};
-    godot_value type = node->values[KEY_TYPE];
-    if (!type.start)
-        return true;
-    for (size_t i = 0; i < COUNT_OF(other_endings); i++) {
-        size_t length = strlen(other_endings[i]);
-        if ((size_t)(type.end - type.start) > length &&
-            memcmp(type.end - 1 - length, other_endings[i], length) == 0)
-            return false;
-    }
-    return !godot_is(type, "Node");
+    return !godot_type_ends_with(node, other_endings, COUNT_OF(other_endings)) &&
+           !godot_is(node->values[KEY_TYPE], "Node");
 }
 
 static transform turn_about(int axis, double radians) {
@@ -118,11 +129,7 @@ bool godot_node_place(godot_scene *scene, uint32_t node, problem *why) {
         return FAIL_WITHIN(why, "the transform of \"%.100s\"", n->name);
     if (top_level || n->parent == GODOT_NO_NODE)
         return true;
-    if (!n->values[KEY_TYPE].start && !n->values[KEY_TRANSFORM].start)
-        mesh_note(scene->notes,
-                  "navigation lies under \"%.100s\", a node of a skipped scene; any transform "
-                  "that it has there is not applied",
-                  n->name);
+    godot_note_unknown_place(scene, n, KEY_TRANSFORM);
     if (!godot_node_place(scene, n->parent, why))
         return false;
     n->world = transform_compose(&scene->nodes.items[n->parent].world, &n->world);

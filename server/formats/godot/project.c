@@ -7,7 +7,6 @@
 #include "formats/godot/binary.h"
 
 #define FILE_COUNT_LIMIT 20000u
-#define SETTINGS_LIMIT ((size_t)16 << 20)
 #define NEWEST_FORMAT 4
 
 uint64_t godot_hash(uint64_t scope, const char *name, size_t length) {
@@ -17,7 +16,7 @@ uint64_t godot_hash(uint64_t scope, const char *name, size_t length) {
     return hash;
 }
 
-static uint64_t hash_id(godot_value id) {
+uint64_t godot_hash_id(godot_value id) {
     char *text = godot_string(id);
     uint64_t hash = godot_hash(0, text, strlen(text));
     free(text);
@@ -32,7 +31,7 @@ bool godot_text_recognizes(const mesh_source *source) {
 typedef struct parsing {
     godot_project *project;
     godot_file *file;
-    bool is_mesh_resource;
+    godot_value main_type;
 } parsing;
 
 static bool read_first_section(parsing *p, const godot_section *section, problem *why) {
@@ -42,23 +41,39 @@ static bool read_first_section(parsing *p, const godot_section *section, problem
     if (format < 2 || format > NEWEST_FORMAT)
         return FAIL(why, "text format %g is not supported; save it with Godot 3 or 4", format);
     p->file->is_scene = godot_is(section->tag, "gd_scene");
-    p->is_mesh_resource = godot_is(section->values[KEY_TYPE], "NavigationMesh");
+    p->main_type = section->values[KEY_TYPE];
     return true;
 }
 
+static godot_resource *new_resource(const godot_file *file, godot_value type,
+                                    const godot_section *section) {
+    godot_resource resource = {file,
+                               type,
+                               section->properties,
+                               section->values[KEY_VERTICES],
+                               section->values[KEY_POLYGONS],
+                               NULL};
+    return memory_copy(&resource, 1, sizeof resource);
+}
+
+static godot_external *new_external(const godot_value *values) {
+    godot_external external = {.written = godot_string(values[KEY_PATH]),
+                               .uid = godot_uid(values[KEY_UID])};
+    if (strncmp(external.written, "uid://", 6) == 0)
+        external.uid = godot_uid(values[KEY_PATH]);
+    return memory_copy(&external, 1, sizeof external);
+}
+
 static bool add_resource(parsing *p, const godot_section *section, bool external, problem *why) {
-    id_map *map = external ? &p->file->external_paths : &p->file->meshes;
-    uint64_t id = hash_id(section->values[KEY_ID]);
+    id_map *map = external ? &p->file->externals : &p->file->resources;
+    uint64_t id = godot_hash_id(section->values[KEY_ID]);
     if (id_map_get(map, id))
         return FAIL(why, "two resources have the same id" DAMAGED);
-    if (external) {
-        id_map_put(map, id, godot_string(section->values[KEY_PATH]));
-        return true;
-    }
-    mesh *shape = NEW(mesh, 1);
-    id_map_put(map, id, shape);
-    return godot_text_mesh(section->values[KEY_VERTICES], section->values[KEY_POLYGONS], shape,
-                           why);
+    if (external)
+        id_map_put(map, id, new_external(section->values));
+    else
+        id_map_put(map, id, new_resource(p->file, section->values[KEY_TYPE], section));
+    return true;
 }
 
 static bool keep_section(void *context, const godot_section *section, problem *why) {
@@ -71,28 +86,39 @@ static bool keep_section(void *context, const godot_section *section, problem *w
         return read_first_section(p, section, why);
     if (godot_is(section->tag, "ext_resource"))
         return add_resource(p, section, true, why);
-    if (godot_is(section->tag, "sub_resource") && godot_is(values[KEY_TYPE], "NavigationMesh"))
+    if (godot_is(section->tag, "sub_resource") && godot_is_navigation_type(values[KEY_TYPE]))
         return add_resource(p, section, false, why);
-    if (godot_is(section->tag, "resource") && p->is_mesh_resource && !p->file->main_mesh) {
-        p->file->main_mesh = NEW(mesh, 1);
-        return godot_text_mesh(values[KEY_VERTICES], values[KEY_POLYGONS], p->file->main_mesh, why);
-    }
+    if (godot_is(section->tag, "resource") && godot_is_navigation_type(p->main_type) &&
+        !p->file->main_resource)
+        p->file->main_resource = new_resource(p->file, p->main_type, section);
     if (godot_is(section->tag, "node"))
         array_push(&p->file->nodes, *section);
     return true;
 }
 
-static bool parse_file(godot_project *project, godot_file *file, const mesh_source *source,
-                       problem *why) {
-    if (!mesh_source_check(source, why))
+// Puts the text in place of the bytes, in `file` and in `source`.
+static bool rewrite_as_text(godot_project *project, godot_file *file, mesh_source *source,
+                            problem *why) {
+    godot_rewrite rewrite;
+    bool ok = godot_binary_rewrite(source, project->bytes_left, &rewrite, why);
+    project->bytes_left -= rewrite.text.count;
+    free(file->text);
+    source->data = file->text = rewrite.text.items;
+    source->size = rewrite.text.count;
+    file->is_binary = true;
+    file->has_doubles = rewrite.has_doubles;
+    return ok;
+}
+
+static bool parse_file(godot_project *project, godot_file *file, mesh_source source, problem *why) {
+    if (!mesh_source_check(&source, why))
         return false;
-    if (godot_binary_recognizes(source)) {
-        file->main_mesh = NEW(mesh, 1);
-        return godot_binary_mesh(source, file->main_mesh, why);
-    }
-    if (!godot_text_recognizes(source))
+    if (godot_binary_recognizes(&source) && !rewrite_as_text(project, file, &source, why))
+        return false;
+    if (!godot_text_recognizes(&source))
         return FAIL(why, "not a Godot scene or resource" DAMAGED);
-    return godot_text_visit(source, keep_section, &(parsing){project, file, false}, why) &&
+    parsing p = {.project = project, .file = file};
+    return godot_text_visit(&source, keep_section, &p, why) &&
            (!file->is_scene || file->nodes.count || FAIL(why, "a scene with no nodes" DAMAGED));
 }
 
@@ -124,27 +150,16 @@ bool godot_load(godot_project *project, const char *path, godot_file **out, prob
     project->bytes_left -= bytes.size;
     *out = add_file(project, path);
     (*out)->text = bytes.data;
-    mesh_source source = mesh_source_of(path, bytes.data, bytes.size, NULL);
-    return parse_file(project, *out, &source, why) || FAIL_WITHIN(why, "%s", path);
+    mesh_needs_file(project->out, path);
+    return parse_file(project, *out, mesh_source_of(path, bytes.data, bytes.size, NULL), why) ||
+           FAIL_WITHIN(why, "%s", path);
 }
 
-static bool read_setting_section(void *context, const godot_section *section, problem *why) {
-    godot_project *project = context;
-    const godot_value *values = section->values;
-    return !godot_is(section->tag, "navigation") ||
-           (godot_bool(values[KEY_EDGE_CONNECTIONS], &project->edge_connections, why) &&
-            godot_number(values[KEY_EDGE_MARGIN], &project->edge_margin, why) &&
-            godot_number(values[KEY_LINK_RADIUS], &project->link_radius, why));
-}
-
-static bool read_settings(godot_project *project, const char *path, problem *why) {
-    file_bytes bytes;
-    if (!file_read(path, SETTINGS_LIMIT, &bytes, why))
-        return false;
-    mesh_source source = mesh_source_of(path, bytes.data, bytes.size, NULL);
-    bool ok = godot_text_visit(&source, read_setting_section, project, why);
-    free(bytes.data);
-    return ok || FAIL_WITHIN(why, "%s", path);
+bool godot_is_news(godot_project *project, const char *subject, const char *written) {
+    uint64_t key = godot_hash(godot_hash(0, subject, strlen(subject)), written, strlen(written));
+    bool is_news = !id_map_get(&project->noted, key);
+    id_map_put(&project->noted, key, project);
+    return is_news;
 }
 
 // The nearest folder at or above the scene's that holds project.godot, else the scene's own.
@@ -158,7 +173,8 @@ static bool find_root(godot_project *project, const char *scene_path, problem *w
         if (project->has_settings) {
             free(project->root);
             project->root = memory_format("%s", folder);
-            ok = read_settings(project, settings, why);
+            mesh_needs_file(project->out, settings);
+            ok = godot_read_settings(settings, &project->settings, why);
         }
         free(settings);
         if (!slash)
@@ -169,32 +185,48 @@ static bool find_root(godot_project *project, const char *scene_path, problem *w
     return ok;
 }
 
-bool godot_project_open(godot_project *project, const mesh_source *source, godot_file **out,
-                        problem *why) {
-    *project = (godot_project){.edge_connections = true,
-                               .edge_margin = 0.25,
-                               .link_radius = 1,
-                               .bytes_left = MESH_FILE_LIMIT - source->size};
-    *out = add_file(project, source->path);
-    return parse_file(project, *out, source, why) &&
-           (!(*out)->is_scene || find_root(project, source->path, why));
+bool godot_project_open(godot_project *project, const mesh_source *source, mesh *out,
+                        godot_file **file, problem *why) {
+    *project = (godot_project){.settings = godot_default_settings(),
+                               .bytes_left = MESH_FILE_LIMIT - source->size,
+                               .out = out};
+    *file = add_file(project, source->path);
+    if (!parse_file(project, *file, *source, why))
+        return false;
+    bool ok = find_root(project, source->path, why);
+    if (ok || (*file)->is_scene)
+        return ok;
+    // A resource needs nothing of its project but the size of the map's cells.
+    mesh_note(out, "the project's settings are not applied: %s", why->text);
+    project->settings = godot_default_settings();
+    return true;
 }
 
-static void free_mesh(mesh *shape) {
-    if (shape)
-        mesh_free(shape);
-    free(shape);
+static void free_resource(godot_resource *resource) {
+    if (resource && resource->shape) {
+        mesh_free(resource->shape);
+        free(resource->shape);
+    }
+    free(resource);
+}
+
+static void free_external(godot_external *external) {
+    if (external) {
+        free(external->written);
+        free(external->path);
+    }
+    free(external);
 }
 
 static void free_file(godot_file *file) {
-    for (uint32_t i = 0; i < file->external_paths.capacity; i++)
-        free(file->external_paths.slots[i].value);
-    for (uint32_t i = 0; i < file->meshes.capacity; i++)
-        free_mesh(file->meshes.slots[i].value);
-    id_map_free(&file->external_paths);
-    id_map_free(&file->meshes);
+    for (uint32_t i = 0; i < file->externals.capacity; i++)
+        free_external(file->externals.slots[i].value);
+    for (uint32_t i = 0; i < file->resources.capacity; i++)
+        free_resource(file->resources.slots[i].value);
+    id_map_free(&file->externals);
+    id_map_free(&file->resources);
     array_free(&file->nodes);
-    free_mesh(file->main_mesh);
+    free_resource(file->main_resource);
     free(file->text);
     free(file->path);
     free(file);
@@ -205,45 +237,7 @@ void godot_project_free(godot_project *project) {
         if (project->files.slots[i].value)
             free_file(project->files.slots[i].value);
     id_map_free(&project->files);
+    id_map_free(&project->noted);
+    godot_uids_free(&project->uids);
     free(project->root);
-}
-
-const char *godot_external_path(const godot_file *from, godot_value reference) {
-    godot_value id = godot_arguments(reference, "ExtResource");
-    return id.start ? id_map_get(&from->external_paths, hash_id(id)) : NULL;
-}
-
-char *godot_resolve(const godot_project *project, const godot_file *from, const char *written) {
-    return strncmp(written, "res://", 6) == 0 ? memory_format("%s/%s", project->root, written + 6)
-                                              : path_beside(from->path, written);
-}
-
-// "file::id" is a mesh inside another file.
-static bool load_mesh(godot_project *project, char *path, const mesh **out, problem *why) {
-    char *inner = strstr(path, "::");
-    if (inner)
-        *inner = 0;
-    if (access(path, F_OK) != 0)
-        return FAIL(why, "it is missing; copy it to %s%s", path,
-                    project->has_settings ? "" : ", or copy project.godot too, which marks res://");
-    godot_file *file;
-    if (!godot_load(project, path, &file, why))
-        return false;
-    *out = inner ? id_map_get(&file->meshes, godot_hash(0, inner + 2, strlen(inner + 2)))
-                 : file->main_mesh;
-    return *out || FAIL(why, "it is not a NavigationMesh; assign one and save the scene again");
-}
-
-bool godot_find_mesh(godot_project *project, const godot_file *from, godot_value reference,
-                     const mesh **out, problem *why) {
-    const char *written = godot_external_path(from, reference);
-    if (!written) {
-        godot_value id = godot_arguments(reference, "SubResource");
-        *out = id.start ? id_map_get(&from->meshes, hash_id(id)) : NULL;
-        return *out || FAIL(why, "its navigation mesh is missing from the file" DAMAGED);
-    }
-    char *path = godot_resolve(project, from, written);
-    bool ok = load_mesh(project, path, out, why);
-    free(path);
-    return ok || FAIL_WITHIN(why, "navigation mesh %s", written);
 }

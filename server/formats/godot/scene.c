@@ -1,5 +1,7 @@
 #include "formats/godot/scene.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -79,37 +81,46 @@ static bool node_for(godot_scene *scene, const godot_value *values, uint32_t *no
 }
 
 static void apply(godot_scene *scene, uint32_t index, const godot_file *file,
-                  const godot_value *values) {
+                  const godot_section *section) {
     godot_node *node = &scene->nodes.items[index];
-    for (int key = KEY_POSITION; values[KEY_TRANSFORM].start && key <= KEY_SCALE; key++)
+    const godot_value *values = section->values;
+    for (int key = KEY_POSITION; values[KEY_TRANSFORM].start && key <= KEY_SKEW; key++)
         node->values[key] = (godot_value){0};
     for (int key = 0; key < KEY_COUNT; key++)
         if (values[key].start) {
             node->values[key] = values[key];
-            // A collision shape's own vertices and polygons can be long, and are never read.
+            // A collision shape's own vertices and polygons are never read, and tiles count apart.
             scene->work += key < KEY_VERTICES ? (size_t)(values[key].end - values[key].start) : 0;
         }
-    if (values[KEY_MESH].start)
-        node->mesh_file = file;
+    for (int key = KEY_MESH; key <= KEY_TILE_SET; key++)
+        if (values[key].start)
+            node->files[key - KEY_MESH] = file;
+    if (values[KEY_TILE_LAYERS].start)
+        array_push(&node->tile_layers, section->properties);
 }
 
-static void note_skipped(godot_scene *scene, const char *written, const char *reason) {
-    uint64_t key = godot_hash(0, written, strlen(written));
-    if (!id_map_get(&scene->skipped, key))
-        mesh_note(scene->notes, "the instanced scene %s is skipped, with any navigation in it: %s",
-                  written, reason);
-    id_map_put(&scene->skipped, key, scene);
+void godot_note_skipped(godot_scene *scene, const char *written, const char *reason) {
+    if (godot_is_news(scene->project, "skipped", written))
+        mesh_note(scene->project->out,
+                  "the instanced scene %s is skipped, with any navigation in it: %s", written,
+                  reason);
 }
 
-// NULL if it can be opened.
-static const char *reason_to_skip(const char *path) {
-    const char *extension = strrchr(path, '.');
-    if (!extension || (strcasecmp(extension, ".tscn") != 0 && strcasecmp(extension, ".escn") != 0))
-        return "it is not a text scene; if it has navigation, save it as a .tscn";
+static bool can_open(godot_scene *scene, const godot_external *external) {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return "the file is missing; if it has navigation, copy it and project.godot too";
-    return NULL;
+    godot_file_kind kind = godot_kind_of(external->path);
+    if (kind == GODOT_IMPORTED_FILE && strncmp(external->written, "uid://", 6) != 0)
+        godot_note_skipped(scene, external->written,
+                           "it is a model; if it has navigation, save it as a .tscn");
+    else if (stat(external->path, &status) != 0)
+        godot_note_skipped(
+            scene, external->written,
+            "the file is missing; if it has navigation, copy it and project.godot too");
+    else if (kind == GODOT_BINARY_FILE && !scene->opens_binary)
+        array_push(&scene->unopened, external->written);
+    else
+        return true;
+    return false;
 }
 
 static bool instantiate(godot_scene *scene, godot_file *file, uint32_t root, int depth,
@@ -117,19 +128,16 @@ static bool instantiate(godot_scene *scene, godot_file *file, uint32_t root, int
 
 static bool add_instance(godot_scene *scene, const godot_file *from, godot_value reference,
                          uint32_t node, int depth, problem *why) {
-    const char *written = godot_external_path(from, reference);
-    if (!written)
+    const godot_external *external = godot_find_external(scene->project, from, reference);
+    if (!external)
         return FAIL(why, "a node is an instance of a scene that the file does not list" DAMAGED);
-    char *path = godot_resolve(scene->project, from, written);
-    const char *reason = reason_to_skip(path);
-    scene->work += strlen(path) + 256;
-    godot_file *file = NULL;
-    bool ok = reason || godot_load(scene->project, path, &file, why);
-    free(path);
-    if (reason)
-        note_skipped(scene, written, reason);
-    if (reason || !ok)
-        return ok;
+    const char *written = external->written;
+    scene->work += strlen(external->path) + 256;
+    if (!can_open(scene, external))
+        return true;
+    godot_file *file;
+    if (!godot_load(scene->project, external->path, &file, why))
+        return false;
     if (file->is_open)
         return FAIL(why, "a cycle of scenes: %s is instanced inside itself; remove that instance",
                     written);
@@ -160,20 +168,20 @@ static bool instantiate(godot_scene *scene, godot_file *file, uint32_t root, int
             return false;
         if (values[KEY_PLACEHOLDER].start) {
             char *written = godot_string(values[KEY_PLACEHOLDER]);
-            note_skipped(scene, written,
-                         "it is a placeholder; if it has navigation, give it as a "
-                         "part of its own");
+            godot_note_skipped(scene, written,
+                               "it is a placeholder; if it has navigation, give it as a "
+                               "part of its own");
             free(written);
         }
-        apply(scene, node, file, values);
+        apply(scene, node, file, &file->nodes.items[i]);
     }
     file->is_open = false;
     return true;
 }
 
-bool godot_scene_build(godot_scene *scene, godot_project *project, godot_file *file, mesh *notes,
-                       problem *why) {
-    *scene = (godot_scene){.project = project, .notes = notes};
+bool godot_scene_build(godot_scene *scene, godot_project *project, godot_file *file,
+                       bool opens_binary, problem *why) {
+    *scene = (godot_scene){.project = project, .opens_binary = opens_binary};
     char *name = godot_string(file->nodes.items[0].values[KEY_NAME]);
     uint32_t root;
     bool ok = add_node(scene, GODOT_NO_NODE, name, strlen(name), &root, why);
@@ -182,13 +190,15 @@ bool godot_scene_build(godot_scene *scene, godot_project *project, godot_file *f
 }
 
 void godot_scene_free(godot_scene *scene) {
-    for (uint32_t i = 0; i < scene->nodes.count; i++)
+    for (uint32_t i = 0; i < scene->nodes.count; i++) {
         free(scene->nodes.items[i].name);
+        array_free(&scene->nodes.items[i].tile_layers);
+    }
     for (uint32_t i = 0; i < scene->children.capacity; i++)
         free(scene->children.slots[i].value);
     array_free(&scene->nodes);
     id_map_free(&scene->children);
-    id_map_free(&scene->skipped);
+    array_free(&scene->unopened);
 }
 
 char *godot_node_path(const godot_scene *scene, uint32_t node) {
@@ -199,4 +209,16 @@ char *godot_node_path(const godot_scene *scene, uint32_t node) {
     char *path = memory_format("%.300s/%.100s", above, n->name);
     free(above);
     return path;
+}
+
+void godot_note_node(const godot_scene *scene, uint32_t node, const char *format, ...) {
+    if (scene->project->out->notes.count > MESH_NOTE_LIMIT)
+        return;
+    char *path = godot_node_path(scene, node), remark[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(remark, sizeof remark, format, arguments);
+    va_end(arguments);
+    mesh_note(scene->project->out, "node \"%s\" %s", path, remark);
+    free(path);
 }

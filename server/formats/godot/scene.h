@@ -11,7 +11,8 @@ typedef struct godot_node {
     uint32_t parent, depth;
     // As last set. With no KEY_TYPE, the node is in a scene that was not opened.
     godot_value values[KEY_COUNT];
-    const godot_file *mesh_file; // Whose ids KEY_MESH uses.
+    const godot_file *files[KEY_TILE_SET - KEY_MESH + 1]; // Whose ids its references use.
+    ARRAY(godot_value) tile_layers; // The properties of each section that sets a TileMap's layers.
     bool is_placed;
     transform world;
 } godot_node;
@@ -20,18 +21,32 @@ typedef struct godot_scene {
     godot_project *project;
     ARRAY(godot_node) nodes; // The root first, and parents before their children.
     id_map children;
-    id_map skipped; // The scenes already reported.
     size_t work;
-    mesh *notes;
+    bool opens_binary;
+    ARRAY(const char *) unopened; // The paths of the binary scenes passed over, as written.
 } godot_scene;
 
-// Reports the scenes that it skips as notes of `notes`. Free the scene even on failure.
-bool godot_scene_build(godot_scene *scene, godot_project *project, godot_file *file, mesh *notes,
-                       problem *why);
+// Any other scene that it skips gets a note. Free the scene even on failure.
+bool godot_scene_build(godot_scene *scene, godot_project *project, godot_file *file,
+                       bool opens_binary, problem *why);
+void godot_note_skipped(godot_scene *scene, const char *written, const char *reason);
 void godot_scene_free(godot_scene *scene);
 // By its path from the root, or GODOT_NO_NODE.
 uint32_t godot_scene_find(const godot_scene *scene, const char *path);
 // The caller frees it.
 char *godot_node_path(const godot_scene *scene, uint32_t node);
-// Works out the node's `world`.
+// Notes `node "<its path>" <remark>`.
+__attribute__((format(printf, 3, 4))) void godot_note_node(const godot_scene *scene, uint32_t node,
+                                                           const char *format, ...);
+// Each works out the node's `world`; a scene is placed by one or by the other. In 2D, the plane is
+// XZ and the unit is a pixel.
 bool godot_node_place(godot_scene *scene, uint32_t node, problem *why);
+bool godot_node_place_2d(godot_scene *scene, uint32_t node, problem *why);
+// Whether its type ends with one of `endings`.
+bool godot_type_ends_with(const godot_node *node, const char *const *endings, size_t count);
+// Notes that a node's own transform is unknown, if it is.
+void godot_note_unknown_place(const godot_scene *scene, const godot_node *node, godot_key place);
+
+static inline const godot_file *godot_file_of(const godot_node *node, godot_key reference) {
+    return node->files[reference - KEY_MESH];
+}

@@ -106,9 +106,10 @@ file_writer detour_set_file(detour_style style, const tile_sketch *tiles, uint32
     return w;
 }
 
-file_writer detour_mmtile_file(tile_sketch sketch) {
+file_writer detour_mmtile_file(tile_sketch sketch, size_t header_size) {
     file_writer w = {0}, tile = detour_tile_file((detour_style){1, 7, 6, false, true}, sketch);
     PUT_WORDS(&w, 0x4d4d4150, 7, 15, tile.bytes.count, 1);
+    put_zeros(&w, header_size - w.bytes.count);
     put_part(&w, tile);
     return w;
 }

@@ -48,7 +48,8 @@ typedef struct detour_style {
 
 file_writer detour_tile_file(detour_style style, tile_sketch tile);
 file_writer detour_set_file(detour_style style, const tile_sketch *tiles, uint32_t count);
-file_writer detour_mmtile_file(tile_sketch sketch);
+// AzerothCore's header has 56 bytes, and others' 20.
+file_writer detour_mmtile_file(tile_sketch sketch, size_t header_size);
 
 // Placed at (1, 2, 3), half a turn about Y, for agent type -7.
 typedef struct unity_sketch {
@@ -72,6 +73,20 @@ file_writer godot_resource_file(bool big_endian, bool doubles, bool compressed);
 #define GODOT_SQUARE                                                                               \
     "vertices = PackedVector3Array(0, 1, 0, 4, 1, 0, 4, 1, 4, 0, 1, 4)\n"                          \
     "polygons = [PackedInt32Array(0, 1, 2), PackedInt32Array(0, 2, 3)]\n"
+
+// A scene in 2D, with the uid "uid://bc": a scaled region, a layer of two tiles, a link, and an
+// instance of res://room.tscn that moves its "Floor". GODOT_2D_SCENE is the same in text.
+file_writer godot_scene_file(bool compressed);
+extern const char GODOT_2D_SCENE[];
+
+// The square from (0, 1, 0) to (4, 1, 4), as mesh 0 of a glTF file. `members` has the scenes and
+// nodes, with ' for ". The buffer is at `uri`, or with none, the file is a .glb that holds it.
+file_writer gltf_file(const char *members, const char *uri);
+file_writer gltf_buffer_file(void);
+#define GLTF_ONE_NODE "'scenes': [{'nodes': [0]}], 'nodes': [{'name': 'Floor', 'mesh': 0}]"
+#define GLTF_BUFFER_URI                                                                            \
+    "data:application/octet-stream;base64,"                                                        \
+    "AAAAAAAAgD8AAAAAAACAQAAAgD8AAAAAAACAQAAAgD8AAIBAAAAAAAAAgD8AAIBAAAABAAIAAAACAAMA"
 
 typedef void example_visitor(const char *reader, const char *name, const file_writer *file);
 // A few good files for every reader. None needs another file in order to load.

@@ -317,14 +317,18 @@ void draw_panel(const picture *page, uint32_t floor) {
     draw_frame(page, floor);
     if (floor > 0)
         draw_lower_floors(page, floor);
-    for (uint32_t r = 0; r < surface->regions.count; r++)
-        if (by_region[r].count)
-            draw_region(page, r, &by_region[r]);
+    // Disabled ground first, since it may be a copy of ground that is walked.
+    for (int is_disabled = 1; is_disabled >= 0; is_disabled--)
+        for (uint32_t r = 0; r < surface->regions.count; r++)
+            if (by_region[r].count && surface->regions.items[r].disabled == is_disabled)
+                draw_region(page, r, &by_region[r]);
     label_array labels = {0};
     draw_doors(page, by_region, &labels);
     fprintf(page->out, "<g fill='none' stroke-width='%g'>\n",
             surface->polygon_count > 2000 ? 0.7 : 1.5);
     for (uint32_t r = 0; r < surface->regions.count; r++) {
+        if (surface->regions.items[r].disabled)
+            continue;
         draw_edges(page, r, &by_region[r], true);
         draw_edges(page, r, &by_region[r], false);
     }
