@@ -61,6 +61,8 @@ $(PROTO_SOURCES) $(PROTO_SOURCES:.c=.h) &: $(PROTOS)
 	@protoc-c -Iproto --c_out=build/gen $(PROTOS)
 
 $(BUILD)/obj/build/gen/%: WARNINGS :=
+# With a sanitizer, optimizing the inline destructors of tinygltf takes a quarter of a minute.
+$(call objects_of,server/formats/gltf/model.cpp): CXXFLAGS += $(if $(SANITIZE),-O0)
 
 $(BUILD)/obj/%.c.o: %.c | $(PROTO_SOURCES)
 	@mkdir -p $(@D) && echo "  CC  $<"
