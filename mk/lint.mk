@@ -1,7 +1,7 @@
 # `make lint` checks everything; FILES="a.c b.h" limits it, and `make format`, to those files.
 
-FILES ?= $(shell find server tools tests clients -type f \
-	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' -o -name '*.hpp' -o -name '*.sh' \) 2>/dev/null) .ci/run
+FILES ?= $(shell find server tools tests clients -name node_modules -prune -o -type f \
+	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' -o -name '*.hpp' -o -name '*.sh' \) -print 2>/dev/null) .ci/run
 C_FAMILY := $(filter %.c %.cpp %.h %.hpp,$(FILES))
 SCRIPTS := $(filter %.sh .ci/run,$(FILES))
 TIDY_TARGETS := $(addprefix tidy/,$(filter %.c %.cpp,$(FILES)))

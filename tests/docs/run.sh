@@ -2,16 +2,34 @@
 # Runs the ```sh blocks of each page given, in order and in one shell, as a reader would.
 # A page gets a copy of the checkout, a home folder and a loopback of its own, and no network.
 # A block under "<!-- not run: WHY -->" is only checked for syntax and for make targets that exist.
+# A block of another language under "Create `FILE`:", "Add to `FILE`:" or "Change `FILE`:" is written to that file.
+# "<!-- check: COMMAND -->" runs a command that the reader does not see; $CHECKOUT is the real checkout.
 # Links within the repository must lead to a file, and to a heading if they name one.
 set -euo pipefail
 build=$(realpath "$1")
 shift
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+# npm finds what it was given beforehand under the address of the user's own registry.
+npm_config_registry=$(npm config get registry)
+export CHECKOUT=$PWD npm_config_registry npm_config_cache=$PWD/build/npm/cache npm_config_offline=true
 
 # Prints a page's blocks: those to run if $2 is 1, the others if it is 0.
 blocks() {
     awk -v wanted="$2" '
+        in_file {
+            if (wanted) print (/^```$/ ? "END_OF_BLOCK" : $0)
+            in_file = !/^```$/
+            next
+        }
+        !inside && /^```[a-z]+$/ && above ~ /^(Create|Add to|Change) `[^`]+`:$/ {
+            in_file = 1
+            split(above, words, "`")
+            if (wanted) print "edit_file \"" words[1] "\" " words[2] " <<\\END_OF_BLOCK"
+            above = ""
+            next
+        }
+        wanted && /^<!-- check: .+ -->$/ { print substr($0, 13, length($0) - 16) }
         inside && /^ *```/ {
             inside = 0
             if (runs && wanted) print "set +x"
@@ -35,6 +53,25 @@ await_daemon() {
         --output /dev/null http://127.0.0.1:7402/readyz
 }
 export -f await_daemon
+
+# Does what the page asks with the block on stdin. A change is a diff with one run of removed lines.
+# Each state of a TypeScript file is kept in drafts/, so that the page's own tsc checks every step.
+# shellcheck disable=SC2317 # The pages call it.
+edit_file() {
+    local block old new text
+    block=$(cat)
+    case $1 in
+    Create*) echo "$block" >"$2" ;;
+    Add*) [ -f "$2" ] && printf '\n%s\n' "$block" >>"$2" ;;
+    Change*)
+        old=$(sed -n 's/^-//p' <<<"$block") new=$(sed -n 's/^+//p' <<<"$block") text=$(<"$2")
+        [[ $text == *"$old"* ]] || { echo "$2 has no such lines: $old"; return 1; }
+        echo "${text/"$old"/"$new"}" >"$2"
+        ;;
+    esac
+    [[ $2 != *.ts ]] || install -D "$2" "drafts/$(wc -l <"$2")-lines-of-$2"
+}
+export -f edit_file
 
 # A pasted block runs at once, so a command after the daemon's would find it not yet ready.
 check_daemon_ends_block() {

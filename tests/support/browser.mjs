@@ -14,3 +14,8 @@ export function launchBrowser() {
     execFileSync("sh", ["-c", "command -v chromium"], {encoding: "utf8"}).trim();
   return chromium.launch({executablePath, args: FLAGS, timeout: PATIENCE_MS});
 }
+
+// For page.addInitScript. With no GPU, a game at 60 frames a second takes a whole core.
+export function drawFewerFrames() {
+  window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 60);
+}

@@ -1,0 +1,21 @@
+// What runs in browsers and in Node alike.
+export { type Failure, NavgateError } from './error.js';
+export { GameClient, type GameClientEvents } from './game-client.js';
+export type { Rotation } from './geometry/pose.js';
+export { toMetres, toWire } from './geometry/units.js';
+export * as vector from './geometry/vector.js';
+export type { Vector } from './geometry/vector.js';
+export { type AgentEvents, GameAgent, type SnapCause } from './movement/game-agent.js';
+export type { Ground, NavMesh } from './movement/ground.js';
+export type { GrantTerms } from './movement/intent.js';
+export { OwnAgent } from './movement/own-agent.js';
+export { Part } from './movement/part.js';
+export { RemoteAgent } from './movement/remote-agent.js';
+export { Condition, Correction, Reason, Strategy, SyncKind } from './navgate/v1/move_pb.js';
+export type { Channel, ChannelListener, ConnectionState, Endpoint } from './net/endpoint.js';
+export type { ServerClock } from './net/server-clock.js';
+export { webSocket, type WebSocketClass } from './net/web-socket.js';
+export { GameObstacle } from './obstacles/game-obstacle.js';
+export { type RoomEvents, RoomView } from './room-view.js';
+export type { ConnectionSettings, GameSettings } from './settings.js';
+export { formatTicket, parseTicket } from './tickets.js';
