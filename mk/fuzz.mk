@@ -17,6 +17,7 @@ FUZZ_SEEDS_gltf = $(NAVMESHES)/gltf $(FUZZ)/seeds/gltf_text
 FUZZ_SEEDS_obj = $(NAVMESHES)/obj
 FUZZ_SEEDS_unity_binary = $(NAVMESHES)/unity
 FUZZ_SEEDS_unity_text = $(NAVMESHES)/unity
+FUZZ_SEEDS_unity_scene = $(NAVMESHES)/unity
 FUZZ_SEEDS_godot_binary = $(NAVMESHES)/godot $(NAVMESHES)/../projects/godot-binary-polygon
 FUZZ_SEEDS_godot_text = $(NAVMESHES)/godot $(NAVMESHES)/../projects/godot-*
 

@@ -1,6 +1,6 @@
 # The demo map, its picture, and the benchmarks of docs/maps.md.
 
-MAP_BENCHES := bench-loading bench-doors bench-parts bench-platforms bench-uids
+MAP_BENCHES := bench-loading bench-doors bench-parts bench-platforms bench-uids bench-projects
 
 .PHONY: navdata bench bench-maps $(MAP_BENCHES)
 

@@ -41,6 +41,14 @@ bool file_read(const char *path, size_t size_limit, file_bytes *out, problem *wh
     return ok || FAIL_WITHIN(why, "%s", path);
 }
 
+void file_read_start(const char *path, char *out, size_t size) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t count = descriptor < 0 ? 0 : read(descriptor, out, size - 1);
+    out[count > 0 ? count : 0] = 0;
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
 static bool write_with_mode(const char *path, const void *data, size_t size, mode_t mode,
                             problem *why) {
     struct stat status;
@@ -91,4 +99,22 @@ char *path_beside(const char *naming_file, const char *path) {
     const char *slash = strrchr(naming_file, '/');
     int folder_length = slash && path[0] != '/' ? (int)(slash - naming_file) + 1 : 0;
     return memory_format("%.*s%s", folder_length, naming_file, path);
+}
+
+char *path_absolute(const char *path) {
+    char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *whole = memory_format("%s/%s", folder ? folder : "", path);
+    char *result = NEW(char, strlen(whole) + 1), *rest = whole;
+    size_t size = 0;
+    for (const char *step; (step = strsep(&rest, "/"));) {
+        if (strcmp(step, "..") == 0)
+            size = size ? (size_t)((char *)memrchr(result, '/', size) - result) : 0;
+        else if (*step && strcmp(step, ".") != 0)
+            size += (size_t)sprintf(result + size, "/%s", step);
+    }
+    result[0] = '/';
+    result[size ? size : 1] = 0;
+    free(whole);
+    free(folder);
+    return result;
 }

@@ -17,6 +17,14 @@ quaternion quaternion_between(quaternion from, quaternion to, double fraction) {
                         a * from.w + b * to.w};
 }
 
+quaternion quaternion_compose(quaternion outer, quaternion inner) {
+    quaternion a = outer, b = inner;
+    return (quaternion){a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+                        a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+                        a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+                        a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z};
+}
+
 transform transform_identity(void) {
     return (transform){.rows = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 }

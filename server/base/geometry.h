@@ -87,6 +87,9 @@ bool quaternion_normalize(quaternion *rotation);
 // Turns evenly from one unit quaternion to another, whose signs say which way round.
 quaternion quaternion_between(quaternion from, quaternion to, double fraction);
 
+// `inner` first, then `outer`.
+quaternion quaternion_compose(quaternion outer, quaternion inner);
+
 static inline double quaternion_dot(quaternion a, quaternion b) {
     return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/names.h"
 #include "maps/version.h"
 
 static bool same_ground(const nav_profile *a, const nav_profile *b) {
@@ -12,58 +13,66 @@ static bool same_ground(const nav_profile *a, const nav_profile *b) {
            a->agent_type.is_set == b->agent_type.is_set && a->agent_type.id == b->agent_type.id;
 }
 
-static bool same_views(const config_profiles *a, const config_profiles *b) {
-    bool same = a->count == b->count;
-    for (uint32_t i = 0; same && i < a->count; i++)
-        same = same_ground(&a->items[i].ground, &b->items[i].ground);
-    return same;
-}
-
 // Journals name a map by its path, so one that has moved counts as changed.
-static bool is_unchanged(const map_generation *old, const map_plan *plan) {
-    return old && strcmp(map_path(old), plan->path) == 0 &&
-           map_plans_are_alike(map_plan_of(old), plan);
+static bool is_unchanged(const catalog *self, uint32_t map, const map_plan *plan,
+                         const catalog *previous, uint32_t old) {
+    uint32_t count = self->config->profiles.count;
+    bool same = previous->config->profiles.count == count;
+    for (uint32_t i = 0; same && i < count; i++)
+        same = same_ground(&self->profiles[map][i].ground, &previous->profiles[old][i].ground);
+    return same && strcmp(map_path(previous->maps[old]), plan->path) == 0 &&
+           map_plans_are_alike(map_plan_of(previous->maps[old]), plan);
 }
 
 // Sharing saves indexing it again, and one more copy for each reload that its rooms outlive.
-static const map_generation *share_or_load(const config_map *named, const nav_profile *grounds,
-                                           uint32_t ground_count, const catalog *previous,
-                                           problem *why) {
-    map_plan plan;
-    if (!map_plan_read(named->path, &plan, why))
-        return NULL;
-    const map_generation *map = previous ? catalog_find(previous, named->name) : NULL;
-    if (is_unchanged(map, &plan)) {
-        map_plan_free(&plan);
-        return map_retain(map);
+static bool share_or_load(catalog *self, uint32_t map, map_plan *plan, const catalog *previous,
+                          problem *why) {
+    const config_map *named = &self->config->maps.items[map];
+    uint32_t old = previous ? config_find_map(previous->config, named->name) : NAV_NONE;
+    if (old != NAV_NONE && is_unchanged(self, map, plan, previous, old)) {
+        self->maps[map] = map_retain(previous->maps[old]);
+        map_plan_free(plan);
+        return true;
     }
-    map = map_from_plan(named->name, &plan, grounds, ground_count, (map_options){0}, why);
-    if (!map)
-        problem_prefix(why, "%s", named->path);
-    return map;
+    uint32_t count = self->config->profiles.count;
+    nav_profile *grounds = NEW(nav_profile, count);
+    for (uint32_t i = 0; i < count; i++)
+        grounds[i] = self->profiles[map][i].ground;
+    self->maps[map] = map_from_plan(named->name, plan, grounds, count, (map_options){0}, why);
+    free(grounds);
+    return self->maps[map] || FAIL_WITHIN(why, "maps.%s: %s", named->name, named->path);
 }
 
-static bool load_maps(catalog *self, const nav_profile *grounds, const catalog *previous,
-                      problem *why) {
+static bool load_maps(catalog *self, map_plan *plans, const catalog *previous, problem *why) {
     const config *settings = self->config;
+    for (uint32_t i = 0; i < settings->maps.count; i++)
+        if (!map_plan_read(settings->maps.items[i].path, &plans[i], why))
+            return FAIL_WITHIN(why, "maps.%s", settings->maps.items[i].name);
     for (uint32_t i = 0; i < settings->maps.count; i++) {
-        const config_map *named = &settings->maps.items[i];
-        self->maps[i] = share_or_load(named, grounds, settings->profiles.count, previous, why);
-        if (!self->maps[i])
-            return FAIL_WITHIN(why, "maps.%s", named->name);
+        if (!settings->editor_names.count) {
+            self->profiles[i] = settings->profiles.items;
+            continue;
+        }
+        self->profiles[i] =
+            memory_copy(settings->profiles.items, settings->profiles.count, sizeof(agent_profile));
+        if (!names_apply(settings, plans, &plans[i], self->profiles[i], why))
+            return false;
     }
+    for (uint32_t i = 0; i < settings->maps.count; i++)
+        if (!share_or_load(self, i, &plans[i], previous, why))
+            return false;
     return true;
 }
 
 catalog *catalog_load(config *settings, const catalog *previous, problem *why) {
     catalog *self = NEW(catalog, 1);
-    *self = (catalog){settings, NEW(const map_generation *, settings->maps.count)};
-    nav_profile *grounds = NEW(nav_profile, settings->profiles.count);
-    for (uint32_t i = 0; i < settings->profiles.count; i++)
-        grounds[i] = settings->profiles.items[i].ground;
-    bool can_share = previous && same_views(&previous->config->profiles, &settings->profiles);
-    bool ok = load_maps(self, grounds, can_share ? previous : NULL, why);
-    free(grounds);
+    uint32_t count = settings->maps.count;
+    *self = (catalog){settings, NEW(const map_generation *, count), NEW(agent_profile *, count)};
+    map_plan *plans = NEW(map_plan, count);
+    bool ok = load_maps(self, plans, previous, why);
+    for (uint32_t i = 0; i < count; i++)
+        map_plan_free(&plans[i]);
+    free(plans);
     if (ok)
         return self;
     catalog_free(self);
@@ -73,11 +82,23 @@ catalog *catalog_load(config *settings, const catalog *previous, problem *why) {
 void catalog_free(catalog *self) {
     if (!self)
         return;
-    for (uint32_t i = 0; i < self->config->maps.count; i++)
+    for (uint32_t i = 0; i < self->config->maps.count; i++) {
         map_release(self->maps[i]);
+        if (self->config->editor_names.count)
+            free(self->profiles[i]);
+    }
+    free(self->profiles);
     free(self->maps);
     config_free(self->config);
     free(self);
+}
+
+world_settings catalog_world_settings(const catalog *self, const map_generation *map) {
+    world_settings settings = config_world_settings(self->config);
+    uint32_t place = config_find_map(self->config, map_name(map));
+    if (place != NAV_NONE)
+        settings.profiles = self->profiles[place];
+    return settings;
 }
 
 const map_generation *catalog_find(const catalog *self, const char *name) {

@@ -7,6 +7,7 @@
 typedef struct catalog {
     config *config;
     const map_generation **maps; // Numbered as the config's are.
+    agent_profile **profiles;    // Likewise: the config's, with each map's numbers for their names.
 } catalog;
 
 // Takes over `settings`, even on failure, and may take seconds. A map that is as it was in
@@ -14,5 +15,7 @@ typedef struct catalog {
 catalog *catalog_load(config *settings, const catalog *previous, problem *why);
 // Accepts NULL. Rooms keep the maps that they hold.
 void catalog_free(catalog *self);
+// For a room on that map, which is one of these. Borrows the profiles.
+world_settings catalog_world_settings(const catalog *self, const map_generation *map);
 // NULL if there is none of that name. Borrowed.
 const map_generation *catalog_find(const catalog *self, const char *name);

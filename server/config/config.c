@@ -82,7 +82,7 @@ static const setting top_rows[] = {
     {"listen", read_section, .rows = listen_rows},
     {"control_secret_file", read_path, AT(secret_file), .fallback = "\"navgate.secret\""},
     {"maps", read_maps, .offset = AT(maps)},
-    {"profiles", read_profiles, AT(profiles), .fallback = "{\"default\": {}}"},
+    {"profiles", read_profiles, .fallback = "{\"default\": {}}"},
     {"movement", read_section, .rows = movement_rows},
     {"state_directory", read_path, .offset = AT(state_directory)},
     {"drain_seconds", read_thousandths, AT(drain_ms), "25", .min = 0, .max = DAY},
@@ -156,6 +156,9 @@ void config_free(config *self) {
     }
     array_free(&self->maps);
     array_free(&self->profiles);
+    for (uint32_t i = 0; i < self->editor_names.count; i++)
+        free(self->editor_names.items[i].name);
+    array_free(&self->editor_names);
     free(self->certificate_file);
     free(self->key_file);
     free(self->secret_file);

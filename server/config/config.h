@@ -43,6 +43,18 @@ typedef struct config_map {
 typedef ARRAY(config_map) config_maps;
 typedef ARRAY(agent_profile) config_profiles;
 
+// Where a profile says what the editor calls an area or an agent type. Each map gives the number.
+typedef struct editor_name {
+    uint32_t profile;
+    enum {
+        NAMES_AREA,
+        NAMES_COST,
+        NAMES_AGENT_TYPE
+    } use;
+    char *name;
+    float cost;
+} editor_name;
+
 typedef struct config_limits {
     uint32_t rooms, unauthenticated_connections, client_messages_per_second;
     uint32_t hello_ms, client_silence_ms, control_stall_ms;
@@ -56,7 +68,8 @@ typedef struct config {
     bool plaintext;
     char *secret_file;
     config_maps maps;
-    config_profiles profiles;
+    config_profiles profiles; // Without what they give by name; see config/names.h.
+    ARRAY(editor_name) editor_names;
     movement_settings movement;
     uint32_t drain_ms, workers;
     uint32_t log_level;      // A log_level.

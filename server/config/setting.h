@@ -34,7 +34,7 @@ setting_reader read_path;        // char *
 setting_reader read_address;     // socket_address
 setting_reader read_level;       // uint32_t
 setting_reader read_maps;        // config_maps
-setting_reader read_profiles;    // config_profiles
+setting_reader read_profiles;    // config
 
 // Checks an object of 1 to `count_limit` members, whose keys are names of 1 to `name_limit` bytes.
 bool check_names(const reading *in, uint32_t count_limit, size_t name_limit);

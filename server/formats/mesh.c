@@ -70,6 +70,14 @@ bool mesh_read_file(const char *path, const char *object, mesh *out, problem *wh
     return ok;
 }
 
+float mesh_area_cost(const mesh *content, uint64_t areas) {
+    for (uint32_t i = 0; i < content->area_labels.count; i++)
+        if (areas >> content->area_labels.items[i].id & 1)
+            return content->area_labels.items[i].cost;
+    return 0;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): a first reading has none of its own.
 void mesh_free(mesh *owned) {
     for (uint32_t i = 0; i < owned->notes.count; i++)
         free(owned->notes.items[i]);
@@ -77,6 +85,19 @@ void mesh_free(mesh *owned) {
     for (uint32_t i = 0; i < owned->files.count; i++)
         free(owned->files.items[i]);
     array_free(&owned->files);
+    for (uint32_t i = 0; i < owned->names.count; i++)
+        free(owned->names.items[i]);
+    array_free(&owned->names);
+    for (uint32_t i = 0; i < owned->obstacles.count; i++)
+        array_free(&owned->obstacles.items[i].clearances);
+    array_free(&owned->obstacles);
+    array_free(&owned->surfaces);
+    array_free(&owned->area_labels);
+    array_free(&owned->agent_type_labels);
+    if (owned->first_reading)
+        mesh_free(owned->first_reading);
+    free(owned->first_reading);
+    free(owned->root);
     array_free(&owned->vertices);
     array_free(&owned->corners);
     array_free(&owned->polygons);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "formats/foreign.h"
 
 #define TOO_MANY "more than %u %s; split the level into several maps, or bake it coarser"
@@ -87,6 +88,22 @@ bool mesh_add_link(mesh *out, mesh_link link, problem *why) {
         return FAIL(why, "a link has a radius of %g and a climb of %g" DAMAGED, reach.x, reach.y);
     array_push(&out->links, link);
     return true;
+}
+
+const char *mesh_keep_name(mesh *out, const char *text) {
+    size_t size = strlen(text);
+    if (size > MESH_NAME_LIMIT) {
+        text += size - MESH_NAME_LIMIT;
+        size = MESH_NAME_LIMIT;
+    }
+    char *name = memory_format("%s", text);
+    for (size_t at = 0, step; at < size; at += LARGER(step, 1)) {
+        step = utf8_character_size((const uint8_t *)name + at, size - at);
+        if (!step || (uint8_t)name[at] < ' ' || name[at] == '\x7f')
+            name[at] = '?';
+    }
+    array_push(&out->names, name);
+    return name;
 }
 
 void mesh_needs_file(mesh *out, const char *path) {

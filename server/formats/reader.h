@@ -17,7 +17,9 @@ typedef struct mesh_source {
     const uint8_t *data;
     size_t size;
     const char *object;
-    double pixels_per_metre; // For a file that is in pixels. 0: its manifest gives none.
+    double pixels_per_metre;         // For a file that is in pixels. 0: its manifest gives none.
+    bool has_listed_links;           // Its manifest lists links, or doors that stand for obstacles.
+    struct unity_index *unity_index; // Unless NULL, shared by a manifest's parts.
 } mesh_source;
 
 // The remedy for a file that breaks its own format.
@@ -40,6 +42,8 @@ bool mesh_add_polygon(mesh *out, uint32_t corner_count, uint64_t areas, problem 
 bool mesh_add_detail(mesh *out, mesh_triangle triangle, problem *why);
 bool mesh_add_link(mesh *out, mesh_link link, problem *why);
 __attribute__((format(printf, 2, 3))) void mesh_note(mesh *out, const char *format, ...);
+// A copy that lasts as long as the mesh: printable UTF-8, and only the end of a long text.
+const char *mesh_keep_name(mesh *out, const char *text);
 // Lists a file besides the source that the mesh depends on. It may be listed twice.
 void mesh_needs_file(mesh *out, const char *path);
 

@@ -97,7 +97,8 @@ static bool look_up_map(const call *in) {
         return true;
     map_field *next = &in->decoded->input.change_map.map;
     next->generation = find_map(in, next->name);
-    next->settings = config_world_settings(in->host->catalog->config);
+    if (next->generation)
+        next->settings = catalog_world_settings(in->host->catalog, next->generation);
     return next->generation;
 }
 

@@ -117,7 +117,7 @@ hosted_room *hosted_new(host *self, const char *name) {
 
 room_setup hosted_setup(hosted_room *hosted, const map_generation *map) {
     return (room_setup){.map = map,
-                        .settings = config_world_settings(hosted->host->catalog->config),
+                        .settings = catalog_world_settings(hosted->host->catalog, map),
                         .scratch = hosted->host->scratch,
                         .listener = hosted_hear,
                         .context = hosted};

@@ -6,7 +6,7 @@
 #include "nav/surface.h"
 
 // Such as "its end at 4,0,2 reaches no ground; the nearest is 1.5 m away, at 2.5,0,2".
-problem link_fault(const nav_surface *surface, uint32_t link);
+problem link_fault(const map_plan *plan, const nav_surface *surface, uint32_t link);
 typedef ARRAY(problem) note_array;
 // Appends what the plan's files hold that was not imported: once, however often a file is placed.
 void list_file_notes(const map_plan *plan, note_array *notes);

@@ -167,6 +167,7 @@ static const nav_surface *surface_with(const map_source *source, const map_place
             .placement =
                 transform_of(placements[i].position, placements[i].rotation, part->mirror_x),
             .areas = part->areas,
+            .cost = part->cost,
             .agent_type = part->agent_type,
             .removed = placements[i].removed,
             .glides = glides,
@@ -211,7 +212,11 @@ static const map_generation *first_generation(map_source *source, map_options op
                                               problem *why) {
     map_placement *placements = planned_placements(&source->plan);
     source->surface = surface_with(source, placements, NULL, why);
-    if (!source->surface || !(options.with_faults || check_links_and_doors(source, why))) {
+    obstacle_ground ground = {source->surface, &source->profiles, placements, &(index_array){0},
+                              &source->plan};
+    const obstacle_set *obstacles;
+    if (!source->surface || !(options.with_faults || check_links_and_doors(source, why)) ||
+        !obstacle_set_from_plan(ground, &obstacles, why)) {
         free(placements);
         return NULL;
     }
@@ -221,7 +226,8 @@ static const map_generation *first_generation(map_source *source, map_options op
     for (uint32_t i = 0; i < source->plan.doors.count; i++)
         set_door(&closed, i, source->plan.doors.items[i].closed);
     const map_generation *map = generation_new(
-        source, ground_new(nav_surface_retain(source->surface), placements), &closed, NULL);
+        source, ground_new(nav_surface_retain(source->surface), placements), &closed, obstacles);
+    shared_release(obstacles);
     // The guides follow the doors that start out shut now, and not on the loop.
     for (uint32_t i = 0; i < source->profiles.count && !options.without_tables; i++)
         map_view(map, i);
@@ -505,7 +511,7 @@ const map_generation *map_with_placement(const map_generation *map, uint32_t par
     const nav_surface *surface = surface_with(map->source, placements, &gliding, why);
     const map_generation *next = NULL;
     const obstacle_set *obstacles;
-    obstacle_ground ground = {surface, &map->source->profiles, placements, &gliding};
+    obstacle_ground ground = {surface, &map->source->profiles, placements, &gliding, plan};
     if (surface && obstacle_set_move(map->obstacles, ground, &obstacles, why)) {
         next = generation_after(map, ground_new(surface, placements), &closed, obstacles);
         next->ground->unwelded = gliding;
@@ -542,7 +548,7 @@ static void inherit_views(const map_generation *next, const map_generation *map)
 const map_generation *map_with_obstacles(const map_generation *map, const obstacle_change *change,
                                          obstacle_work *work, problem *why) {
     obstacle_ground ground = {map->ground->surface, &map->source->profiles, map->ground->placements,
-                              &map->gliding};
+                              &map->gliding, &map->source->plan};
     const obstacle_set *obstacles;
     if (!obstacle_set_change(map->obstacles, ground, change, work, &obstacles, why))
         return NULL;
@@ -580,15 +586,24 @@ static map_ground *ground_from_record(const map_source *source, const map_record
     return NULL;
 }
 
+// Then the room goes on sharing the ground that they leave with every other.
+static bool has_first_obstacles(const map_generation *first, const map_record *record) {
+    bool has_all = record->obstacles.count == obstacle_set_count(first->obstacles);
+    for (uint32_t i = 0; has_all && i < record->obstacles.count; i++)
+        has_all = obstacle_set_has_record(first->obstacles, &record->obstacles.items[i]);
+    return has_all;
+}
+
 const map_generation *map_from_record(const map_generation *first, const map_record *record,
                                       problem *why) {
     index_array gliding = {0};
     nav_door_set closed = {.gliding_parts = &gliding};
     for (uint32_t i = 0; i < record->closed_doors.count; i++)
         set_door(&closed, record->closed_doors.items[i], true);
-    if (!record->parts.count && !record->obstacles.count &&
-        memcmp(closed.words, first->closed.words, sizeof closed.words) == 0)
-        return map_retain(first);
+    if (!record->parts.count && has_first_obstacles(first, record))
+        return memcmp(closed.words, first->closed.words, sizeof closed.words) == 0
+                   ? map_retain(first)
+                   : generation_after(first, first->ground, &closed, first->obstacles);
     map_ground *ground =
         record->parts.count ? ground_from_record(first->source, record, why) : first->ground;
     if (!ground)
@@ -599,7 +614,7 @@ const map_generation *map_from_record(const map_generation *first, const map_rec
     indices_sort_unique(&gliding);
     const map_generation *bare = generation_new(first->source, ground, &closed, NULL), *map = NULL;
     obstacle_ground under = {ground->surface, &first->source->profiles, ground->placements,
-                             &gliding};
+                             &gliding, &first->source->plan};
     const obstacle_set *obstacles;
     if (obstacle_set_from_records(record->obstacles.items, record->obstacles.count, under,
                                   &obstacles, why))

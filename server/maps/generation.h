@@ -86,7 +86,7 @@ const map_generation *map_with_gliding_part(const map_generation *map, uint32_t 
 const map_generation *map_with_placement(const map_generation *map, uint32_t part,
                                          map_placement placement, problem *why);
 
-// NULL if none stands.
+// NULL if none stands. A map's first generation has those that its scenes bring.
 const obstacle_set *map_obstacles(const map_generation *map);
 const map_generation *map_without_obstacles(const map_generation *map);
 // NULL if a limit is passed. nav_carry_spot finds a spot again on the new ground.

@@ -58,29 +58,77 @@ static bool cuts_for(const kept_obstacle *kept, uint32_t profile) {
     return !kept->obstacle.is_removed && !obstacle_is_ignored_by(&kept->obstacle, profile);
 }
 
-static bool cut_alike(const step_array *steps, uint32_t a, uint32_t b) {
-    for (uint32_t i = 0; i < steps->count; i++)
-        if (cuts_for(steps->items[i].kept, a) != cuts_for(steps->items[i].kept, b))
+typedef struct clearance {
+    uint32_t sideways, downward;
+} clearance;
+
+// One of the map's own keeps at least as clear as the ground that it stands on was baked to.
+static clearance clearance_of(obstacle_ground ground, uint32_t id, nav_agent_type type,
+                              uint32_t radius) {
+    clearance most = {radius, 0};
+    const mesh_obstacle *own = ground.plan ? map_plan_obstacle(ground.plan, id) : NULL;
+    for (uint32_t i = 0; own && i < own->clearances.count; i++) {
+        const mesh_clearance *each = &own->clearances.items[i];
+        if (!agent_types_match(each->agent_type, type))
+            continue;
+        most.sideways = LARGER(most.sideways, (uint32_t)round_to_int(each->sideways * 1000));
+        most.downward = LARGER(most.downward, (uint32_t)round_to_int(each->downward * 1000));
+    }
+    return most;
+}
+
+static clearance clearance_for(obstacle_ground ground, const kept_obstacle *kept,
+                               uint32_t profile) {
+    const profile_set *all = ground.profiles;
+    return clearance_of(ground, kept->obstacle.id,
+                        all->distinct.items[all->distinct_of[profile]].profile.agent_type,
+                        all->radii[profile]);
+}
+
+static bool cut_alike(obstacle_ground ground, const step_array *steps, uint32_t a, uint32_t b) {
+    for (uint32_t i = 0; i < steps->count; i++) {
+        const kept_obstacle *kept = steps->items[i].kept;
+        clearance p = clearance_for(ground, kept, a), q = clearance_for(ground, kept, b);
+        if (cuts_for(kept, a) != cuts_for(kept, b) || p.sideways != q.sideways ||
+            p.downward != q.downward)
             return false;
+    }
     return true;
 }
 
+// So that it also cuts ground where it would be in the way of an agent's head.
+static nav_shape reaching_down(nav_shape shape, uint32_t depth) {
+    if (shape.height && shape.height <= NAV_SHAPE_SIZE_LIMIT * 2) {
+        shape.centre.y = LARGER(shape.centre.y - (int32_t)depth / 2, -COORDINATE_LIMIT_MM);
+        shape.height += depth / 2;
+    }
+    return shape;
+}
+
+static bool name_culprit(const map_plan *plan, uint32_t id, problem *why) {
+    const mesh_obstacle *own = plan ? map_plan_obstacle(plan, id) : NULL;
+    return own ? FAIL_WITHIN(why, "obstacle %u (\"%s\")", id, own->name)
+               : FAIL_WITHIN(why, "obstacle %u", id);
+}
+
 // NULL on failure.
-static const nav_surface *cut_for(const nav_surface *surface, const nav_surface *uncut,
-                                  const step_array *steps, uint32_t profile, uint32_t radius,
-                                  obstacle_work *work, problem *why) {
-    nav_cutting *cutting =
-        nav_cutting_begin_on(surface, uncut, work->limit - SMALLER(work->spent, work->limit));
+static const nav_surface *cut_for(const nav_surface *surface, obstacle_ground ground,
+                                  const step_array *steps, uint32_t profile, obstacle_work *work,
+                                  problem *why) {
+    nav_cutting *cutting = nav_cutting_begin_on(surface, ground.surface,
+                                                work->limit - SMALLER(work->spent, work->limit));
     bool ok = true;
     for (uint32_t i = 0; ok && i < steps->count; i++) {
         const kept_obstacle *kept = steps->items[i].kept;
         const index_array gliding = {(uint32_t *)kept->gliding_parts, kept->gliding_count, 0};
-        nav_obstacle obstacle = {&kept->obstacle.shape, radius, kept->serial, &gliding,
+        clearance grown = clearance_for(ground, kept, profile);
+        nav_shape shape = reaching_down(kept->obstacle.shape, grown.downward);
+        nav_obstacle obstacle = {&shape, grown.sideways, kept->serial, &gliding,
                                  kept->obstacle.frame};
         ok =
             !cuts_for(kept, profile) ||
             (steps->items[i].adds ? nav_cutting_add : nav_cutting_remove)(cutting, obstacle, why) ||
-            FAIL_WITHIN(why, "obstacle %u", kept->obstacle.id);
+            name_culprit(ground.plan, kept->obstacle.id, why);
     }
     work->spent += nav_cutting_work(cutting);
     if (ok)
@@ -99,10 +147,10 @@ static bool cut_grounds(obstacle_set *set, const obstacle_set *old, obstacle_gro
         profile_ground *own = &set->grounds[i];
         for (uint32_t k = 0; k < i && !own->surface; k++)
             if (profiles->radii[k] == profiles->radii[i] &&
-                (!old || old->grounds[k].surface == before) && cut_alike(steps, k, i))
+                (!old || old->grounds[k].surface == before) && cut_alike(ground, steps, k, i))
                 own->surface = nav_surface_retain(set->grounds[k].surface);
         if (!own->surface) {
-            own->surface = cut_for(before, ground.surface, steps, i, profiles->radii[i], work, why);
+            own->surface = cut_for(before, ground, steps, i, work, why);
             if (!own->surface)
                 return false;
             set->piece_count += own->surface->polygon_count - own->surface->first_piece;
@@ -232,13 +280,15 @@ static bool stands_alike(const map_obstacle *a, const map_obstacle *b) {
 // off the old ground, and what goes on the new. With no `lifted`, that is all of them.
 static void carry_all(obstacle_set *set, const obstacle_set *old, obstacle_ground ground,
                       step_array *lifted, step_array *lowered) {
-    uint32_t margin = 0;
+    uint32_t radius = 0;
     for (uint32_t i = 0; i < set->profile_count; i++)
-        margin = LARGER(margin, ground.profiles->radii[i]);
+        radius = LARGER(radius, ground.profiles->radii[i]);
     const kept_obstacle *kept;
     for (uint64_t id = 0; (kept = shared_table_next(&old->by_id, &id)); id++) {
         kept_obstacle *moved = carried(kept, ground);
         const nav_shape *shape = &kept->obstacle.shape;
+        uint32_t margin =
+            clearance_of(ground, kept->obstacle.id, (nav_agent_type){0}, radius).sideways;
         if (lifted && stands_alike(&kept->obstacle, &moved->obstacle) &&
             !nav_shape_may_meet_patch(old->grounds[0].surface->uncut, shape, margin) &&
             !nav_shape_may_meet_patch(ground.surface, shape, margin)) {
@@ -258,7 +308,8 @@ bool obstacle_set_move(const obstacle_set *old, obstacle_ground ground, const ob
     if (!old)
         return true;
     obstacle_set *set = set_like(old, old->profile_count), *between = NULL;
-    obstacle_ground old_ground = {old->grounds[0].surface->uncut, ground.profiles, NULL, NULL};
+    obstacle_ground old_ground = {old->grounds[0].surface->uncut, ground.profiles, NULL, NULL,
+                                  ground.plan};
     if (nav_patches_are_alike(old_ground.surface, ground.surface))
         between = set_like(NULL, old->profile_count);
     step_array lifted = {0}, lowered = {0};
@@ -282,6 +333,18 @@ void obstacle_record_of(const map_obstacle *obstacle, obstacle_record *out) {
     memcpy(out->gliding_parts, kept->gliding_parts, kept->gliding_count * sizeof(uint32_t));
 }
 
+bool obstacle_set_has_record(const obstacle_set *set, const obstacle_record *record) {
+    const map_obstacle *other = &record->obstacle;
+    const kept_obstacle *kept = shared_table_get(&set->by_id, other->id);
+    // A shape has no padding, and zeros after its last point.
+    return kept && memcmp(&kept->obstacle.shape, &other->shape, sizeof other->shape) == 0 &&
+           stands_alike(&kept->obstacle, other) && kept->obstacle.part == other->part &&
+           kept->obstacle.blocks_sight == other->blocks_sight && !obstacle_ignorer_count(other) &&
+           !record->gliding_count && vec3_equal(kept->first_centre, record->first_centre) &&
+           nav_xz_equal(kept->first_direction, record->first_direction) &&
+           map_same_pose(kept->first_placement, record->first_placement);
+}
+
 bool obstacle_set_from_records(const obstacle_record *records, uint32_t count,
                                obstacle_ground ground, const obstacle_set **out, problem *why) {
     obstacle_set *set = set_like(NULL, ground.profiles->count);
@@ -303,6 +366,24 @@ bool obstacle_set_from_records(const obstacle_record *records, uint32_t count,
     }
     obstacle_work work = {UINT64_MAX, 0};
     return conclude(set, &steps, !count || cut_grounds(set, NULL, ground, &steps, &work, why), out);
+}
+
+bool obstacle_set_from_plan(obstacle_ground ground, const obstacle_set **out, problem *why) {
+    uint32_t count = ground.plan->obstacles.count;
+    obstacle_record *records = NEW(obstacle_record, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const planned_obstacle *own = &ground.plan->obstacles.items[i];
+        records[i].first_centre = own->shape.centre;
+        records[i].first_direction = own->shape.direction;
+        records[i].first_placement = ground.placements[own->part];
+        records[i].obstacle = (map_obstacle){.id = MAP_FIRST_OBSTACLE_ID + i,
+                                             .part = own->part,
+                                             .is_removed = ground.placements[own->part].removed,
+                                             .shape = own->shape};
+    }
+    bool ok = obstacle_set_from_records(records, count, ground, out, why);
+    free(records);
+    return ok;
 }
 
 uint32_t obstacle_set_count(const obstacle_set *set) {

@@ -5,7 +5,6 @@
 #include "maps/profile_set.h"
 #include "nav/cut.h"
 
-#define MAP_OBSTACLE_LIMIT 8192
 #define MAP_PROFILE_LIMIT 256
 #define MAP_GLIDE_LIMIT 256
 
@@ -40,6 +39,7 @@ typedef struct obstacle_ground {
     const profile_set *profiles;
     const map_placement *placements;
     const index_array *gliding_parts;
+    const map_plan *plan; // May be NULL.
 } obstacle_ground;
 
 // False if a limit is passed. Otherwise `*out` is the caller's.
@@ -63,9 +63,14 @@ typedef struct obstacle_record {
 
 // Of one that a set has given.
 void obstacle_record_of(const map_obstacle *obstacle, obstacle_record *out);
+// Whether it has that obstacle, just so, and cut while no part glided.
+bool obstacle_set_has_record(const obstacle_set *set, const obstacle_record *record);
 // As obstacle_set_change. Their ids differ.
 bool obstacle_set_from_records(const obstacle_record *records, uint32_t count,
                                obstacle_ground ground, const obstacle_set **out, problem *why);
+
+// Those that the plan brings, on parts that stand as it has them.
+bool obstacle_set_from_plan(obstacle_ground ground, const obstacle_set **out, problem *why);
 
 uint32_t obstacle_set_count(const obstacle_set *set);
 // The most that its cuts have had since they were begun, for all profiles.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "formats/reader.h"
+#include "formats/unity/project.h"
 #include "maps/manifest.h"
 
 // The share of its area that a mesh must show from above: a tilt of about 78 degrees.
@@ -23,6 +24,37 @@ uint32_t map_plan_find_door(const map_plan *plan, const char *name) {
     return NAV_NONE;
 }
 
+static const mesh_label *find_label(const mesh_label_array *labels, const char *name) {
+    for (uint32_t i = 0; *name && i < labels->count; i++)
+        if (strcmp(labels->items[i].name, name) == 0)
+            return &labels->items[i];
+    return NULL;
+}
+
+const mesh_label *map_plan_find_area(const map_plan *plan, const char *name) {
+    const mesh_label *found = NULL;
+    for (uint32_t i = 0; !found && i < plan->meshes.count; i++)
+        found = find_label(&plan->meshes.items[i].content.area_labels, name);
+    return found;
+}
+
+const mesh_label *map_plan_find_agent_type(const map_plan *plan, const char *name) {
+    const mesh_label *found = NULL;
+    for (uint32_t i = 0; !found && i < plan->meshes.count; i++)
+        found = find_label(&plan->meshes.items[i].content.agent_type_labels, name);
+    return found;
+}
+
+const char *map_plan_agent_type_name(const map_plan *plan, int32_t id) {
+    for (uint32_t i = 0; i < plan->meshes.count; i++) {
+        const mesh_label_array *labels = &plan->meshes.items[i].content.agent_type_labels;
+        for (uint32_t k = 0; k < labels->count; k++)
+            if (labels->items[k].id == id)
+                return labels->items[k].name;
+    }
+    return NULL;
+}
+
 bool mesh_stands_on_edge(const mesh *content, quaternion rotation, bool mirror_x) {
     transform turn = transform_of((point3){0}, rotation, mirror_x);
     double whole = 0, from_above = 0;
@@ -34,23 +66,68 @@ bool mesh_stands_on_edge(const mesh *content, quaternion rotation, bool mirror_x
     return from_above < LEAST_VISIBLE_SHARE * whole;
 }
 
-// Takes what the manifest left unsaid from the part's file.
-static bool complete_part(map_part *part, const mesh *content, problem *why) {
+void map_part_take_defaults(map_part *part, const mesh *content) {
     if (!part->is_placed) {
         part->placement.position = content->position;
         part->placement.rotation = content->rotation;
     }
-    if (!part->agent_type.is_set)
+    part->cost = mesh_area_cost(content, part->areas);
+    if (!part->is_typed)
         part->agent_type = (nav_agent_type){content->has_agent_type, content->agent_type};
+}
+
+static bool complete_part(map_part *part, const mesh *content, problem *why) {
+    part->is_typed = part->agent_type.is_set;
+    map_part_take_defaults(part, content);
     if (!mesh_stands_on_edge(content, part->placement.rotation, part->mirror_x))
         return true;
     if (mesh_stands_on_edge(content, (quaternion){.w = 1}, false))
         return FAIL(why, "the mesh stands on edge, and Y must be up; if Z is up in it, load it as "
                          "a manifest part with \"rotation\": [-0.7071, 0, 0, 0.7071]");
     return FAIL(why,
-                "its %s stands the mesh on edge, as in a 2D game; load it as a manifest "
+                "its %s stands the mesh on edge; load it as a manifest "
                 "part with \"rotation\": [0, 0, 0, 1]",
                 part->is_placed ? "rotation" : "stored rotation");
+}
+
+static nav_xz flat_mm(point3 p) {
+    return nav_xz_of(point3_to_mm_in_range(p));
+}
+
+// It stays upright on a part that tilts.
+static nav_shape shape_in_world(const mesh_obstacle *own, const map_part *part) {
+    transform placement =
+        transform_of(part->placement.position, part->placement.rotation, part->mirror_x);
+    point3 far = {own->direction.x * 1e3, 0, own->direction.z * 1e3};
+    nav_shape shape = {.centre = point3_to_mm_in_range(transform_apply(&placement, own->centre)),
+                       .height = (uint32_t)round_to_int(own->half_height * 1000),
+                       .radius = (uint32_t)round_to_int(own->radius * 1000),
+                       .width = (uint32_t)round_to_int(own->width * 1000),
+                       .length = (uint32_t)round_to_int(own->length * 1000),
+                       .point_count = own->point_count};
+    placement.offset = (point3){0};
+    if (!shape.radius)
+        shape.direction = flat_mm(transform_apply(&placement, far));
+    for (uint32_t i = 0; i < own->point_count; i++) {
+        shape.points[i] = flat_mm(own->points[i]);
+        shape.points[i].x *= part->mirror_x ? -1 : 1;
+    }
+    return shape;
+}
+
+static bool add_obstacles(map_plan *plan, uint32_t part, problem *why) {
+    const mesh *content = map_plan_mesh(plan, part);
+    if (plan->obstacles.count + content->obstacles.count > MAP_OBSTACLE_LIMIT)
+        return FAIL(why,
+                    "takes the map past %d obstacles; bake those that never move into the mesh",
+                    MAP_OBSTACLE_LIMIT);
+    for (uint32_t i = 0; i < content->obstacles.count; i++) {
+        const mesh_obstacle *own = &content->obstacles.items[i];
+        array_push(&plan->obstacles, {own, part, shape_in_world(own, &plan->parts.items[part])});
+        if (!nav_shape_check(&array_last(&plan->obstacles)->shape, why))
+            return FAIL_WITHIN(why, "obstacle \"%s\"", own->name);
+    }
+    return true;
 }
 
 static bool is_same_object(const char *a, const char *b) {
@@ -68,25 +145,27 @@ static uint32_t find_mesh(const map_plan *plan, const char *real_path, const map
     return NAV_NONE;
 }
 
-static bool read_part_file(const char *path, const map_part *part, mesh *out, problem *why) {
+static bool read_part_file(mesh_source asked, mesh *out, problem *why) {
+    const char *path = asked.path;
     file_bytes file;
     if (!file_read(path, MAP_FILE_LIMIT, &file, why))
         return false;
-    mesh_source source = mesh_source_of(path, file.data, file.size, part->object);
-    source.pixels_per_metre = part->pixels_per_metre;
+    mesh_source source = mesh_source_of(path, file.data, file.size, NULL);
+    asked.data = source.data;
+    asked.size = source.size;
     bool ok = manifest_is_likely(file.data)
                   ? FAIL(why, "%s: manifests do not nest; list its parts here instead", path)
-                  : mesh_read_source(&source, out, why);
+                  : mesh_read_source(&asked, out, why);
     free(file.data);
     return ok;
 }
 
-static bool find_or_read_mesh(map_plan *plan, map_part *part, const char *path, problem *why) {
-    map_mesh added = {.path = realpath(path, NULL),
+static bool find_or_read_mesh(map_plan *plan, map_part *part, mesh_source asked, problem *why) {
+    map_mesh added = {.path = realpath(asked.path, NULL),
                       .object = part->object,
                       .pixels_per_metre = part->pixels_per_metre};
     part->mesh = find_mesh(plan, added.path, part);
-    if (part->mesh != NAV_NONE || !read_part_file(path, part, &added.content, why)) {
+    if (part->mesh != NAV_NONE || !read_part_file(asked, &added.content, why)) {
         free(added.path);
         return part->mesh != NAV_NONE;
     }
@@ -95,16 +174,29 @@ static bool find_or_read_mesh(map_plan *plan, map_part *part, const char *path, 
     return true;
 }
 
-bool map_plan_read_meshes(map_plan *plan, const char *path, problem *why) {
+// Before scenes were read, these stood for a prefab's components.
+static bool has_listed_links(const map_plan *plan) {
+    bool has_any = plan->links.count;
+    for (uint32_t i = 0; i < plan->door_shapes.count; i++)
+        has_any |= plan->door_shapes.items[i].kind != NAV_DOOR_PART;
+    return has_any;
+}
+
+static bool read_parts(map_plan *plan, const char *path, unity_index *index, problem *why) {
     uint64_t polygon_count = 0;
     for (uint32_t i = 0; i < plan->parts.count; i++) {
         map_part *part = &plan->parts.items[i];
         char *part_path = path_beside(path, part->file);
-        bool found = find_or_read_mesh(plan, part, part_path, why);
+        mesh_source asked = {.path = part_path,
+                             .object = part->object,
+                             .pixels_per_metre = part->pixels_per_metre,
+                             .has_listed_links = has_listed_links(plan),
+                             .unity_index = index};
+        bool found = find_or_read_mesh(plan, part, asked, why);
         free(part_path);
         if (!found)
             return FAIL_WITHIN(why, "parts[%u].file", i);
-        if (!complete_part(part, map_plan_mesh(plan, i), why))
+        if (!complete_part(part, map_plan_mesh(plan, i), why) || !add_obstacles(plan, i, why))
             return FAIL_WITHIN(why, "parts[%u]: %s", i, part->file);
         polygon_count += map_plan_mesh(plan, i)->polygons.count;
         if (polygon_count > NAV_POLYGON_LIMIT)
@@ -112,6 +204,18 @@ bool map_plan_read_meshes(map_plan *plan, const char *path, problem *why) {
                         NAV_POLYGON_LIMIT);
     }
     return true;
+}
+
+bool map_plan_read_meshes(map_plan *plan, const char *path, problem *why) {
+    unity_index index = {0};
+    bool ok = read_parts(plan, path, &index, why);
+    unity_index_free(&index);
+    for (uint32_t i = 0; ok && i < plan->links.count; i++) {
+        mesh_link *link = &plan->links.items[i].shape;
+        for (uint32_t k = 0; link->cost == 0 && k < plan->meshes.count; k++)
+            link->cost = mesh_area_cost(&plan->meshes.items[k].content, link->areas);
+    }
+    return ok;
 }
 
 static bool read_manifest(const char *path, file_bytes file, map_plan *plan, problem *why) {
@@ -134,7 +238,8 @@ static bool read_lone_mesh(const char *path, file_bytes file, map_plan *plan, pr
     array_push(&plan->meshes, only);
     array_push(&plan->parts,
                {.name = memory_format("parts[0]"), .file = memory_format("%s", path)});
-    return complete_part(plan->parts.items, &only.content, why) || FAIL_WITHIN(why, "%s", path);
+    return (complete_part(plan->parts.items, &only.content, why) && add_obstacles(plan, 0, why)) ||
+           FAIL_WITHIN(why, "%s", path);
 }
 
 bool map_plan_read(const char *path, map_plan *out, problem *why) {
@@ -174,6 +279,7 @@ void map_plan_free(map_plan *plan) {
     array_free(&plan->door_shapes);
     array_free(&plan->doors);
     array_free(&plan->sight);
+    array_free(&plan->obstacles);
     free(plan->path);
     plan->path = NULL;
 }

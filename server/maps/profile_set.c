@@ -15,10 +15,14 @@ static map_traits traits_of(const map_plan *plan) {
     map_traits traits = {0};
     for (uint32_t i = 0; i < plan->meshes.count; i++) {
         const mesh *content = &plan->meshes.items[i].content;
-        for (uint32_t k = 0; k < content->polygons.count; k++)
+        for (uint32_t k = 0; k < content->polygons.count; k++) {
             traits.areas |= content->polygons.items[k].areas;
-        for (uint32_t k = 0; k < content->links.count; k++)
+            traits.has_agent_types |= content->polygons.items[k].agent_type.is_set;
+        }
+        for (uint32_t k = 0; k < content->links.count; k++) {
             traits.areas |= content->links.items[k].areas;
+            traits.has_agent_types |= content->links.items[k].agent_type.is_set;
+        }
     }
     for (uint32_t i = 0; i < plan->parts.count; i++) {
         traits.areas |= plan->parts.items[i].areas;
@@ -35,7 +39,7 @@ static bool are_alike(const nav_profile *a, const nav_profile *b, map_traits map
     bool alike = (a->areas & map.areas) == (b->areas & map.areas);
     if (map.has_agent_types)
         alike &= a->agent_type.is_set == b->agent_type.is_set &&
-                 nav_agent_types_match(a->agent_type, b->agent_type);
+                 agent_types_match(a->agent_type, b->agent_type);
     for (int area = 0; area < MESH_AREA_COUNT && alike; area++)
         alike = !((a->areas & map.areas) >> area & 1) || a->costs[area] == b->costs[area];
     return alike;

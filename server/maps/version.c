@@ -85,10 +85,35 @@ static void put_link_shape(hasher *hash, const mesh_link *link) {
     put(hash, link->bidirectional);
 }
 
+static void put_obstacle(hasher *hash, const mesh_obstacle *obstacle) {
+    put_point(hash, obstacle->centre);
+    put(hash, llround(obstacle->direction.x * 1e6));
+    put(hash, llround(obstacle->direction.z * 1e6));
+    const double sizes[] = {obstacle->half_height, obstacle->radius, obstacle->width,
+                            obstacle->length};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        put_thousandths(hash, sizes[i]);
+    put(hash, obstacle->point_count);
+    for (uint32_t i = 0; i < obstacle->point_count; i++)
+        put_point(hash, obstacle->points[i]);
+    put(hash, obstacle->clearances.count);
+    for (uint32_t i = 0; i < obstacle->clearances.count; i++) {
+        put_agent_type(hash, obstacle->clearances.items[i].agent_type);
+        put_thousandths(hash, obstacle->clearances.items[i].sideways);
+        put_thousandths(hash, obstacle->clearances.items[i].downward);
+    }
+}
+
+static void put_cost(hasher *hash, float cost) {
+    put_thousandths(hash, LARGER(cost, 1));
+}
+
 // What the first kinds of map leave out.
 static void put_rest_of_mesh(hasher *hash, const mesh *content) {
-    for (uint32_t i = 0; i < content->polygons.count; i++)
-        put_thousandths(hash, content->polygons.items[i].cost);
+    for (uint32_t i = 0; i < content->polygons.count; i++) {
+        put_cost(hash, content->polygons.items[i].cost);
+        put_agent_type(hash, content->polygons.items[i].agent_type);
+    }
     put(hash, content->joins.count);
     for (uint32_t i = 0; i < content->joins.count; i++)
         for (int side = 0; side < 2; side++) {
@@ -100,8 +125,20 @@ static void put_rest_of_mesh(hasher *hash, const mesh *content) {
         put_thousandths(hash, link->reach_sideways);
         put_thousandths(hash, link->reach_vertically);
         put(hash, link->reach_is_round);
-        put_thousandths(hash, link->cost);
+        put_thousandths(hash, link->width);
+        put_cost(hash, link->fixed_cost > 0 ? link->fixed_cost : link->cost);
+        put(hash, link->fixed_cost > 0);
+        put_agent_type(hash, link->agent_type);
     }
+    put(hash, content->obstacles.count);
+    for (uint32_t i = 0; i < content->obstacles.count; i++)
+        put_obstacle(hash, &content->obstacles.items[i]);
+}
+
+// The mesh that a version is made of.
+static const mesh *hashed_mesh(const map_plan *plan, uint32_t index, bool whole) {
+    const mesh *content = &plan->meshes.items[index].content;
+    return !whole && content->first_reading ? content->first_reading : content;
 }
 
 static digest mesh_digest(const mesh *content, bool whole) {
@@ -180,18 +217,28 @@ static void put_shape(hasher *hash, const nav_shape *shape) {
 static map_version_text version_of(const map_plan *plan, bool whole) {
     digest *meshes = NEW(digest, plan->meshes.count);
     for (uint32_t i = 0; i < plan->meshes.count; i++)
-        meshes[i] = mesh_digest(&plan->meshes.items[i].content, whole);
+        meshes[i] = mesh_digest(hashed_mesh(plan, i, whole), whole);
     hasher hash;
     hasher_start(&hash);
     put_text(&hash, "navgate map 1");
     put(&hash, plan->parts.count);
-    for (uint32_t i = 0; i < plan->parts.count; i++)
-        put_part(&hash, &plan->parts.items[i], &meshes[plan->parts.items[i].mesh]);
+    for (uint32_t i = 0; i < plan->parts.count; i++) {
+        map_part part = plan->parts.items[i];
+        const mesh *content = hashed_mesh(plan, part.mesh, whole);
+        if (content != map_plan_mesh(plan, i))
+            map_part_take_defaults(&part, content);
+        put_part(&hash, &part, &meshes[part.mesh]);
+        if (whole)
+            put_cost(&hash, part.cost);
+    }
     free(meshes);
     put_thousandths(&hash, plan->weld);
     put(&hash, plan->links.count);
-    for (uint32_t i = 0; i < plan->links.count; i++)
+    for (uint32_t i = 0; i < plan->links.count; i++) {
         put_link(&hash, &plan->links.items[i]);
+        if (whole)
+            put_cost(&hash, plan->links.items[i].shape.cost);
+    }
     put(&hash, plan->doors.count);
     for (uint32_t i = 0; i < plan->doors.count; i++)
         put_door(&hash, &plan->doors.items[i], &plan->door_shapes.items[i]);
@@ -216,5 +263,10 @@ map_version_text map_plan_version(const map_plan *plan) {
 }
 
 bool map_plans_are_alike(const map_plan *a, const map_plan *b) {
-    return strcmp(version_of(a, true).digits, version_of(b, true).digits) == 0;
+    bool are_alike = strcmp(version_of(a, true).digits, version_of(b, true).digits) == 0 &&
+                     strcmp(map_plan_version(a).digits, map_plan_version(b).digits) == 0;
+    for (uint32_t i = 0; are_alike && i < a->obstacles.count; i++)
+        are_alike =
+            strcmp(a->obstacles.items[i].source->name, b->obstacles.items[i].source->name) == 0;
+    return are_alike;
 }

@@ -1,5 +1,5 @@
 // What a surface is built from: placed parts, links and doors. Metres. The caller owns it all, and
-// a surface keeps no pointer into it. Any thread.
+// a surface points to nothing in it but links' names. Any thread.
 #pragma once
 
 #include "formats/mesh.h"
@@ -10,24 +10,23 @@
 #define NAV_LINK_LIMIT 262144
 #define NAV_POLYGON_LIMIT 4000000
 
-typedef struct nav_agent_type {
-    bool is_set; // Unset matches every type.
-    int32_t id;
-} nav_agent_type;
-
-static inline bool nav_agent_types_match(nav_agent_type a, nav_agent_type b) {
-    return !a.is_set || !b.is_set || a.id == b.id;
-}
+typedef mesh_agent_type nav_agent_type;
 
 typedef struct nav_part_plan {
     const char *name; // For messages.
     const mesh *mesh;
     transform placement; // Applied as it is; the mesh's stored placement is not.
     uint64_t areas;      // Unless 0, replaces the areas of all its polygons.
+    float cost;          // Unless 0, replaces their costs.
+    // For what has none of its own in the mesh. What has another is disabled.
     nav_agent_type agent_type;
     bool removed;
     bool glides; // Nothing is welded to it, and only its own links' ends stand on it.
 } nav_part_plan;
+
+static inline nav_agent_type nav_agent_type_in(const nav_part_plan *part, nav_agent_type own) {
+    return own.is_set ? own : part->agent_type;
+}
 
 typedef struct nav_link_plan {
     mesh_link shape;

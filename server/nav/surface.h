@@ -75,8 +75,9 @@ typedef enum nav_link_origin {
 
 typedef struct nav_link {
     nav_link_origin origin;
-    uint32_t part; // Whose mesh stores it, or NAV_NONE.
-    vec3 ends[2];  // As given, in world space.
+    uint32_t part;    // Whose mesh stores it, or NAV_NONE.
+    const char *name; // In that mesh, which must outlive its use; or NULL.
+    vec3 ends[2];     // As given, in world space.
     uint32_t first_landing[2], landing_count[2];
     uint32_t width;
     uint64_t areas;

@@ -15,7 +15,7 @@ nav_profile nav_profile_open(void) {
 static float cost_for(const nav_profile *profile, uint64_t areas, nav_agent_type agent_type,
                       float map_cost) {
     float cost = BARRED;
-    if (!nav_agent_types_match(profile->agent_type, agent_type))
+    if (!agent_types_match(profile->agent_type, agent_type))
         return cost;
     for (uint64_t usable = areas & profile->areas; usable; usable &= usable - 1) {
         float candidate = profile->costs[__builtin_ctzll(usable)];

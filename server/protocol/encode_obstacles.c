@@ -3,7 +3,7 @@
 #include "navgate/v1/client.pb-c.h"
 #include "protocol/fields.h"
 
-#define FIXED_FIELDS_BYTES 160 // Of an Obstacle at most, with every tag and length.
+#define FIXED_FIELDS_BYTES 164 // Of an Obstacle at most, with every tag and length.
 #define POINT_BYTES 14
 #define NAME_BYTES (PROFILE_NAME_LIMIT + 2)
 
@@ -38,6 +38,8 @@ static uint8_t *put_obstacle(uint8_t *at, const obstacle_state *state,
             at = put_bytes(at, 4, name, strlen(name));
         }
     at = put_number(at, 5, obstacle->blocks_sight);
+    if (state->name)
+        at = put_bytes(at, 6, state->name, strlen(state->name));
     return state->part
                ? put_place(put_bytes(at, 20, state->part, strlen(state->part)), 21, state->on_part)
                : at;
@@ -49,7 +51,7 @@ static size_t most_bytes(const obstacle_news *news) {
         const obstacle_state *each = &news->set[i];
         size += FIXED_FIELDS_BYTES + (size_t)each->obstacle->shape.point_count * POINT_BYTES +
                 (size_t)obstacle_ignorer_count(each->obstacle) * NAME_BYTES +
-                (each->part ? strlen(each->part) : 0);
+                (each->part ? strlen(each->part) : 0) + (each->name ? strlen(each->name) : 0);
     }
     return size;
 }

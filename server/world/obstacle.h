@@ -45,6 +45,7 @@ typedef struct obstacle_state {
     uint32_t lifetime;       // What is left; 0 if it has none.
     const char *part;        // NULL unless it is on one of several.
     obstacle_place on_part;
+    const char *name; // NULL unless the map brought it.
 } obstacle_state;
 
 typedef struct obstacle_news {

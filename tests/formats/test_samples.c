@@ -59,7 +59,7 @@ static void check_figures(const char *path, const cJSON *expected) {
         check_areas(&m, cJSON_GetObjectItem(expected, "areas"));
     bool is_2d = cJSON_HasObjectItem(expected, "note");
     if (is_2d)
-        assert_near(fabs(m.rotation.x), 0.7071, 0.001);
+        assert_near(fabs(transform_of(m.position, m.rotation, false).rows[1][1]), 1, 0.001);
     if (cJSON_HasObjectItem(expected, "bounds"))
         check_bounds(&m, cJSON_GetObjectItem(expected, "bounds"), !is_2d);
     mesh_free(&m);

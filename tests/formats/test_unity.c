@@ -4,7 +4,8 @@
 
 static const tile_sketch tiles[] = {
     {.strips = 1}, {.x = 1, .y = 0.5f, .strips = 3, .area = 31}, {.x = 2}};
-static const unity_sketch level = {23800000, "Level", tiles, COUNT_OF(tiles), true, true};
+static const unity_sketch level = {23800000,        "Level",          tiles,
+                                   COUNT_OF(tiles), .has_link = true, .has_height_mesh = true};
 
 static const char *changed_text(const char *from, const char *to) {
     file_writer original = unity_text_file(&level, 1, 0), changed = {0};
@@ -28,14 +29,15 @@ TEST(a_mesh_gives_its_areas_links_placement_and_agent_type) {
     assert_point(m.position, 1, 2, 3);
     assert_point(m.rotation, 0, 1, 0);
     assert_true(m.has_agent_type && m.agent_type == -7);
-    assert_int_equal(m.notes.count, 0);
+    assert_int_equal(m.notes.count, 1);
+    assert_contains(mesh_notes(&m), "a scene may move it or add links");
     mesh_free(&m);
 }
 
 TEST(every_binary_version_reads_like_the_text) {
     mesh text = must_read(saved("level.prefab", unity_text_file(&level, 1, 3)), NULL);
     assert_contains(mesh_notes(&text), "3 NavMeshLink components are not imported");
-    assert_contains(mesh_notes(&text), "manifest");
+    assert_contains(mesh_notes(&text), "not in a Unity project");
     for (uint32_t version = 14; version <= 22; version++) {
         mesh m = must_read(saved("level.asset", unity_binary_file(version, &level, 1, 3)), NULL);
         bool placed = version >= 17;

@@ -37,7 +37,7 @@ static void check_sample(const char *path, const cJSON *expected) {
         assert_int_equal(number_at(inspect(picked), "polygons"),
                          number_at(expected, "objects.2.polygons"));
     } else if (cJSON_HasObjectItem(expected, "note")) {
-        assert_fails(NAVGATE("inspect", path), 1, "part with \"rotation\": [0, 0, 0, 1]");
+        assert_near(number_at(inspect(path), "area_m2"), number_at(expected, "area_m2"), 0.011);
         check_figures(
             inspect(MANIFEST("{'parts': [{'file': '%s', 'rotation': [0, 0, 0, 1]}]}", path)),
             expected);

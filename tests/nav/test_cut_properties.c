@@ -269,8 +269,11 @@ TEST(obstacles_come_and_go_on_one_polygon_at_any_scale_and_place) {
 }
 
 TEST(obstacles_come_and_go_on_a_moved_part_with_welds_and_wide_links) {
-    const nav_link_plan link = {
-        {{5, 0, 7}, {19, 0, 7}, 0.5, 1, 1, false, true}, {NAV_NONE, NAV_NONE}, 9, -1, {0}};
+    const nav_link_plan link = {{{5, 0, 7}, {19, 0, 7}, 0.5, 1, 1, .bidirectional = true},
+                                {NAV_NONE, NAV_NONE},
+                                9,
+                                -1,
+                                {0}};
     test_ground ground = {.layout = {.weld = 0.1, .links = &link, .link_count = 1}};
     ground_add_floor(&ground, 10, 14, (point3){0, 0, 0});
     ground_add_floor(&ground, 10, 14, (point3){14, 0, 0});

@@ -62,10 +62,26 @@ TEST(links_move_with_their_part_and_attach_again) {
     test_ground g = {0};
     add_banks(&g, (point3){10, 0, 40});
     const nav_link_plan links[] = {
-        {{{1, 0, 1}, {-1, 0, 1}, 0.5, 1, 1, false, true}, {PLATFORM, PLATFORM}, 0, -1, {0}},
-        {{{9, 0, 5}, {11, 0, 5}, 0.5, 1, 1, false, true}, {NAV_NONE, NAV_NONE}, 0, -1, {0}},
-        {{{3, 0, 1}, {15, 0, 5}, 0.5, 1, 1, false, true}, {PLATFORM, NAV_NONE}, 0, -1, {0}},
-        {{{1, 0, 1}, {1, 0, 19}, 0.5, 1, 1, false, true}, {NAV_NONE, NAV_NONE}, 0, -1, {0}},
+        {{{1, 0, 1}, {-1, 0, 1}, 0.5, 1, 1, .bidirectional = true},
+         {PLATFORM, PLATFORM},
+         0,
+         -1,
+         {0}},
+        {{{9, 0, 5}, {11, 0, 5}, 0.5, 1, 1, .bidirectional = true},
+         {NAV_NONE, NAV_NONE},
+         0,
+         -1,
+         {0}},
+        {{{3, 0, 1}, {15, 0, 5}, 0.5, 1, 1, .bidirectional = true},
+         {PLATFORM, NAV_NONE},
+         0,
+         -1,
+         {0}},
+        {{{1, 0, 1}, {1, 0, 19}, 0.5, 1, 1, .bidirectional = true},
+         {NAV_NONE, NAV_NONE},
+         0,
+         -1,
+         {0}},
     };
     g.layout.links = links;
     g.layout.link_count = COUNT_OF(links);
@@ -85,8 +101,16 @@ TEST(a_platform_carries_its_own_gangway) {
     test_ground g = {0};
     add_banks(&g, (point3){10.05, 0, 40});
     const nav_link_plan links[] = {
-        {{{1, 0, 1}, {-1, 0, 1}, 0.5, 1, 1, false, true}, {PLATFORM, PLATFORM}, 0, -1, {0}},
-        {{{3, 0, 1}, {5, 0, 1}, 0.5, 1, 1, false, true}, {PLATFORM, PLATFORM}, 0, -1, {0}},
+        {{{1, 0, 1}, {-1, 0, 1}, 0.5, 1, 1, .bidirectional = true},
+         {PLATFORM, PLATFORM},
+         0,
+         -1,
+         {0}},
+        {{{3, 0, 1}, {5, 0, 1}, 0.5, 1, 1, .bidirectional = true},
+         {PLATFORM, PLATFORM},
+         0,
+         -1,
+         {0}},
     };
     g.layout.links = links;
     g.layout.link_count = COUNT_OF(links);

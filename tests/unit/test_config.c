@@ -69,7 +69,7 @@ TEST(a_refusal_names_the_file_the_key_and_the_remedy) {
         {"'profiles': {'e': {'costs': {'2': 0.5}}}", "profiles.e.costs.2: is 0.5; give a number"},
         {"'profiles': {'e': {'costs': {'2': -1}}}", "profiles.e.costs.2: is -1"},
         {"'profiles': {'e': {'costs': {'2': NaN}}}", "line 1"},
-        {"'profiles': {'e': {'costs': {'mud': 2}}}", "profiles.e.costs.mud: not an area"},
+        {"'profiles': {'e': {'costs': {'64': 2}}}", "profiles.e.costs.64: not an area"},
         {"'profiles': {'e': {'areas': [0, 64]}}", "profiles.e.areas[1]: is 64"},
         {"'profiles': {'e': {'strategies': ['navmove']}}", "give \"nav_move\""},
         {"'listen': {'clients': '7400'}", "listen.clients: not an address"},

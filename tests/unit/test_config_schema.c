@@ -96,7 +96,9 @@ static void add_text_cases(void) {
                         "[1.2.3.4]:1", "example.invalid:1");
          *address; address++)
         add_case("listen.clients", TEXT("\"%s\"", *address));
-    for (const char *const *area = JSON_NAMES("0", "63", "64", "07", "-1", "+1", ""); *area; area++)
+    for (const char *const *area =
+             JSON_NAMES("0", "63", "64", "07", "-1", "+1", "", "Water", "2nd");
+         *area; area++)
         add_case("profiles.x.costs", TEXT("{\"%s\": 2}", *area));
     for (int size = 64; size <= 65; size++) {
         add_case(TEXT("maps.%0*d", size, 0), "\"a\"");

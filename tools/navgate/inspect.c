@@ -1,5 +1,6 @@
 #include "maps/faults.h"
 #include "navgate/inspect/gaps.h"
+#include "navgate/inspect/scenes.h"
 #include "navgate/result.h"
 #include "navgate/terminal.h"
 #include "navgate/trip.h"
@@ -74,12 +75,6 @@ static void add_figures(const map_generation *map, cJSON *report) {
             cJSON_AddItemToArray(areas, cJSON_CreateNumber(area));
 }
 
-static cJSON *add_entry(cJSON *list) {
-    cJSON *entry = cJSON_CreateObject();
-    cJSON_AddItemToArray(list, entry);
-    return entry;
-}
-
 static void add_links(const map_generation *map, cJSON *report) {
     const nav_surface *surface = map_surface(map);
     cJSON *faults = cJSON_CreateArray();
@@ -92,7 +87,7 @@ static void add_links(const map_generation *map, cJSON *report) {
         if (nav_link_is_attached(link))
             continue;
         unattached++;
-        cJSON *entry = add_entry(faults);
+        cJSON *entry = result_add_entry(faults);
         char *label = link_label(map, i);
         cJSON_AddStringToObject(entry, "link", label);
         free(label);
@@ -102,7 +97,7 @@ static void add_links(const map_generation *map, cJSON *report) {
         cJSON_AddStringToObject(entry, "reason",
                                 link->origin == NAV_LINK_PLANNED
                                     ? "it waits for a part that starts out removed"
-                                    : link_fault(surface, i).text);
+                                    : link_fault(map_plan_of(map), surface, i).text);
     }
     cJSON_AddNumberToObject(report, "links", count);
     cJSON_AddNumberToObject(report, "unattached_links", unattached);
@@ -114,7 +109,7 @@ static void add_parts_and_doors(const map_generation *map, cJSON *report) {
     cJSON *parts = cJSON_AddArrayToObject(report, "parts");
     for (uint32_t i = 0; i < plan->parts.count; i++) {
         const map_part *part = &plan->parts.items[i];
-        cJSON *entry = add_entry(parts);
+        cJSON *entry = result_add_entry(parts);
         cJSON_AddStringToObject(entry, "name", part->name);
         cJSON_AddStringToObject(entry, "format", map_plan_mesh(plan, i)->format);
         cJSON_AddNumberToObject(entry, "polygons", map_plan_mesh(plan, i)->polygons.count);
@@ -126,7 +121,7 @@ static void add_parts_and_doors(const map_generation *map, cJSON *report) {
     }
     cJSON *doors = cJSON_AddArrayToObject(report, "doors");
     for (uint32_t i = 0; i < plan->doors.count; i++) {
-        cJSON *entry = add_entry(doors);
+        cJSON *entry = result_add_entry(doors);
         cJSON_AddStringToObject(entry, "name", plan->doors.items[i].name);
         cJSON_AddBoolToObject(entry, "closed", plan->doors.items[i].closed);
     }
@@ -138,7 +133,7 @@ static void add_gaps_and_notes(const map_generation *map, cJSON *report) {
     cJSON *list = cJSON_AddArrayToObject(report, "unjoined");
     for (uint32_t i = 0; i < gaps.count; i++) {
         const part_gap *gap = &gaps.items[i];
-        cJSON *entry = add_entry(list);
+        cJSON *entry = result_add_entry(list);
         const char *names[] = {map_part_name(map, gap->parts[0]),
                                map_part_name(map, gap->parts[1])};
         cJSON_AddItemToObject(entry, "parts", cJSON_CreateStringArray(names, 2));
@@ -181,6 +176,25 @@ static void print_part(const cJSON *part) {
 static void print_door(const cJSON *door) {
     printf("%s: %s", field(door, "name")->valuestring,
            cJSON_IsTrue(field(door, "closed")) ? "closed" : "open");
+}
+
+static void print_surface(const cJSON *surface) {
+    printf("%s: %d polygons, %.2f m2", field(surface, "name")->valuestring,
+           field(surface, "polygons")->valueint, field(surface, "area_m2")->valuedouble);
+    if (field(surface, "agent_type"))
+        printf(", for agent type %d", field(surface, "agent_type")->valueint);
+}
+
+static void print_obstacle(const cJSON *obstacle) {
+    printf("%s: id %.0f, at ", field(obstacle, "name")->valuestring,
+           field(obstacle, "obstacle_id")->valuedouble);
+    print_numbers(field(obstacle, "center"), ",");
+}
+
+static void print_label(const cJSON *label) {
+    printf("%d: %s", field(label, "id")->valueint, field(label, "name")->valuestring);
+    if (field(label, "cost"))
+        printf(", at a cost of %g", field(label, "cost")->valuedouble);
 }
 
 static void print_link_fault(const cJSON *fault) {
@@ -227,6 +241,10 @@ static void print_as_text(const cJSON *report) {
         printf("%-18s%d\n", counts[i], field(report, counts[i])->valueint);
     print_list(report, "parts", STYLE_PLAIN, print_part);
     print_list(report, "doors", STYLE_PLAIN, print_door);
+    print_list(report, "surfaces", STYLE_PLAIN, print_surface);
+    print_list(report, "obstacles", STYLE_PLAIN, print_obstacle);
+    print_list(report, "area_names", STYLE_PLAIN, print_label);
+    print_list(report, "agent_types", STYLE_PLAIN, print_label);
     print_list(report, "link_faults", STYLE_RED, print_link_fault);
     print_list(report, "unjoined", STYLE_YELLOW, print_gap);
     print_list(report, "notes", STYLE_YELLOW, print_note);
@@ -245,6 +263,7 @@ static int run(const invocation *call) {
     add_figures(map, report);
     add_links(map, report);
     add_parts_and_doors(map, report);
+    add_scene_contents(map, report);
     add_gaps_and_notes(map, report);
     map_release(map);
     progress_clear();
@@ -263,7 +282,7 @@ static const command inspect = {
     .operands = "MAP",
     .min_operands = 1,
     .max_operands = 1,
-    .details = "MAP is a Unity, Godot, Detour or OBJ navmesh, or a manifest. The report also says\n"
+    .details = "MAP is a Unity or Godot scene, a navmesh file or a manifest. The report also says\n"
                "which links reach no ground, why parts do not join, and what was not imported.",
     .example = "navgate inspect navdata/arena.json --json",
     .has_json = true,

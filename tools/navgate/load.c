@@ -1,7 +1,7 @@
 // navgate load: bots against a running daemon.
 #include <string.h>
 
-#include "config/config.h"
+#include "config/names.h"
 #include "navgate/load/report.h"
 #include "navgate/login.h"
 
@@ -35,7 +35,7 @@ static bool read_numbers(const invocation *call, swarm_plan *plan, swarm_pace *p
            option_number(call, "seconds", 0.01, 604800, &pace->seconds);
 }
 
-static bot_field *field_of_config(const invocation *call, const config *settings, swarm_plan *plan,
+static bot_field *field_of_config(const invocation *call, config *settings, swarm_plan *plan,
                                   problem *why) {
     const char *name = option_text(call, "map"),
                *wanted = plan->profile ? plan->profile : "default";
@@ -46,13 +46,15 @@ static bot_field *field_of_config(const invocation *call, const config *settings
         return NULL;
     }
     const config_map *map = &settings->maps.items[index];
+    const char *path = call->operands.count ? call->operands.items[0] : map->path;
+    if (!names_settle(settings, path, why))
+        return NULL;
     for (uint32_t i = 0; i < settings->profiles.count; i++) {
         const agent_profile *profile = &settings->profiles.items[i];
         if (strcmp(profile->name, wanted) != 0)
             continue;
         plan->base_offset = profile->base_offset;
-        return field_load(map->name, call->operands.count ? call->operands.items[0] : map->path,
-                          &profile->ground, why);
+        return field_load(map->name, path, &profile->ground, why);
     }
     problem_set(why, "the config has no profile \"%s\"; give --profile one such as \"%s\"", wanted,
                 settings->profiles.items[0].name);

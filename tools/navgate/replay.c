@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "config/config.h"
+#include "config/names.h"
 #include "navgate/command.h"
 #include "navgate/replay/find_map.h"
 #include "navgate/replay/page.h"
@@ -48,9 +48,19 @@ static int conclude(const replay_run *run, const replayed_match *match) {
     return command_fail(run->call, "%s", why.text);
 }
 
+// As on the map that the match began on.
+static bool settle_names(config *other, const Navgate__V1__JournalHeader *header, problem *why) {
+    uint32_t map = header->rules ? config_find_map(other, header->rules->map) : NAV_NONE;
+    return names_settle(other, other->maps.items[map == NAV_NONE ? 0 : map].path, why);
+}
+
 static int replay_stream(replay_run *run, FILE *stream) {
     problem why;
     journal_reader *reader = journal_reader_new(stream, &why);
+    if (reader && run->other && !settle_names(run->other, journal_reader_header(reader), &why)) {
+        journal_reader_free(reader);
+        return command_fail(run->call, "%s", why.text);
+    }
     world_settings settings = run->other ? config_world_settings(run->other) : (world_settings){0};
     replay_options options = {run->other ? &settings : NULL, load_map, observe, run};
     replay_result result = {0};

@@ -11,3 +11,10 @@ static inline cJSON *result_point(vec3 millimetres) {
     const double numbers[] = {p.x, p.y, p.z};
     return cJSON_CreateDoubleArray(numbers, 3);
 }
+
+// Appends an empty object to the list.
+static inline cJSON *result_add_entry(cJSON *list) {
+    cJSON *entry = cJSON_CreateObject();
+    cJSON_AddItemToArray(list, entry);
+    return entry;
+}

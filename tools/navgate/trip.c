@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "config/config.h"
+#include "config/names.h"
 #include "nav/locate.h"
 #include "navgate/terminal.h"
 
@@ -17,6 +17,10 @@ static int read_configured_profile(const invocation *call, agent_profile *out) {
     config *settings = config_read(path, &why);
     if (!settings)
         return command_fail(call, "%s", why.text);
+    if (!names_settle(settings, call->operands.items[0], &why)) {
+        config_free(settings);
+        return command_fail(call, "%s: %s", path, why.text);
+    }
     name = name ? name : "default";
     bool found = false;
     for (uint32_t i = 0; !found && i < settings->profiles.count; i++) {
@@ -29,30 +33,49 @@ static int read_configured_profile(const invocation *call, agent_profile *out) {
                                 path, name, out->name);
 }
 
-static bool is_area(double number) {
-    return number >= 0 && number < MESH_AREA_COUNT && number == floor(number);
+// The first `length` bytes of `text`: a number, or the editor's name.
+static bool parse_area(const map_plan *plan, const char *text, size_t length, uint32_t *out) {
+    char *own = memory_format("%.*s", (int)length, text);
+    const mesh_label *named = map_plan_find_area(plan, own);
+    double number = -1;
+    if (!parse_numbers(own, &number, 1))
+        number = named ? named->id : -1;
+    free(own);
+    bool is_area = number >= 0 && number < MESH_AREA_COUNT && number == floor(number);
+    *out = is_area ? (uint32_t)number : 0;
+    return is_area;
 }
 
-static bool parse_areas(const char *text, uint64_t *out) {
-    double areas[MESH_AREA_COUNT];
-    size_t count = 1;
-    for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
-        count++;
-    if (count > COUNT_OF(areas) || !parse_numbers(text, areas, count))
-        return false;
+static bool parse_areas(const map_plan *plan, const char *text, uint64_t *out) {
     *out = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!is_area(areas[i]))
+    for (size_t length;; text += length + 1) {
+        uint32_t area;
+        length = strcspn(text, ",");
+        if (!parse_area(plan, text, length, &area))
             return false;
-        *out |= UINT64_C(1) << (int)areas[i];
+        *out |= UINT64_C(1) << area;
+        if (!text[length])
+            return true;
     }
+}
+
+static bool parse_cost(const map_plan *plan, const char *text, nav_profile *ground) {
+    const char *comma = strrchr(text, ',');
+    uint32_t area;
+    double cost;
+    if (!comma || !parse_area(plan, text, (size_t)(comma - text), &area) ||
+        !parse_numbers(comma + 1, &cost, 1) || cost < 1 || cost > NAV_COST_LIMIT)
+        return false;
+    ground->costs[area] = (float)cost;
     return true;
 }
 
-static int read_profile_flags(const invocation *call, nav_profile *ground) {
+static int read_profile_flags(const invocation *call, const map_plan *plan, nav_profile *ground) {
     const char *areas = option_text(call, "areas");
-    if (areas && !parse_areas(areas, &ground->areas))
-        return command_misuse(call, "--areas must list areas from 0 to 63, not \"%s\"", areas);
+    if (areas && !parse_areas(plan, areas, &ground->areas))
+        return command_misuse(
+            call, "--areas must list areas from 0 to 63, or the map's names for them, not \"%s\"",
+            areas);
     const char *radius = option_text(call, "radius");
     double metres = ground->radius / 1000.0;
     if (radius && (!parse_numbers(radius, &metres, 1) || metres < 0 ||
@@ -60,22 +83,19 @@ static int read_profile_flags(const invocation *call, nav_profile *ground) {
         return command_misuse(call, "--radius must be 0 to %d metres, not \"%s\"",
                               PROFILE_DISTANCE_LIMIT / 1000, radius);
     ground->radius = (uint32_t)round_to_int(metres * 1000);
-    int64_t agent_type = 0;
-    if (!option_integer(call, "agent-type", INT32_MIN, INT32_MAX, &agent_type))
+    const char *type_text = option_text(call, "agent-type");
+    const mesh_label *named = type_text ? map_plan_find_agent_type(plan, type_text) : NULL;
+    int64_t agent_type = named ? named->id : 0;
+    if (!named && !option_integer(call, "agent-type", INT32_MIN, INT32_MAX, &agent_type))
         return EXIT_USAGE;
-    if (option_text(call, "agent-type"))
+    if (type_text)
         ground->agent_type = (nav_agent_type){true, (int32_t)agent_type};
     for (uint32_t i = 0; i < call->options.count; i++) {
         given_option given = call->options.items[i];
-        double pair[2];
-        if (strcmp(given.name, "cost") != 0)
-            continue;
-        if (!parse_numbers(given.value, pair, 2) || !is_area(pair[0]) || pair[1] < 1 ||
-            pair[1] > NAV_COST_LIMIT)
+        if (strcmp(given.name, "cost") == 0 && !parse_cost(plan, given.value, ground))
             return command_misuse(
                 call, "--cost must be an area and a cost from 1 to %.0f, such as 2,5, not \"%s\"",
                 NAV_COST_LIMIT, given.value);
-        ground->costs[(int)pair[0]] = (float)pair[1];
     }
     return EXIT_SUCCESS;
 }
@@ -100,16 +120,22 @@ static int switch_doors(const invocation *call, trip *self) {
 int trip_open(const invocation *call, map_options options, trip *out) {
     *out = (trip){0};
     int status = read_configured_profile(call, &out->profile);
-    if (status == EXIT_SUCCESS)
-        status = read_profile_flags(call, &out->profile.ground);
     if (status != EXIT_SUCCESS)
         return status;
     const char *path = call->operands.items[0];
     problem why;
     progress_show("Loading the map", 0, 0);
-    out->map = map_load_with(path, path, &out->profile.ground, 1, options, &why);
+    map_plan plan;
+    if (!map_plan_read(path, &plan, &why))
+        return command_fail(call, "%s", why.text);
+    status = read_profile_flags(call, &plan, &out->profile.ground);
+    if (status != EXIT_SUCCESS) {
+        map_plan_free(&plan);
+        return status;
+    }
+    out->map = map_from_plan(path, &plan, &out->profile.ground, 1, options, &why);
     progress_clear();
-    status = out->map ? switch_doors(call, out) : command_fail(call, "%s", why.text);
+    status = out->map ? switch_doors(call, out) : command_fail(call, "%s: %s", path, why.text);
     return status == EXIT_SUCCESS ? trip_cut_obstacles(call, out) : status;
 }
 
@@ -171,6 +197,7 @@ bool link_is_listed(const map_generation *map, uint32_t link) {
 
 char *link_label(const map_generation *map, uint32_t link) {
     const map_plan *plan = map_plan_of(map);
-    return link < plan->links.count ? memory_format("%s", plan->link_names.items[link])
-                                    : memory_format("#%u", link);
+    const char *name = link < plan->links.count ? plan->link_names.items[link]
+                                                : map_surface(map)->links.items[link].name;
+    return name ? memory_format("%s", name) : memory_format("#%u", link);
 }

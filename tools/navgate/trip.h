@@ -9,13 +9,14 @@
 
 // clang-format off
 #define TRIP_OPTIONS                                                                               \
-    {"areas", "LIST", "Walk only on these areas, such as 0,2,4", 0},                               \
-    {"cost", "AREA,COST", "What a metre of an area costs (1); may be repeated", 0},                \
-    {"agent-type", "ID", "Use only the parts and links that serve it", 0},                         \
+    {"areas", "LIST", "Walk only on these areas, such as 0,2 or Walkable,Jump", 0},                               \
+    {"cost", "AREA,COST", "What a metre of an area costs; may be repeated", 0},                \
+    {"agent-type", "TYPE", "Use only what serves that id or name", 0},                         \
     {"config", "FILE", "Start from a profile in the daemon's config", 0},                          \
     {"profile", "NAME", "That profile (default)", 0},                                              \
     {"obstacle", "SHAPE", "X,Y,Z,RADIUS or X,Y,Z,WIDTH,LENGTH[,DEGREES]; may be repeated", 0},     \
     {"obstacles", "FILE", "A JSON list of obstacles, as ctl takes and prints them", 0},            \
+    {"remove", "NAME", "Take away the map's obstacles of that name; may be repeated", 0},          \
     {"radius", "METRES", "Keep this far from obstacles (0)", 0},                                   \
     {"close", "DOOR", "Shut a door; may be repeated", 0},                                          \
     {"open", "DOOR", "Open a door; may be repeated", 0}
@@ -40,5 +41,5 @@ void trip_free(trip *self);
 
 // False for those that the surface made for itself, and for those inside a part that is removed.
 bool link_is_listed(const map_generation *map, uint32_t link);
-// A manifest's name for it, or its place among the map's links. The caller frees it.
+// A manifest's or a scene's name for it, or its place among the map's links. The caller frees it.
 char *link_label(const map_generation *map, uint32_t link);

@@ -36,7 +36,8 @@ static bool add_asked(const obstacle_input *asked, const char *profile, obstacle
     for (size_t i = 0; i < asked->ignored_count; i++)
         if (strcmp(asked->ignored_by[i], profile) == 0)
             return true;
-    array_push(out, {.id = out->count + 1, .shape = asked->shape});
+    array_push(out, {.id = asked->id < MAP_FIRST_OBSTACLE_ID ? out->count + 1 : asked->id,
+                     .shape = asked->shape});
     return true;
 }
 
@@ -71,23 +72,28 @@ static bool add_list(const cJSON *list, const char *profile, obstacle_array *out
     return ok;
 }
 
-static bool add_file(const char *path, const char *profile, obstacle_array *out, problem *why) {
+static bool add_file(const char *path, const char *profile, obstacle_array *out, bool *is_of_room,
+                     problem *why) {
     file_bytes file;
     if (!file_read(path, FILE_LIMIT, &file, why))
         return false;
     cJSON *root = json_parse(file.data, file.size, why);
-    bool ok = root && add_list(find_list(root), profile, out, why);
+    const cJSON *list = root ? find_list(root) : NULL;
+    bool ok = root && add_list(list, profile, out, why);
+    *is_of_room |= list && list->string && strcmp(list->string, "obstacles") == 0;
     cJSON_Delete(root);
     free(file.data);
     return ok || FAIL_WITHIN(why, "%s", path);
 }
 
-static int read_obstacles(const invocation *call, const char *profile, obstacle_array *out) {
+static int read_obstacles(const invocation *call, const char *profile, obstacle_array *out,
+                          bool *is_of_room) {
     problem why;
     for (uint32_t i = 0; i < call->options.count; i++) {
         given_option given = call->options.items[i];
         nav_shape shape;
-        if (strcmp(given.name, "obstacles") == 0 && !add_file(given.value, profile, out, &why))
+        if (strcmp(given.name, "obstacles") == 0 &&
+            !add_file(given.value, profile, out, is_of_room, &why))
             return command_fail(call, "%s", why.text);
         if (strcmp(given.name, "obstacle") != 0)
             continue;
@@ -102,12 +108,37 @@ static int read_obstacles(const invocation *call, const char *profile, obstacle_
     return EXIT_SUCCESS;
 }
 
+static int read_removals(const invocation *call, const map_plan *plan, index_array *out) {
+    for (uint32_t i = 0; i < call->options.count; i++) {
+        given_option given = call->options.items[i];
+        if (strcmp(given.name, "remove") != 0)
+            continue;
+        uint32_t before = out->count;
+        for (uint32_t k = 0; k < plan->obstacles.count; k++)
+            if (strcmp(plan->obstacles.items[k].source->name, given.value) == 0)
+                array_push(out, MAP_FIRST_OBSTACLE_ID + k);
+        if (out->count == before)
+            return command_fail(
+                call, "the map has no obstacle \"%s\"; navgate inspect lists its obstacles",
+                given.value);
+    }
+    return EXIT_SUCCESS;
+}
+
 int trip_cut_obstacles(const invocation *call, trip *self) {
+    const map_plan *plan = map_plan_of(self->map);
     obstacle_array all = {0};
-    int status = read_obstacles(call, self->profile.name, &all);
-    if (status == EXIT_SUCCESS && all.count) {
+    index_array removed = {0};
+    bool is_of_room = false;
+    int status = read_obstacles(call, self->profile.name, &all, &is_of_room);
+    if (status == EXIT_SUCCESS)
+        status = read_removals(call, plan, &removed);
+    // A room lists all that stand in it, the map's among them.
+    for (uint32_t i = 0; is_of_room && i < plan->obstacles.count; i++)
+        array_push(&removed, MAP_FIRST_OBSTACLE_ID + i);
+    if (status == EXIT_SUCCESS && (all.count || removed.count)) {
         problem why;
-        obstacle_change change = {.set = all.items, .set_count = all.count};
+        obstacle_change change = {all.items, removed.items, all.count, removed.count};
         const map_generation *cut =
             map_with_obstacles(self->map, &change, &(obstacle_work){UINT64_MAX, 0}, &why);
         map_release(self->map);
@@ -115,5 +146,6 @@ int trip_cut_obstacles(const invocation *call, trip *self) {
         status = cut ? EXIT_SUCCESS : command_fail(call, "%s", why.text);
     }
     array_free(&all);
+    array_free(&removed);
     return status;
 }

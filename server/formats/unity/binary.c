@@ -7,7 +7,7 @@
 // Names with this bit are built into the engine and absent from the file.
 #define BUILT_IN 0x80000000u
 #define BUILT_IN_FLOAT (BUILT_IN | 161)
-#define BUILT_IN_NAME (BUILT_IN | 427)
+#define GUID_SIZE 16
 
 typedef struct type_node {
     const char *name;
@@ -19,13 +19,13 @@ typedef struct type_node {
 typedef struct type {
     int32_t class_id;
     uint32_t first_node, node_count;
-    bool is_link_script;
+    bool is_link_script, may_navigate, is_stripped;
 } type;
 
 typedef struct serialized_file {
     cursor metadata;
     uint32_t version;
-    uint64_t data_offset, field_limit;
+    uint64_t data_offset, fields_left;
     ARRAY(type) types;
     ARRAY(type_node) nodes;
     unity_document *out;
@@ -45,7 +45,8 @@ static bool read_header(serialized_file *file, problem *why) {
     file->version = cursor_u32(c);
     file->data_offset = cursor_u32(c);
     bool big_endian = cursor_u32(c) >> 24;
-    if (file->version < OLDEST_VERSION)
+    file->out->predates_5 = file->version < OLDEST_VERSION;
+    if (file->out->predates_5)
         return FAIL(why, "saved before Unity 5; bake it again in a newer editor");
     if (file->version > NEWEST_VERSION)
         return FAIL(why,
@@ -72,8 +73,20 @@ static bool read_header(serialized_file *file, problem *why) {
 }
 
 static const char *name_at(const cursor *names, uint32_t reference) {
-    if (reference == BUILT_IN_NAME)
-        return "m_Name";
+    static const struct {
+        uint32_t number;
+        const char *name;
+    } built_in[] = {{349, "m_Enabled"},
+                    {374, "m_GameObject"},
+                    {427, "m_Name"},
+                    {452, "m_PrefabInternal"},
+                    {469, "m_PrefabParentObject"},
+                    {490, "m_Script"},
+                    {1093, "m_CorrespondingSourceObject"},
+                    {1121, "m_PrefabInstance"}};
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
+        if (reference == (BUILT_IN | built_in[i].number))
+            return built_in[i].name;
     return reference < names->size ? (const char *)names->data + reference : "";
 }
 
@@ -111,7 +124,8 @@ static void read_type(serialized_file *file) {
     cursor *c = &file->metadata;
     type t = {.class_id = (int32_t)cursor_u32(c), .first_node = file->nodes.count};
     bool is_script = file->version >= 16 ? t.class_id == UNITY_SCRIPT : t.class_id < 0;
-    cursor_take(c, file->version >= 17 ? 3 : file->version == 16);
+    t.is_stripped = file->version >= 16 && cursor_u8(c);
+    cursor_take(c, file->version >= 17 ? 2 : 0);
     cursor_take(c, is_script ? 32 : 16); // Hashes.
     size_t node_size = file->version >= 19 ? 32 : 24;
     t.node_count = cursor_count(c, node_size);
@@ -128,19 +142,23 @@ static void read_type(serialized_file *file) {
     // A binary file names a script only by a hash, so NavMeshLink is known by its fields.
     t.is_link_script = has_member(root, "m_StartPoint") && has_member(root, "m_EndPoint") &&
                        has_member(root, "m_AgentTypeID");
+    t.may_navigate = has_member(root, "m_StartPoint") || has_member(root, "m_NavMeshData") ||
+                     has_member(root, "m_NavMesh");
     array_push(&file->types, t);
 }
 
 static bool read_field(serialized_file *file, const type_node *node, cursor *c, int depth,
                        problem *why);
 
-static double read_number(const type_node *node, cursor *c) {
+static void read_number(const type_node *node, cursor *c, unity_field *out) {
     if (node->size == 4)
-        return node->is_float ? (double)cursor_f32(c) : (int32_t)cursor_u32(c);
-    if (node->size < 4)
-        return (double)cursor_unsigned(c, node->size);
-    cursor_take(c, node->size);
-    return NAN;
+        out->number = node->is_float ? (double)cursor_f32(c) : (int32_t)cursor_u32(c);
+    else if (node->size < 4)
+        out->number = (double)cursor_unsigned(c, node->size);
+    else if (node->size == 8)
+        out->id = (int64_t)cursor_u64(c);
+    else
+        cursor_take(c, node->size);
 }
 
 static bool read_array(serialized_file *file, const type_node *array, uint32_t field, cursor *c,
@@ -166,13 +184,14 @@ static bool read_field(serialized_file *file, const type_node *node, cursor *c, 
                        problem *why) {
     unity_document *out = file->out;
     uint32_t field;
-    if (depth > UNITY_DEPTH_LIMIT || out->fields.count > file->field_limit)
-        return FAIL(why, "its type cannot be that of a navmesh" DAMAGED);
+    if (depth > UNITY_DEPTH_LIMIT || !file->fields_left)
+        return FAIL(why, "its type cannot be one of Unity's" DAMAGED);
+    file->fields_left--;
     if (!unity_add_field(out, node->name, &field, why))
         return false;
     bool ok = true;
     if (node->span == 1)
-        out->fields.items[field].number = read_number(node, c);
+        read_number(node, c, &out->fields.items[field]);
     else if (node->is_array || (node[1].is_array && node[1].span + 1 == node->span))
         ok = read_array(file, node + !node->is_array, field, c, depth, why);
     else
@@ -185,6 +204,17 @@ static bool read_field(serialized_file *file, const type_node *node, cursor *c, 
     return ok && (!c->overrun || FAIL(why, "a value runs past its end" DAMAGED));
 }
 
+// A stripped object may end after its references, though its type goes on. A script's own fields
+// may be of kinds that no type describes, and so is read only as far as it goes.
+static bool read_root(serialized_file *file, const unity_object *object, const type_node *root,
+                      cursor *c, problem *why) {
+    unity_document *out = file->out;
+    if (read_field(file, root, c, 0, why))
+        return true;
+    return (object->is_stripped || object->class_id == UNITY_SCRIPT) && c->overrun &&
+           out->fields.count > object->root;
+}
+
 // NULL if there is none. Older files name a type by its class, and newer ones by its place.
 static const type *find_type(const serialized_file *file, uint32_t reference) {
     if (file->version >= 16)
@@ -195,6 +225,37 @@ static const type *find_type(const serialized_file *file, uint32_t reference) {
     return NULL;
 }
 
+// What follows an object's type in the table.
+static size_t tail_size(const serialized_file *file) {
+    static const uint8_t sizes[] = {4, 5, 3};
+    return file->version < 17 ? sizes[file->version - OLDEST_VERSION] : 0;
+}
+
+// They follow the table of objects, which `c` is at.
+static void read_externals(const serialized_file *file, cursor c, uint32_t object_count) {
+    for (uint32_t i = 0; i < object_count; i++) {
+        cursor_align(&c);
+        cursor_take(&c, (file->version >= 22 ? 24 : 20) + tail_size(file));
+    }
+    for (uint32_t scripts = cursor_count(&c, 12); scripts; scripts--) {
+        cursor_take(&c, 4);
+        cursor_align(&c);
+        cursor_take(&c, 8);
+    }
+    for (uint32_t left = cursor_count(&c, GUID_SIZE + 6); left && !c.overrun; left--) {
+        unity_guid guid = {0};
+        cursor_take(&c, strlen((const char *)c.data + c.at) + 1);
+        for (size_t i = 0; i < GUID_SIZE; i++) {
+            uint8_t byte = cursor_u8(&c);
+            guid.digits[2 * i] = "0123456789abcdef"[byte & 15];
+            guid.digits[2 * i + 1] = "0123456789abcdef"[byte >> 4];
+        }
+        cursor_take(&c, 4);
+        cursor_take(&c, strlen((const char *)c.data + c.at) + 1);
+        array_push(&file->out->externals, guid);
+    }
+}
+
 static bool read_object(serialized_file *file, uint64_t *bytes_left, problem *why) {
     cursor *c = &file->metadata;
     cursor_align(c);
@@ -202,8 +263,7 @@ static bool read_object(serialized_file *file, uint64_t *bytes_left, problem *wh
     uint64_t start = cursor_unsigned(c, file->version >= 22 ? 8 : 4);
     uint32_t size = cursor_u32(c);
     const type *t = find_type(file, cursor_u32(c));
-    static const uint8_t old_tail_sizes[] = {4, 5, 3};
-    cursor_take(c, file->version < 17 ? old_tail_sizes[file->version - OLDEST_VERSION] : 0);
+    const uint8_t *tail = cursor_take(c, tail_size(file));
 
     cursor whole = {.data = c->data, .size = c->size, .at = file->data_offset};
     cursor_take(&whole, start);
@@ -211,14 +271,19 @@ static bool read_object(serialized_file *file, uint64_t *bytes_left, problem *wh
     if (c->overrun || !t || bytes.overrun || size > *bytes_left)
         return FAIL(why, "at offset %zu, the table of objects is not valid" DAMAGED, c->at);
     *bytes_left -= size;
-    unity_count_component(file->out, t->class_id < 0 ? UNITY_SCRIPT : t->class_id,
-                          t->is_link_script);
-    if (t->class_id != UNITY_NAVMESH_DATA)
+    bool ends_in_flag = file->version == 15 || file->version == 16;
+    unity_object object = {id, file->out->fields.count,
+                           t->class_id < 0 ? UNITY_SCRIPT : t->class_id,
+                           ends_in_flag ? tail[tail_size(file) - 1] != 0 : t->is_stripped};
+    if (!object.is_stripped)
+        unity_count_component(file->out, object.class_id, t->is_link_script);
+    if (!unity_wants(file->out, &object, t->may_navigate))
         return true;
-    array_push(&file->out->meshes, (unity_object){id, file->out->fields.count});
-    if (!read_field(file, &file->nodes.items[t->first_node], &bytes, 0, why))
+    if (!read_root(file, &object, &file->nodes.items[t->first_node], &bytes, why))
         return FAIL_WITHIN(why, "object %lld", id);
-    return cursor_left(&bytes) < 4 || FAIL(why, "object %lld is longer than its type" DAMAGED, id);
+    if (object.class_id == UNITY_NAVMESH_DATA && cursor_left(&bytes) >= 4)
+        return FAIL(why, "object %lld is longer than its type" DAMAGED, id);
+    return unity_take_object(file->out, &object, object.root, why);
 }
 
 static bool read_tables(serialized_file *file, problem *why) {
@@ -229,6 +294,7 @@ static bool read_tables(serialized_file *file, problem *why) {
     uint32_t object_count = cursor_count(c, 20);
     if (c->overrun || file->types.count != type_count)
         return FAIL(why, "the table of types is not valid" DAMAGED);
+    read_externals(file, *c, object_count);
     uint64_t bytes_left = c->size;
     for (uint32_t i = 0; i < object_count; i++)
         if (!read_object(file, &bytes_left, why))
@@ -239,7 +305,7 @@ static bool read_tables(serialized_file *file, problem *why) {
 bool unity_binary_read(const mesh_source *source, unity_document *out, problem *why) {
     serialized_file file = {
         .metadata = {.data = source->data, .size = source->size, .big_endian = true},
-        .field_limit = source->size,
+        .fields_left = 2 * source->size,
         .out = out};
     bool ok = read_header(&file, why) && read_tables(&file, why);
     array_free(&file.types);

@@ -50,18 +50,13 @@ static bool read_scalar(text_reader *r, unity_field *field, problem *why) {
         return decode_hex(field) || FAIL(why, "line %zu: %s is not whole bytes in hex" DAMAGED,
                                          line_of(r, r->event.start_mark), field->name);
     const char *text = (const char *)field->bytes;
-    char *end;
-    double number = strtod(text, &end);
-    // Rounded as the binary form stores it, so that both give the same map version.
-    bool is_integer = text[strspn(text, "-0123456789")] == 0;
-    if (end != text && *end == 0)
-        field->number = is_integer ? number : (double)strtof(text, NULL);
+    field->number = unity_parse_number(text);
+    field->id = strtoll(text, NULL, 10);
     return true;
 }
 
 static bool unexpected(const text_reader *r, problem *why) {
-    return FAIL(why, "line %zu: not as Unity writes a navmesh" DAMAGED,
-                line_of(r, r->event.start_mark));
+    return FAIL(why, "line %zu: not as Unity writes it" DAMAGED, line_of(r, r->event.start_mark));
 }
 
 // Reads the value that starts at the current event, and stops on its last.
@@ -90,8 +85,18 @@ static bool read_field(text_reader *r, const char *name, int depth, problem *why
     return false;
 }
 
-static bool read_mesh(const char *body, size_t size, size_t line, int64_t id, unity_document *out,
-                      problem *why) {
+// Unity escapes an emoji as two halves, which YAML forbids. Each becomes a question mark.
+static char *without_surrogates(const char *body, size_t size) {
+    char *copy = memcpy(NEW(char, size + 1), body, size);
+    for (char *at = copy; (at = strstr(at, "\\uD")); at++)
+        if (at[3] && strchr("89ABCDEF", at[3]) && strspn(at + 4, "0123456789ABCDEF") >= 2)
+            memcpy(at + 2, (const char[]){'0', '0', '3', 'F'}, 4);
+    return copy;
+}
+
+static bool read_body(const char *written, size_t size, size_t line, unity_object object,
+                      unity_document *out, problem *why) {
+    char *body = without_surrogates(written, size);
     text_reader r = {.first_line = line, .out = out};
     if (!yaml_parser_initialize(&r.parser))
         abort();
@@ -102,11 +107,11 @@ static bool read_mesh(const char *body, size_t size, size_t line, int64_t id, un
         ok = advance(&r, why);
     ok = ok && read_field(&r, "", 0, why) &&
          (out->fields.items[outer].span > 1 || unexpected(&r, why));
-    if (ok)
-        array_push(&out->meshes, (unity_object){id, outer + 1});
     yaml_event_delete(&r.event);
     yaml_parser_delete(&r.parser);
-    return ok;
+    free(body);
+    object.root = outer + 1;
+    return ok && unity_take_object(out, &object, outer, why);
 }
 
 static bool contains(const char *start, const char *end, const char *part) {
@@ -127,12 +132,17 @@ static bool read_object(const char *mark, const char *end, size_t line, unity_do
     int64_t class_id = strtoll(head, &rest, 10);
     if (!isdigit((unsigned char)*head) || strncmp(rest, " &", 2) != 0)
         return FAIL(why, "line %zu: an object has no class and id" DAMAGED, line);
-    // A stripped object only stands for one in another file.
-    if (contains(head, body, "stripped"))
-        return true;
-    unity_count_component(out, class_id, class_id == UNITY_SCRIPT && is_link_script(body, end));
-    return class_id != UNITY_NAVMESH_DATA ||
-           read_mesh(body, (size_t)(end - body), line, strtoll(rest + 2, NULL, 10), out, why);
+    unity_object object = {.id = strtoll(rest + 2, NULL, 10),
+                           .class_id = class_id > INT32_MAX ? 0 : (int32_t)class_id,
+                           .is_stripped = contains(head, body, "stripped")};
+    bool is_script = class_id == UNITY_SCRIPT;
+    if (!object.is_stripped)
+        unity_count_component(out, class_id, is_script && is_link_script(body, end));
+    bool may_navigate = is_script && (contains(body, end, " m_NavMesh:") ||
+                                      contains(body, end, " m_NavMeshData:") ||
+                                      contains(body, end, " m_StartPoint:"));
+    return !unity_wants(out, &object, may_navigate) ||
+           read_body(body, (size_t)(end - body), line, object, out, why);
 }
 
 static const char *next_mark(const char *from, const char *end) {

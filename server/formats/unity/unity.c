@@ -1,233 +1,97 @@
+// Tells a scene or a prefab from a bare mesh.
 #include "formats/unity/unity.h"
 
-#include <stdio.h>
+#include "formats/unity/import.h"
+#include "formats/unity/scene.h"
 
-#include "formats/tiles/tile.h"
-#include "formats/unity/document.h"
-#include "formats/unity/height_mesh.h"
-
-#define BOTH_WAYS 1
-// Heights that differ by exactly the climb join, however they were rounded.
-#define CLIMB_SLACK 0.002
-
-typedef struct bake_settings {
-    double climb, cell_size;
-} bake_settings;
+#define NO_PROJECT                                                                                 \
+    "it is not in a Unity project; load it from under the project's Assets folder, or from the "   \
+    "copy that `navgate collect` makes"
 
 bool unity_recognizes(const mesh_source *source) {
     return unity_text_recognizes(source) || unity_binary_recognizes(source);
 }
 
-static bool is_between(double number, double least, double most) {
-    return number >= least && number <= most;
-}
-
-// Text that ends early is still YAML, so what is missing is the only sign of it.
-static bool check_whole(const unity_field *data, problem *why) {
-    static const char *const always[] = {"m_NavMeshTiles", "m_OffMeshLinks"};
-    for (size_t i = 0; i < COUNT_OF(always); i++) {
-        const unity_field *list = unity_member(data, always[i]);
-        if (!list || list->bytes)
-            return FAIL(why, "it has no list %s" DAMAGED, always[i]);
-    }
-    return true;
-}
-
-static bool read_settings(const unity_field *data, bake_settings *out, problem *why) {
-    const unity_field *newer = unity_member(data, "m_NavMeshBuildSettings");
-    const unity_field *settings = newer ? newer : unity_member(data, "m_NavMeshParams");
-    out->climb = unity_number(settings, newer ? "agentClimb" : "walkableClimb");
-    out->cell_size = unity_number(settings, "cellSize");
-    return (is_between(out->climb, 0, 1e5) && is_between(out->cell_size, 0, 1e5)) ||
-           FAIL(why, "its bake settings have no valid step height and voxel size" DAMAGED);
-}
-
-static bool read_tiles(const unity_field *data, tile_array *tiles, problem *why) {
-    const unity_field *list = unity_member(data, "m_NavMeshTiles");
-    uint32_t number = 1;
-    for (const unity_field *item = NULL; (item = unity_next(list, item)); number++) {
-        const unity_field *blob = unity_member(item, "m_MeshData");
-        if (!blob || !blob->bytes)
-            return FAIL(why, "tile %u has no m_MeshData" DAMAGED, number);
-        if (blob->size &&
-            !tile_read_unity((cursor){.data = blob->bytes, .size = blob->size}, tiles, why))
-            return FAIL_WITHIN(why, "tile %u", number);
-    }
-    return true;
-}
-
-static bool add_height_mesh(const unity_field *heights, mesh *out, problem *why) {
-    const unity_field *vertices = unity_member(heights, "m_Vertices");
-    const unity_field *indices = unity_member(heights, "m_Indices");
-    if (!vertices || !indices || indices->span > 1 || indices->size % 12)
-        return FAIL(why, "a height mesh is not made of whole triangles" DAMAGED);
-    uint32_t first = out->vertices.count;
-    for (const unity_field *vertex = NULL; (vertex = unity_next(vertices, vertex));)
-        if (!mesh_add_vertex(out, unity_point(vertex), why))
-            return FAIL_WITHIN(why, "a height mesh");
-    for (cursor c = {.data = indices->bytes, .size = indices->size}; cursor_left(&c);) {
-        mesh_triangle triangle;
-        for (int k = 0; k < 3; k++) {
-            uint32_t index = cursor_u32(&c);
-            if (index >= out->vertices.count - first)
-                return FAIL(why, "a height mesh names a vertex that does not exist" DAMAGED);
-            triangle.vertices[k] = first + index;
-        }
-        array_push(&out->triangles, triangle);
-    }
-    return true;
-}
-
-static bool add_heights(const unity_field *data, bake_settings bake, mesh *out, problem *why) {
-    const unity_field *list = unity_member(data, "m_HeightMeshes");
-    uint32_t first = out->triangles.count;
-    for (const unity_field *item = NULL; (item = unity_next(list, item));)
-        if (!add_height_mesh(item, out, why))
-            return false;
-    if (unity_next(unity_member(data, "m_Heightmaps"), NULL))
-        mesh_note(out, "terrain heightmaps lie outside this file, so heights on terrain come from "
-                       "the navmesh itself");
-    return height_mesh_apply(out, first, bake.climb + 2 * bake.cell_size, why);
-}
-
-static bool add_links(const unity_field *data, bake_settings bake, mesh *out, problem *why) {
-    const unity_field *list = unity_member(data, "m_OffMeshLinks");
-    for (const unity_field *item = NULL; (item = unity_next(list, item));) {
-        double area = unity_number(item, "m_Area"), radius = unity_number(item, "m_Radius");
-        double direction = unity_number(item, "m_LinkDirection");
-        if (!is_between(area, 0, MESH_AREA_COUNT - 1) || !is_between(direction, 0, UINT8_MAX))
-            return FAIL(why, "a link has no valid area and direction" DAMAGED);
-        mesh_link link = {.start = unity_point(unity_member(item, "m_Start")),
-                          .end = unity_point(unity_member(item, "m_End")),
-                          .reach_sideways = radius,
-                          .reach_vertically = fmax(radius, bake.climb),
-                          .areas = UINT64_C(1) << (int)area,
-                          .bidirectional = (int)direction & BOTH_WAYS};
-        if (!mesh_add_link(out, link, why))
-            return false;
-    }
-    return true;
-}
-
-static bool read_placement(const unity_field *data, mesh *out, problem *why) {
-    const unity_field *rotation = unity_member(data, "m_Rotation");
-    if (!rotation && !unity_member(data, "m_SourceBounds"))
-        return true; // Both came with Unity 5.6.
-    point3 axis = unity_point(rotation);
-    out->rotation = (quaternion){axis.x, axis.y, axis.z, unity_number(rotation, "w")};
-    out->position = unity_point(unity_member(data, "m_Position"));
-    return (quaternion_normalize(&out->rotation) && point3_in_range(out->position)) ||
-           FAIL(why, "it has no valid m_Rotation and m_Position" DAMAGED);
-}
-
-static bool read_agent_type(const unity_field *data, mesh *out, problem *why) {
-    const unity_field *id = unity_member(data, "m_AgentTypeID");
-    if (!id)
-        id = unity_member(unity_member(data, "m_NavMeshBuildSettings"), "agentTypeID");
-    if (!id)
-        return true;
-    if (!is_between(id->number, INT32_MIN, INT32_MAX))
-        return FAIL(why, "it has no valid agent type" DAMAGED);
-    out->has_agent_type = true;
-    out->agent_type = (int32_t)id->number;
-    return true;
-}
-
-static bool add_mesh(const unity_field *data, mesh *out, problem *why) {
-    bake_settings bake = {0};
-    tile_array tiles = {0};
-    bool ok = read_settings(data, &bake, why) && read_tiles(data, &tiles, why);
-    // Unity's tiles join across one climb, and Detour's across two.
-    for (uint32_t i = 0; i < tiles.count; i++)
-        tiles.items[i].climb = (float)((bake.climb + CLIMB_SLACK) / 2);
-    ok = ok && tiles_add_to_mesh(&tiles, out, why);
-    tiles_free(&tiles);
-    return ok && add_heights(data, bake, out, why) && add_links(data, bake, out, why) &&
-           read_placement(data, out, why) && read_agent_type(data, out, why);
-}
-
-static bool count_polygons(const unity_field *data, uint64_t *count, problem *why) {
-    tile_array tiles = {0};
-    bool ok = check_whole(data, why) && read_tiles(data, &tiles, why);
-    for (uint32_t i = 0; i < tiles.count; i++)
-        *count += tiles.items[i].polygon_count;
-    tiles_free(&tiles);
-    return ok;
-}
-
-typedef struct choice {
-    const unity_object *chosen;
-    uint32_t matches;
-    bool wanted_is_empty;
-    char listing[640]; // Of the meshes that have polygons.
-} choice;
-
-static bool consider(const unity_document *document, const unity_object *object, const char *wanted,
-                     choice *c, problem *why) {
-    const unity_field *data = &document->fields.items[object->root];
-    const unity_field *name_field = unity_member(data, "m_Name");
-    const char *name = name_field && name_field->bytes ? (const char *)name_field->bytes : "";
-    char id[24];
-    snprintf(id, sizeof id, "%lld", (long long)object->id);
-    uint64_t polygons = 0;
-    if (!count_polygons(data, &polygons, why))
-        return FAIL_WITHIN(why, "object %s", id);
-    bool matches = !wanted || strcmp(wanted, id) == 0 || strcmp(wanted, name) == 0;
-    if (polygons == 0) {
-        c->wanted_is_empty |= matches;
-        return true;
-    }
-    size_t used = strlen(c->listing);
-    if (used + 100 < sizeof c->listing)
-        snprintf(c->listing + used, sizeof c->listing - used, "%s\"%s\" (%.40s%s%llu polygons)",
-                 used ? ", " : "", id, name, *name ? ", " : "", (unsigned long long)polygons);
-    else if (c->listing[used - 1] == ')')
-        snprintf(c->listing + used, sizeof c->listing - used, " and more");
-    if (matches) {
-        c->chosen = object;
-        c->matches++;
-    }
-    return true;
-}
-
-static bool add_chosen_mesh(const unity_document *document, const char *wanted, mesh *out,
-                            problem *why) {
-    if (document->meshes.count == 0)
-        return FAIL(why, "a Unity file with no NavMeshData; give the NavMesh .asset that the bake "
-                         "saved, in the folder named after the scene or beside the prefab");
-    choice c = {0};
-    for (uint32_t i = 0; i < document->meshes.count; i++)
-        if (!consider(document, &document->meshes.items[i], wanted, &c, why))
-            return false;
-    if (!c.listing[0])
-        return FAIL(why, "its NavMeshData has no polygons; bake the navmesh and save it again");
-    if (c.matches > 1)
-        return FAIL(why,
-                    "it holds %u meshes; in a manifest, set the part's \"object\" to one of %s",
-                    c.matches, c.listing);
-    if (!c.chosen)
-        return FAIL(why, "object \"%.60s\" %s; set \"object\" to one of %s", wanted,
-                    c.wanted_is_empty ? "has no polygons" : "is not in it", c.listing);
-    return add_mesh(&document->fields.items[c.chosen->root], out, why) ||
-           FAIL_WITHIN(why, "object %lld", (long long)c.chosen->id);
-}
-
-static void note_components(mesh *out, uint32_t count, const char *kind, const char *remedy) {
+static void note_components(mesh *out, uint32_t count, const char *kind, const char *cause) {
     if (count)
-        mesh_note(out, "%u %s component%s not imported; %s", count, kind,
-                  count == 1 ? " is" : "s are", remedy);
+        mesh_note(out, "%u %s component%s not imported, since %s", count, kind,
+                  count == 1 ? " is" : "s are", cause);
+}
+
+static void note_all_components(mesh *out, const unity_document *document, const char *cause) {
+    note_components(out, document->link_components, "NavMeshLink", cause);
+    note_components(out, document->off_mesh_link_components, "OffMeshLink", cause);
+    note_components(out, document->obstacle_components, "NavMeshObstacle", cause);
+}
+
+static void note_bareness(const mesh_source *source, unity_index *index, mesh *out) {
+    problem users = index ? unity_index_users(index, source->path) : (problem){""};
+    mesh_note(out,
+              "this is a bare navmesh, and a scene may move it or add links, obstacles and costs; "
+              "load the scene instead%s%s",
+              *users.text ? ": it is used by " : "", users.text);
+}
+
+static void lay_flat(mesh *out) {
+    if (!unity_faces_z(out->rotation))
+        return;
+    out->rotation = quaternion_compose(UNITY_LAY_FLAT, out->rotation);
+    out->position = (point3){out->position.x, 0, out->position.y};
+}
+
+// Release 0.1 read the mesh alone, which `out` has now. It gives the space and the version.
+static void add_own_scene(const mesh_source *source, const unity_document *document,
+                          unity_index *index, int64_t mesh_id, mesh *out) {
+    problem cause = {NO_PROJECT};
+    mesh whole = {.format = out->format};
+    if (source->object)
+        problem_set(&cause, "\"object\" picks one mesh of it");
+    else if (source->has_listed_links)
+        problem_set(&cause, "its manifest lists links or doors of its own; list these there too");
+    else if (index && unity_read_scene(source, index, &mesh_id, &whole, &cause)) {
+        whole.first_reading = memory_copy(out, 1, sizeof *out);
+        *out = whole;
+        return;
+    } else if (index) {
+        mesh_note(out, "only its own mesh is read: %s", cause.text);
+        problem_set(&cause, "the rest could not be read");
+    }
+    mesh_free(&whole);
+    note_all_components(out, document, cause.text);
+}
+
+// `index` is NULL outside a project.
+static bool read_file(const mesh_source *source, const unity_document *document, unity_index *index,
+                      mesh *out, problem *why) {
+    int64_t mesh_id;
+    if (document->meshes.count &&
+        unity_add_chosen_mesh(document, source->object, &mesh_id, out, why)) {
+        lay_flat(out);
+        if (document->has_game_objects || document->link_components ||
+            document->off_mesh_link_components || document->obstacle_components)
+            add_own_scene(source, document, index, mesh_id, out);
+        else
+            note_bareness(source, index, out);
+        return true;
+    }
+    if (document->meshes.count && (!index || !document->has_game_objects || out->vertices.count))
+        return false;
+    if (!index)
+        return FAIL(why, "it has no NavMeshData of its own, and " NO_PROJECT);
+    out->is_hashed_whole = true;
+    return unity_read_scene(source, index, NULL, out, why);
 }
 
 bool unity_read(const mesh_source *source, mesh *out, problem *why) {
+    unity_index own = {0}, *index = source->unity_index ? source->unity_index : &own;
+    char *root = unity_project_root(source->path);
+    if (root)
+        unity_index_open(index, root);
     unity_document document = {0};
-    bool ok = (unity_text_recognizes(source) ? unity_text_read
-                                             : unity_binary_read)(source, &document, why) &&
-              add_chosen_mesh(&document, source->object, out, why);
-    const char *list_them = "list each under \"links\" in a manifest";
-    note_components(out, document.link_components, "NavMeshLink", list_them);
-    note_components(out, document.off_mesh_link_components, "OffMeshLink", list_them);
-    note_components(out, document.obstacle_components, "NavMeshObstacle",
-                    "where one carves the navmesh, list it under \"doors\" in a manifest");
+    bool ok = unity_document_read(source, &document, why) &&
+              read_file(source, &document, root ? index : NULL, out, why);
     unity_document_free(&document);
+    unity_index_free(&own);
+    free(root);
     return ok;
 }

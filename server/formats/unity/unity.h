@@ -1,4 +1,4 @@
-// Unity's NavMeshData, in a binary or YAML .asset, .prefab or scene. See reader.h.
+// Unity's scenes, prefabs and bare NavMeshData, binary or YAML. See reader.h.
 #pragma once
 
 #include "formats/reader.h"

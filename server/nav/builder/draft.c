@@ -193,6 +193,11 @@ void draft_copy_surroundings(draft *d, const nav_surface *surface, const bool *g
     array_free(&wanted);
 }
 
+static nav_agent_type agent_type_of(const nav_layout *layout, const draft_polygon *polygon) {
+    const nav_part_plan *part = &layout->parts[polygon->part];
+    return nav_agent_type_in(part, part->mesh->polygons.items[polygon->source].agent_type);
+}
+
 // Open edges weld when they face each other, give or take 45 degrees.
 static bool may_weld(const draft *d, const nav_layout *layout, const draft_join *join) {
     double lengths = 1;
@@ -205,8 +210,7 @@ static bool may_weld(const draft *d, const nav_layout *layout, const draft_join 
     }
     return (sides[0]->original == NAV_NONE || sides[1]->original == NAV_NONE) &&
            (double)alignment(d, join) < -M_SQRT1_2 * lengths &&
-           nav_agent_types_match(layout->parts[sides[0]->part].agent_type,
-                                 layout->parts[sides[1]->part].agent_type);
+           agent_types_match(agent_type_of(layout, sides[0]), agent_type_of(layout, sides[1]));
 }
 
 // A copy that nothing is welded to stays as it is in the base.

@@ -30,7 +30,7 @@ static bool may_stand_on(const link_end *end, const nav_surface *surface, uint32
     const nav_region *region = nav_region_of(surface, polygon);
     return !region->disabled &&
            (end->part == NAV_NONE ? !end->parts[region->part].glides : end->part == region->part) &&
-           nav_agent_types_match(end->agent_type, region->agent_type) &&
+           agent_types_match(end->agent_type, region->agent_type) &&
            !nav_is_replaced(surface, polygon);
 }
 

@@ -129,6 +129,7 @@ static void add_link(assembly *a, const nav_link_plan *plan, uint32_t stored_in)
     }
     nav_link link = {.origin = stored_in == NAV_NONE ? NAV_LINK_PLANNED : NAV_LINK_STORED,
                      .part = stored_in,
+                     .name = plan->shape.name,
                      .width = (uint32_t)round_to_int(fmin(plan->width * 1000, COORDINATE_LIMIT_MM)),
                      .areas = plan->shape.areas,
                      .cost = (float)plan->cost,
@@ -250,11 +251,15 @@ bool assemble_links(assembly *a, problem *why) {
         add_link(a, &layout->links[i], NAV_NONE);
     for (uint32_t part = 0; part < layout->part_count; part++) {
         const nav_part_plan *plan = &layout->parts[part];
-        for (uint32_t i = 0; i < plan->mesh->links.count; i++)
-            add_link(
-                a,
-                &(nav_link_plan){plan->mesh->links.items[i], {part, part}, 0, -1, plan->agent_type},
-                part);
+        for (uint32_t i = 0; i < plan->mesh->links.count; i++) {
+            const mesh_link *own = &plan->mesh->links.items[i];
+            nav_link_plan stored = {*own,
+                                    {part, part},
+                                    own->width,
+                                    own->fixed_cost > 0 ? own->fixed_cost : -1,
+                                    nav_agent_type_in(plan, own->agent_type)};
+            add_link(a, &stored, part);
+        }
     }
     add_hinges(a);
     nav_index_landings(a->surface);

@@ -58,10 +58,14 @@ static void list_doors(const assembly *a, const draft_polygon *polygon, index_ar
 static traits traits_of(const assembly *a, const draft_polygon *polygon, index_array *doors) {
     const draft_polygon *far = &a->draft.polygons.items[polygon->shores[1]];
     traits t = {.partner = far->part};
-    t.region = (nav_region){areas_of(a, polygon), polygon->part,
-                            a->layout->parts[polygon->part].agent_type,
-                            source_of(a, polygon)->disabled || source_of(a, far)->disabled,
-                            source_of(a, polygon)->cost};
+    const nav_part_plan *part = &a->layout->parts[polygon->part];
+    const mesh_polygon *source = source_of(a, polygon);
+    t.region = (nav_region){.areas = areas_of(a, polygon),
+                            .part = polygon->part,
+                            .agent_type = nav_agent_type_in(part, source->agent_type),
+                            .disabled = source->disabled || source_of(a, far)->disabled ||
+                                        !agent_types_match(part->agent_type, source->agent_type),
+                            .map_cost = part->cost > 0 ? part->cost : source->cost};
     list_doors(a, polygon, doors);
     for (uint32_t i = 0; i < doors->count; i++)
         t.doors = hash_u64(t.doors + doors->items[i] + 1);

@@ -49,7 +49,7 @@ static void repair_on_new_map(room *self, agent *mover, ground_change change, vo
 
 static void swap_map(room *self, const room_input *input, const uint32_t *numbers) {
     const map_field *next = &input->change_map.map;
-    tell_obstacles(self, obstacles_on(self, NAV_NONE));
+    tell_obstacles(self, obstacles_in_either(self, next->generation));
     lifetimes_clear(self);
     profile_change *changes = repair_agents(self, map_retain(self->map), input, repair_on_new_map,
                                             self->profile_count * sizeof *changes);

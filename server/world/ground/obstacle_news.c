@@ -24,6 +24,8 @@ obstacle_place obstacle_place_moved(const transform *move, obstacle_place where)
 static obstacle_state describe(const room *self, const map_obstacle *obstacle) {
     obstacle_place where = {obstacle->shape.centre, obstacle->shape.direction};
     obstacle_state state = {obstacle, where, .lifetime = lifetime_left(self, obstacle->id)};
+    const mesh_obstacle *brought = map_plan_obstacle(map_plan_of(self->map), obstacle->id);
+    state.name = brought ? brought->name : NULL;
     if (obstacle->part == NAV_NONE)
         return state;
     bool glides = frames_find_glide(self, obstacle->part);
@@ -43,6 +45,7 @@ static obstacle_state describe(const room *self, const map_obstacle *obstacle) {
 static uint32_t bytes_of(const obstacle_state *state) {
     uint32_t bytes = OBSTACLE_BYTES + POINT_BYTES * state->obstacle->shape.point_count;
     bytes += NAME_BYTES * obstacle_ignorer_count(state->obstacle);
+    bytes += state->name ? (uint32_t)strlen(state->name) : 0;
     return bytes + (state->part ? PART_BYTES + (uint32_t)strlen(state->part) : 0);
 }
 
@@ -147,6 +150,15 @@ index_array obstacles_on(room *self, uint32_t part) {
         if (part == NAV_NONE || each->part == part)
             array_push(&ids, each->id);
     charge(self, obstacle_set_count(all));
+    return ids;
+}
+
+index_array obstacles_in_either(room *self, const map_generation *next) {
+    index_array ids = obstacles_on(self, NAV_NONE);
+    for (uint32_t i = 0; i < map_plan_of(next)->obstacles.count; i++)
+        array_push(&ids, MAP_FIRST_OBSTACLE_ID + i);
+    indices_sort_unique(&ids);
+    charge(self, ids.count);
     return ids;
 }
 

@@ -80,6 +80,8 @@ void start_glide(room *self, const room_input *request, uint32_t part, map_place
 obstacle_place obstacle_place_moved(const transform *move, obstacle_place where);
 // The ids of those on a part, or with NAV_NONE of all. In rising order; the caller frees them.
 index_array obstacles_on(room *self, uint32_t part);
+// Those that stand, and those that the next map brings.
+index_array obstacles_in_either(room *self, const map_generation *next);
 // Just before a change, and before repair_agents. As a task, tells the players and visibility what
 // has become of these obstacles. Takes over `ids`, which are in rising order.
 void tell_obstacles(room *self, index_array ids);

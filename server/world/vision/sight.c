@@ -242,8 +242,8 @@ static bool walls_let_see(room *self, const sight_point *from, const sight_point
     // The way back may differ: down from a balcony, or on a mesh that reaches nearer to the walls.
     const nav_surface *surface = map_surface(self->map);
     return (sight_of(self)->gaps.count ||
-            !nav_agent_types_match(nav_region_of(surface, a.polygon)->agent_type,
-                                   nav_region_of(surface, b.polygon)->agent_type)) &&
+            !agent_types_match(nav_region_of(surface, a.polygon)->agent_type,
+                               nav_region_of(surface, b.polygon)->agent_type)) &&
            ground_lets_see(self, frame, b, a);
 }
 

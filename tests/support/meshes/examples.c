@@ -55,7 +55,8 @@ static file_writer text_file(const char *text) {
 void each_example_file(example_visitor *visit) {
     const tile_sketch tiles[] = {{.strips = 2}, {.x = 1, .strips = 1, .area = 3}};
     const tile_sketch linked[] = {{.strips = 2, .has_link = true}, {.z = 1, .strips = 1}};
-    const unity_sketch unity = {23800000, "Level", tiles, 2, true, true};
+    const unity_sketch unity = {23800000, "Level",          tiles,
+                                2,        .has_link = true, .has_height_mesh = true};
     struct {
         const char *reader, *name;
         file_writer file;

@@ -60,12 +60,18 @@ typedef struct unity_sketch {
     bool has_link; // Both ways, in area 2, from (1, 0, 1) to (12, 0, 1).
     // Over the first tile: a floor at 0.1, a step at 0.3 and a roof at 3, in that order.
     bool has_height_mesh;
+    // Unless 0, a text file has this radius, a height of 2 m and this agent type.
+    float agent_radius;
+    int32_t agent_type;
 } unity_sketch;
 
 // Versions before 17 get the layout of Unity 5.0, which has no placement or agent type.
 file_writer unity_binary_file(uint32_t version, const unity_sketch *meshes, uint32_t count,
                               uint32_t link_components);
 file_writer unity_text_file(const unity_sketch *meshes, uint32_t count, uint32_t link_components);
+// An instance of the prefab with the guid b1000…, whose root is object 1 with transform 2. It
+// stands at x = 40, and has gained a carving box of 2 by 4 m at (5, 1, 5).
+file_writer unity_binary_scene(uint32_t version);
 
 // Two triangles that make the square from (0, 1, 0) to (4, 1, 4), after metadata of many types.
 file_writer godot_resource_file(bool big_endian, bool doubles, bool compressed);

@@ -25,7 +25,7 @@ static bool join_is_valid(const mesh *m, const mesh_join *j) {
 static bool link_is_valid(const mesh_link *link) {
     return point3_in_range(link->start) && point3_in_range(link->end) &&
            isfinite(link->reach_sideways + link->reach_vertically) && link->reach_sideways >= 0 &&
-           link->reach_vertically >= 0;
+           link->reach_vertically >= 0 && link->width >= 0 && link->width <= 1000;
 }
 
 const char *mesh_broken_promise(const mesh *m) {

@@ -58,7 +58,18 @@ static void set_ground(page *self, track_kind kind, uint64_t time, const nav_sur
     timeline_set(self->tracks, (track_key){kind, 0}, time, surface ? ground_json(surface) : NULL);
 }
 
+// Only players are told of those that stand when a room starts, and it may have none.
+static void set_first_obstacles(page *self, uint64_t time, const obstacle_set *all) {
+    for (const map_obstacle *each = obstacle_set_after(all, 0); each;
+         each = obstacle_set_after(all, each->id))
+        if (!each->is_removed)
+            timeline_set(self->tracks, (track_key){TRACK_OBSTACLE, each->id}, time,
+                         obstacle_json(each));
+}
+
 static void set_map(page *self, const room *source, uint64_t time, room_map map) {
+    if (!self->base)
+        set_first_obstacles(self, time, map_obstacles(map.map));
     const nav_surface *surface = map_surface(map.map);
     set_ground(self, TRACK_GROUND, time, surface->base ? surface->base : surface);
     set_ground(self, TRACK_PATCH, time, surface->base ? surface : NULL);

@@ -63,40 +63,41 @@ namespace Navgate.V1 {
             "dmdhdGUudjEuVmVjMxIOCgZoZWlnaHQYAyABKA0SDgoGcmFkaXVzGAQgASgN",
             "EhoKEmhhbGZfYW5nbGVfZGVncmVlcxgFIAEoDRINCgV3aWR0aBgGIAEoDRIO",
             "CgZsZW5ndGgYByABKA0SIAoGcG9pbnRzGAggAygLMhAubmF2Z2F0ZS52MS5W",
-            "ZWMzItwBCghPYnN0YWNsZRITCgtvYnN0YWNsZV9pZBgBIAEoDRIgCgVzaGFw",
+            "ZWMzIuoBCghPYnN0YWNsZRITCgtvYnN0YWNsZV9pZBgBIAEoDRIgCgVzaGFw",
             "ZRgCIAEoCzIRLm5hdmdhdGUudjEuU2hhcGUSEAoIbGlmZXRpbWUYAyABKA0S",
             "EgoKaWdub3JlZF9ieRgEIAMoCRIUCgxibG9ja3Nfc2lnaHQYBSABKAgSDAoE",
-            "cGFydBgUIAEoCRIlCgtwYXJ0X2NlbnRlchgVIAEoCzIQLm5hdmdhdGUudjEu",
-            "VmVjMxIoCg5wYXJ0X2RpcmVjdGlvbhgWIAEoCzIQLm5hdmdhdGUudjEuVmVj",
-            "MyJTCglPYnN0YWNsZXMSIQoDc2V0GAEgAygLMhQubmF2Z2F0ZS52MS5PYnN0",
-            "YWNsZRIPCgdyZW1vdmVkGAIgAygNEhIKCmdlbmVyYXRpb24YAyABKA0igAEK",
-            "B1Jvb21NYXASCwoDbWFwGAEgASgJEhMKC21hcF92ZXJzaW9uGAIgASgJEhIK",
-            "CmdlbmVyYXRpb24YAyABKA0SFAoMY2xvc2VkX2Rvb3JzGAQgAygJEikKCnBs",
-            "YWNlbWVudHMYBSADKAsyFS5uYXZnYXRlLnYxLlBsYWNlbWVudCqUAgoIU3Ry",
-            "YXRlZ3kSGAoUU1RSQVRFR1lfVU5TUEVDSUZJRUQQABIVChFTVFJBVEVHWV9O",
-            "QVZfTU9WRRABEh8KG1NUUkFURUdZX0NIQVJBQ1RFUl9OQVZfTU9WRRACEhEK",
-            "DVNUUkFURUdZX0xJTkUQAxIRCg1TVFJBVEVHWV9TVE9QEAQSFQoRU1RSQVRF",
-            "R1lfUk9UQVRJT04QBRIRCg1TVFJBVEVHWV9EQVNIEAYSEQoNU1RSQVRFR1lf",
-            "SlVNUBAHEhUKEVNUUkFURUdZX1RFTEVQT1JUEAgSFgoSU1RSQVRFR1lfS05P",
-            "Q0tCQUNLEAkSEgoOU1RSQVRFR1lfU0xJREUQChIQCgxTVFJBVEVHWV9GTFkQ",
-            "CypWCghTeW5jS2luZBITCg9TWU5DX0tJTkRfQkVHSU4QABIfChtTWU5DX0tJ",
-            "TkRfQkVHSU5fQUZURVJfU1RBVEUQARIUChBTWU5DX0tJTkRfVVBEQVRFEAIq",
-            "mAEKCkNvcnJlY3Rpb24SEwoPQ09SUkVDVElPTl9OT05FEAASHgoaQ09SUkVD",
-            "VElPTl9TT1VSQ0VfUkVQTEFDRUQQARIdChlDT1JSRUNUSU9OX1RBUkdFVF9T",
-            "TkFQUEVEEAISHAoYQ09SUkVDVElPTl9TUEVFRF9DTEFNUEVEEAQSGAoUQ09S",
-            "UkVDVElPTl9DVVRfU0hPUlQQCCrGAwoGUmVhc29uEg8KC1JFQVNPTl9OT05F",
-            "EAASFAoQUkVBU09OX01BTEZPUk1FRBABEhcKE1JFQVNPTl9VTkFVVEhPUkla",
-            "RUQQAhIUChBSRUFTT05fTk9UX0ZPVU5EEAMSGQoVUkVBU09OX0FMUkVBRFlf",
-            "RVhJU1RTEAQSGQoVUkVBU09OX0xJTUlUX0VYQ0VFREVEEAUSFwoTUkVBU09O",
-            "X01BUF9NSVNNQVRDSBAGEhgKFFJFQVNPTl9TVEFMRV9WRVJTSU9OEAcSFgoS",
-            "UkVBU09OX1NUQUxFX0VQT0NIEAgSHQoZUkVBU09OX1NUUkFURUdZX0ZPUkJJ",
-            "RERFThAJEhMKD1JFQVNPTl9JTU1PQklMRRAKEhMKD1JFQVNPTl9PRkZfTUVT",
-            "SBALEhoKFlJFQVNPTl9JTkNPTVBMRVRFX1BBVEgQDBIVChFSRUFTT05fT1ZF",
-            "UkxPQURFRBANEhQKEFJFQVNPTl9USU1FRF9PVVQQDhITCg9SRUFTT05fUkVQ",
-            "TEFDRUQQDxISCg5SRUFTT05fUkVNT1ZFRBAQEhgKFFJFQVNPTl9TSFVUVElO",
-            "R19ET1dOEBESEAoMUkVBU09OX01PVkVEEBIqYgoJQ29uZGl0aW9uEhIKDkNP",
-            "TkRJVElPTl9GUkVFEAASFAoQQ09ORElUSU9OX1JPT1RFRBABEhIKDkNPTkRJ",
-            "VElPTl9ERUFEEAISFwoTQ09ORElUSU9OX0NPTU1BTkRFRBADYgZwcm90bzM="));
+            "bmFtZRgGIAEoCRIMCgRwYXJ0GBQgASgJEiUKC3BhcnRfY2VudGVyGBUgASgL",
+            "MhAubmF2Z2F0ZS52MS5WZWMzEigKDnBhcnRfZGlyZWN0aW9uGBYgASgLMhAu",
+            "bmF2Z2F0ZS52MS5WZWMzIlMKCU9ic3RhY2xlcxIhCgNzZXQYASADKAsyFC5u",
+            "YXZnYXRlLnYxLk9ic3RhY2xlEg8KB3JlbW92ZWQYAiADKA0SEgoKZ2VuZXJh",
+            "dGlvbhgDIAEoDSKAAQoHUm9vbU1hcBILCgNtYXAYASABKAkSEwoLbWFwX3Zl",
+            "cnNpb24YAiABKAkSEgoKZ2VuZXJhdGlvbhgDIAEoDRIUCgxjbG9zZWRfZG9v",
+            "cnMYBCADKAkSKQoKcGxhY2VtZW50cxgFIAMoCzIVLm5hdmdhdGUudjEuUGxh",
+            "Y2VtZW50KpQCCghTdHJhdGVneRIYChRTVFJBVEVHWV9VTlNQRUNJRklFRBAA",
+            "EhUKEVNUUkFURUdZX05BVl9NT1ZFEAESHwobU1RSQVRFR1lfQ0hBUkFDVEVS",
+            "X05BVl9NT1ZFEAISEQoNU1RSQVRFR1lfTElORRADEhEKDVNUUkFURUdZX1NU",
+            "T1AQBBIVChFTVFJBVEVHWV9ST1RBVElPThAFEhEKDVNUUkFURUdZX0RBU0gQ",
+            "BhIRCg1TVFJBVEVHWV9KVU1QEAcSFQoRU1RSQVRFR1lfVEVMRVBPUlQQCBIW",
+            "ChJTVFJBVEVHWV9LTk9DS0JBQ0sQCRISCg5TVFJBVEVHWV9TTElERRAKEhAK",
+            "DFNUUkFURUdZX0ZMWRALKlYKCFN5bmNLaW5kEhMKD1NZTkNfS0lORF9CRUdJ",
+            "ThAAEh8KG1NZTkNfS0lORF9CRUdJTl9BRlRFUl9TVEFURRABEhQKEFNZTkNf",
+            "S0lORF9VUERBVEUQAiqYAQoKQ29ycmVjdGlvbhITCg9DT1JSRUNUSU9OX05P",
+            "TkUQABIeChpDT1JSRUNUSU9OX1NPVVJDRV9SRVBMQUNFRBABEh0KGUNPUlJF",
+            "Q1RJT05fVEFSR0VUX1NOQVBQRUQQAhIcChhDT1JSRUNUSU9OX1NQRUVEX0NM",
+            "QU1QRUQQBBIYChRDT1JSRUNUSU9OX0NVVF9TSE9SVBAIKsYDCgZSZWFzb24S",
+            "DwoLUkVBU09OX05PTkUQABIUChBSRUFTT05fTUFMRk9STUVEEAESFwoTUkVB",
+            "U09OX1VOQVVUSE9SSVpFRBACEhQKEFJFQVNPTl9OT1RfRk9VTkQQAxIZChVS",
+            "RUFTT05fQUxSRUFEWV9FWElTVFMQBBIZChVSRUFTT05fTElNSVRfRVhDRUVE",
+            "RUQQBRIXChNSRUFTT05fTUFQX01JU01BVENIEAYSGAoUUkVBU09OX1NUQUxF",
+            "X1ZFUlNJT04QBxIWChJSRUFTT05fU1RBTEVfRVBPQ0gQCBIdChlSRUFTT05f",
+            "U1RSQVRFR1lfRk9SQklEREVOEAkSEwoPUkVBU09OX0lNTU9CSUxFEAoSEwoP",
+            "UkVBU09OX09GRl9NRVNIEAsSGgoWUkVBU09OX0lOQ09NUExFVEVfUEFUSBAM",
+            "EhUKEVJFQVNPTl9PVkVSTE9BREVEEA0SFAoQUkVBU09OX1RJTUVEX09VVBAO",
+            "EhMKD1JFQVNPTl9SRVBMQUNFRBAPEhIKDlJFQVNPTl9SRU1PVkVEEBASGAoU",
+            "UkVBU09OX1NIVVRUSU5HX0RPV04QERIQCgxSRUFTT05fTU9WRUQQEipiCglD",
+            "b25kaXRpb24SEgoOQ09ORElUSU9OX0ZSRUUQABIUChBDT05ESVRJT05fUk9P",
+            "VEVEEAESEgoOQ09ORElUSU9OX0RFQUQQAhIXChNDT05ESVRJT05fQ09NTUFO",
+            "REVEEANiBnByb3RvMw=="));
 #else
             "ASgNIjgKClF1YXRlcm5pb24SCQoBeBgBIAEoAhIJCgF5GAIgASgCEgkKAXoY",
             "AyABKAISCQoBdxgEIAEoAiL2AQoJUGxhY2VtZW50EgwKBHBhcnQYASABKAkS",
@@ -109,41 +110,41 @@ namespace Navgate.V1 {
             "cmVjdGlvbhgCIAEoCzIQLm5hdmdhdGUudjEuVmVjMxIOCgZoZWlnaHQYAyAB",
             "KA0SDgoGcmFkaXVzGAQgASgNEhoKEmhhbGZfYW5nbGVfZGVncmVlcxgFIAEo",
             "DRINCgV3aWR0aBgGIAEoDRIOCgZsZW5ndGgYByABKA0SIAoGcG9pbnRzGAgg",
-            "AygLMhAubmF2Z2F0ZS52MS5WZWMzItwBCghPYnN0YWNsZRITCgtvYnN0YWNs",
+            "AygLMhAubmF2Z2F0ZS52MS5WZWMzIuoBCghPYnN0YWNsZRITCgtvYnN0YWNs",
             "ZV9pZBgBIAEoDRIgCgVzaGFwZRgCIAEoCzIRLm5hdmdhdGUudjEuU2hhcGUS",
             "EAoIbGlmZXRpbWUYAyABKA0SEgoKaWdub3JlZF9ieRgEIAMoCRIUCgxibG9j",
-            "a3Nfc2lnaHQYBSABKAgSDAoEcGFydBgUIAEoCRIlCgtwYXJ0X2NlbnRlchgV",
-            "IAEoCzIQLm5hdmdhdGUudjEuVmVjMxIoCg5wYXJ0X2RpcmVjdGlvbhgWIAEo",
-            "CzIQLm5hdmdhdGUudjEuVmVjMyJTCglPYnN0YWNsZXMSIQoDc2V0GAEgAygL",
-            "MhQubmF2Z2F0ZS52MS5PYnN0YWNsZRIPCgdyZW1vdmVkGAIgAygNEhIKCmdl",
-            "bmVyYXRpb24YAyABKA0igAEKB1Jvb21NYXASCwoDbWFwGAEgASgJEhMKC21h",
-            "cF92ZXJzaW9uGAIgASgJEhIKCmdlbmVyYXRpb24YAyABKA0SFAoMY2xvc2Vk",
-            "X2Rvb3JzGAQgAygJEikKCnBsYWNlbWVudHMYBSADKAsyFS5uYXZnYXRlLnYx",
-            "LlBsYWNlbWVudCqUAgoIU3RyYXRlZ3kSGAoUU1RSQVRFR1lfVU5TUEVDSUZJ",
-            "RUQQABIVChFTVFJBVEVHWV9OQVZfTU9WRRABEh8KG1NUUkFURUdZX0NIQVJB",
-            "Q1RFUl9OQVZfTU9WRRACEhEKDVNUUkFURUdZX0xJTkUQAxIRCg1TVFJBVEVH",
-            "WV9TVE9QEAQSFQoRU1RSQVRFR1lfUk9UQVRJT04QBRIRCg1TVFJBVEVHWV9E",
-            "QVNIEAYSEQoNU1RSQVRFR1lfSlVNUBAHEhUKEVNUUkFURUdZX1RFTEVQT1JU",
-            "EAgSFgoSU1RSQVRFR1lfS05PQ0tCQUNLEAkSEgoOU1RSQVRFR1lfU0xJREUQ",
-            "ChIQCgxTVFJBVEVHWV9GTFkQCypWCghTeW5jS2luZBITCg9TWU5DX0tJTkRf",
-            "QkVHSU4QABIfChtTWU5DX0tJTkRfQkVHSU5fQUZURVJfU1RBVEUQARIUChBT",
-            "WU5DX0tJTkRfVVBEQVRFEAIqmAEKCkNvcnJlY3Rpb24SEwoPQ09SUkVDVElP",
-            "Tl9OT05FEAASHgoaQ09SUkVDVElPTl9TT1VSQ0VfUkVQTEFDRUQQARIdChlD",
-            "T1JSRUNUSU9OX1RBUkdFVF9TTkFQUEVEEAISHAoYQ09SUkVDVElPTl9TUEVF",
-            "RF9DTEFNUEVEEAQSGAoUQ09SUkVDVElPTl9DVVRfU0hPUlQQCCrGAwoGUmVh",
-            "c29uEg8KC1JFQVNPTl9OT05FEAASFAoQUkVBU09OX01BTEZPUk1FRBABEhcK",
-            "E1JFQVNPTl9VTkFVVEhPUklaRUQQAhIUChBSRUFTT05fTk9UX0ZPVU5EEAMS",
-            "GQoVUkVBU09OX0FMUkVBRFlfRVhJU1RTEAQSGQoVUkVBU09OX0xJTUlUX0VY",
-            "Q0VFREVEEAUSFwoTUkVBU09OX01BUF9NSVNNQVRDSBAGEhgKFFJFQVNPTl9T",
-            "VEFMRV9WRVJTSU9OEAcSFgoSUkVBU09OX1NUQUxFX0VQT0NIEAgSHQoZUkVB",
-            "U09OX1NUUkFURUdZX0ZPUkJJRERFThAJEhMKD1JFQVNPTl9JTU1PQklMRRAK",
-            "EhMKD1JFQVNPTl9PRkZfTUVTSBALEhoKFlJFQVNPTl9JTkNPTVBMRVRFX1BB",
-            "VEgQDBIVChFSRUFTT05fT1ZFUkxPQURFRBANEhQKEFJFQVNPTl9USU1FRF9P",
-            "VVQQDhITCg9SRUFTT05fUkVQTEFDRUQQDxISCg5SRUFTT05fUkVNT1ZFRBAQ",
-            "EhgKFFJFQVNPTl9TSFVUVElOR19ET1dOEBESEAoMUkVBU09OX01PVkVEEBIq",
-            "YgoJQ29uZGl0aW9uEhIKDkNPTkRJVElPTl9GUkVFEAASFAoQQ09ORElUSU9O",
-            "X1JPT1RFRBABEhIKDkNPTkRJVElPTl9ERUFEEAISFwoTQ09ORElUSU9OX0NP",
-            "TU1BTkRFRBADYgZwcm90bzM="));
+            "a3Nfc2lnaHQYBSABKAgSDAoEbmFtZRgGIAEoCRIMCgRwYXJ0GBQgASgJEiUK",
+            "C3BhcnRfY2VudGVyGBUgASgLMhAubmF2Z2F0ZS52MS5WZWMzEigKDnBhcnRf",
+            "ZGlyZWN0aW9uGBYgASgLMhAubmF2Z2F0ZS52MS5WZWMzIlMKCU9ic3RhY2xl",
+            "cxIhCgNzZXQYASADKAsyFC5uYXZnYXRlLnYxLk9ic3RhY2xlEg8KB3JlbW92",
+            "ZWQYAiADKA0SEgoKZ2VuZXJhdGlvbhgDIAEoDSKAAQoHUm9vbU1hcBILCgNt",
+            "YXAYASABKAkSEwoLbWFwX3ZlcnNpb24YAiABKAkSEgoKZ2VuZXJhdGlvbhgD",
+            "IAEoDRIUCgxjbG9zZWRfZG9vcnMYBCADKAkSKQoKcGxhY2VtZW50cxgFIAMo",
+            "CzIVLm5hdmdhdGUudjEuUGxhY2VtZW50KpQCCghTdHJhdGVneRIYChRTVFJB",
+            "VEVHWV9VTlNQRUNJRklFRBAAEhUKEVNUUkFURUdZX05BVl9NT1ZFEAESHwob",
+            "U1RSQVRFR1lfQ0hBUkFDVEVSX05BVl9NT1ZFEAISEQoNU1RSQVRFR1lfTElO",
+            "RRADEhEKDVNUUkFURUdZX1NUT1AQBBIVChFTVFJBVEVHWV9ST1RBVElPThAF",
+            "EhEKDVNUUkFURUdZX0RBU0gQBhIRCg1TVFJBVEVHWV9KVU1QEAcSFQoRU1RS",
+            "QVRFR1lfVEVMRVBPUlQQCBIWChJTVFJBVEVHWV9LTk9DS0JBQ0sQCRISCg5T",
+            "VFJBVEVHWV9TTElERRAKEhAKDFNUUkFURUdZX0ZMWRALKlYKCFN5bmNLaW5k",
+            "EhMKD1NZTkNfS0lORF9CRUdJThAAEh8KG1NZTkNfS0lORF9CRUdJTl9BRlRF",
+            "Ul9TVEFURRABEhQKEFNZTkNfS0lORF9VUERBVEUQAiqYAQoKQ29ycmVjdGlv",
+            "bhITCg9DT1JSRUNUSU9OX05PTkUQABIeChpDT1JSRUNUSU9OX1NPVVJDRV9S",
+            "RVBMQUNFRBABEh0KGUNPUlJFQ1RJT05fVEFSR0VUX1NOQVBQRUQQAhIcChhD",
+            "T1JSRUNUSU9OX1NQRUVEX0NMQU1QRUQQBBIYChRDT1JSRUNUSU9OX0NVVF9T",
+            "SE9SVBAIKsYDCgZSZWFzb24SDwoLUkVBU09OX05PTkUQABIUChBSRUFTT05f",
+            "TUFMRk9STUVEEAESFwoTUkVBU09OX1VOQVVUSE9SSVpFRBACEhQKEFJFQVNP",
+            "Tl9OT1RfRk9VTkQQAxIZChVSRUFTT05fQUxSRUFEWV9FWElTVFMQBBIZChVS",
+            "RUFTT05fTElNSVRfRVhDRUVERUQQBRIXChNSRUFTT05fTUFQX01JU01BVENI",
+            "EAYSGAoUUkVBU09OX1NUQUxFX1ZFUlNJT04QBxIWChJSRUFTT05fU1RBTEVf",
+            "RVBPQ0gQCBIdChlSRUFTT05fU1RSQVRFR1lfRk9SQklEREVOEAkSEwoPUkVB",
+            "U09OX0lNTU9CSUxFEAoSEwoPUkVBU09OX09GRl9NRVNIEAsSGgoWUkVBU09O",
+            "X0lOQ09NUExFVEVfUEFUSBAMEhUKEVJFQVNPTl9PVkVSTE9BREVEEA0SFAoQ",
+            "UkVBU09OX1RJTUVEX09VVBAOEhMKD1JFQVNPTl9SRVBMQUNFRBAPEhIKDlJF",
+            "QVNPTl9SRU1PVkVEEBASGAoUUkVBU09OX1NIVVRUSU5HX0RPV04QERIQCgxS",
+            "RUFTT05fTU9WRUQQEipiCglDb25kaXRpb24SEgoOQ09ORElUSU9OX0ZSRUUQ",
+            "ABIUChBDT05ESVRJT05fUk9PVEVEEAESEgoOQ09ORElUSU9OX0RFQUQQAhIX",
+            "ChNDT05ESVRJT05fQ09NTUFOREVEEANiBnByb3RvMw=="));
 #endif
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
@@ -159,7 +160,7 @@ namespace Navgate.V1 {
 #endif
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Placement), global::Navgate.V1.Placement.Parser, new[]{ "Part", "Removed", "Position", "Rotation", "Duration", "StartTime", "FromPosition", "FromRotation" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Shape), global::Navgate.V1.Shape.Parser, new[]{ "Center", "Direction", "Height", "Radius", "HalfAngleDegrees", "Width", "Length", "Points" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Obstacle), global::Navgate.V1.Obstacle.Parser, new[]{ "ObstacleId", "Shape", "Lifetime", "IgnoredBy", "BlocksSight", "Part", "PartCenter", "PartDirection" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Obstacle), global::Navgate.V1.Obstacle.Parser, new[]{ "ObstacleId", "Shape", "Lifetime", "IgnoredBy", "BlocksSight", "Name", "Part", "PartCenter", "PartDirection" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.Obstacles), global::Navgate.V1.Obstacles.Parser, new[]{ "Set", "Removed", "Generation" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Navgate.V1.RoomMap), global::Navgate.V1.RoomMap.Parser, new[]{ "Map", "MapVersion", "Generation", "ClosedDoors", "Placements" }, null, null, null, null)
           }));
@@ -4422,6 +4423,7 @@ namespace Navgate.V1 {
       lifetime_ = other.lifetime_;
       ignoredBy_ = other.ignoredBy_.Clone();
       blocksSight_ = other.blocksSight_;
+      name_ = other.name_;
       part_ = other.part_;
       partCenter_ = other.partCenter_ != null ? other.partCenter_.Clone() : null;
       partDirection_ = other.partDirection_ != null ? other.partDirection_.Clone() : null;
@@ -4505,6 +4507,21 @@ namespace Navgate.V1 {
       }
     }
 
+    /// <summary>Field number for the "name" field.</summary>
+    public const int NameFieldNumber = 6;
+    private string name_ = "";
+    /// <summary>
+    /// Set by the server, for one that the map brought. Those have ids from 2^31.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Name {
+      get { return name_; }
+      set {
+        name_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     /// <summary>Field number for the "part" field.</summary>
     public const int PartFieldNumber = 20;
     private string part_ = "";
@@ -4565,6 +4582,7 @@ namespace Navgate.V1 {
       if (Lifetime != other.Lifetime) return false;
       if(!ignoredBy_.Equals(other.ignoredBy_)) return false;
       if (BlocksSight != other.BlocksSight) return false;
+      if (Name != other.Name) return false;
       if (Part != other.Part) return false;
       if (!object.Equals(PartCenter, other.PartCenter)) return false;
       if (!object.Equals(PartDirection, other.PartDirection)) return false;
@@ -4580,6 +4598,7 @@ namespace Navgate.V1 {
       if (Lifetime != 0) hash ^= Lifetime.GetHashCode();
       hash ^= ignoredBy_.GetHashCode();
       if (BlocksSight != false) hash ^= BlocksSight.GetHashCode();
+      if (Name.Length != 0) hash ^= Name.GetHashCode();
       if (Part.Length != 0) hash ^= Part.GetHashCode();
       if (partCenter_ != null) hash ^= PartCenter.GetHashCode();
       if (partDirection_ != null) hash ^= PartDirection.GetHashCode();
@@ -4617,6 +4636,10 @@ namespace Navgate.V1 {
       if (BlocksSight != false) {
         output.WriteRawTag(40);
         output.WriteBool(BlocksSight);
+      }
+      if (Name.Length != 0) {
+        output.WriteRawTag(50);
+        output.WriteString(Name);
       }
       if (Part.Length != 0) {
         output.WriteRawTag(162, 1);
@@ -4657,6 +4680,10 @@ namespace Navgate.V1 {
         output.WriteRawTag(40);
         output.WriteBool(BlocksSight);
       }
+      if (Name.Length != 0) {
+        output.WriteRawTag(50);
+        output.WriteString(Name);
+      }
       if (Part.Length != 0) {
         output.WriteRawTag(162, 1);
         output.WriteString(Part);
@@ -4691,6 +4718,9 @@ namespace Navgate.V1 {
       size += ignoredBy_.CalculateSize(_repeated_ignoredBy_codec);
       if (BlocksSight != false) {
         size += 1 + 1;
+      }
+      if (Name.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Name);
       }
       if (Part.Length != 0) {
         size += 2 + pb::CodedOutputStream.ComputeStringSize(Part);
@@ -4728,6 +4758,9 @@ namespace Navgate.V1 {
       ignoredBy_.Add(other.ignoredBy_);
       if (other.BlocksSight != false) {
         BlocksSight = other.BlocksSight;
+      }
+      if (other.Name.Length != 0) {
+        Name = other.Name;
       }
       if (other.Part.Length != 0) {
         Part = other.Part;
@@ -4780,6 +4813,10 @@ namespace Navgate.V1 {
           }
           case 40: {
             BlocksSight = input.ReadBool();
+            break;
+          }
+          case 50: {
+            Name = input.ReadString();
             break;
           }
           case 162: {
@@ -4836,6 +4873,10 @@ namespace Navgate.V1 {
           }
           case 40: {
             BlocksSight = input.ReadBool();
+            break;
+          }
+          case 50: {
+            Name = input.ReadString();
             break;
           }
           case 162: {
