@@ -9,6 +9,8 @@
 #define FETCH_BYTE_LIMIT 768
 
 static inline void fetch_ahead(const void *start, size_t size) {
+    if (!start)
+        return;
     size = size < FETCH_BYTE_LIMIT ? size : FETCH_BYTE_LIMIT;
     for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)start + at);
