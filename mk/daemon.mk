@@ -19,3 +19,5 @@ check-nginx: $(PROGRAMS) $(BUILD)/tests/proxy/check_nginx $(NGINX)
 
 # All of the product's memory comes from these two, through server/base/memory.c.
 $(BUILD)/tests/daemon/test_hot_path: LIBS += -Wl,--wrap=calloc,--wrap=reallocarray
+
+$(BUILD)/tests/daemon/test_long_broadcast: LIBS += -Wl,--wrap=clock_gettime

@@ -19,9 +19,28 @@ static struct {
     int control, players[PLAYERS];
 } rig;
 
+static _Thread_local bool is_turning;
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int __real_clock_gettime(clockid_t clock, struct timespec *out);
+int __wrap_clock_gettime(clockid_t clock, struct timespec *out);
+
+// Within a turn, time passes only by being read. So a busy machine writes no more in one.
+int __wrap_clock_gettime(clockid_t clock, struct timespec *out) {
+    static long nanoseconds;
+    if (!is_turning)
+        return __real_clock_gettime(clock, out);
+    nanoseconds += 40000;
+    *out = (struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return 0;
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 static void turn(void) {
+    is_turning = true;
     uv_run(&rig.loop, UV_RUN_NOWAIT);
     network_flush(rig.network);
+    is_turning = false;
 }
 
 static bool has_input(int fd) {
