@@ -3,6 +3,8 @@
 #include "nav/cut/storage.h"
 #include "nav/fetch.h"
 #include "nav/polygon.h"
+#include "nav/route/tables.h"
+#include "nav/sieve.h"
 #include "nav/storage.h"
 #include "nav/trace.h"
 
@@ -11,6 +13,9 @@
 #define FIRST_SEARCH_RADIUS 2000
 // Further than this, the tree is quicker than the grid.
 #define GRID_SEARCH_RADIUS 8000
+// A map of fewer stays in the processor's cache.
+#define CACHED_POLYGONS 8192
+#define EXPECTED_POLYGON_LIMIT 8
 
 typedef struct search {
     const nav_surface *surface;
@@ -106,13 +111,50 @@ static void search_within(search *s, double radius) {
     nearby_visit(&surface->storage->nearby, &wide);
 }
 
+static inline const uint32_t *cell_under(const nav_grid *grid, vec3 point) {
+    return &grid->first_entry[nav_grid_cell(grid, point.x >> grid->shift, point.z >> grid->shift)];
+}
+
+// Each step reads what the one before asked for.
+void nav_expect_samples(const nav_view *view, vec3 first, vec3 second) {
+    const nav_surface *base = view->surface->base ? view->surface->base : view->surface;
+    const nav_grid *grid = &base->storage->grid;
+    if (grid->polygon_count < CACHED_POLYGONS || !vec3_in_range(first) || !vec3_in_range(second))
+        return;
+    const nav_xz points[] = {nav_xz_of(first), nav_xz_of(second)};
+    const uint32_t *cells[] = {cell_under(grid, first), cell_under(grid, second)};
+    fetch_line(&grid->entries[*cells[0]]);
+    fetch_line(&grid->entries[*cells[1]]);
+    const portal_graph *graph = view->tables ? view->tables->graph : NULL;
+    for (int k = 0; k < 2; k++)
+        for (uint32_t i = cells[k][0]; i < cells[k][1]; i++) {
+            fetch_ahead(&base->base_polygons[grid->entries[i]], sizeof(nav_polygon) - 1);
+            if (graph)
+                fetch_line(&graph->nodes[grid->entries[i]]);
+        }
+    const nav_polygon *found[EXPECTED_POLYGON_LIMIT + 1];
+    nav_xz places[EXPECTED_POLYGON_LIMIT + 1];
+    uint32_t count = 0;
+    for (int k = 0; k < 2; k++)
+        for (uint32_t i = cells[k][0]; i < cells[k][1]; i++) {
+            const nav_polygon *shape = found[count] = &base->base_polygons[grid->entries[i]];
+            places[count] = points[k];
+            fetch_ahead(shape->edges, 4 * sizeof(nav_edge));
+            sieve_fetch(shape, points[k]);
+            if (graph)
+                portal_graph_fetch_edges(graph, graph->nodes[grid->entries[i]].first_edge);
+            count += count < EXPECTED_POLYGON_LIMIT;
+        }
+    for (uint32_t i = 0; i < count; i++)
+        sieve_fetch_triangle(found[i], places[i]);
+}
+
 // The common case, on every packet: one cell, and no distances.
 static bool find_underfoot(const nav_view *view, const nav_grid *grid, vec3 point, uint32_t height,
                            nav_spot *out) {
     nav_xz flat = nav_xz_of(point);
     int32_t tolerance = (int32_t)SMALLER(height, CERTAIN_HEIGHT);
-    const uint32_t *first =
-        &grid->first_entry[nav_grid_cell(grid, point.x >> grid->shift, point.z >> grid->shift)];
+    const uint32_t *first = cell_under(grid, point);
     for (uint32_t i = first[0]; i < first[1]; i++)
         fetch_ahead(nav_polygon_at(view->surface, grid->entries[i]), sizeof(nav_polygon) - 1);
     for (uint32_t i = first[0]; i < first[1]; i++) {
@@ -120,8 +162,8 @@ static bool find_underfoot(const nav_view *view, const nav_grid *grid, vec3 poin
         const nav_polygon *shape = nav_polygon_at(view->surface, polygon);
         if (!nav_box_meets((nav_box){flat, flat}, shape))
             continue;
-        __builtin_prefetch(shape->edges);
-        nav_fetch_heights(shape);
+        fetch_line(shape->edges);
+        sieve_fetch(shape, flat);
         if (!nav_polygon_holds(shape, flat))
             continue;
         if (view->surface->cut)

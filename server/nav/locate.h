@@ -9,6 +9,10 @@
 // ground keeps its XZ.
 bool nav_sample(const nav_view *view, vec3 point, uint32_t radius, uint32_t height, nav_spot *out);
 
+// Makes the next nav_sample of each point, and a route between them, quicker, by waiting for the
+// memory of both at once.
+void nav_expect_samples(const nav_view *view, vec3 first, vec3 second);
+
 // The open ground nearest in 3D, however far. With a polygon in `reachable_from`, only ground
 // that can be reached from it; otherwise pass NAV_NONE.
 bool nav_nearest(const nav_view *view, vec3 point, uint32_t reachable_from, nav_spot *out);

@@ -1,5 +1,7 @@
 #include "nav/polygon.h"
 
+#include "nav/sieve.h"
+
 bool nav_polygon_settle(const nav_polygon *polygon, nav_point point, int32_t reach, nav_xz *out) {
     nav_xz rounded = nav_point_round(point);
     if (nav_polygon_holds(polygon, rounded)) {
@@ -89,40 +91,53 @@ bool nav_polygon_clip(const nav_polygon *polygon, nav_point a, nav_point b, doub
     return fractions[0] <= fractions[1];
 }
 
-static int32_t height_of_nearest_side(const nav_polygon *polygon, nav_point point) {
-    double best = INFINITY, height = polygon->min.y;
+typedef struct nearest_side {
+    double distance, height;
+} nearest_side;
+
+static void try_sides(const nav_triangle *triangle, nav_point point, nearest_side *best) {
+    for (uint32_t side = 0; side < 3; side++) {
+        vec3 from = triangle->corners[side], to = triangle->corners[(side + 1) % 3];
+        nav_point a = nav_point_of(nav_xz_of(from)), b = nav_point_of(nav_xz_of(to));
+        double fraction = nav_segment_fraction(a, b, point);
+        double distance = nav_point_distance(nav_point_between(a, b, fraction), point);
+        if (distance < best->distance)
+            *best = (nearest_side){distance, from.y + (to.y - from.y) * fraction};
+    }
+}
+
+// Rounding leaves a point on an outline just outside the triangles, so the near ones come first.
+static int32_t height_of_nearest_side(const nav_polygon *polygon, nav_xz point) {
+    nearest_side best = {INFINITY, polygon->min.y};
+    for (uint32_t first = 0; first < polygon->triangle_count; first += SIEVE_WORD_BITS)
+        for (uint64_t left = sieve_sift_near(polygon, point, first); left; left &= left - 1)
+            try_sides(&polygon->triangles[first + (uint32_t)__builtin_ctzll(left)],
+                      nav_point_of(point), &best);
+    if (best.distance <= SIEVE_NEAR_MM)
+        return round_to_int(best.height);
+    best.distance = INFINITY;
     for (uint32_t i = 0; i < polygon->triangle_count; i++)
-        for (uint32_t side = 0; side < 3; side++) {
-            vec3 from = polygon->triangles[i].corners[side];
-            vec3 to = polygon->triangles[i].corners[(side + 1) % 3];
-            nav_point a = nav_point_of(nav_xz_of(from)), b = nav_point_of(nav_xz_of(to));
-            double fraction = nav_segment_fraction(a, b, point);
-            double distance = nav_point_distance(nav_point_between(a, b, fraction), point);
-            if (distance < best) {
-                best = distance;
-                height = from.y + (to.y - from.y) * fraction;
-            }
-        }
-    return round_to_int(height);
+        try_sides(&polygon->triangles[i], nav_point_of(point), &best);
+    return round_to_int(best.height);
 }
 
 int32_t nav_height(const nav_polygon *polygon, nav_xz point) {
     if (polygon->min.y == polygon->max.y)
         return polygon->min.y;
-    uint32_t slabs = nav_slabs_between(point, point);
-    for (uint32_t i = 0; i < polygon->triangle_count; i++) {
-        if (slabs & ~polygon->slabs[i])
-            continue;
-        const vec3 *corners = polygon->triangles[i].corners;
-        nav_xz a = nav_xz_of(corners[0]), b = nav_xz_of(corners[1]), c = nav_xz_of(corners[2]);
-        int64_t share_a = nav_turn(b, c, point), share_b = nav_turn(c, a, point);
-        int64_t share_c = nav_turn(a, b, point), whole = share_a + share_b + share_c;
-        if ((share_a | share_b | share_c) >= 0 && whole > 0)
-            return corners[0].y + round_to_int(((double)share_b * (corners[1].y - corners[0].y) +
-                                                (double)share_c * (corners[2].y - corners[0].y)) /
-                                               (double)whole);
-    }
-    return height_of_nearest_side(polygon, nav_point_of(point));
+    for (uint32_t first = 0; first < polygon->triangle_count; first += SIEVE_WORD_BITS)
+        for (uint64_t left = sieve_sift(polygon, point, first); left; left &= left - 1) {
+            const vec3 *corners =
+                polygon->triangles[first + (uint32_t)__builtin_ctzll(left)].corners;
+            nav_xz a = nav_xz_of(corners[0]), b = nav_xz_of(corners[1]), c = nav_xz_of(corners[2]);
+            int64_t share_a = nav_turn(b, c, point), share_b = nav_turn(c, a, point);
+            int64_t share_c = nav_turn(a, b, point), whole = share_a + share_b + share_c;
+            if ((share_a | share_b | share_c) >= 0 && whole > 0)
+                return corners[0].y +
+                       round_to_int(((double)share_b * (corners[1].y - corners[0].y) +
+                                     (double)share_c * (corners[2].y - corners[0].y)) /
+                                    (double)whole);
+        }
+    return height_of_nearest_side(polygon, point);
 }
 
 nav_spot nav_spot_at(const nav_surface *surface, uint32_t polygon, nav_xz point) {

@@ -59,29 +59,12 @@ static inline int64_t nav_dot(nav_xz a, nav_xz b, nav_xz c, nav_xz d) {
     return (int64_t)(b.x - a.x) * (d.x - c.x) + (int64_t)(b.z - a.z) * (d.z - c.z);
 }
 
-// Cuts each axis into slabs 2 m wide, and gives 16 bits to each, used over and over. A point in the
-// box from `min` to `max` has no bit that the box lacks.
-static inline uint32_t nav_slabs_between(nav_xz min, nav_xz max) {
-    uint32_t slabs = 0;
-    for (int32_t x = min.x >> 11, last = SMALLER(max.x >> 11, x + 15); x <= last; x++)
-        slabs |= 1u << (x & 15);
-    for (int32_t z = min.z >> 11, last = SMALLER(max.z >> 11, z + 15); z <= last; z++)
-        slabs |= 0x10000u << (z & 15);
-    return slabs;
-}
-
 // The outline counts as inside.
 static inline bool nav_polygon_holds(const nav_polygon *polygon, nav_xz point) {
     for (uint32_t i = 0; i < polygon->edge_count; i++)
         if (nav_turn(polygon->edges[i].from, polygon->edges[i + 1].from, point) < 0)
             return false;
     return true;
-}
-
-// Asks early for what nav_height will read.
-static inline void nav_fetch_heights(const nav_polygon *polygon) {
-    __builtin_prefetch(polygon->slabs);
-    fetch_ahead(polygon->triangles, polygon->triangle_count * sizeof(nav_triangle));
 }
 
 // A lattice point of the polygon within `reach` steps of `point` on both axes; the nearest, if any.

@@ -13,7 +13,7 @@ struct nav_storage {
     ARRAY(nav_polygon) polygons;
     ARRAY(nav_edge) edges;
     ARRAY(nav_triangle) triangles; // Each turns left, or has no area.
-    uint32_t *slabs;               // Per triangle.
+    byte_array sieve_rows;
     nav_grid grid;
     nearby_tree nearby;
     // Per region, a second part that it needs: the far side of a gap that a weld bridges.

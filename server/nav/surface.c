@@ -18,7 +18,7 @@ static void destroy(nav_surface *surface) {
     array_free(&storage->polygons);
     array_free(&storage->edges);
     array_free(&storage->triangles);
-    free(storage->slabs);
+    array_free(&storage->sieve_rows);
     nav_grid_free(&storage->grid);
     nearby_free(&storage->nearby);
     array_free(&storage->region_partners);
@@ -56,7 +56,7 @@ void nav_surface_release(const nav_surface *surface) {
 size_t nav_surface_bytes(const nav_surface *surface) {
     const struct nav_storage *storage = surface->storage;
     return sizeof *surface + BYTES_OF(storage->polygons) + BYTES_OF(storage->edges) +
-           BYTES_OF(storage->triangles) + storage->triangles.count * sizeof *storage->slabs +
+           BYTES_OF(storage->triangles) + BYTES_OF(storage->sieve_rows) +
            nav_grid_bytes(&storage->grid) + nearby_bytes(&storage->nearby) +
            BYTES_OF(surface->regions) + BYTES_OF(surface->borders) + BYTES_OF(surface->links) +
            BYTES_OF(surface->landings) + BYTES_OF(surface->landings_by_polygon);

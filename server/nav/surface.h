@@ -31,6 +31,14 @@ typedef struct nav_triangle {
     vec3 corners[3];
 } nav_triangle;
 
+#define NAV_SIEVE_DIRECTIONS 4
+
+// Finds a point among a polygon's triangles; see nav/sieve.h.
+typedef struct nav_sieve {
+    const uint8_t *rows;
+    uint8_t shifts[NAV_SIEVE_DIRECTIONS]; // A slab's width is 2 to this power.
+} __attribute__((packed, aligned(4))) nav_sieve;
+
 typedef struct nav_polygon {
     const nav_edge *edges; // edge_count + 1 of them: the last repeats the first.
     uint32_t edge_count;
@@ -38,7 +46,7 @@ typedef struct nav_polygon {
     uint32_t region;
     uint32_t source;               // Its polygon in its part's mesh. Several may share one.
     const nav_triangle *triangles; // Heights; see nav_height.
-    const uint32_t *slabs;         // Per triangle: see nav_slabs_between.
+    nav_sieve sieve;
     uint32_t triangle_count;
     vec3 min, max;
 } nav_polygon;

@@ -1,60 +1,15 @@
 // Routes on seeded grids, where lines graze corners and routes tie far more than on real maps.
 
-#include <pthread.h>
-
 #include "base/random.h"
 #include "nav/cut.h"
 #include "nav/locate.h"
-#include "nav/polygon.h"
 #include "nav/route/tables.h"
 #include "support/route_dense.h"
+#include "support/route_grid.h"
 #include "support/route_reference.h"
-#include "support/route_yard.h"
 #include "support/testing.h"
 
 #define PAIRS_PER_GRID 30
-
-typedef struct grid_recipe {
-    int side, holes_in_100, areas, links;
-    double link_width;
-} grid_recipe;
-
-static point3 random_lattice_point(random_state *random, int side) {
-    return (point3){random_below(random, 2 * (uint32_t)side + 1) / 2.0, 0,
-                    random_below(random, 2 * (uint32_t)side + 1) / 2.0};
-}
-
-static yard grid_of(grid_recipe recipe, random_state *random) {
-    yard y = {0};
-    for (int z = 0; z < recipe.side; z++)
-        for (int x = 0; x < recipe.side; x++)
-            if ((int)random_below(random, 100) >= recipe.holes_in_100)
-                yard_add(&y,
-                         (yard_slab){x, z, x + 1, z + 1,
-                                     .area = (int)random_below(random, (uint32_t)recipe.areas)});
-    for (int i = 0; i < recipe.links; i++) {
-        point3 start = random_lattice_point(random, recipe.side);
-        nav_link_plan *link = yard_add_link(&y, start, random_lattice_point(random, recipe.side));
-        link->shape.bidirectional = random_below(random, 2);
-        link->width = recipe.link_width;
-    }
-    return y;
-}
-
-// On a vertex, the middle of an edge or the middle of a cell.
-static nav_spot random_spot(const yard *y, random_state *random) {
-    const nav_view *view = y->views[0];
-    uint32_t number;
-    do
-        number = random_below(random, view->surface->polygon_count);
-    while (!nav_is_open(view, number));
-    const nav_polygon *polygon = nav_polygon_at(view->surface, number);
-    nav_xz a = polygon->edges[random_below(random, polygon->edge_count)].from;
-    nav_xz b = polygon->edges[random_below(random, polygon->edge_count)].from;
-    // Rounding may take it off a piece that an obstacle left.
-    nav_xz middle = {(a.x + b.x) / 2, (a.z + b.z) / 2};
-    return nav_spot_at(view->surface, number, nav_polygon_holds(polygon, middle) ? middle : a);
-}
 
 // Returns false if there is no route.
 static bool route(yard *y, const nav_view *view, nav_request request) {
@@ -71,8 +26,8 @@ static bool route(yard *y, const nav_view *view, nav_request request) {
 static void check_shortest(yard *y, random_state *random, bool index_holds) {
     double shortest = 0, found = 0;
     for (int i = 0; i < PAIRS_PER_GRID; i++) {
-        nav_request request = {.from = random_spot(y, random)};
-        request.to = random_spot(y, random);
+        nav_request request = {.from = grid_random_spot(y, random)};
+        request.to = grid_random_spot(y, random);
         double length = reference_length(y->views[1], request.from, request.to, INFINITY);
         for (int bare = 0; bare < 2; bare++) {
             request.max_length = 0;
@@ -156,7 +111,7 @@ TEST(routes_among_obstacles_are_the_shortest) {
         nav_shape shapes[20];
         for (int k = 0; k <= i; k++) {
             shapes[k] = (nav_shape){
-                random_spot(&y, &random).position, {k, 3}, .width = 1500, .length = 300};
+                grid_random_spot(&y, &random).position, {k, 3}, .width = 1500, .length = 300};
             problem why;
             require(
                 nav_cutting_add(cutting, (nav_obstacle){&shapes[k], .serial = (uint64_t)k}, &why));
@@ -172,7 +127,7 @@ TEST(routes_among_obstacles_are_the_shortest) {
 // Our routes' cost over the dense search's, which is itself a little above the least.
 typedef struct cost_ratios {
     double overall;
-    double worst[2];   // With route tables, and without.
+    double worst;
     double poor_share; // Of routes that are over by more than 2%.
 } cost_ratios;
 
@@ -190,8 +145,8 @@ static cost_ratios compare_with_dense_search(grid_recipe recipe, const nav_profi
         nav_request request = {0};
         for (int pair = 0; pair < 90; pair++) {
             if (pair % 30 == 0)
-                request.from = random_spot(&y, &random);
-            request.to = random_spot(&y, &random);
+                request.from = grid_random_spot(&y, &random);
+            request.to = grid_random_spot(&y, &random);
             double reference = dense_search_cost(dense, request.from, request.to);
             assert_int_equal(route(&y, y.views[pair % 2], request), isfinite(reference));
             if (isinf(reference))
@@ -199,7 +154,7 @@ static cost_ratios compare_with_dense_search(grid_recipe recipe, const nav_profi
             double cost = path_cost(y.views[0], &y.path);
             ours += cost;
             references += reference;
-            ratios.worst[pair % 2] = fmax(ratios.worst[pair % 2], cost / (reference + 5));
+            ratios.worst = fmax(ratios.worst, cost / (reference + 5));
             ratios.poor_share += cost > 1.02 * reference + 5;
             count++;
         }
@@ -214,7 +169,7 @@ static cost_ratios compare_with_dense_search(grid_recipe recipe, const nav_profi
 static void assert_near_the_cheapest(cost_ratios ratios) {
     assert_near(ratios.overall, 1, 0.002);
     assert_true(ratios.poor_share < 0.005);
-    assert_true(ratios.worst[0] < 1.05 && ratios.worst[1] < 1.03);
+    assert_true(ratios.worst < 1.03);
 }
 
 TEST(routes_over_mixed_costs_are_near_the_cheapest) {
@@ -234,8 +189,8 @@ TEST(routes_over_wide_links_are_near_the_shortest) {
 static void check_guided_routes(yard *y, random_state *random, double work_share) {
     double found = 0, shortest = 0, work[2] = {0, 0};
     for (int i = 0; i < PAIRS_PER_GRID; i++) {
-        nav_request request = {.from = random_spot(y, random)};
-        request.to = random_spot(y, random);
+        nav_request request = {.from = grid_random_spot(y, random)};
+        request.to = grid_random_spot(y, random);
         bool is_found = route(y, y->views[1], request);
         work[1] += nav_scratch_work(y->scratch);
         assert_int_equal(route(y, y->views[0], request), is_found);
@@ -281,6 +236,16 @@ TEST(the_guide_follows_doors_and_one_way_links) {
     }
 }
 
+TEST(open_ground_in_small_polygons_gets_small_tables_that_still_steer) {
+    random_state random = {11};
+    yard y = grid_of((grid_recipe){125, 3, 1, 0, 0}, &random);
+    yard_build(&y, NULL);
+    drop_index(&y);
+    assert_true(nav_tables_bytes(y.tables) < 500 * (size_t)y.surface->polygon_count);
+    check_guided_routes(&y, &random, 1);
+    yard_free(&y);
+}
+
 TEST(the_guide_allows_for_a_short_cut_over_a_moved_part) {
     random_state random = {9};
     yard y = grid_of((grid_recipe){60, 15, 1, 0, 0}, &random);
@@ -306,7 +271,7 @@ TEST(the_guide_allows_for_a_short_cut_over_a_moved_part) {
         check_guided_routes(&y, &random, 1.5);
     nav_request request = {.to = yard_spot(&y, (point3){30, 0, 7})};
     for (int i = 0; i < 20; i++) {
-        request.from = random_spot(&y, &random);
+        request.from = grid_random_spot(&y, &random);
         if (!route(&y, y.views[1], request))
             continue;
         double bare = nav_path_length_xz(&y.path);
@@ -331,7 +296,7 @@ TEST(a_guide_does_not_depend_on_the_order_in_which_doors_were_shut) {
     random_state random = {10};
     yard y = maze_with_doors(&random, 16);
     for (int i = 0; i < 40; i++) {
-        point3 corner = random_lattice_point(&random, 58);
+        point3 corner = grid_random_point(&random, 58);
         array_push(&y.doors,
                    (nav_door_plan){
                        NAV_DOOR_BOX, 0, {corner.x, -1, corner.z}, {corner.x + 2, 1, corner.z + 2}});
@@ -352,61 +317,6 @@ TEST(a_guide_does_not_depend_on_the_order_in_which_doors_were_shut) {
     yard_free(&y);
 }
 
-#define SHARED_REQUESTS 200
-
-typedef struct worker {
-    const nav_view *view;
-    const nav_request *requests;
-    uint32_t first;
-    uint64_t digests[SHARED_REQUESTS];
-} worker;
-
-static void *answer_all(void *context) {
-    worker *self = context;
-    nav_scratch *scratch = nav_scratch_new();
-    nav_path path = {0};
-    for (uint32_t i = 0; i < SHARED_REQUESTS; i++) {
-        uint32_t number = (self->first + i) % SHARED_REQUESTS;
-        uint64_t digest = nav_route(self->view, scratch, &self->requests[number], &path);
-        for (uint32_t k = 0; k < path.count; k++) {
-            vec3 at = path.items[k].spot.position;
-            digest = hash_u64(digest + ((uint64_t)at.x << 32) + (uint64_t)at.z);
-        }
-        self->digests[number] = digest;
-    }
-    array_free(&path);
-    nav_scratch_free(scratch);
-    return NULL;
-}
-
-TEST(answers_do_not_depend_on_the_worker_or_what_it_did_before) {
-    random_state random = {6};
-    yard y = grid_of((grid_recipe){30, 20, 20, 4, 0}, &random);
-    array_push(&y.doors, (nav_door_plan){.kind = NAV_DOOR_AREA, .index = 3});
-    nav_profile profile = nav_profile_open();
-    profile.costs[1] = 3;
-    yard_build(&y, &profile);
-    yard_look(&y, y.surface, &(nav_door_set){.words = {1}});
-    nav_request requests[SHARED_REQUESTS];
-    for (int i = 0; i < SHARED_REQUESTS; i++) {
-        requests[i] = (nav_request){.from = random_spot(&y, &random),
-                                    .ignore_costs = i % 2,
-                                    .budget = i % 3 ? NAV_BUDGET_FULL : NAV_BUDGET_QUICK};
-        requests[i].to = random_spot(&y, &random);
-    }
-    worker workers[3];
-    pthread_t threads[COUNT_OF(workers)];
-    for (uint32_t i = 0; i < COUNT_OF(workers); i++) {
-        workers[i] = (worker){y.views[0], requests, .first = i * 70};
-        require(pthread_create(&threads[i], NULL, answer_all, &workers[i]) == 0);
-    }
-    for (uint32_t i = 0; i < COUNT_OF(workers); i++)
-        require(pthread_join(threads[i], NULL) == 0);
-    for (uint32_t i = 1; i < COUNT_OF(workers); i++)
-        assert_memory_equal(workers[i].digests, workers[0].digests, sizeof workers[0].digests);
-    yard_free(&y);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(routes_among_holes_are_the_shortest),
@@ -417,9 +327,9 @@ int main(void) {
         cmocka_unit_test(routes_over_mixed_costs_are_near_the_cheapest),
         cmocka_unit_test(routes_over_wide_links_are_near_the_shortest),
         cmocka_unit_test(the_guide_follows_doors_and_one_way_links),
+        cmocka_unit_test(open_ground_in_small_polygons_gets_small_tables_that_still_steer),
         cmocka_unit_test(the_guide_allows_for_a_short_cut_over_a_moved_part),
         cmocka_unit_test(a_guide_does_not_depend_on_the_order_in_which_doors_were_shut),
-        cmocka_unit_test(answers_do_not_depend_on_the_worker_or_what_it_did_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

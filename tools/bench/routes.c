@@ -53,6 +53,7 @@ static double seconds(clockid_t clock) {
 static double route_ours(bench *b, const pair *p, bool wants_length) {
     nav_request request = {.budget = b->max_length ? NAV_BUDGET_FULL : NAV_BUDGET_QUICK,
                            .max_length = b->max_length};
+    nav_expect_samples(b->site.view, p->ends[0], p->ends[1]);
     if (!nav_sample(b->site.view, p->ends[0], SAMPLE_RADIUS_MM, SAMPLE_HEIGHT_MM, &request.from) ||
         !nav_sample(b->site.view, p->ends[1], SAMPLE_RADIUS_MM, SAMPLE_HEIGHT_MM, &request.to))
         return -1;
@@ -68,6 +69,7 @@ static double route_ours(bench *b, const pair *p, bool wants_length) {
 static double locate_ours(bench *b, const pair *p, bool wants_length) {
     (void)wants_length;
     nav_spot spot;
+    nav_expect_samples(b->site.view, p->ends[0], p->ends[1]);
     return nav_sample(b->site.view, p->ends[0], SAMPLE_RADIUS_MM, SAMPLE_HEIGHT_MM, &spot) &&
            nav_sample(b->site.view, p->ends[1], SAMPLE_RADIUS_MM, SAMPLE_HEIGHT_MM, &spot);
 }

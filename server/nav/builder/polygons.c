@@ -1,5 +1,5 @@
 #include "nav/builder/assembly.h"
-#include "nav/polygon.h"
+#include "nav/sieve.h"
 
 // Gives each half-edge its polygon and its place in it. Polygons follow the draft's order.
 static nav_side *number_faces(assembly *a, uint32_t first, index_array *faces) {
@@ -80,14 +80,15 @@ static void widen(vec3 *min, vec3 *max, vec3 point) {
     *max = (vec3){LARGER(max->x, point.x), LARGER(max->y, point.y), LARGER(max->z, point.z)};
 }
 
-static void give_heights_and_bounds(assembly *a, nav_polygon *polygon, const draft_polygon *from) {
+static void give_heights_and_bounds(assembly *a, nav_polygon *polygon, const draft_polygon *from,
+                                    nav_sieve sieve) {
     if (from->original == NAV_NONE) {
         polygon->triangles = a->surface->storage->triangles.items + from->first_triangle;
-        polygon->slabs = a->surface->storage->slabs + from->first_triangle;
+        polygon->sieve = sieve;
         polygon->triangle_count = from->triangle_count;
     } else {
         polygon->triangles = nav_polygon_at(a->surface, from->original)->triangles;
-        polygon->slabs = nav_polygon_at(a->surface, from->original)->slabs;
+        polygon->sieve = nav_polygon_at(a->surface, from->original)->sieve;
         polygon->triangle_count = nav_polygon_at(a->surface, from->original)->triangle_count;
     }
     nav_xz corner = polygon->edges[0].from;
@@ -100,15 +101,24 @@ static void give_heights_and_bounds(assembly *a, nav_polygon *polygon, const dra
               (vec3){polygon->edges[i].from.x, polygon->min.y, polygon->edges[i].from.z});
 }
 
-static uint32_t *slabs_of(const nav_triangle *triangles, uint32_t count) {
-    uint32_t *slabs = NEW(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        vec3 min = triangles[i].corners[0], max = min;
-        widen(&min, &max, triangles[i].corners[1]);
-        widen(&min, &max, triangles[i].corners[2]);
-        slabs[i] = nav_slabs_between(nav_xz_of(min), nav_xz_of(max));
+// One for each polygon of the draft that has triangles of its own. The caller frees the list.
+static nav_sieve *make_sieves(assembly *a) {
+    struct nav_storage *storage = a->surface->storage;
+    const draft_polygon *drafts = a->draft.polygons.items;
+    size_t size = SIEVE_WORD_BITS / 8;
+    for (uint32_t i = 0; i < a->draft.polygons.count; i++)
+        size += drafts[i].original == NAV_NONE ? sieve_bytes(drafts[i].triangle_count) : 0;
+    uint8_t *rows = NEW(uint8_t, size);
+    storage->sieve_rows = (byte_array){rows, (uint32_t)size, (uint32_t)size};
+    nav_sieve *sieves = NEW(nav_sieve, a->draft.polygons.count);
+    for (uint32_t i = 0; i < a->draft.polygons.count; i++) {
+        if (drafts[i].original != NAV_NONE)
+            continue;
+        sieves[i] = sieve_make(storage->triangles.items + drafts[i].first_triangle,
+                               drafts[i].triangle_count, rows);
+        rows += sieve_bytes(drafts[i].triangle_count);
     }
-    return slabs;
+    return sieves;
 }
 
 void assemble_polygons(assembly *a) {
@@ -121,7 +131,7 @@ void assemble_polygons(assembly *a) {
     storage->triangles.count = a->draft.triangles.count;
     storage->triangles.items =
         memory_copy(a->draft.triangles.items, a->draft.triangles.count, sizeof(nav_triangle));
-    storage->slabs = slabs_of(storage->triangles.items, storage->triangles.count);
+    nav_sieve *sieves = make_sieves(a);
     for (uint32_t i = 0; i < faces.count; i++) {
         uint32_t before = storage->edges.count;
         add_edges(a, sides, faces.items[i]);
@@ -137,12 +147,13 @@ void assemble_polygons(assembly *a) {
         polygon->edges = edges;
         edges += polygon->edge_count + 1;
         polygon->source = from->source;
-        give_heights_and_bounds(a, polygon, from);
+        give_heights_and_bounds(a, polygon, from, sieves[from - a->draft.polygons.items]);
         if (first + i == 0)
             surface->min = surface->max = polygon->min;
         widen(&surface->min, &surface->max, polygon->min);
         widen(&surface->min, &surface->max, polygon->max);
     }
+    free(sieves);
     surface->polygon_count += faces.count;
     if (surface->base)
         surface->added_polygons = storage->polygons.items;

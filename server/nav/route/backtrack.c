@@ -6,6 +6,7 @@
 #include "nav/route/joints.h"
 #include "nav/route/portal_search.h"
 #include "nav/route/processor.h"
+#include "nav/sieve.h"
 
 #define PORTALS_PER_WORK 4
 // Costs between samples are not exact, so the best legs may lead in a circle.
@@ -48,6 +49,8 @@ static leg leg_by(const route_query *query, uint32_t number, float along, int sa
     const route_portal *portals = query->scratch->portals.items, *portal = &portals[number];
     uint32_t parent = (uint32_t)portal->parents[sample] / 2;
     uint32_t side = (uint32_t)portal->parents[sample] % 2;
+    if (parent == START_PORTAL && !lanes_bits(portal->parents != portal->parents[0]))
+        return (leg){{START_PORTAL, 0, 0}, side, 0};
     if (parent == number) {
         leg found = leg_along(portal, number, sample, side);
         found.spent = portal->spent[found.from.stretch] +
@@ -56,9 +59,11 @@ static leg leg_by(const route_query *query, uint32_t number, float along, int sa
     }
     bool by_link = portal->polygons[side] == NAV_NONE;
     portal_front front = front_of(&portals[parent], portal->costs[side]);
-    portal_offsets to = front_offsets(&front, portal, lanes_of(along),
+    portal_offsets to = front_offsets(&front, portal->frame, lanes_of(along),
                                       by_link ? portals_rise(query, &portals[parent], portal) : 0);
-    lanes leaves, spent = front_reach_one(&front, to.along[0], to.off[0], &leaves);
+    front_stretch all = {front.start, front.length, front.spent, front.slope, front.slant};
+    lanes leaves, spent = stretch_reach(&all, to.along - front.start, to.off, &leaves) * front.cost;
+    leaves += front.start;
     spent[LANE_COUNT - 1] = INFINITY;
     int stretch = lanes_least_lane(spent);
     return (leg){{parent, stretch, leaves[stretch]}, side, spent[stretch]};
@@ -76,7 +81,7 @@ static leg sure_leg_to(const route_query *query, waypoint at) {
 static float weight_of(const route_query *query, leg way, waypoint at) {
     if (way.from.portal == at.portal)
         return way.spent * (1 - TIE_SHARE);
-    uint8_t visits = query->scratch->portals.items[way.from.portal].visits;
+    uint32_t visits = query->scratch->portals.items[way.from.portal].visits;
     return way.spent * (visits > 1 ? 2 : visits ? 1 + TIE_SHARE : 1);
 }
 
@@ -97,29 +102,43 @@ static leg best_leg_to(const route_query *query, waypoint at) {
     return weight_of(query, rival, at) < weight_of(query, best, at) ? rival : best;
 }
 
+// Field by field, since clearing the whole of it first would take as long as all the rest.
+static inline void fill_edge_passage(const route_query *query, route_passage *passage,
+                                     const route_portal *portal, size_t side) {
+    uint32_t vertex = portal->graph_edge == NAV_NONE ? NAV_NONE : 2 * portal->graph_edge;
+#pragma GCC unroll 2
+    for (size_t k = 0; k < 2; k++) {
+        passage->polygons[k] = portal->polygons[side ^ k];
+        passage->gates[0].ends[k] = portal->gate.ends.ends[side ^ k];
+        passage->vertices[k] = vertex | (uint32_t)(side ^ k);
+        passage->costs[k] = portal->costs[side ^ k];
+    }
+    passage->link = NAV_NONE;
+    passage->is_joint = false;
+    if (vertex != NAV_NONE)
+        fetch_line(&query->graph->vertices.items[vertex]);
+}
+
 static void add_edge_passage(route_query *query, waypoint at, uint32_t side) {
     const route_portal *portal = &query->scratch->portals.items[at.portal];
-    route_passage passage = {
-        .polygons = {portal->polygons[side], portal->polygons[!side]},
-        .gates = {{{portal->ends.ends[side], portal->ends.ends[!side]}}},
-        .vertices = {portal->vertices[side], portal->vertices[!side]},
-        .costs = {portal->costs[side], portal->costs[!side]},
-        .link = NAV_NONE,
-        .is_joint = portal->costs[0] != portal->costs[1],
-    };
-    if (passage.is_joint) {
-        nav_fetch_heights(
-            nav_polygon_at(query->view->surface, passage.polygons[passage_cheaper_side(&passage)]));
-        joint_set(query, &passage, 0, side ? portal->along[3] - at.along : at.along);
-    }
-    // Stepping into ground that is no cheaper, and straight back, gains nothing.
     route_passages *passages = &query->scratch->passages;
+    // Stepping into ground that is no cheaper, and straight back, gains nothing.
     const route_passage *last = passages->count ? array_last(passages) : NULL;
-    if (last && last->link == NAV_NONE && last->polygons[1] == passage.polygons[0] &&
-        passage.costs[1] >= passage.costs[0])
+    if (last && last->polygons[1] == portal->polygons[side] && last->link == NAV_NONE &&
+        portal->costs[!side] >= portal->costs[side]) {
         passages->count--;
-    else
-        array_push(passages, passage);
+        return;
+    }
+    route_passage *passage = array_reserve(passages, passages->count + 1) + passages->count;
+    passages->count++;
+    fill_edge_passage(query, passage, portal, side);
+    if (portal->costs[0] == portal->costs[1])
+        return;
+    passage->is_joint = true;
+    joint_set(query, passage, 0, side ? portal->along[3] - at.along : at.along);
+    const nav_polygon *polygon = joint_polygon(query, passage, 0);
+    fetch_ahead(polygon->edges, 4 * sizeof(nav_edge));
+    sieve_fetch(polygon, passage->points[0]);
 }
 
 static void add_link_passage(route_query *query, waypoint departure, waypoint arrival) {
@@ -127,7 +146,7 @@ static void add_link_passage(route_query *query, waypoint departure, waypoint ar
     const route_portal *from = &portals[departure.portal], *to = &portals[arrival.portal];
     route_passage passage = {
         .polygons = {from->polygons[0], to->polygons[0]},
-        .gates = {from->ends, to->ends},
+        .gates = {from->gate.ends, to->gate.ends},
         .vertices = {NAV_NONE, NAV_NONE},
         .costs = {from->costs[0], to->costs[0]},
         .link = portal_landing(query, from)->link,

@@ -81,10 +81,15 @@ HOT_LOOP void costs_pack(const float *costs, uint32_t count, packed_cost *out) {
 static void add_child(const cell_tree *tree, const route_cell *child, const packed_cost *table,
                       cost_square *square) {
     const uint16_t *slots = tree->slots.items + child->first_slot;
-    for (uint32_t to = 0; to < child->outer_count; to++, table += padded(child->outer_count)) {
-        float *row = square_row(square, slots[to]);
-        for (uint32_t from = 0; from < child->outer_count; from++)
+    for (uint32_t to = 0; to < child->outer_count; table += cell_table_across_row(child, to++)) {
+        float *row = square_row(square, slots[to]), *column = square->costs.items + slots[to];
+        for (uint32_t from = 0; child->is_directed && from < child->outer_count; from++)
             row[slots[from]] = SMALLER(cost_unpack(table[from]), row[slots[from]]);
+        for (size_t from = 0, side = square->side; !child->is_directed && from < to; from++) {
+            float cost = cost_unpack(table[from]), *opposite = &column[slots[from] * side];
+            row[slots[from]] = SMALLER(cost, row[slots[from]]);
+            *opposite = SMALLER(cost, *opposite);
+        }
     }
 }
 
@@ -99,8 +104,8 @@ void cell_table_join(const cell_tree *tree, const route_cell *cell,
         rows[i] = i < cell->outer_count ? i : i - cell->outer_count + outer_size;
     square_close(square, rows, count, rows + cell->outer_count, cell->inner_count);
     free(rows);
-    for (uint32_t i = 0; i < cell->outer_count; i++, out += outer_size)
-        costs_pack(square_row(square, i), outer_size, out);
+    for (uint32_t i = 0; i < cell->outer_count; out += cell_table_across_row(cell, i++))
+        costs_pack(square_row(square, i), cell_table_across_row(cell, i), out);
     for (uint32_t i = 0; i < cell->outer_count; i++, out += inner_size)
         costs_pack(square_row(square, i) + outer_size, inner_size, out);
     costs_pack(square_row(square, outer_size), cell->inner_count * square->side, out);

@@ -14,6 +14,7 @@ typedef uint16_t packed_cost;
 #define PACKED_BIAS 0x40000000u
 // Anything from here up means that there is no way.
 #define NO_WAY 4e9f
+#define UNKNOWN_COST (2 * NO_WAY)
 
 static inline float cost_unpack(packed_cost packed) {
     uint32_t bits = (uint32_t)packed << PACKED_SHIFT | PACKED_BIAS;
@@ -28,16 +29,22 @@ static inline float cost_unpack(packed_cost packed) {
 uint32_t costs_lower(float *costs, uint32_t size, const packed_cost *rows, const float *added,
                      uint32_t row_count);
 
+// The same for costs that have no way yet, reading every row. Row n adds `above[slots[n]]`, which
+// is also put in `added[n]`.
+void costs_begin(float *costs, uint32_t size, const packed_cost *rows, const float *above,
+                 const uint16_t *slots, float *added, uint32_t row_count);
+
 // A table has three blocks of rows. The first has a row for each outer post, from the outer posts.
-static inline uint32_t cell_table_across_size(const route_cell *cell) {
-    return cell->outer_count * padded(cell->outer_count);
+// Unless the cell is directed, each row stops at its own post.
+static inline uint32_t cell_table_across_row(const route_cell *cell, uint32_t post) {
+    return padded(cell->is_directed ? cell->outer_count : post + 1);
 }
 
 // The second has a row for each outer post, from the inner points. In a cell with children, the
 // third has a row for each inner post, from all points. In a directed leaf it is like the second,
 // for the opposite way.
 static inline uint32_t cell_table_third_block(const route_cell *cell) {
-    return cell->outer_count * cell_point_count(cell);
+    return cell->across_size + cell->outer_count * padded(cell->inner_count);
 }
 
 static inline uint32_t cell_table_size(const route_cell *cell) {

@@ -3,12 +3,16 @@
 #include "base/sets.h"
 #include "nav/route/cell_table.h"
 #include "nav/route/dissect.h"
+#include "nav/route/posts.h"
 
 #define FEWEST_POLYGONS 128
 #define NARROW_LINK_MM 500
 // 128 MB of tables, and the additions that filling them takes: some seconds' worth.
 #define COST_COUNT_LIMIT (64u << 20)
 #define MEASURING_LIMIT 1e11
+// Tables with more than both, as on open ground in small polygons, are made with fewer posts.
+#define AMPLE_COSTS 2000000u
+#define AMPLE_COSTS_PER_POLYGON 100u
 
 // Of the ends and middles of the open landings at one end of a link: the one that is nearest to a
 // point, or with a `sign` of -1 the farthest.
@@ -110,94 +114,6 @@ static bool number_vertices(cell_tree *tree, const nav_view *view) {
     return fits;
 }
 
-typedef struct post_maker {
-    cell_tree *tree;
-    ARRAY(struct { cell_post sides[2]; }) posts;
-    bool fits;
-} post_maker;
-
-static void add_post(post_maker *m, cell_post near, cell_post far) {
-    const uint32_t *leaves = m->tree->leaves;
-    cell_plan *plans[] = {&m->tree->plans.items[leaves[near.spot.polygon]],
-                          &m->tree->plans.items[leaves[far.spot.polygon]]};
-    // Two edges in a row have one post between them.
-    for (uint32_t i = 0; near.vertex != NO_VERTEX && i < plans[0]->posts.count; i++) {
-        const cell_post *own = &plans[0]->posts.items[i];
-        const cell_post *sides = m->posts.items[own->number].sides;
-        const cell_post *other = &sides[sides[0].spot.polygon == own->spot.polygon];
-        if (own->vertex == near.vertex && other->vertex == far.vertex &&
-            leaves[other->spot.polygon] == leaves[far.spot.polygon])
-            return;
-    }
-    m->fits &= LARGER(plans[0]->posts.count, plans[1]->posts.count) < LEAF_POINT_LIMIT;
-    if (!m->fits)
-        return;
-    near.number = far.number = m->posts.count;
-    array_push(&m->posts, {{near, far}});
-    array_push(&plans[0]->posts, near);
-    array_push(&plans[1]->posts, far);
-}
-
-static cell_post post_at(uint32_t polygon, nav_xz at, uint16_t vertex) {
-    return (cell_post){{{at.x, 0, at.z}, polygon}, .link = NAV_NONE, .vertex = vertex};
-}
-
-static void add_edge_posts(post_maker *m, nav_side near, nav_side far) {
-    const cell_tree *tree = m->tree;
-    const nav_polygon *own = nav_polygon_at(tree->surface, near.polygon);
-    const nav_polygon *other = nav_polygon_at(tree->surface, far.polygon);
-    xz_segment edge = xz_segment_of_edge(&own->edges[near.edge]);
-    for (int end = 0; end < 2; end++) {
-        uint32_t here = own->first_edge + (end ? next_vertex(own, near.edge) : near.edge);
-        uint32_t there = other->first_edge + (end ? far.edge : next_vertex(other, far.edge));
-        add_post(m, post_at(near.polygon, edge.ends[end], tree->vertices[here]),
-                 post_at(far.polygon, edge.ends[end], tree->vertices[there]));
-    }
-    uint32_t count = points_within(
-        edge, POST_SPACING * SMALLER(tree->cells.items[tree->leaves[near.polygon]].side,
-                                     tree->cells.items[tree->leaves[far.polygon]].side));
-    for (uint32_t i = 0; i < count; i++) {
-        nav_xz at = point_within(edge, i, count);
-        add_post(m, post_at(near.polygon, at, NO_VERTEX), post_at(far.polygon, at, NO_VERTEX));
-    }
-}
-
-static void add_link(post_maker *m, uint32_t number) {
-    cell_tree *tree = m->tree;
-    const cell_link *link = &tree->links.items[number];
-    uint32_t leaf = tree->leaves[link->ends[0].polygon];
-    tree->cells.items[leaf].is_directed |= !tree->surface->links.items[link->number].bidirectional;
-    if (leaf == tree->leaves[link->ends[1].polygon])
-        array_push(&tree->plans.items[leaf].links, number);
-    else
-        add_post(m, (cell_post){link->ends[0], .link = number, .vertex = NO_VERTEX},
-                 (cell_post){link->ends[1], .link = NAV_NONE, .vertex = NO_VERTEX});
-}
-
-static bool place_posts(cell_tree *tree, const nav_view *view) {
-    post_maker m = {tree, .fits = true};
-    array_reserve(&m.posts, tree->cells.count);
-    for (uint32_t i = 0; i < tree->polygons.count && m.fits; i++) {
-        uint32_t number = tree->polygons.items[i];
-        const nav_polygon *polygon = nav_polygon_at(tree->surface, number);
-        for (uint32_t k = 0; k < polygon->edge_count; k++) {
-            nav_side far = nav_cross(view, &polygon->edges[k]);
-            if (far.polygon < number && tree->leaves[far.polygon] != tree->leaves[number])
-                add_edge_posts(&m, (nav_side){number, k}, far);
-        }
-    }
-    for (uint32_t i = 0; i < tree->links.count && m.fits; i++)
-        add_link(&m, i);
-    array_free(&m.posts);
-    for (cell_plan *plan = tree->plans.items; plan < tree->plans.items + tree->plans.count; plan++)
-        if (plan->posts.count) {
-            plan->posts.capacity = plan->posts.count;
-            plan->posts.items =
-                memory_resize(plan->posts.items, plan->posts.count, sizeof(cell_post));
-        }
-    return m.fits;
-}
-
 // `outers` has each cell's outer posts, in rising order. Those that both children have are inner.
 static bool join_children(cell_tree *tree, uint32_t number, index_array *outers) {
     route_cell *cell = &tree->cells.items[number];
@@ -241,7 +157,12 @@ static bool lay_out_tables(cell_tree *tree) {
                    : cell->inner_count + 2 * (plan->posts.count + plan->links.count) <=
                          LEAF_POINT_LIMIT;
         cell->outer_count = (uint16_t)outers[i].count;
+        for (uint32_t post = 0; post < cell->outer_count; post++)
+            cell->across_size += cell_table_across_row(cell, post);
+        if (i)
+            tree->cells.items[cell->parent].is_directed |= cell->is_directed;
         cell->first_cost = tree->cost_count;
+        tree->point_count += cell_point_count(cell);
         tree->cost_count += cell_table_size(cell);
         reading += (double)plan->polygon_count * cell->inner_count * cell_point_count(cell);
         measuring += (double)cell->inner_count * cell_point_count(cell) * cell_point_count(cell);
@@ -250,14 +171,14 @@ static bool lay_out_tables(cell_tree *tree) {
     for (uint32_t i = 0; i < tree->cells.count; i++)
         array_free(&outers[i]);
     free(outers);
+    for (int i = 0; i < COST_BATCH; i++)
+        array_push(&tree->slots, 0);
     tree->reading_per_route = (uint32_t)(reading / COST_BATCH / LARGER(tree->polygons.count, 1));
     return fits;
 }
 
-cell_tree *cell_tree_build(const nav_view *view) {
+static cell_tree *build(const nav_view *view, bool thins_posts) {
     const nav_surface *surface = view->surface;
-    if (surface->polygon_count < FEWEST_POLYGONS)
-        return NULL;
     cell_tree *tree = NEW(cell_tree, 1);
     tree->surface = surface;
     tree->leaves = NEW(uint32_t, surface->polygon_count);
@@ -273,10 +194,22 @@ cell_tree *cell_tree_build(const nav_view *view) {
         if (!tree->cells.items[i].first_child)
             area += note_leaf(tree, i);
     tree->polygon_side = (float)sqrt(area / LARGER(tree->polygons.count, 1)) + 1;
-    if (number_vertices(tree, view) && place_posts(tree, view) && lay_out_tables(tree))
+    if (number_vertices(tree, view) && cells_place_posts(tree, view, thins_posts) &&
+        lay_out_tables(tree))
         return tree;
     cell_tree_free(tree);
     return NULL;
+}
+
+cell_tree *cell_tree_build(const nav_view *view) {
+    uint32_t polygon_count = view->surface->polygon_count;
+    if (polygon_count < FEWEST_POLYGONS)
+        return NULL;
+    cell_tree *tree = build(view, false);
+    if (tree && tree->cost_count <= LARGER(AMPLE_COSTS, AMPLE_COSTS_PER_POLYGON * polygon_count))
+        return tree;
+    cell_tree_free(tree);
+    return build(view, true);
 }
 
 void cell_tree_free(cell_tree *tree) {

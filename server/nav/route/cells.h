@@ -10,6 +10,8 @@
 // Of a leaf's vertices and posts together, and of any other cell's posts.
 #define LEAF_POINT_LIMIT 1024
 #define CELL_POINT_LIMIT 4096
+// A child has at most about two thirds of its parent's polygons.
+#define CELL_DEPTH_LIMIT 48
 #define NO_VERTEX UINT16_MAX
 // Posts are about this far apart, as a share of the side of a square with their leaf's area.
 #define POST_SPACING 0.5f
@@ -20,10 +22,11 @@ typedef struct route_cell {
     uint32_t parent;      // It comes before its children.
     uint32_t first_child; // 0 in a leaf. The second follows it.
     uint16_t outer_count, inner_count;
-    uint32_t first_slot; // Of the tree's `slots`.
-    uint32_t first_cost; // Where its table starts among those of all cells; see cell_table.h.
-    float side;          // Of a square with a leaf's area.
-    bool is_directed;    // A leaf with a one-way link.
+    uint32_t first_slot;  // Of the tree's `slots`.
+    uint32_t first_cost;  // Where its table starts among those of all cells; see cell_table.h.
+    uint32_t across_size; // Of its table's first block.
+    float side;           // Of a square with a leaf's area.
+    bool is_directed;     // It has a one-way link.
 } route_cell;
 
 // A post as one of its two leaves has it.
@@ -59,12 +62,15 @@ typedef struct cell_tree {
     ARRAY(cell_plan) plans; // Per cell.
     index_array polygons;
     ARRAY(cell_link) links;
-    ARRAY(uint16_t) slots; // Per outer post of each cell: its place among the parent's points.
-    uint32_t *leaves;      // Per polygon; NAV_NONE where barred.
+    ARRAY(uint16_t)
+    slots; // Per outer post of each cell: its place among the parent's points. Then a batch of
+           // padding.
+    uint32_t *leaves; // Per polygon; NAV_NONE where barred.
     // Per edge: its leaf's vertex at its start. No door can part the polygons that share one.
     uint16_t *vertices;
     cell_region *regions;
     float polygon_side;         // Of a square with the mean polygon's area.
+    uint32_t point_count;       // Of all cells, with their padding.
     uint32_t cost_count;        // In the tables of all cells.
     uint32_t reading_per_route; // In batches: about what it takes to go up the tree and down.
 } cell_tree;

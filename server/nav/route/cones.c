@@ -64,8 +64,8 @@ static void cross_edge(cone_search *s, viewpoint eye, const route_cone *cone,
     way.spent += eye.length;
     offer(s, next, way);
     const nav_polygon *beyond = nav_polygon_at(s->view->surface, far.polygon);
-    __builtin_prefetch(beyond->edges);
-    __builtin_prefetch(beyond->edges + beyond->edge_count);
+    fetch_line(beyond->edges);
+    fetch_line(beyond->edges + beyond->edge_count);
 }
 
 // The cone's side grazes the vertex. Whether a wall stands there is found out if its turn comes.

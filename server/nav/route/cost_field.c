@@ -5,8 +5,8 @@
 #include "nav/route/processor.h"
 
 // Of a table, so many are asked for early. The processor follows a longer run by itself.
-#define FETCHED_COSTS 2048
-#define UNKNOWN (2 * NO_WAY)
+#define FETCHED_BYTES 4096
+#define LINES_AT_ONCE 8
 // What opening a cell, or unfolding across an edge, counts as.
 #define BATCHES_PER_CELL 24
 #define BATCHES_PER_UNFOLDING 4
@@ -90,21 +90,55 @@ static inline lanes cost_over(const edge_view *edge, lanes first, lanes last) {
                      refract(first, last, edge->width, edge->least_share, edge->along, edge->off));
 }
 
+// As `refract` does, with all that does not depend on the point worked out.
+static inline field_exit exit_over(const portal_edge *edge, float price, float far_price,
+                                   const float *costs) {
+    const nav_xz *ends = edge->gate.ends.ends;
+    float first = costs[edge->gate.leaf_vertices[0]], last = costs[edge->gate.leaf_vertices[1]];
+    float run = float_min(price, far_price) * edge->width;
+    first = float_min(first, last + run);
+    last = float_min(last, first + run);
+    float slope = (last - first) * edge->inverse_width;
+    return (field_exit){ends[0],
+                        {(float)(ends[1].x - ends[0].x) * edge->inverse_width,
+                         (float)(ends[1].z - ends[0].z) * edge->inverse_width},
+                        edge->width,
+                        slope / sqrtf(float_max(price * price - slope * slope, 1e-6f)),
+                        {first * first, slope * (last + first) - edge->width}};
+}
+
+OUT_OF_LINE static void list_exits(cost_field *field, uint32_t polygon) {
+    const portal_node *node = &field->graph->nodes[polygon];
+    const float *costs = cost_field_in_leaf(field, node->leaf),
+                *prices = field->guide->base->prices;
+    const portal_edge *edges = field->graph->edges.items + node->first_edge;
+    field->exits_polygon = polygon;
+    field->exits_price = prices[nav_polygon_at(field->tree->surface, polygon)->region];
+    field->exits.count = node->end_edge - node->first_edge;
+    field_exit *exits = array_reserve(&field->exits, field->exits.count);
+    for (uint32_t i = 0; i < field->exits.count; i++)
+        exits[i] = exit_over(&edges[i], field->exits_price, prices[edges[i].far_region], costs);
+    field->read += BATCHES_PER_UNFOLDING * field->exits.count;
+}
+
 HOT_LOOP lanes cost_field_at(cost_field *field, uint32_t polygon, nav_xz origin, lanes x, lanes z) {
-    uint32_t leaf = field->tree->leaves[polygon];
-    const float *costs = cost_field_in_leaf(field, leaf);
-    bool has_other_exit =
-        cost_field_has_goal(field, leaf) || polygon_has_landing(field->tree->surface, polygon);
-    const nav_polygon *shape = nav_polygon_at(field->tree->surface, polygon);
-    lanes least = lanes_of(UNKNOWN);
-    for (uint32_t i = 0; i < shape->edge_count; i++) {
-        if (shape->edges[i].neighbour == NAV_NONE && !has_other_exit)
-            continue;
-        edge_view edge = view_edge(field, shape, i, origin, x, z);
-        least = lanes_min(least, cost_over(&edge, lanes_of(costs[edge.vertices[0]]),
-                                           lanes_of(costs[edge.vertices[1]])));
+    if (polygon != field->exits_polygon)
+        list_exits(field, polygon);
+    lanes least = lanes_of(UNKNOWN_COST);
+    for (const field_exit *e = field->exits.items; e < field->exits.items + field->exits.count;
+         e++) {
+        lanes out_x = x + (float)(origin.x - e->start.x),
+              out_z = z + (float)(origin.z - e->start.z);
+        lanes along = out_x * e->direction[0] + out_z * e->direction[1];
+        lanes off = out_z * e->direction[0] - out_x * e->direction[1];
+        lanes crossing =
+            lanes_min(lanes_max(along - off * e->slant, lanes_of(0)), lanes_of(e->width));
+        lanes squared = e->squares[0] + crossing * (e->squares[1] + crossing);
+        lanes run = along - crossing;
+        least = lanes_min(least, lanes_sqrt(lanes_max(squared, lanes_of(0))) +
+                                     field->exits_price * lanes_sqrt(run * run + off * off));
     }
-    field->read += BATCHES_PER_UNFOLDING * shape->edge_count;
+    field->read += BATCHES_PER_UNFOLDING * field->exits.count;
     return least;
 }
 
@@ -128,23 +162,23 @@ static inline float *costs_of(const cost_field *field, uint32_t cell) {
     return field->costs.items + field->cells.items[cell].first_cost;
 }
 
-static inline void open_cell(cost_field *field, uint32_t cell) {
-    size_t first = field->costs.count, count = cell_point_count(&field->tree->cells.items[cell]);
-    float *costs = array_reserve(&field->costs, first + count) + first;
-    for (size_t i = 0; i < count; i += COST_BATCH)
-        for (size_t k = 0; k < COST_BATCH; k++)
-            costs[i + k] = UNKNOWN;
-    field->cells.items[cell] = (field_cell){field->spreading, (uint32_t)first, false, false};
-    field->costs.count += (uint32_t)count;
+// Returns its costs, which are not set.
+static inline float *open_cell(cost_field *field, uint32_t cell, bool is_final) {
+    uint32_t first = field->costs.count;
+    field->cells.items[cell] = (field_cell){field->spreading, first, is_final, false};
+    field->costs.count += cell_point_count(&field->tree->cells.items[cell]);
     field->read += BATCHES_PER_CELL;
+    return field->costs.items + first;
 }
 
-static inline lanes column_of(const packed_cost *block, uint32_t stride, uint32_t vertex,
-                              uint32_t first, uint32_t count) {
-    lanes costs;
-    for (uint32_t k = 0; k < LANE_COUNT; k++)
-        costs[k] = cost_unpack(block[SMALLER(first + k, count - 1) * stride + vertex]);
-    return costs;
+static inline lanes lanes_unpack(lane_ints packed) {
+    return (lanes)(packed << PACKED_SHIFT | (int32_t)PACKED_BIAS);
+}
+
+// Of four rows, each given by where it starts.
+static inline lanes column_of(const packed_cost *const rows[LANE_COUNT], uint32_t vertex) {
+    return lanes_unpack(
+        (lane_ints){rows[0][vertex], rows[1][vertex], rows[2][vertex], rows[3][vertex]});
 }
 
 // Sets the cost from each post of a leaf to a spot in it. `block` has those to its vertices.
@@ -157,7 +191,7 @@ static inline void measure_to(cost_field *field, nav_spot spot, const packed_cos
     // A link may land inside the polygon, and then its vertices give only a bound.
     bool has_landing = polygon_has_landing(field->tree->surface, spot.polygon);
     for (uint32_t i = 0; i < padded(count); i++)
-        costs[i] = has_landing ? 0 : UNKNOWN;
+        costs[i] = has_landing ? 0 : UNKNOWN_COST;
     for (uint32_t i = 0; i < polygon->edge_count; i++) {
         if (polygon->edges[i].neighbour == NAV_NONE && !has_landing)
             continue;
@@ -165,8 +199,12 @@ static inline void measure_to(cost_field *field, nav_spot spot, const packed_cos
             view_edge(field, polygon, i, nav_xz_of(spot.position), lanes_of(0), lanes_of(0));
         for (uint32_t post = 0; post < count; post += LANE_COUNT) {
             lanes known = lanes_at(costs + post);
-            lanes first = column_of(block, stride, edge.vertices[0], post, count);
-            lanes last = column_of(block, stride, edge.vertices[1], post, count);
+            const packed_cost *rows[LANE_COUNT];
+#pragma GCC unroll 4
+            for (uint32_t k = 0; k < LANE_COUNT; k++)
+                rows[k] = block + (size_t)SMALLER(post + k, count - 1) * stride;
+            lanes first = column_of(rows, edge.vertices[0]),
+                  last = column_of(rows, edge.vertices[1]);
             known = has_landing ? lanes_max(known, first - cost_to_start(&edge))
                                 : lanes_min(known, cost_over(&edge, first, last));
             lanes_put(costs + post, known);
@@ -238,9 +276,11 @@ static inline void carry_up(cost_field *field, uint32_t number) {
     for (uint32_t child = cell->first_child; child < cell->first_child + 2; child++) {
         const route_cell *half = &field->tree->cells.items[child];
         const uint16_t *slots = field->tree->slots.items + half->first_slot;
-        uint32_t count = is_open(field, child) ? half->outer_count : 0;
-        for (uint32_t i = 0; i < count; i++)
-            costs[slots[i]] = SMALLER(costs_of(field, child)[i], costs[slots[i]]);
+        if (!is_open(field, child))
+            continue;
+        const float *own = costs_of(field, child);
+        for (size_t i = 0, count = half->outer_count; i < count; i++)
+            costs[slots[i]] = SMALLER(own[i], costs[slots[i]]);
     }
     const float *inner = costs + outer_size;
     uint32_t inner_size = size - outer_size;
@@ -254,10 +294,11 @@ static inline void carry_up(cost_field *field, uint32_t number) {
     // A post whose best way leads through another, or all but, adds nothing to that one's row.
     for (uint32_t i = 0; i < inner_size; i += LANE_COUNT) {
         lanes own = lanes_at(inner + i);
-        lanes between = {cost_unpack(to_least[i]), cost_unpack(to_least[i + 1]),
-                         cost_unpack(to_least[i + 2]), cost_unpack(to_least[i + 3])};
+        uint16_t __attribute__((vector_size(8))) packed;
+        memcpy(&packed, to_least + i, sizeof packed);
+        lanes between = lanes_unpack(__builtin_convertvector(packed, lane_ints));
         lanes_put(added + i,
-                  lanes_choose(own < inner[least] + 0.995f * between, own, lanes_of(UNKNOWN)));
+                  lanes_choose(own < inner[least] + 0.995f * between, own, lanes_of(UNKNOWN_COST)));
     }
     added[least] = inner[least];
     field->read +=
@@ -268,7 +309,10 @@ static inline void carry_up(cost_field *field, uint32_t number) {
 static inline void list_cell(cost_field *field, uint32_t cell) {
     if (is_open(field, cell))
         return;
-    open_cell(field, cell);
+    float *costs = open_cell(field, cell, false);
+    for (size_t i = 0; i < cell_point_count(&field->tree->cells.items[cell]); i += COST_BATCH)
+        for (size_t k = 0; k < COST_BATCH; k++)
+            costs[i + k] = UNKNOWN_COST;
     array_push(&field->pending, cell);
     for (uint32_t *at = array_last(&field->pending); at > field->pending.items && at[-1] > cell;
          at--) {
@@ -287,8 +331,9 @@ HOT_LOOP void cost_field_spread(cost_field *field, const route_guide *guide,
         field->spreading = 1;
     }
     field->guide = guide;
-    field->tree = tree;
+    field->exits_polygon = NAV_NONE;
     field->costs.count = 0;
+    array_reserve(&field->costs, tree->point_count);
     list_cell(field, 0);
     for (uint32_t i = 0; i < goal_count; i++) {
         list_cell(field, tree->leaves[goals[i].spot.polygon]);
@@ -304,51 +349,74 @@ HOT_LOOP void cost_field_spread(cost_field *field, const route_guide *guide,
     field->cells.items[0].is_final = true;
 }
 
-static inline void carry_down(cost_field *field, uint32_t number) {
+static inline const packed_cost *rows_from_outside(cost_field *field, uint32_t number) {
     const route_cell *cell = &field->tree->cells.items[number];
-    bool has_own_costs = is_open(field, number);
-    if (!has_own_costs)
-        open_cell(field, number);
+    return guide_costs(field->guide, number, cell->across_size, cell_table_third_block(cell),
+                       &field->buffer);
+}
+
+// For a cell with a goal in it. Few of its posts have a cheaper way outside.
+OUT_OF_LINE static void carry_back_in(cost_field *field, uint32_t number) {
+    const route_cell *cell = &field->tree->cells.items[number];
     field->cells.items[number].is_final = true;
     const uint16_t *slots = field->tree->slots.items + cell->first_slot;
     const float *above = costs_of(field, cell->parent);
-    uint32_t outer_count = cell->outer_count, outer_size = padded(outer_count);
-    float *costs = costs_of(field, number), *added = costs;
-    if (has_own_costs)
-        added =
-            memcpy(array_reserve(&field->added, outer_size + 1), costs, outer_size * sizeof *costs);
-    for (uint32_t i = 0; i < outer_count; i++)
-        added[i] = above[slots[i]];
-    for (uint32_t i = 0; i < outer_size && has_own_costs; i += LANE_COUNT) {
-        lanes cost = lanes_at(added + i), known = lanes_at(costs + i);
-        lanes_put(added + i, lanes_choose(cost < known * 0.999f, cost, lanes_of(UNKNOWN)));
-        lanes_put(costs + i, lanes_min(cost, known));
+    uint32_t outer_size = padded(cell->outer_count), inner_size = padded(cell->inner_count);
+    float *costs = costs_of(field, number), *added = array_reserve(&field->added, outer_size + 1);
+    int is_lowered = 0;
+    for (uint32_t i = 0; i < outer_size; i += LANE_COUNT) {
+        // The slots past its last are another cell's, or padding.
+        lane_ints is_own = (lane_ints){0, 1, 2, 3} < (int32_t)(cell->outer_count - i);
+        const uint16_t *slot = slots + i;
+        lanes known = lanes_at(costs + i);
+        lanes cost = {above[slot[0] & is_own[0]], above[slot[1] & is_own[1]],
+                      above[slot[2] & is_own[2]], above[slot[3] & is_own[3]]};
+        lane_ints is_cheaper = is_own & (cost < known * 0.999f);
+        lanes_put(added + i, lanes_choose(is_cheaper, cost, lanes_of(UNKNOWN_COST)));
+        lanes_put(costs + i, lanes_choose(is_cheaper, cost, known));
+        is_lowered |= lanes_bits(is_cheaper);
     }
-    const packed_cost *rows = guide_costs(field->guide, number, cell_table_across_size(cell),
-                                          cell_table_third_block(cell), &field->buffer);
-    uint32_t inner_size = padded(cell->inner_count);
-    field->read += costs_lower(costs + outer_size, inner_size, rows, added, outer_count) *
-                   (inner_size / COST_BATCH + 1);
+    if (is_lowered)
+        field->read += costs_lower(costs + outer_size, inner_size, rows_from_outside(field, number),
+                                   added, cell->outer_count) *
+                       (inner_size / COST_BATCH + 1);
 }
 
-static inline void fetch_rows(const packed_cost *rows, uint32_t count) {
-    for (uint32_t i = 0; i < SMALLER(count, FETCHED_COSTS); i += CACHE_LINE_BYTES / sizeof *rows)
-        __builtin_prefetch(rows + i);
+static inline void carry_down(cost_field *field, uint32_t number) {
+    if (is_open(field, number)) {
+        carry_back_in(field, number);
+        return;
+    }
+    const route_cell *cell = &field->tree->cells.items[number];
+    uint32_t inner_size = padded(cell->inner_count);
+    float *costs = open_cell(field, number, true);
+    costs_begin(costs + padded(cell->outer_count), inner_size, rows_from_outside(field, number),
+                costs_of(field, cell->parent), field->tree->slots.items + cell->first_slot, costs,
+                cell->outer_count);
+    field->read += cell->outer_count * (inner_size / COST_BATCH + 1);
 }
 
 HOT_LOOP void cost_field_settle(cost_field *field, uint32_t cell) {
+    uint32_t unsettled[CELL_DEPTH_LIMIT], count = 0;
     for (; !is_open(field, cell) || !field->cells.items[cell].is_final;
          cell = field->tree->cells.items[cell].parent) {
         const route_cell *own = &field->tree->cells.items[cell];
-        array_push(&field->pending, cell);
-        fetch_ahead(field->tree->slots.items + own->first_slot,
-                    own->outer_count * sizeof(uint16_t));
-        if (!is_open(field, cell))
-            fetch_rows(field->guide->base->costs + own->first_cost + cell_table_across_size(own),
-                       own->outer_count * padded(own->inner_count));
+        unsettled[count++] = cell;
+        fetch_line(field->tree->slots.items + own->first_slot);
+        if (is_open(field, cell))
+            continue;
+        const char *rows =
+            (const char *)(field->guide->base->costs + own->first_cost + own->across_size);
+        const char *end =
+            rows + SMALLER(own->outer_count * padded(own->inner_count) * sizeof(packed_cost),
+                           FETCHED_BYTES);
+        for (; rows < end; rows += LINES_AT_ONCE * CACHE_LINE_BYTES)
+#pragma GCC unroll 8
+            for (size_t line = 0; line < LINES_AT_ONCE; line++)
+                fetch_line(rows + line * CACHE_LINE_BYTES);
     }
-    while (field->pending.count)
-        carry_down(field, field->pending.items[--field->pending.count]);
+    while (count)
+        carry_down(field, unsettled[--count]);
 }
 
 void cost_field_free(cost_field *field) {
@@ -357,4 +425,5 @@ void cost_field_free(cost_field *field) {
     array_free(&field->buffer);
     array_free(&field->pending);
     array_free(&field->added);
+    array_free(&field->exits);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "nav/route/guide.h"
-#include "nav/route/lanes.h"
+#include "nav/route/portal_graph.h"
 
 // A point on a polygon of the guide's surface, and the cost of going on from it.
 typedef struct field_goal {
@@ -19,9 +19,18 @@ typedef struct field_cell {
     bool has_goal; // In a leaf, whose costs are then only bounds from below.
 } field_cell;
 
+// An edge by which ways leave a polygon.
+typedef struct field_exit {
+    nav_xz start;
+    float direction[2], width;
+    float slant;      // How far along it the cheapest way runs for each millimetre away from it.
+    float squares[2]; // The cost from x along it is the root of squares[0] + x * (squares[1] + x).
+} field_exit;
+
 // All zeros is an empty one.
 typedef struct cost_field {
     const route_guide *guide;
+    const portal_graph *graph; // The owner sets these two.
     const cell_tree *tree;
     uint32_t read; // Batches of costs, since the owner last cleared this.
     uint32_t spreading;
@@ -30,6 +39,10 @@ typedef struct cost_field {
     packed_costs buffer;
     index_array pending;
     ARRAY(float) added;
+    // Of the polygon that cost_field_at was last asked about.
+    uint32_t exits_polygon;
+    float exits_price;
+    ARRAY(field_exit) exits;
 } cost_field;
 
 // Forgets the goals before. The guide must last for as long as the field is asked.
@@ -53,7 +66,7 @@ static inline bool cost_field_has_goal(const cost_field *field, uint32_t leaf) {
 }
 
 // For four points in or beside a polygon of the guide's surface, given from `origin`. It takes
-// their ways to leave that polygon.
+// their ways to leave that polygon by an edge.
 lanes cost_field_at(cost_field *field, uint32_t polygon, nav_xz origin, lanes x, lanes z);
 // The same where they may take a link instead: the least that the polygon's vertices allow.
 lanes cost_field_at_least(cost_field *field, uint32_t polygon, nav_xz origin, lanes x, lanes z);

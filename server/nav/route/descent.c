@@ -5,6 +5,7 @@
 
 #include "nav/cut/faces.h"
 #include "nav/fetch.h"
+#include "nav/route/portal_edges.h"
 #include "nav/route/processor.h"
 
 #define STEPS_PER_WORK 4
@@ -25,6 +26,7 @@ typedef struct descent {
     const nav_surface *surface;
     nav_scratch *scratch;
     const portal_graph *graph;
+    route_estimate estimate;
     cost_field *field;
     const float *region_costs;
     float price, unit; // Of all ground, in the field's units; and its inverse.
@@ -42,13 +44,14 @@ static inline float tangent_of(float sine) {
 // Fills the step, and returns its priority. `from` is given from `origin`.
 static inline float step_over(descent_step *step, const portal_edge *edge, const float *costs,
                               nav_xz origin, const descent_step *from, float price, float unit) {
-    nav_xz span = xz_step(edge->ends.ends[0], edge->ends.ends[1]);
-    nav_xz out = xz_step(edge->ends.ends[0], origin);
+    nav_xz span = xz_step(edge->gate.ends.ends[0], edge->gate.ends.ends[1]);
+    nav_xz out = xz_step(edge->gate.ends.ends[0], origin);
     float x = from->x + (float)out.x, z = from->z + (float)out.z;
     float along_x = (float)span.x * edge->inverse_width;
     float along_z = (float)span.z * edge->inverse_width;
     float along = x * along_x + z * along_z, off = fabsf(z * along_x - x * along_z);
-    float first = costs[edge->leaf_vertices[0]], rise = costs[edge->leaf_vertices[1]] - first;
+    float first = costs[edge->gate.leaf_vertices[0]],
+          rise = costs[edge->gate.leaf_vertices[1]] - first;
     float slope = rise * edge->inverse_width;
     // At a vertex itself, all its edges would tie.
     float margin = float_min(MARGIN_SHARE * edge->width, MARGIN_LIMIT);
@@ -69,81 +72,40 @@ static inline void cross_polygon(descent *d, uint32_t number, const portal_edge 
     descent_step *steps =
         array_reserve(&scratch->steps, scratch->steps.count + (size_t)(end - first));
     const portal_edge *entry = steps[number].edge;
-    for (const portal_edge *edge = first; (edge += edge->key == entry->key) < end; edge++) {
-        if (d->region_costs[edge->far_region] < 0)
+    nav_xz way_in = number ? entry->gate.ends.ends[1] : NO_ENTRY;
+    for (const portal_edge *edge = first; (edge += portal_edge_starts_at(edge, way_in)) < end;
+         edge++) {
+        if (d->region_costs[edge->far_region] < 0 || estimate_rules_out(&d->estimate, edge))
             continue;
-        portal_graph_fetch(d->graph, edge->far);
+        portal_graph_fetch(d->graph, edge);
         descent_step *step = &steps[scratch->steps.count];
-        float priority =
-            step_over(step, edge, costs, entry->ends.ends[0], &steps[number], d->price, d->unit);
+        float priority = step_over(step, edge, costs, entry->gate.ends.ends[0], &steps[number],
+                                   d->price, d->unit);
         step->before = number;
         route_heap_offer(&scratch->heap, &d->held, priority, scratch->steps.count++);
     }
-}
-
-// Sets the edge's far side. False if that is gone. Most edges lead to a piece of the same block.
-static inline bool join_piece_edge(const descent *d, uint32_t number, const nav_polygon *piece,
-                                   uint32_t side, portal_edge *out) {
-    const nav_edge *edge = &piece->edges[side];
-    uint32_t place = nav_place_in_block(d->surface, number);
-    nav_side far = {edge->neighbour, edge->twin};
-    const nav_polygon *beyond;
-    if (far.polygon - (number - place) < NAV_PIECES_PER_BLOCK) {
-        beyond = piece - place + (far.polygon - (number - place));
-    } else {
-        far = nav_redirect(d->surface, far);
-        if (far.polygon == NAV_NONE)
-            return false;
-        beyond = nav_polygon_at(d->surface, far.polygon);
-    }
-    *out = portal_edge_along(xz_segment_of_edge(edge),
-                             SMALLER(piece->first_edge + side, beyond->first_edge + far.edge));
-    __builtin_prefetch(beyond->edges);
-    out->far = far.polygon;
-    out->far_region = beyond->region;
-    return true;
-}
-
-_Static_assert(PIECE_EDGE_LIMIT <= 32, "a piece's edges are bits of one word");
-
-// Bit n: edge n is neither a wall nor the way in. Which are cannot be foreseen, so this has no
-// branch.
-static inline uint32_t exits_of(const nav_polygon *piece, const portal_edge *entry) {
-    uint32_t exits = 0;
-    for (uint32_t i = 0; i < piece->edge_count; i++) {
-        xz_segment back = {{piece->edges[i + 1].from, piece->edges[i].from}};
-        bool is_entry = memcmp(&back, &entry->ends, sizeof back) == 0;
-        exits |= (uint32_t)(!is_entry & (piece->edges[i].neighbour != NAV_NONE)) << i;
-    }
-    return exits;
 }
 
 // The field knows the polygon that the piece was cut from, which gives the costs at its corners.
 static inline void cross_piece(descent *d, uint32_t number, const nav_piece_block *block) {
     portal_edges *edges = &d->scratch->changed_edges;
     const portal_edge *entry = d->scratch->steps.items[number].edge;
-    const nav_polygon *piece = &block->pieces[nav_place_in_block(d->surface, entry->far)];
-    portal_edge *first = edges->items + edges->count, *end = first;
-    nav_xz origin = entry->ends.ends[0];
+    const nav_polygon *piece = &block->pieces[nav_place_in_block(d->surface, entry->far.polygon)];
+    portal_edge *first = edges->items + edges->count;
+    portal_edge *end = portal_edges_list(d->query->view, entry->far.polygon, piece,
+                                         number ? entry->gate.ends.ends[1] : NO_ENTRY, first);
+    edges->count += (uint32_t)(end - first);
+    nav_xz origin = entry->gate.ends.ends[0], last = NO_ENTRY;
     float xs[PIECE_POINT_LIMIT], zs[PIECE_POINT_LIMIT], costs[PIECE_POINT_LIMIT];
     uint16_t count = 0;
-    uint32_t last_side = NAV_NONE - 1;
-    for (uint32_t exits = exits_of(piece, entry); exits; exits &= exits - 1) {
-        uint32_t i = (uint32_t)__builtin_ctz(exits);
-        if (!join_piece_edge(d, entry->far, piece, i, end))
-            continue;
-        // An edge that follows another starts at that one's end.
-        count = (uint16_t)(count - (last_side + 1 == i));
-        last_side = i;
+    for (portal_edge *edge = first; edge < end; last = edge++->gate.ends.ends[1]) {
+        count = (uint16_t)(count - portal_edge_starts_at(edge, last));
         for (int k = 0; k < 2; k++) {
-            xs[count] = (float)(end->ends.ends[k].x - origin.x);
-            zs[count] = (float)(end->ends.ends[k].z - origin.z);
-            end->leaf_vertices[k] = count++;
+            xs[count] = (float)(edge->gate.ends.ends[k].x - origin.x);
+            zs[count] = (float)(edge->gate.ends.ends[k].z - origin.z);
+            edge->gate.leaf_vertices[k] = count++;
         }
-        end++;
     }
-    end->key = NAV_NONE;
-    edges->count += (uint32_t)(end - first);
     lanes_put(xs + count, lanes_of(0));
     lanes_put(zs + count, lanes_of(0));
     for (uint32_t i = 0; i < count; i += LANE_COUNT)
@@ -153,20 +115,13 @@ static inline void cross_piece(descent *d, uint32_t number, const nav_piece_bloc
 }
 
 // An edge of the graph, as it is now that the polygon beyond it has been replaced. NULL at a wall.
-OUT_OF_LINE static const portal_edge *edge_now(descent *d, const descent_step *step) {
-    const nav_polygon *polygon =
-        nav_polygon_at(d->surface, d->scratch->steps.items[step->before].edge->far);
-    uint32_t number = 0;
-    while (!nav_xz_equal(polygon->edges[number].from, step->edge->ends.ends[0]))
-        number++;
-    nav_side far = nav_cross(d->query->view, &polygon->edges[number]);
-    if (far.polygon == NAV_NONE)
+static inline const portal_edge *edge_now(descent *d, const portal_edge *before) {
+    nav_side far = nav_redirect(d->surface, before->far);
+    if (far.polygon == NAV_NONE || nav_is_barred(d->query->view, far.polygon))
         return NULL;
     portal_edge *edge = &d->scratch->changed_edges.items[d->scratch->changed_edges.count++];
-    *edge = *step->edge;
-    edge->far = far.polygon;
-    edge->key = SMALLER(polygon->first_edge + number,
-                        nav_polygon_at(d->surface, far.polygon)->first_edge + far.edge);
+    *edge = *before;
+    edge->far = far;
     return edge;
 }
 
@@ -179,16 +134,18 @@ static inline uint32_t run(descent *d) {
            scratch->steps.count <= step_limit) {
         uint32_t number = route_heap_take(&scratch->heap, &d->held);
         descent_step *step = &scratch->steps.items[number];
-        if (surface->has_replaced_polygons && step->edge->far < surface->base_polygon_count &&
-            nav_is_replaced(surface, step->edge->far))
-            step->edge = edge_now(d, step);
-        if (!step->edge || key_is_met(scratch->met, step->edge->key))
+        if (surface->has_replaced_polygons &&
+            step->edge->far.polygon < surface->base_polygon_count &&
+            portal_graph_is_stale_at(surface, step->edge->far.polygon))
+            step->edge = edge_now(d, step->edge);
+        if (!step->edge || key_is_met(scratch->met, step->edge->gate.key))
             continue;
-        uint32_t polygon = step->edge->far;
+        uint32_t polygon = step->edge->far.polygon;
         const nav_piece_block *block =
             polygon < surface->first_piece ? NULL : nav_block_of(surface, polygon);
         uint32_t whole = block ? block->whole : polygon;
         if (whole >= surface->base_polygon_count || polygon_has_landing(surface, polygon) ||
+            (block && polygon_has_landing(d->graph->surface, whole)) ||
             scratch->changed_edges.count + PIECE_EDGE_LIMIT + 2 > CUT_EDGE_LIMIT)
             return step->before;
         const portal_node *node = &d->graph->nodes[whole];
@@ -198,7 +155,7 @@ static inline uint32_t run(descent *d) {
                 return number;
             d->costs = cost_field_in_leaf(d->field, d->leaf);
         }
-        key_meet(scratch->met, step->edge->key);
+        key_meet(scratch->met, step->edge->gate.key);
         if (!block)
             cross_polygon(d, number, d->graph->edges.items + node->first_edge,
                           d->graph->edges.items + node->end_edge, d->costs);
@@ -216,10 +173,16 @@ static inline void write_passages(const descent *d, uint32_t last, route_passage
     route_passage *passage = array_reserve(out, out->count) + out->count;
     for (const descent_step *step = &steps[last]; step > steps; step = &steps[step->before]) {
         // Field by field, since clearing the whole of it first would take as long as all the rest.
-        (--passage)->polygons[0] = steps[step->before].edge->far;
-        passage->polygons[1] = step->edge->far;
-        passage->gates[0] = step->edge->ends;
-        memcpy(passage->vertices, step->edge->vertices, sizeof passage->vertices);
+        (--passage)->polygons[0] = steps[step->before].edge->far.polygon;
+        passage->polygons[1] = step->edge->far.polygon;
+        passage->gates[0] = step->edge->gate.ends;
+        size_t number =
+            ((uintptr_t)step->edge - (uintptr_t)d->graph->edges.items) / sizeof(portal_edge);
+        uint32_t vertex = number < d->graph->edges.count ? 2 * (uint32_t)number : NAV_NONE;
+        passage->vertices[0] = vertex;
+        passage->vertices[1] = vertex | 1;
+        if (vertex != NAV_NONE)
+            fetch_line(&d->graph->vertices.items[vertex]);
         passage->costs[0] = passage->costs[1] = 1;
         passage->link = NAV_NONE;
         passage->is_joint = false;
@@ -232,6 +195,7 @@ HOT_LOOP nav_spot descend(route_query *query, const route_estimate *estimate, ro
                  .surface = query->view->surface,
                  .scratch = scratch,
                  .graph = query->graph,
+                 .estimate = *estimate,
                  .field = estimate->field,
                  .region_costs = query->view->region_costs,
                  .price = 1 / estimate->unit,
@@ -241,18 +205,18 @@ HOT_LOOP nav_spot descend(route_query *query, const route_estimate *estimate, ro
     // Steps point into it, so it must not grow.
     array_reserve(&scratch->changed_edges, CUT_EDGE_LIMIT);
     scratch->changed_edges.count = scratch->steps.count = scratch->heap.count = 0;
-    array_push(&scratch->changed_edges, (portal_edge){{{start, start}},
-                                                      .key = query_reserve_keys(query),
-                                                      .far = query->from.polygon});
+    array_push(&scratch->changed_edges,
+               portal_edge_along((xz_segment){{start, start}}, query_reserve_keys(query),
+                                 (nav_side){query->from.polygon, 0}, 0));
     array_push(&scratch->steps, (descent_step){.edge = scratch->changed_edges.items});
     uint32_t number = run(&d);
     for (uint32_t i = 0; i < scratch->steps.count; i++)
         if (scratch->steps.items[i].edge)
-            key_forget(scratch->met, scratch->steps.items[i].edge->key);
+            key_forget(scratch->met, scratch->steps.items[i].edge->gate.key);
     write_passages(&d, number, out);
     query_spend(query, (scratch->steps.count + scratch->changed_edges.count) / STEPS_PER_WORK);
     const descent_step *last = &scratch->steps.items[number];
-    nav_xz origin = last->edge->ends.ends[0];
+    nav_xz origin = last->edge->gate.ends.ends[0];
     return (nav_spot){{origin.x + round_to_int(last->x), 0, origin.z + round_to_int(last->z)},
-                      last->edge->far};
+                      last->edge->far.polygon};
 }

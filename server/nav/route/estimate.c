@@ -13,52 +13,74 @@
 #define DEPTH_POLYGON_LIMIT 6
 #define DEPTH_EDGE_LIMIT 24
 
+static inline float squared_distance_to(const portal_edge *edge, nav_xz point) {
+    nav_xz span = xz_step(edge->gate.ends.ends[0], edge->gate.ends.ends[1]);
+    nav_xz out = xz_step(edge->gate.ends.ends[0], point);
+    float along = (float)xz_dot(span, out) * edge->inverse_width;
+    float off = (float)xz_cross(span, out) * edge->inverse_width;
+    float past = float_max(float_max(-along, along - edge->width), 0);
+    return past * past + off * off;
+}
+
 // How far the target is at least from any link, or ground that is cheaper than its own.
 static float depth_in_dear_ground(const route_query *query, float cost) {
     const nav_surface *surface = query->view->surface;
+    const portal_graph *graph = query->graph;
     nav_xz target = nav_xz_of(query->to.position);
     struct {
         uint32_t polygon, from;
-        float distance;
-    } around[DEPTH_POLYGON_LIMIT] = {{query->to.polygon, NAV_NONE, 0}};
-    float depth = INFINITY;
+        float squared; // Its distance.
+    } around[DEPTH_POLYGON_LIMIT + 1];
+    // A patch may add ways out, which obstacles cannot.
+    around[0].polygon =
+        surface->base || !graph ? NAV_NONE : nav_whole_of(surface, query->to.polygon);
+    around[0].from = NAV_NONE;
+    around[0].squared = 0;
+    float squared_depth = INFINITY;
+    if (around[0].polygon == NAV_NONE)
+        return 0;
     for (uint32_t i = 0, count = 1; i < count; i++) {
-        const nav_polygon *polygon = nav_polygon_at(surface, around[i].polygon);
-        if (polygon->edge_count > DEPTH_EDGE_LIMIT ||
-            polygon_has_landing(surface, around[i].polygon))
-            depth = float_min(depth, around[i].distance);
-        if (around[i].distance >= depth)
+        const portal_node *node = &graph->nodes[around[i].polygon];
+        if (node->end_edge - node->first_edge > DEPTH_EDGE_LIMIT ||
+            polygon_has_landing(graph->surface, around[i].polygon))
+            squared_depth = float_min(squared_depth, around[i].squared);
+        if (around[i].squared >= squared_depth)
             continue;
-        for (uint32_t k = 0; k < polygon->edge_count; k++) {
-            if (polygon->edges[k].neighbour == NAV_NONE)
-                continue;
-            float distance =
-                (float)xz_distance_to_segment(target, xz_segment_of_edge(&polygon->edges[k]));
-            uint32_t far =
-                distance < depth ? nav_cross(query->view, &polygon->edges[k]).polygon : NAV_NONE;
-            if (far == NAV_NONE || far == around[i].from)
-                continue;
-            if (count == DEPTH_POLYGON_LIMIT || query_ground_cost(query, far) < cost) {
-                depth = distance;
-                continue;
-            }
-            around[count].polygon = far;
+        for (uint32_t k = node->first_edge; k < node->end_edge; k++) {
+            const portal_edge *edge = &graph->edges.items[k];
+            float squared = squared_distance_to(edge, target);
+            float far_cost = query->view->region_costs[edge->far_region];
+            // None of this can be foreseen, so it has no branch.
+            bool counts =
+                (far_cost >= 0) & (edge->far.polygon != around[i].from) & (squared < squared_depth);
+            bool is_end = (far_cost < cost) | (count >= DEPTH_POLYGON_LIMIT);
+            squared_depth = (const float[]){squared_depth, squared}[counts & is_end];
+            around[count].polygon = edge->far.polygon;
             around[count].from = around[i].polygon;
-            around[count++].distance = distance;
+            around[count].squared = squared;
+            count += counts & !is_end;
+            portal_graph_fetch(graph, edge);
         }
     }
-    return depth;
+    return sqrtf(squared_depth);
 }
 
 route_estimate estimate_begin(const route_query *query) {
     const nav_surface *surface = query->view->surface;
     float cost = query_ground_cost(query, query->to.polygon), least = (float)query->least_cost;
+    uint32_t whole = nav_whole_of(surface, query->to.polygon);
+    // A patch may open a pocket at its far end, and an obstacle may push a landing into one.
+    bool skips_pockets = query->graph && !surface->base &&
+                         surface->links.items == query->graph->surface->links.items;
     return (route_estimate){.surface = surface,
                             .least_cost = least,
                             .last_stretch = cost > least ? depth_in_dear_ground(query, cost) : 0,
                             .surcharge = cost - least,
                             .target = nav_xz_of(query->to.position),
-                            .target_polygon = nav_whole_of(surface, query->to.polygon)};
+                            .target_polygon = whole,
+                            .skips_pockets = skips_pockets,
+                            .target_pocket =
+                                skips_pockets ? query->graph->nodes[whole].pocket : NAV_NONE};
 }
 
 static bool is_in_guide(const route_estimate *estimate, uint32_t polygon) {
@@ -66,22 +88,22 @@ static bool is_in_guide(const route_estimate *estimate, uint32_t polygon) {
            estimate->field->tree->leaves[polygon] != NAV_NONE;
 }
 
-lanes estimate_off_leaves(const route_estimate *estimate, const route_portal *portal) {
-    uint32_t whole = nav_whole_of(estimate->surface, portal->polygons[0]);
-    if (!is_in_guide(estimate, whole) ||
-        cost_field_has_goal(estimate->field, estimate->field->tree->leaves[whole]))
-        return lanes_of(0);
-    lanes costs = (portal_is_edge(portal) ? cost_field_at : cost_field_at_least)(
-        estimate->field, whole, portal->ends.ends[0], portal->direction[0] * portal->along,
-        portal->direction[1] * portal->along);
-    return estimate->unit * lanes_min(costs, lanes_of(estimate->cap));
+uint32_t estimate_ground_under(const route_estimate *estimate, uint32_t polygon) {
+    uint32_t whole = nav_whole_of(estimate->surface, polygon);
+    return is_in_guide(estimate, whole) &&
+                   !cost_field_has_goal(estimate->field, estimate->field->tree->leaves[whole])
+               ? whole
+               : NAV_NONE;
 }
 
 static float cost_from(const route_estimate *estimate, nav_spot spot) {
     if (!is_in_guide(estimate, spot.polygon))
         return NO_WAY;
-    return cost_field_at(estimate->field, spot.polygon, nav_xz_of(spot.position), lanes_of(0),
-                         lanes_of(0))[0];
+    cost_field *field = estimate->field;
+    bool may_stay = cost_field_has_goal(field, field->tree->leaves[spot.polygon]) ||
+                    polygon_has_landing(field->tree->surface, spot.polygon);
+    return (may_stay ? cost_field_at_least : cost_field_at)(
+        field, spot.polygon, nav_xz_of(spot.position), lanes_of(0), lanes_of(0))[0];
 }
 
 // Makes a goal of each contact from which moved ground may lead to the target more cheaply than
@@ -138,12 +160,18 @@ static bool add_all_short_cuts(route_estimate *estimate, const route_query *quer
     return true;
 }
 
-void estimate_follow_guide(route_estimate *estimate, const route_query *query) {
+bool estimate_follow_guide(route_estimate *estimate, const route_query *query) {
+    // Reading its tables cannot stop half way, so it does not begin without the budget for it.
+    if (query->budget < query->view->guide->base->tree->reading_per_route / BATCHES_PER_WORK / 2)
+        return false;
     nav_scratch *scratch = query->scratch;
     nav_spot start = {query->from.position, nav_whole_of(estimate->surface, query->from.polygon)};
     estimate->field = &scratch->field;
+    estimate->field->graph = query->graph;
     estimate->field->tree = query->view->guide->base->tree;
     estimate->unit = query->view->guide->units[query->weighted];
+    float straight = estimate->least_cost / estimate->unit *
+                     (float)vec3_distance_xz(start.position, query->to.position);
     scratch->goals.count = 0;
     if (is_in_guide(estimate, estimate->target_polygon))
         array_push(&scratch->goals,
@@ -154,13 +182,14 @@ void estimate_follow_guide(route_estimate *estimate, const route_query *query) {
         float known = cost_from(estimate, start);
         estimate->whole_way = known * estimate->unit;
         if (known < NO_WAY)
-            estimate->cap = LARGER(estimate->cap, CAP_FACTOR * known);
+            estimate->cap = LARGER(estimate->cap, CAP_FACTOR * LARGER(known, straight));
         if (!add_all_short_cuts(estimate, query, known))
             break;
         if (scratch->goals.count == count && estimate->cap > 0)
-            return;
+            return true;
         if (scratch->goals.count == count)
             break;
     }
     estimate->field = NULL;
+    return true;
 }

@@ -16,46 +16,54 @@ typedef struct route_estimate {
     float last_stretch, surcharge;
     nav_xz target;
     uint32_t target_polygon; // Before it was cut.
+    bool skips_pockets;
+    uint32_t target_pocket;
 } route_estimate;
+
+static inline bool estimate_rules_out(const route_estimate *estimate, const portal_edge *edge) {
+    return (edge->leads_into_pocket & estimate->skips_pockets) &&
+           edge->far.polygon != estimate->target_pocket;
+}
 
 // By the straight line alone.
 route_estimate estimate_begin(const route_query *query);
-// Takes up the view's guide if it can. The field's `read` then has the work done.
-void estimate_follow_guide(route_estimate *estimate, const route_query *query);
-// For a portal that has no vertices of a leaf.
-lanes estimate_off_leaves(const route_estimate *estimate, const route_portal *portal);
+// Takes up the view's guide if it can. The field's `read` then has the work done. False if
+// the budget is too small to try.
+bool estimate_follow_guide(route_estimate *estimate, const route_query *query);
+// The polygon of the guide's that a polygon is, or was cut from; NAV_NONE if the guide knows
+// nothing of use there.
+uint32_t estimate_ground_under(const route_estimate *estimate, uint32_t polygon);
 
-static inline lanes estimate_straight(const route_estimate *estimate, const route_portal *portal) {
-    nav_xz step = xz_step(estimate->target, portal->ends.ends[0]);
-    lanes x = (float)step.x + portal->direction[0] * portal->along;
-    lanes z = (float)step.z + portal->direction[1] * portal->along;
-    lanes distance = lanes_sqrt(x * x + z * z);
+// For the samples of a portal that has no vertices of a leaf, over that ground.
+static inline lanes estimate_over(const route_estimate *estimate, const route_portal *portal,
+                                  uint32_t ground) {
+    if (ground == NAV_NONE)
+        return lanes_of(0);
+    lanes costs =
+        (portal_is_edge(portal) && !polygon_has_landing(estimate->field->tree->surface, ground)
+             ? cost_field_at
+             : cost_field_at_least)(estimate->field, ground, portal->gate.ends.ends[0],
+                                    portal->frame[2] * portal->along,
+                                    portal->frame[3] * portal->along);
+    return estimate->unit * lanes_min(costs, lanes_of(estimate->cap));
+}
+
+// For points that are `along` a line from the one that is nearest to the target, at `off`.
+static inline lanes estimate_straight(const route_estimate *estimate, lanes along, float off) {
+    lanes distance = lanes_sqrt(along * along + off * off);
     return estimate->least_cost * distance +
            estimate->surcharge * lanes_min(distance, lanes_of(estimate->last_stretch));
 }
 
 // Between a portal's ends the cost may sag, the more so the less of its width their difference
-// accounts for, and the nearer the target is. A sag of 2 would allow for the worst.
+// accounts for, and the nearer the target is. A sag of 2 would allow for the worst. `costs` are
+// those of the leaf that has the portal's vertices.
 static inline lanes estimate_between(const route_estimate *estimate, const route_portal *portal,
-                                     lanes shares, float first, float last) {
-    first = estimate->unit * SMALLER(first, estimate->cap);
-    last = estimate->unit * SMALLER(last, estimate->cap);
-    float width = portal->cost_across, rise = last - first;
-    float sag = (1.2f + 0.8f * width / (first + last + width + 1)) * (width - fabsf(rise));
+                                     lanes shares, const float *costs) {
+    lanes cap = lanes_of(estimate->cap), width = LANES_PICK(portal->along, 3, 3, 3, 3);
+    lanes first = estimate->unit * lanes_min(lanes_of(costs[portal->gate.leaf_vertices[0]]), cap);
+    lanes last = estimate->unit * lanes_min(lanes_of(costs[portal->gate.leaf_vertices[1]]), cap);
+    lanes across = width * float_min(portal->costs[0], portal->costs[1]), rise = last - first;
+    lanes sag = (1.2f + 0.8f * across / (first + last + across)) * (across - lanes_abs(rise));
     return first + shares * (rise - sag + sag * shares);
-}
-
-// For each of the samples of the edge's portal, which are at these shares of its width. `leaf` is
-// the one that has the edge's vertices.
-static inline lanes estimate_at_portal(const route_estimate *estimate, const route_portal *portal,
-                                       const portal_edge *edge, uint32_t leaf, lanes shares) {
-    lanes straight = estimate_straight(estimate, portal);
-    if (!estimate->field)
-        return straight;
-    if (edge->leaf_vertices[0] == NO_VERTEX)
-        return lanes_max(estimate_off_leaves(estimate, portal), straight);
-    const float *costs = cost_field_in_leaf(estimate->field, leaf);
-    return lanes_max(estimate_between(estimate, portal, shares, costs[edge->leaf_vertices[0]],
-                                      costs[edge->leaf_vertices[1]]),
-                     straight);
 }

@@ -8,7 +8,8 @@
 #define UNNOTICED_STEPS 64
 // A whole table is quicker to read than a list of changes. The more regions a guide has barred, the
 // more memory it may spend on that.
-#define REGIONS_PER_ALLOWANCE 32
+#define FEW_REGIONS 24
+#define REGIONS_PER_ALLOWANCE 4
 #define SUMS_PER_WORK 1000
 #define PIVOTS_OF_OVERHEAD 25 // Filling and packing a table.
 
@@ -144,7 +145,7 @@ static cell_change *change_of(repair *r, const packed_cost *open, uint32_t size)
 }
 
 static const packed_cost *costs_across(repair *r, uint32_t cell, int buffer) {
-    return guide_costs(r->guide, cell, 0, cell_table_across_size(&r->tree->cells.items[cell]),
+    return guide_costs(r->guide, cell, 0, r->tree->cells.items[cell].across_size,
                        &r->buffers[buffer]);
 }
 
@@ -161,8 +162,7 @@ static void measure_again(repair *r, uint32_t number) {
                            table);
     cell_change *change =
         change_of(r, r->guide->base->costs + cell->first_cost, cell_table_size(cell));
-    if (memcmp(table, costs_across(r, number, 0), cell_table_across_size(cell) * sizeof *table) !=
-        0)
+    if (memcmp(table, costs_across(r, number, 0), cell->across_size * sizeof *table) != 0)
         route_heap_push(&r->stale, 0, cell->parent);
     if (change || shared_table_get(&r->guide->changes, number))
         shared_table_put(&r->guide->changes, number, change);
@@ -188,7 +188,7 @@ static void repair_tables(route_guide *guide, const route_guide *near) {
         if (guide->is_barred[i] != (near && near->is_barred[i]))
             mark_stale(&r, i);
     }
-    r.whole_allowance = 1 + barred_count / REGIONS_PER_ALLOWANCE;
+    r.whole_allowance = barred_count < FEW_REGIONS ? 1 : barred_count / REGIONS_PER_ALLOWANCE;
     for (uint32_t last = NAV_NONE; r.stale.count;) {
         uint32_t cell = route_heap_pop(&r.stale);
         if (cell != last)

@@ -53,6 +53,6 @@ static inline const packed_cost *guide_costs(const route_guide *guide, uint32_t 
 
 // In units of a route's budget. Ground whose closing would cost more is left open in the guide, and
 // the search finds its own way round, as it does round an obstacle.
-#define GUIDE_CHANGE_WORK_LIMIT 12000
+#define GUIDE_CHANGE_WORK_LIMIT 8000
 // The most that a change in a leaf costs in the cells above it.
 uint64_t guide_work_above(const cell_tree *tree, uint32_t cell);

@@ -1,9 +1,13 @@
 #include "nav/route/joints.h"
 
 #include "nav/polygon.h"
+#include "nav/route/processor.h"
+#include "nav/sieve.h"
 
 #define REFRACTION_ROUND_LIMIT 32
 #define LINK_ROUNDS 4
+// A step that turns neither leg by more, in radians, is the last.
+#define NEAR_ENOUGH 0.01
 // Nearer than this to a segment's end, a point would only add a second corner beside it.
 #define END_SNAP_MM 3
 
@@ -12,26 +16,38 @@ typedef struct slide {
     double cost;
 } slide;
 
+// Of the walk from one point to another by way of a place on a line, and its derivatives.
+typedef struct walk_cost {
+    double cost, slope, curve;
+    double nearness; // The inverse of the shorter leg's length.
+} walk_cost;
+
+static inline walk_cost cost_by(slide a, slide b, double at) {
+    double_pair run = at - (double_pair){a.along, b.along}, off = {a.off, b.off};
+    double_pair off_squared = off * off + 1e-3, squared = run * run + off_squared;
+    double_pair over = 1 / (double_pair){sqrt(squared[0]), sqrt(squared[1])};
+    double_pair scale = over * (double_pair){a.cost, b.cost};
+    double_pair cost = scale * squared, slope = scale * run,
+                curve = scale * off_squared * over * over;
+    return (walk_cost){cost[0] + cost[1], slope[0] + slope[1], curve[0] + curve[1],
+                       greater(over[0], over[1])};
+}
+
 // Snell's law: where the cost of the walk from a to b by way of the line is least. Newton's method
-// from `guess`, bisecting where it would overshoot.
-static double refraction_point(slide a, slide b, double guess) {
+// from `at`, where the walk is `here`, bisecting where it would overshoot.
+static inline double refraction_point(slide a, slide b, double at, walk_cost here) {
     if (a.cost == b.cost)
         return a.off + b.off > 0 ? a.along + (b.along - a.along) * a.off / (a.off + b.off)
                                  : (a.along + b.along) / 2;
-    double low = lesser(a.along, b.along), high = greater(a.along, b.along);
-    double at = greater(low, lesser(guess, high));
+    double low = lesser(at, lesser(a.along, b.along)),
+           high = greater(at, greater(a.along, b.along));
     for (int round = 0; round < REFRACTION_ROUND_LIMIT && high - low > 1; round++) {
-        double run_a = at - a.along, run_b = at - b.along;
-        double over_a = 1 / sqrt(run_a * run_a + a.off * a.off + 1e-3);
-        double over_b = 1 / sqrt(run_b * run_b + b.off * b.off + 1e-3);
-        double slope = a.cost * run_a * over_a + b.cost * run_b * over_b;
-        double curve = a.cost * (a.off * a.off + 1e-3) * over_a * over_a * over_a +
-                       b.cost * (b.off * b.off + 1e-3) * over_b * over_b * over_b;
-        double step = slope / curve;
-        if (fabs(step) * greater(over_a, over_b) < 0.01)
+        double step = here.slope / here.curve;
+        if (fabs(step) * here.nearness < NEAR_ENOUGH)
             return at - step;
-        *(slope > 0 ? &high : &low) = at;
+        *(here.slope > 0 ? &high : &low) = at;
         at = at - step > low && at - step < high ? at - step : (low + high) / 2;
+        here = cost_by(a, b, at);
     }
     return at;
 }
@@ -62,27 +78,44 @@ static slide slide_of(xz_segment gate, nav_xz point, double cost) {
                    cost};
 }
 
+// Within a millimetre of the edge, on it or on its cheaper side.
+static inline nav_xz point_beside_edge(const route_passage *passage, double along, double length) {
+    const nav_xz *ends = passage->gates[0].ends;
+    if (along < END_SNAP_MM || along > length - END_SNAP_MM)
+        return ends[along > length / 2];
+    nav_xz span = xz_step(ends[0], ends[1]);
+    double share = along / length;
+    nav_xz out = {round_to_int(span.x * share), round_to_int(span.z * share)};
+    // The first polygon is on the edge's left.
+    int32_t sign = 1 - 2 * passage_cheaper_side(passage);
+    int32_t nudge = sign * (sign * xz_cross(span, out) < 0), along_x = abs(span.x) > abs(span.z);
+    out.z += along_x * nudge * ORDER(span.x, 0);
+    out.x -= !along_x * nudge * ORDER(span.z, 0);
+    return (nav_xz){ends[0].x + out.x, ends[0].z + out.z};
+}
+
 void joint_set(const route_query *query, route_passage *passage, int end, double along) {
-    int side = passage->link == NAV_NONE ? passage_cheaper_side(passage) : end;
-    passage->points[end] = point_on_gate(
-        nav_polygon_at(query->view->surface, passage->polygons[side]), passage->gates[end], along);
+    xz_segment gate = passage->gates[end];
+    passage->points[end] =
+        passage->link == NAV_NONE
+            ? point_beside_edge(passage, along, xz_distance(gate.ends[0], gate.ends[1]))
+            : point_on_gate(joint_polygon(query, passage, end), gate, along);
 }
 
 static void place_end(const route_query *query, route_passage *passage, int end, nav_xz before,
                       double before_cost, nav_xz after, double after_cost) {
     xz_segment gate = passage->gates[end];
-    if (!xz_segment_is_point(gate))
-        joint_set(query, passage, end,
-                  refraction_point(slide_of(gate, before, before_cost),
-                                   slide_of(gate, after, after_cost),
-                                   xz_distance(gate.ends[0], passage->points[end])));
+    if (xz_segment_is_point(gate))
+        return;
+    slide a = slide_of(gate, before, before_cost), b = slide_of(gate, after, after_cost);
+    double at = xz_distance(gate.ends[0], passage->points[end]);
+    joint_set(query, passage, end, refraction_point(a, b, at, cost_by(a, b, at)));
 }
 
 // Sets the passage's points to the cheapest for a walk from `before` to `after`.
-static void place(const route_query *query, route_passage *passage, nav_xz before, nav_xz after) {
+OUT_OF_LINE static void place_link(const route_query *query, route_passage *passage, nav_xz before,
+                                   nav_xz after) {
     place_end(query, passage, 0, before, passage->costs[0], after, passage->costs[1]);
-    if (passage->link == NAV_NONE)
-        return;
     double link_cost = query_link_cost(query, passage->link);
     for (int round = 0; round < LINK_ROUNDS; round++) {
         nav_xz departure = passage->points[0];
@@ -96,20 +129,106 @@ static void place(const route_query *query, route_passage *passage, nav_xz befor
     }
 }
 
-bool joints_slide(route_query *query) {
+// The number of the first gate after a turn. A turn round a vertex is at that gate's end.
+static inline uint32_t gate_after(const nav_scratch *scratch, const route_turn *turn) {
+    const route_passage *passages = scratch->passages.items;
+    if (turn->kind == TURN_END)
+        return turn == scratch->turns.items ? 0 : scratch->passages.count;
+    return turn->passage +
+           (turn->kind == TURN_JOINT && passage_cheaper_side(&passages[turn->passage]));
+}
+
+// Whether the line from a turn to the next passes through the gates between, and no link. It may
+// say no where it does.
+static inline bool leg_stands(const nav_scratch *scratch, const route_turn *turn) {
+    const route_passage *passages = scratch->passages.items;
+    bool stands = true;
+    for (uint32_t i = gate_after(scratch, turn), end = gate_after(scratch, turn + 1); i < end;
+         i++) {
+        int64_t right = nav_turn(turn[0].at, turn[1].at, passages[i].gates[0].ends[0]);
+        int64_t left = nav_turn(turn[0].at, turn[1].at, passages[i].gates[0].ends[1]);
+        stands &= (right <= 0) & (left >= 0) & (left > right) & (passages[i].link == NAV_NONE);
+    }
+    return stands;
+}
+
+// Whether the walk is still caught on the turn, if that is round a vertex.
+static inline bool is_taut(const route_turn *turn) {
+    return turn->kind > TURN_LEFT ||
+           (nav_turn(turn[-1].at, turn->at, turn[1].at) > 0) == (turn->kind == TURN_LEFT);
+}
+
+// Moves a joint to the cheapest place on its edge. Returns what it saves, or 0 if that is
+// not worth moving for.
+static inline float slide_on_edge(route_passage *passage, nav_xz before, nav_xz after,
+                                  float least_saving) {
+    const nav_xz *ends = passage->gates[0].ends;
+    nav_xz span = xz_step(ends[0], ends[1]), from = xz_step(ends[0], before),
+           to = xz_step(ends[0], after);
+    float width = sqrtf((float)xz_dot(span, span)), over = 1 / width;
+    float at = (float)xz_dot(span, xz_step(ends[0], passage->points[0])) * over;
+    slide a = {(float)xz_dot(span, from) * over, fabsf((float)xz_cross(span, from)) * over,
+               passage->costs[0]};
+    slide b = {(float)xz_dot(span, to) * over, fabsf((float)xz_cross(span, to)) * over,
+               passage->costs[1]};
+    walk_cost here = cost_by(a, b, at);
+    // The cost is convex, so no more can be saved than its slope promises.
+    double room = here.slope > 0 ? at - greater(lesser(a.along, b.along), 0)
+                                 : lesser(greater(a.along, b.along), width) - at;
+    if (fabs(here.slope) * room <= least_saving)
+        return 0;
+    double best = greater(0, lesser(refraction_point(a, b, at, here), width));
+    float saving = (float)(here.cost - cost_by(a, b, best).cost);
+    if (saving <= least_saving)
+        return 0;
+    passage->points[0] = point_beside_edge(passage, best, width);
+    return saving;
+}
+
+HOT_LOOP slide_result joints_slide(route_query *query, double least_saving) {
     nav_scratch *scratch = query->scratch;
     route_turn *turns = scratch->turns.items;
-    bool moved = false;
-    for (uint32_t i = 1; i + 1 < scratch->turns.count; i++) {
-        if (turns[i].kind != TURN_JOINT)
+    slide_result result = {.turns_stand = true};
+    for (route_turn *turn = turns + 1; turn + 1 < turns + scratch->turns.count; turn++) {
+        if (turn->kind != TURN_JOINT)
             continue;
-        route_passage *passage = &scratch->passages.items[turns[i].passage];
-        bool is_link = passage->link != NAV_NONE;
+        route_passage *passage = &scratch->passages.items[turn->passage];
         memcpy(passage->kept, passage->points, sizeof passage->kept);
-        place(query, passage, turns[i - 1 - is_link].at, turns[i + 1].at);
-        turns[i].at = passage->points[is_link];
-        moved |= memcmp(passage->kept, passage->points, sizeof passage->kept) != 0;
         query_spend(query, 1);
+        if (passage->link != NAV_NONE) {
+            place_link(query, passage, turn[-2].at, turn[1].at);
+            turn->at = passage->points[1];
+            bool moved = memcmp(passage->kept, passage->points, sizeof passage->kept) != 0;
+            result.moved |= moved;
+            result.turns_stand &= !moved;
+            continue;
+        }
+        sieve_fetch_triangle(joint_polygon(query, passage, 0), passage->points[0]);
+        float saving = slide_on_edge(passage, turn[-1].at, turn[1].at, (float)least_saving);
+        if (saving == 0)
+            continue;
+        turn->at = passage->points[0];
+        result.moved = true;
+        result.saving += saving;
+        result.turns_stand = result.turns_stand && is_taut(turn - 1) && is_taut(turn + 1) &&
+                             leg_stands(scratch, turn - 1) && leg_stands(scratch, turn);
+    }
+    return result;
+}
+
+bool joints_settle(route_query *query) {
+    bool moved = false;
+    for (uint32_t i = 1; i + 1 < query->scratch->turns.count; i++) {
+        const route_turn *turn = &query->scratch->turns.items[i];
+        route_passage *passage = &query->scratch->passages.items[turn->passage];
+        if (turn->kind != TURN_JOINT || passage->link != NAV_NONE)
+            continue;
+        const nav_polygon *polygon = joint_polygon(query, passage, 0);
+        if (nav_polygon_holds(polygon, passage->points[0]))
+            continue;
+        passage->points[0] = point_on_gate(
+            polygon, passage->gates[0], xz_distance(passage->gates[0].ends[0], passage->points[0]));
+        moved = true;
     }
     return moved;
 }

@@ -18,17 +18,18 @@ typedef struct leaf_edge {
     nav_xz from;
     uint32_t vertex;
     uint32_t beyond; // The leaf's polygon that a straight way may go on into, or NAV_NONE.
+    uint32_t twin;
 } leaf_edge;
 
 typedef struct leaf_polygon {
     uint32_t number;
-    uint32_t first_edge, edge_count; // One more repeats the first. None if it is barred.
+    uint32_t first_edge, edge_count; // They are listed twice over. None if it is barred.
     uint32_t first_point;            // Besides its corners.
     float cost;
 } leaf_polygon;
 
 typedef struct leaf_cone {
-    uint32_t polygon;
+    uint32_t polygon, entry; // The edge that it comes in by.
     nav_xz right, left;
 } leaf_cone;
 
@@ -90,8 +91,9 @@ static void add_edges(survey *s, leaf_polygon *own) {
         const nav_edge *edge = &shape->edges[i];
         leaf_polygon *far = find_polygon(s, edge->neighbour);
         bool is_alike = far && far->cost == own->cost;
-        array_push(&s->edges, (leaf_edge){edge->from, vertices[shape->first_edge + i],
-                                          is_alike ? (uint32_t)(far - s->polygons) : NAV_NONE});
+        array_push(&s->edges,
+                   (leaf_edge){edge->from, vertices[shape->first_edge + i],
+                               is_alike ? (uint32_t)(far - s->polygons) : NAV_NONE, edge->twin});
         if (!far)
             continue;
         sets_unite(
@@ -106,7 +108,8 @@ static void add_edges(survey *s, leaf_polygon *own) {
             put_point(s, far, at, put_point(s, own, at, new_point(s)));
         }
     }
-    array_push(&s->edges, s->edges.items[own->first_edge]);
+    for (uint32_t i = 0; i < own->edge_count; i++)
+        array_push(&s->edges, s->edges.items[own->first_edge + i]);
 }
 
 static void add_posts_and_links(survey *s) {
@@ -149,36 +152,47 @@ static void find_bends(survey *s) {
         }
 }
 
-static inline void join_if_seen(float *row, leaf_cone cone, nav_xz step, uint32_t point,
-                                float cost) {
-    float length = cost * sqrtf((float)xz_dot(step, step));
-    bool is_seen = (xz_cross(cone.right, step) | xz_cross(step, cone.left)) >= 0;
-    row[point] = SMALLER(row[point], is_seen ? length : INFINITY);
+// A point as the eye of a cone has it.
+typedef struct sighting {
+    nav_xz step;
+    int64_t past_right, short_of_left; // Neither is negative within the cone.
+} sighting;
+
+static inline sighting sight(leaf_cone cone, nav_xz eye, nav_xz point) {
+    nav_xz step = xz_step(eye, point);
+    return (sighting){step, xz_cross(cone.right, step), xz_cross(step, cone.left)};
+}
+
+static inline void join_if_seen(float *cost, sighting point, float price) {
+    // Which are seen cannot be foreseen, so this has no branch.
+    static const float barriers[] = {0, INFINITY};
+    float length = price * sqrtf((float)xz_dot(point.step, point.step));
+    *cost = SMALLER(*cost, length + barriers[(point.past_right | point.short_of_left) < 0]);
 }
 
 static void look_from(survey *s, uint32_t first_polygon, nav_xz eye, uint32_t point) {
-    float *row = square_row(s->square, point), cost = s->polygons[first_polygon].cost;
-    array_push(&s->cones, (leaf_cone){.polygon = first_polygon});
-    while (s->cones.count) {
-        leaf_cone cone = s->cones.items[--s->cones.count];
+    float *row = square_row(s->square, point), price = s->polygons[first_polygon].cost;
+    leaf_cone cone = {.polygon = first_polygon};
+    for (uint32_t has_entry = 0, count = 0;; has_entry = 1, cone = s->cones.items[--count]) {
         const leaf_polygon *polygon = &s->polygons[cone.polygon];
-        int64_t is_bounded = cone.right.x || cone.right.z;
         for (uint32_t i = polygon->first_point; i != NAV_NONE; i = s->points.items[i].next)
-            join_if_seen(row, cone, xz_step(eye, s->points.items[i].at), s->points.items[i].number,
-                         cost);
-        array_reserve(&s->cones, s->cones.count + polygon->edge_count);
-        const leaf_edge *edge = &s->edges.items[polygon->first_edge];
-        for (const leaf_edge *last = edge + polygon->edge_count; edge < last; edge++) {
-            nav_xz start = xz_step(eye, edge[0].from), end = xz_step(eye, edge[1].from);
-            join_if_seen(row, cone, start, edge->vertex, cost);
-            s->cones.items[s->cones.count] = (leaf_cone){
-                edge->beyond, xz_choose(xz_cross(cone.right, start) < 0, cone.right, start),
-                xz_choose(xz_cross(end, cone.left) < 0, cone.left, end)};
-            // Which edges it leaves by cannot be foreseen, so this has no branch.
-            s->cones.count += (uint32_t)((edge->beyond != NAV_NONE) & (xz_cross(start, end) > 0) &
-                                         (xz_cross(cone.right, end) >= is_bounded) &
-                                         (xz_cross(start, cone.left) >= is_bounded));
+            join_if_seen(&row[s->points.items[i].number], sight(cone, eye, s->points.items[i].at),
+                         price);
+        leaf_cone *cones = array_reserve(&s->cones, count + polygon->edge_count);
+        const leaf_edge *edge = &s->edges.items[polygon->first_edge + cone.entry + has_entry];
+        const leaf_edge *last = edge + polygon->edge_count - has_entry;
+        for (sighting start = sight(cone, eye, edge->from), end; edge < last; edge++, start = end) {
+            end = sight(cone, eye, edge[1].from);
+            join_if_seen(&row[edge[1].vertex], end, price);
+            cones[count] = (leaf_cone){edge->beyond, edge->twin,
+                                       xz_choose(start.past_right < 0, cone.right, start.step),
+                                       xz_choose(end.short_of_left < 0, cone.left, end.step)};
+            // Nor can the edges that it leaves by.
+            count += (uint32_t)((edge->beyond != NAV_NONE) & (xz_cross(start.step, end.step) > 0) &
+                                (end.past_right >= has_entry) & (start.short_of_left >= has_entry));
         }
+        if (!count)
+            return;
     }
 }
 
@@ -228,19 +242,17 @@ static void close_square(survey *s) {
     square_close(s->square, points, count, points, pivot_count);
 }
 
-// Adds a row for each post: the costs to it from some points, or from it to them.
-static packed_cost *write_block(const survey *s, const uint32_t *points, uint32_t count,
-                                bool is_opposite, packed_cost *out) {
+// The costs to a post from some points, or from it to them. Returns the row's end.
+static packed_cost *write_row(const survey *s, uint32_t post, const uint32_t *points,
+                              uint32_t count, bool is_opposite, packed_cost *out) {
     float row[LEAF_POINT_LIMIT];
+    for (uint32_t i = 0; i < count; i++)
+        row[i] = is_opposite ? square_row(s->square, points[i])[s->posts[post]]
+                             : square_row(s->square, s->posts[post])[points[i]];
     for (uint32_t i = count; i < padded(count); i++)
         row[i] = INFINITY;
-    for (uint32_t post = 0; post < s->cell->outer_count; post++, out += padded(count)) {
-        for (uint32_t i = 0; i < count; i++)
-            row[i] = is_opposite ? square_row(s->square, points[i])[s->posts[post]]
-                                 : square_row(s->square, s->posts[post])[points[i]];
-        costs_pack(row, padded(count), out);
-    }
-    return out;
+    costs_pack(row, padded(count), out);
+    return out + padded(count);
 }
 
 void leaf_table_measure(const cell_tree *tree, uint32_t leaf, ground_prices prices,
@@ -268,10 +280,12 @@ void leaf_table_measure(const cell_tree *tree, uint32_t leaf, ground_prices pric
     close_square(&s);
     for (uint32_t i = 0; i < cell->inner_count; i++)
         s.vertex_sets[i] = sets_find(s.vertex_sets, i);
-    out = write_block(&s, s.posts, cell->outer_count, false, out);
-    out = write_block(&s, s.vertex_sets, cell->inner_count, false, out);
-    if (cell->is_directed)
-        write_block(&s, s.vertex_sets, cell->inner_count, true, out);
+    for (uint32_t post = 0; post < cell->outer_count; post++)
+        out = write_row(&s, post, s.posts, cell->is_directed ? cell->outer_count : post + 1, false,
+                        out);
+    for (int is_opposite = 0; is_opposite <= cell->is_directed; is_opposite++)
+        for (uint32_t post = 0; post < cell->outer_count; post++)
+            out = write_row(&s, post, s.vertex_sets, cell->inner_count, is_opposite, out);
     free(s.polygons);
     free(s.vertex_sets);
     free(s.posts);

@@ -139,7 +139,7 @@ static void keep_promising(route_leads *leads, const index_labels *labels, uint6
     }
     leads->count = kept;
     for (uint32_t i = 1; i < kept; i++)
-        __builtin_prefetch(labels->items + labels->first[leads->items[i].port]);
+        fetch_line(labels->items + labels->first[leads->items[i].port]);
 }
 
 // The likeliest pair comes first, since its length rules most other leads out.

@@ -1,12 +1,10 @@
 #include "nav/route/pathfind.h"
 
 #include "nav/cut.h"
-#include "nav/polygon.h"
 #include "nav/route/corridor.h"
 #include "nav/route/descent.h"
 #include "nav/route/portal_search.h"
 
-#define NO_ALLOWANCE INT64_MAX
 // A descent's route stands if it costs at most this many times what the guide foretold. The guide
 // knows no obstacle, so among those it foretells too little. More is allowed for each passage,
 // since a long descent's errors even out, and searching again takes longest there.
@@ -20,11 +18,9 @@
 #define NEAR_READINGS 2
 #define WEIGHTED_NEAR_READINGS 5
 
-// NULL unless the graph knows the turn's height.
-static const portal_vertex *vertex_with_height(const route_query *query, const route_turn *turn) {
-    const portal_vertex *vertex = query_vertex(query, turn);
-    return vertex && vertex->has_height && turn->polygon < query->graph->polygon_count ? vertex
-                                                                                       : NULL;
+static inline bool graph_has_height(const route_query *query, const route_turn *turn) {
+    return (query_vertex(query, turn) & VERTEX_HAS_HEIGHT) &&
+           turn->polygon < query->graph->polygon_count;
 }
 
 // A joint that has slid to a vertex stands where the walk turns anyway.
@@ -37,18 +33,16 @@ static void write_turns(route_query *query, nav_path *path) {
     const nav_scratch *scratch = query->scratch;
     const nav_surface *surface = query->view->surface;
     const route_turn *first = scratch->turns.items + 1, *last = array_last(&scratch->turns);
-    for (const route_turn *turn = first; turn < last; turn++)
-        if (!vertex_with_height(query, turn))
-            nav_fetch_heights(nav_polygon_at(surface, turn->polygon));
     nav_corner *corner = array_reserve(path, scratch->turns.count);
     *corner++ = (nav_corner){query->from, NAV_NONE};
     for (const route_turn *turn = first; turn < last; turn++) {
         if (is_repeated(turn))
             continue;
-        const portal_vertex *vertex = vertex_with_height(query, turn);
         *corner++ = (nav_corner){
-            vertex ? (nav_spot){{turn->at.x, vertex->height, turn->at.z}, turn->polygon}
-                   : nav_spot_at(surface, turn->polygon, turn->at),
+            graph_has_height(query, turn)
+                ? (nav_spot){{turn->at.x, vertex_height(query_vertex(query, turn)), turn->at.z},
+                             turn->polygon}
+                : nav_spot_at(surface, turn->polygon, turn->at),
             turn->kind == TURN_DEPARTURE ? scratch->passages.items[turn->passage].link : NAV_NONE};
     }
     *corner++ = (nav_corner){query->to, NAV_NONE};
@@ -56,14 +50,14 @@ static void write_turns(route_query *query, nav_path *path) {
     query_spend(query, path->count / 2);
 }
 
-static search_result search(route_query *query, const route_estimate *estimate, int64_t allowance) {
-    search_result result = portals_search(query, estimate, allowance);
+static search_result search(route_query *query, const route_estimate *estimate, int64_t patience) {
+    search_result result = portals_search(query, estimate, patience);
     return result == SEARCH_FOUND && !corridor_trace(query) ? SEARCH_GAVE_UP : result;
 }
 
 static search_result search_all_the_way(route_query *query, const route_estimate *estimate,
-                                        int64_t allowance) {
-    search_result result = search(query, estimate, allowance);
+                                        int64_t patience) {
+    search_result result = search(query, estimate, patience);
     if (result == SEARCH_FOUND)
         corridor_straighten(query);
     return result;
@@ -76,7 +70,7 @@ static search_result follow_guide(route_query *query, const route_estimate *esti
     route_query rest = *query;
     rest.from = descend(&rest, estimate, &scratch->descended);
     bool has_descended = scratch->descended.count;
-    search_result result = search(&rest, estimate, NO_ALLOWANCE);
+    search_result result = search(&rest, estimate, ENDLESS_PATIENCE);
     query->budget = rest.budget;
     if (result == SEARCH_GAVE_UP)
         return result;
@@ -93,7 +87,7 @@ static search_result follow_guide(route_query *query, const route_estimate *esti
         if (corridor_straighten(query) <= tolerance * estimate->whole_way || !has_descended)
             return SEARCH_FOUND;
     }
-    return search_all_the_way(query, estimate, NO_ALLOWANCE);
+    return search_all_the_way(query, estimate, ENDLESS_PATIENCE);
 }
 
 // Within a leaf or two the straight line steers as well as the guide, and needs no tables read.
@@ -109,30 +103,26 @@ static search_result find_corridor(route_query *query) {
     route_estimate estimate = estimate_begin(query);
     // The guide is not exact, so a search with a length limit does without.
     if (!query->view->guide || isfinite(query->max_length))
-        return search_all_the_way(query, &estimate, NO_ALLOWANCE);
+        return search_all_the_way(query, &estimate, ENDLESS_PATIENCE);
     int64_t reading = query->view->guide->base->tree->reading_per_route / BATCHES_PER_WORK;
-    if (is_near(query)) {
-        int64_t allowance = reading * (query->weighted ? WEIGHTED_NEAR_READINGS : NEAR_READINGS);
-        search_result result = search_all_the_way(query, &estimate, allowance);
-        if (result != SEARCH_GAVE_UP)
-            return result;
-    }
-    // Reading them cannot stop half way, so it does not begin without the budget for it.
-    if (query->budget < reading / 2) {
-        query->budget = -1;
+    if (is_near(query))
+        return search_all_the_way(
+            query, &estimate, reading * (query->weighted ? WEIGHTED_NEAR_READINGS : NEAR_READINGS));
+    if (!estimate_follow_guide(&estimate, query))
         return SEARCH_GAVE_UP;
-    }
-    cost_field *field = &query->scratch->field;
-    field->read = 0;
-    estimate_follow_guide(&estimate, query);
-    search_result result = estimate.field && !query->weighted
-                               ? follow_guide(query, &estimate)
-                               : search_all_the_way(query, &estimate, NO_ALLOWANCE);
-    return query_spend(query, field->read / BATCHES_PER_WORK) ? result : SEARCH_GAVE_UP;
+    return estimate.field && !query->weighted
+               ? follow_guide(query, &estimate)
+               : search_all_the_way(query, &estimate, ENDLESS_PATIENCE);
 }
 
 search_result pathfind(route_query *query, nav_path *path) {
+    cost_field *field = &query->scratch->field;
+    field->read = 0;
     search_result result = find_corridor(query);
+    if (result == SEARCH_GAVE_UP || !query_spend(query, field->read / BATCHES_PER_WORK)) {
+        query->budget = -1;
+        return SEARCH_GAVE_UP;
+    }
     if (result == SEARCH_FOUND)
         write_turns(query, path);
     return result;

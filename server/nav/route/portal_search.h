@@ -8,13 +8,16 @@
 #define START_PORTAL 0u
 #define TARGET_PORTAL 1u
 
-// Leaves the scratch's portals for corridor_trace. Gives up after spending `allowance`, or the
-// budget.
-search_result portals_search(route_query *query, const route_estimate *estimate, int64_t allowance);
+#define ENDLESS_PATIENCE UINT32_MAX
+
+// Leaves the scratch's portals for corridor_trace. Once it has spent `patience` of the budget, the
+// estimate, which must then have no field, takes up the view's guide.
+search_result portals_search(route_query *query, const route_estimate *estimate, int64_t patience);
 
 static inline const nav_landing *portal_landing(const route_query *query,
                                                 const route_portal *portal) {
-    return &query->view->surface->landings.items[portal->key - query->view->surface->edge_count];
+    return &query->view->surface->landings
+                .items[portal->gate.key - query->view->surface->edge_count];
 }
 
 // The height that a link between two portals counts as distance.

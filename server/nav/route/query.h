@@ -6,7 +6,7 @@
 #include "nav/route/cost_field.h"
 #include "nav/route/heap.h"
 #include "nav/route/portal.h"
-#include "nav/route/portal_graph.h"
+#include "nav/route/ranking.h"
 
 // A point that the cone search has come to, and the last straight piece of the way to it.
 typedef struct route_bend {
@@ -100,6 +100,7 @@ struct nav_scratch {
     route_mark *marks; // A hash table; those of earlier searches count as empty.
     uint32_t mark_count, slot_count, mark_capacity, search;
     ARRAY(route_portal) portals;
+    route_ranking ranking;
     // Per key: edges, then landings. A number holds only while the key's bit is set in `met`, and
     // every search clears the bits that it has set.
     uint32_t *portal_numbers, key_capacity;
@@ -143,17 +144,17 @@ static inline bool query_spend(route_query *query, uint32_t work) {
     return (query->budget -= work) >= 0;
 }
 
-// Makes room for every key, and returns the first of two keys that no edge or landing has.
+// Makes room for every key, and returns one that no edge or landing has.
 static inline uint32_t query_reserve_keys(const route_query *query) {
     nav_scratch *scratch = query->scratch;
     uint32_t count = query->view->surface->edge_count + query->view->surface->landings.count;
-    if (scratch->key_capacity < count + 2) {
-        free(scratch->portal_numbers);
-        free(scratch->met);
-        scratch->key_capacity = count + count / 4 + 2;
-        scratch->portal_numbers = NEW(uint32_t, scratch->key_capacity);
-        scratch->met = NEW(uint64_t, scratch->key_capacity / 64 + 1);
-    }
+    if (scratch->key_capacity > count)
+        return count;
+    free(scratch->portal_numbers);
+    free(scratch->met);
+    scratch->key_capacity = count + count / 4 + 1;
+    scratch->portal_numbers = NEW(uint32_t, scratch->key_capacity);
+    scratch->met = NEW(uint64_t, scratch->key_capacity / 64 + 1);
     return count;
 }
 
@@ -169,12 +170,12 @@ static inline void key_forget(uint64_t *met, uint32_t key) {
     met[key / 64] &= ~((uint64_t)1 << key % 64);
 }
 
-// NULL if the graph does not have it.
-static inline const portal_vertex *query_vertex(const route_query *query, const route_turn *turn) {
+// It has no flag if the graph does not have it.
+static inline portal_vertex query_vertex(const route_query *query, const route_turn *turn) {
     if (turn->kind > TURN_LEFT)
-        return NULL;
+        return 0;
     uint32_t number = query->scratch->passages.items[turn->passage].vertices[turn->kind];
-    return number == NAV_NONE ? NULL : &query->graph->vertices.items[number];
+    return number == NAV_NONE ? 0 : query->graph->vertices.items[number];
 }
 
 static inline float query_region_cost(const route_query *query, uint32_t region) {

@@ -37,6 +37,7 @@ void nav_scratch_free(nav_scratch *scratch) {
     array_free(&scratch->goals);
     array_free(&scratch->steps);
     array_free(&scratch->descended);
+    ranking_free(&scratch->ranking);
     free(scratch->portal_numbers);
     free(scratch->met);
     array_free(&scratch->leads[0]);

@@ -3,6 +3,12 @@
 #include "nav/fetch.h"
 #include "nav/route/cell_table.h"
 
+static void lower_by_row(float *costs, size_t size, const packed_cost *row, float added) {
+    for (size_t i = 0; i < size; i += COST_BATCH)
+        for (size_t k = 0; k < COST_BATCH; k++)
+            costs[i + k] = SMALLER(cost_unpack(row[i + k]) + added, costs[i + k]);
+}
+
 #ifdef __x86_64__
 #include <immintrin.h>
 
@@ -56,7 +62,71 @@ __attribute__((target("avx2"))) static uint32_t lower_with_avx2(float *costs, si
         lower_batches(costs + at, size, rows + at, added, wanted, 1);
     return (uint32_t)__builtin_popcountll(wanted);
 }
+
+#define MOST_BATCHES 10
+
+__attribute__((target("avx2"), always_inline)) static inline void
+begin_batches(float *costs, size_t size, const packed_cost *rows, const float *above,
+              const uint16_t *slots, float *added, size_t row_count, size_t batch_count) {
+    __m256 least[MOST_BATCHES];
+#pragma GCC unroll 10
+    for (size_t i = 0; i < batch_count; i++)
+        least[i] = _mm256_set1_ps(UNKNOWN_COST);
+    for (size_t row = 0; row < row_count; row++, rows += size) {
+        __m256 cost = _mm256_set1_ps(above[slots[row]]);
+        added[row] = cost[0];
+#pragma GCC unroll 10
+        for (size_t i = 0; i < batch_count; i++)
+            least[i] = _mm256_min_ps(unpack_batch(rows + i * COST_BATCH) + cost, least[i]);
+    }
+#pragma GCC unroll 10
+    for (size_t i = 0; i < batch_count; i++)
+        _mm256_storeu_ps(costs + i * COST_BATCH, least[i]);
+}
+
+__attribute__((target("avx2"))) static void
+begin_with_avx2(float *costs, size_t size, const packed_cost *rows, const float *above,
+                const uint16_t *slots, float *added, size_t row_count) {
+    size_t at = 0;
+    do {
+#define BEGIN_BATCHES(count)                                                                       \
+    case count:                                                                                    \
+        begin_batches(costs + at, size, rows + at, above, slots, added, row_count, count);         \
+        break
+        switch (SMALLER((size - at) / COST_BATCH, MOST_BATCHES)) {
+            BEGIN_BATCHES(0);
+            BEGIN_BATCHES(1);
+            BEGIN_BATCHES(2);
+            BEGIN_BATCHES(3);
+            BEGIN_BATCHES(4);
+            BEGIN_BATCHES(5);
+            BEGIN_BATCHES(6);
+            BEGIN_BATCHES(7);
+            BEGIN_BATCHES(8);
+            BEGIN_BATCHES(9);
+            BEGIN_BATCHES(10);
+        default:
+            break;
+        }
+    } while ((at += (size_t)MOST_BATCHES * COST_BATCH) < size);
+}
 #endif
+
+void costs_begin(float *costs, uint32_t size, const packed_cost *rows, const float *above,
+                 const uint16_t *slots, float *added, uint32_t row_count) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        begin_with_avx2(costs, size, rows, above, slots, added, row_count);
+        return;
+    }
+#endif
+    for (uint32_t i = 0; i < size; i++)
+        costs[i] = UNKNOWN_COST;
+    for (uint32_t row = 0; row < row_count; row++, rows += size) {
+        added[row] = above[slots[row]];
+        lower_by_row(costs, size, rows, added[row]);
+    }
+}
 
 uint32_t costs_lower(float *costs, uint32_t size, const packed_cost *rows, const float *added,
                      uint32_t row_count) {
@@ -72,9 +142,7 @@ uint32_t costs_lower(float *costs, uint32_t size, const packed_cost *rows, const
     for (uint32_t row = 0; row < row_count; row++, rows += size) {
         if (added[row] >= NO_WAY)
             continue;
-        for (size_t i = 0; i < size; i += COST_BATCH)
-            for (size_t k = 0; k < COST_BATCH; k++)
-                costs[i + k] = SMALLER(cost_unpack(rows[i + k]) + added[row], costs[i + k]);
+        lower_by_row(costs, size, rows, added[row]);
         read++;
     }
     return read;

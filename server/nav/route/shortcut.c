@@ -62,8 +62,8 @@ static inline const portal_edge *edge_onward(const portal_graph *graph, const po
                                              nav_xz from, nav_xz to) {
     for (uint32_t i = node->first_edge; i < node->end_edge; i++) {
         const portal_edge *edge = &graph->edges.items[i];
-        const nav_xz *ends = edge->ends.ends;
-        portal_graph_fetch(graph, edge->far);
+        const nav_xz *ends = edge->gate.ends.ends;
+        portal_graph_fetch(graph, edge);
         if ((nav_turn(from, to, ends[0]) & -nav_turn(from, to, ends[1])) < 0)
             return nav_turn(ends[0], ends[1], to) < 0 ? edge : NULL;
     }
@@ -86,7 +86,7 @@ static uint32_t walk_graph(route_query *query, uint32_t at, nav_xz from, nav_spo
             query->view->region_costs[edge->far_region] < 0 ||
             query_region_cost(query, edge->far_region) > query->least_cost)
             return NAV_NONE;
-        at = edge->far;
+        at = edge->far.polygon;
     }
     return at;
 }

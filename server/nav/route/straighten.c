@@ -9,6 +9,8 @@
 // Joints are left alone once sliding them saves less than this share of the route's cost times the
 // square of its count of turns. A round on a long route takes long and hardly matters.
 #define LEAST_SAVING 1.5e-5
+// Unless it is the only turn, a joint stays where moving it would save less of the route's cost.
+#define LEAST_JOINT_SAVING 2e-4
 
 static bool passage_touches(const route_passage *passage, const route_turn *turn) {
     return !passage->is_joint &&
@@ -59,9 +61,8 @@ static bool cross_vertices(route_query *query) {
     for (uint32_t i = 1; i + 1 < scratch->turns.count; i++) {
         const route_turn *turn = &scratch->turns.items[i];
         const route_passage *first = &passages[turn->passage], *last = first;
-        const portal_vertex *vertex = query_vertex(query, turn);
-        if (turn->kind > TURN_LEFT || (vertex && vertex->is_at_wall) || first < copied ||
-            first->is_joint || nav_turn(turn[-1].at, turn->at, turn[1].at) == 0)
+        if (turn->kind > TURN_LEFT || (query_vertex(query, turn) & VERTEX_IS_AT_WALL) ||
+            first < copied || first->is_joint || nav_turn(turn[-1].at, turn->at, turn[1].at) == 0)
             continue;
         while (last + 1 < end && passage_touches(last + 1, turn))
             last++;
@@ -100,11 +101,16 @@ double corridor_straighten(route_query *query) {
             cost = corridor_pull(query);
             continue;
         }
-        if (!may_slide || !joints_slide(query))
+        double turns = query->scratch->turns.count;
+        double least_saving = query->weighted ? LEAST_SAVING * turns * turns * cost : 0.1;
+        slide_result slid = may_slide
+                                ? joints_slide(query, turns > 3 ? LEAST_JOINT_SAVING * cost : 0)
+                                : (slide_result){0};
+        if (!slid.moved)
             break;
-        double slid = slide(query, cost), turns = query->scratch->turns.count;
-        may_slide = cost - slid > (query->weighted ? LEAST_SAVING * turns * turns * cost : 0.1);
-        cost = slid;
+        double after = slid.turns_stand ? cost - slid.saving : slide(query, cost);
+        may_slide = cost - after > least_saving;
+        cost = after;
     }
-    return cost;
+    return joints_settle(query) ? corridor_pull(query) : cost;
 }

@@ -228,6 +228,8 @@ static refusal find_path(room *self, const room_input *input, uint32_t profile) 
     refusal why = check_ends(input->find_path.source, input->find_path.target);
     if (why.reason)
         return why;
+    nav_expect_samples(map_view_in(self->map, profile, WORLD_FRAME), input->find_path.source.value,
+                       input->find_path.target.value);
     place from, to;
     if (sample(self, profile, input->find_path.source.value, "", &from).reason ||
         sample(self, profile, input->find_path.target.value, "", &to).reason) {
