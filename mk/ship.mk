@@ -62,4 +62,4 @@ check-manifests: all
 
 check-docs: all
 	@tools/setup/install.sh docs install
-	@tests/docs/run.sh $(BUILD) $(or $(PAGES),README.md $(wildcard docs/*.md clients/*/README.md))
+	@tests/docs/run.sh $(BUILD) $(or $(PAGES),README.md CHANGELOG.md $(wildcard docs/*.md clients/*/README.md))
