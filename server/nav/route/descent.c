@@ -94,6 +94,8 @@ static inline void cross_piece(descent *d, uint32_t number, const nav_piece_bloc
     portal_edge *first = edges->items + edges->count;
     portal_edge *end = portal_edges_list(d->query->view, entry->far.polygon, piece,
                                          number ? entry->gate.ends.ends[1] : NO_ENTRY, first);
+    if (end == first)
+        return;
     edges->count += (uint32_t)(end - first);
     nav_xz origin = entry->gate.ends.ends[0], last = NO_ENTRY;
     float xs[PIECE_POINT_LIMIT], zs[PIECE_POINT_LIMIT], costs[PIECE_POINT_LIMIT];
@@ -108,9 +110,11 @@ static inline void cross_piece(descent *d, uint32_t number, const nav_piece_bloc
     }
     lanes_put(xs + count, lanes_of(0));
     lanes_put(zs + count, lanes_of(0));
-    for (uint32_t i = 0; i < count; i += LANE_COUNT)
+    uint32_t i = 0;
+    do
         lanes_put(costs + i, cost_field_at(d->field, block->whole, origin, lanes_at(xs + i),
                                            lanes_at(zs + i)));
+    while ((i += LANE_COUNT) < count);
     cross_polygon(d, number, first, end, costs);
 }
 
