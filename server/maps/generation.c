@@ -1,51 +1,11 @@
 #include "maps/generation.h"
 
-#include <stdatomic.h>
-#include <string.h>
-
 #include "base/assert.h"
-#include "maps/faults.h"
-#include "maps/profile_set.h"
-#include "maps/version.h"
+#include "maps/generation_state.h"
 #include "nav/route.h"
 
 // A placement that has crossed the wire is in millimetres and floats.
 #define SAME_ROTATION_TOLERANCE 1e-6
-
-// What all generations of one loading share.
-typedef struct map_source {
-    atomic_uint references;
-    char *name;
-    map_version_text version;
-    map_plan plan;
-    const nav_surface *surface;
-    profile_set profiles;
-    point3 (*mesh_bounds)[2];   // Per mesh: least and most.
-    shape_grid sight_shapes[2]; // Those that sight crosses, and those that block it.
-} map_source;
-
-// Where the parts stand; generations that differ only in their doors share it.
-typedef struct map_ground {
-    atomic_uint references;
-    const nav_surface *surface;
-    map_placement *placements;
-    index_array unwelded; // The parts that glided when it was built.
-} map_ground;
-
-struct map_generation {
-    atomic_uint references;
-    map_source *source;
-    map_ground *ground;
-    nav_door_set closed;
-    index_array gliding;
-    const obstacle_set *obstacles;
-    // Per profile, in the world and then on each gliding part; see view_number. NULL until asked
-    // for.
-    // With obstacles, as many again follow that have none.
-    _Atomic(nav_view *) *views;
-    // Per distinct profile: the guide of the latest view before this generation, or NULL.
-    const route_guide **guides;
-};
 
 static atomic_uint generations_alive;
 
@@ -55,7 +15,7 @@ static bool was_last_reference(atomic_uint *references) {
     return before == 1;
 }
 
-static void source_release(map_source *source) {
+void map_source_release(map_source *source) {
     if (!was_last_reference(&source->references))
         return;
     profile_set_free(&source->profiles);
@@ -68,7 +28,7 @@ static void source_release(map_source *source) {
     free(source);
 }
 
-static void ground_release(map_ground *ground) {
+void map_ground_release(map_ground *ground) {
     if (!was_last_reference(&ground->references))
         return;
     nav_surface_release(ground->surface);
@@ -77,8 +37,7 @@ static void ground_release(map_ground *ground) {
     free(ground);
 }
 
-// Takes over `surface` and `placements`. No generation refers to it yet.
-static map_ground *ground_new(const nav_surface *surface, map_placement *placements) {
+map_ground *map_ground_new(const nav_surface *surface, map_placement *placements) {
     map_ground *ground = NEW(map_ground, 1);
     ground->surface = surface;
     ground->placements = placements;
@@ -99,9 +58,8 @@ static uint32_t view_number(const map_generation *map, uint32_t profile) {
                           : map->source->profiles.distinct_of[profile];
 }
 
-static const map_generation *generation_new(map_source *source, map_ground *ground,
-                                            const nav_door_set *closed,
-                                            const obstacle_set *obstacles) {
+const map_generation *generation_new(map_source *source, map_ground *ground,
+                                     const nav_door_set *closed, const obstacle_set *obstacles) {
     map_generation *map = NEW(map_generation, 1);
     atomic_init(&map->references, 1);
     atomic_fetch_add(&generations_alive, 1);
@@ -119,10 +77,8 @@ static const map_generation *generation_new(map_source *source, map_ground *grou
     return map;
 }
 
-// So that its views measure only what has changed since `map`.
-static const map_generation *generation_after(const map_generation *map, map_ground *ground,
-                                              const nav_door_set *closed,
-                                              const obstacle_set *obstacles) {
+const map_generation *generation_after(const map_generation *map, map_ground *ground,
+                                       const nav_door_set *closed, const obstacle_set *obstacles) {
     const map_generation *next = generation_new(map->source, ground, closed, obstacles);
     const profile_set *profiles = &map->source->profiles;
     for (uint32_t i = 0; i < profiles->count; i++) {
@@ -136,7 +92,7 @@ static const map_generation *generation_after(const map_generation *map, map_gro
     return next;
 }
 
-static void set_door(nav_door_set *set, uint32_t door, bool closed) {
+void mark_door(nav_door_set *set, uint32_t door, bool closed) {
     uint64_t bit = UINT64_C(1) << (door % 64);
     set->words[door / 64] = (set->words[door / 64] & ~bit) | (closed ? bit : 0);
 }
@@ -150,9 +106,8 @@ static bool is_same_placement(const map_placement *a, const map_placement *b) {
            vec3_equal(point3_to_mm(a->position), point3_to_mm(b->position));
 }
 
-// The source's own surface if it has none yet, and else a patch of it.
-static const nav_surface *surface_with(const map_source *source, const map_placement *placements,
-                                       const index_array *gliding, problem *why) {
+const nav_surface *surface_with(const map_source *source, const map_placement *placements,
+                                const index_array *gliding, problem *why) {
     const map_plan *plan = &source->plan;
     nav_part_plan *parts = NEW(nav_part_plan, plan->parts.count);
     bool *changed = NEW(bool, plan->parts.count), any_changed = false;
@@ -189,102 +144,11 @@ static const nav_surface *surface_with(const map_source *source, const map_place
     return surface;
 }
 
-static map_placement *planned_placements(const map_plan *plan) {
+map_placement *planned_placements(const map_plan *plan) {
     map_placement *placements = NEW(map_placement, plan->parts.count);
     for (uint32_t i = 0; i < plan->parts.count; i++)
         placements[i] = plan->parts.items[i].placement;
     return placements;
-}
-
-// Parts that start out removed count as present, since links and doors may be waiting for them.
-static bool check_links_and_doors(const map_source *source, problem *why) {
-    map_placement *placements = planned_placements(&source->plan);
-    for (uint32_t i = 0; i < source->plan.parts.count; i++)
-        placements[i].removed = false;
-    const nav_surface *whole = surface_with(source, placements, NULL, why);
-    bool ok = whole && manifest_takes_effect(&source->plan, whole, why);
-    nav_surface_release(whole);
-    free(placements);
-    return ok;
-}
-
-static const map_generation *first_generation(map_source *source, map_options options,
-                                              problem *why) {
-    map_placement *placements = planned_placements(&source->plan);
-    source->surface = surface_with(source, placements, NULL, why);
-    obstacle_ground ground = {source->surface, &source->profiles, placements, &(index_array){0},
-                              &source->plan};
-    const obstacle_set *obstacles;
-    if (!source->surface || !(options.with_faults || check_links_and_doors(source, why)) ||
-        !obstacle_set_from_plan(ground, &obstacles, why)) {
-        free(placements);
-        return NULL;
-    }
-    if (!options.without_tables)
-        profile_set_build_tables(&source->profiles, source->surface);
-    nav_door_set closed = {0};
-    for (uint32_t i = 0; i < source->plan.doors.count; i++)
-        set_door(&closed, i, source->plan.doors.items[i].closed);
-    const map_generation *map = generation_new(
-        source, ground_new(nav_surface_retain(source->surface), placements), &closed, obstacles);
-    shared_release(obstacles);
-    // The guides follow the doors that start out shut now, and not on the loop.
-    for (uint32_t i = 0; i < source->profiles.count && !options.without_tables; i++)
-        map_view(map, i);
-    return map;
-}
-
-static void measure_meshes(map_source *source) {
-    source->mesh_bounds = memory_new(source->plan.meshes.count, sizeof *source->mesh_bounds);
-    for (uint32_t i = 0; i < source->plan.meshes.count; i++) {
-        const mesh *content = &source->plan.meshes.items[i].content;
-        point3 *least = &source->mesh_bounds[i][0], *most = &source->mesh_bounds[i][1];
-        for (uint32_t k = 0; k < content->vertices.count; k++) {
-            point3 p = content->vertices.items[k];
-            *least =
-                k ? (point3){fmin(least->x, p.x), fmin(least->y, p.y), fmin(least->z, p.z)} : p;
-            *most = k ? (point3){fmax(most->x, p.x), fmax(most->y, p.y), fmax(most->z, p.z)} : p;
-        }
-    }
-}
-
-const map_generation *map_from_plan(const char *name, map_plan *plan, const nav_profile *profiles,
-                                    uint32_t profile_count, map_options options, problem *why) {
-    map_source *source = NEW(map_source, 1);
-    atomic_init(&source->references, 1);
-    source->name = memory_format("%s", name);
-    source->version = map_plan_version(plan);
-    source->plan = *plan;
-    *plan = (map_plan){0};
-    source->profiles = profile_set_of(&source->plan, profiles, profile_count);
-    measure_meshes(source);
-    for (uint32_t i = 0; i < source->plan.sight.count; i++) {
-        const map_sight_shape *each = &source->plan.sight.items[i];
-        shape_grid_add(&source->sight_shapes[each->blocks], shape_filing_of(&each->shape, i));
-    }
-    const map_generation *map = first_generation(source, options, why);
-    source_release(source);
-    return map;
-}
-
-const map_generation *map_load_with(const char *name, const char *path, const nav_profile *profiles,
-                                    uint32_t profile_count, map_options options, problem *why) {
-    map_plan plan;
-    if (!map_plan_read(path, &plan, why))
-        return NULL;
-    const map_generation *map = map_from_plan(name, &plan, profiles, profile_count, options, why);
-    if (!map)
-        problem_prefix(why, "%s", path);
-    return map;
-}
-
-const map_generation *map_load(const char *name, const char *path, const nav_profile *profiles,
-                               uint32_t profile_count, problem *why) {
-    return map_load_with(name, path, profiles, profile_count, (map_options){0}, why);
-}
-
-bool map_is_sound(const map_generation *map, problem *why) {
-    return check_links_and_doors(map->source, why);
 }
 
 const map_generation *map_retain(const map_generation *map) {
@@ -305,8 +169,8 @@ void map_release(const map_generation *map) {
     array_free(&owned->gliding);
     free(owned->views);
     shared_release(owned->obstacles);
-    ground_release(owned->ground);
-    source_release(owned->source);
+    map_ground_release(owned->ground);
+    map_source_release(owned->source);
     free(owned);
     atomic_fetch_sub(&generations_alive, 1);
 }
@@ -403,7 +267,7 @@ bool map_door_is_closed(const map_generation *map, uint32_t door) {
 
 const map_generation *map_with_door(const map_generation *map, uint32_t door, bool closed) {
     nav_door_set doors = map->closed;
-    set_door(&doors, door, closed);
+    mark_door(&doors, door, closed);
     return generation_after(map, map->ground, &doors, map->obstacles);
 }
 
@@ -482,8 +346,7 @@ const map_generation *map_with_gliding_part(const map_generation *map, uint32_t 
     return next;
 }
 
-static bool check_placement(const map_plan *plan, uint32_t part, map_placement *placement,
-                            problem *why) {
+bool placement_check(const map_plan *plan, uint32_t part, map_placement *placement, problem *why) {
     if (!point3_in_range(placement->position))
         return FAIL(why, "the position is out of range; keep it within %d m of the origin",
                     COORDINATE_LIMIT_MM / 1000);
@@ -498,7 +361,7 @@ const map_generation *map_with_placement(const map_generation *map, uint32_t par
                                          map_placement placement, problem *why) {
     const map_plan *plan = &map->source->plan;
     const map_part *planned = &plan->parts.items[part];
-    if (!check_placement(plan, part, &placement, why)) {
+    if (!placement_check(plan, part, &placement, why)) {
         problem_prefix(why, "part \"%s\"", planned->name);
         return NULL;
     }
@@ -513,7 +376,7 @@ const map_generation *map_with_placement(const map_generation *map, uint32_t par
     const obstacle_set *obstacles;
     obstacle_ground ground = {surface, &map->source->profiles, placements, &gliding, plan};
     if (surface && obstacle_set_move(map->obstacles, ground, &obstacles, why)) {
-        next = generation_after(map, ground_new(surface, placements), &closed, obstacles);
+        next = generation_after(map, map_ground_new(surface, placements), &closed, obstacles);
         next->ground->unwelded = gliding;
         gliding = (index_array){0};
         shared_release(obstacles);
@@ -556,77 +419,4 @@ const map_generation *map_with_obstacles(const map_generation *map, const obstac
     shared_release(obstacles);
     inherit_views(next, map);
     return next;
-}
-
-bool map_record_part(const map_generation *map, uint32_t part, part_record *out) {
-    *out = (part_record){part, map->ground->placements[part], indices_find(&map->gliding, part),
-                         indices_find(&map->ground->unwelded, part)};
-    return out->glides || out->is_unwelded || map_part_is_changed(map, part);
-}
-
-// NULL on failure. No generation refers to it yet.
-static map_ground *ground_from_record(const map_source *source, const map_record *record,
-                                      problem *why) {
-    map_ground *ground = ground_new(NULL, planned_placements(&source->plan));
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < record->parts.count; i++) {
-        part_record each = record->parts.items[i];
-        ground->placements[each.part] = each.placement;
-        if (each.is_unwelded)
-            array_push(&ground->unwelded, each.part);
-        ok = check_placement(&source->plan, each.part, &each.placement, why);
-    }
-    indices_sort_unique(&ground->unwelded);
-    if (ok)
-        ground->surface = surface_with(source, ground->placements, &ground->unwelded, why);
-    if (ground->surface)
-        return ground;
-    atomic_init(&ground->references, 1);
-    ground_release(ground);
-    return NULL;
-}
-
-// Then the room goes on sharing the ground that they leave with every other.
-static bool has_first_obstacles(const map_generation *first, const map_record *record) {
-    bool has_all = record->obstacles.count == obstacle_set_count(first->obstacles);
-    for (uint32_t i = 0; has_all && i < record->obstacles.count; i++)
-        has_all = obstacle_set_has_record(first->obstacles, &record->obstacles.items[i]);
-    return has_all;
-}
-
-const map_generation *map_from_record(const map_generation *first, const map_record *record,
-                                      problem *why) {
-    index_array gliding = {0};
-    nav_door_set closed = {.gliding_parts = &gliding};
-    for (uint32_t i = 0; i < record->closed_doors.count; i++)
-        set_door(&closed, record->closed_doors.items[i], true);
-    if (!record->parts.count && has_first_obstacles(first, record))
-        return memcmp(closed.words, first->closed.words, sizeof closed.words) == 0
-                   ? map_retain(first)
-                   : generation_after(first, first->ground, &closed, first->obstacles);
-    map_ground *ground =
-        record->parts.count ? ground_from_record(first->source, record, why) : first->ground;
-    if (!ground)
-        return NULL;
-    for (uint32_t i = 0; i < record->parts.count; i++)
-        if (record->parts.items[i].glides)
-            array_push(&gliding, record->parts.items[i].part);
-    indices_sort_unique(&gliding);
-    const map_generation *bare = generation_new(first->source, ground, &closed, NULL), *map = NULL;
-    obstacle_ground under = {ground->surface, &first->source->profiles, ground->placements,
-                             &gliding, &first->source->plan};
-    const obstacle_set *obstacles;
-    if (obstacle_set_from_records(record->obstacles.items, record->obstacles.count, under,
-                                  &obstacles, why))
-        map = generation_after(first, ground, &closed, obstacles);
-    shared_release(obstacles);
-    map_release(bare);
-    array_free(&gliding);
-    return map;
-}
-
-void map_record_free(map_record *record) {
-    array_free(&record->closed_doors);
-    array_free(&record->parts);
-    array_free(&record->obstacles);
 }
