@@ -64,8 +64,9 @@ typedef struct crossing_counts {
 crossing_counts room_crossing_counts(const room *self);
 // How often a body has walked through others as a last resort.
 uint64_t room_crowd_passes(const room *self);
-// How many lines of sight it has traced.
+// How many lines of sight it has traced, and how often it has looked through its fog.
 uint64_t room_sight_lines(const room *self);
+uint64_t room_look_count(const room *self);
 uint32_t room_connected_count(const room *self);
 // Where an agent is as of the last input, as on the wire. False if there is none.
 bool room_agent_position(const room *self, uint32_t agent_id, vec3 *position);

@@ -163,7 +163,7 @@ typedef struct fog_log {
     vec3 positions[AGENT_COUNT + 1];
     uint64_t jumped[AGENT_COUNT + 1];
     sight_record records[BOT_COUNT][AGENT_COUNT + 1];
-    uint64_t surveyed_at, lines;
+    uint64_t surveyed_at, glimpses;
 } fog_log;
 
 // Of a part, from one stop to the next.

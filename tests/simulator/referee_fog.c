@@ -123,10 +123,10 @@ static void survey_agent(sim_match *self, uint32_t agent) {
 void fog_survey(sim_match *self) {
     fog_log *own = &self->fog;
     // Every glimpse that the room has had must be known here too.
-    if (!own->is_on ||
-        (self->now < own->surveyed_at + SURVEY_MS && own->lines == room_sight_lines(self->room)))
+    uint64_t glimpses = room_sight_lines(self->room) + room_look_count(self->room);
+    if (!own->is_on || (self->now < own->surveyed_at + SURVEY_MS && own->glimpses == glimpses))
         return;
-    own->lines = room_sight_lines(self->room);
+    own->glimpses = glimpses;
     for (uint32_t agent = 1; agent <= own->spawned; agent++)
         survey_agent(self, agent);
     own->surveyed_at = self->now;
@@ -149,6 +149,12 @@ void fog_hear_telling(sim_match *self, uint32_t player, const agent_move *move, 
     uint64_t allowed = self->dossiers[agent].awaited[INPUT_SET_VISIBILITY] ? LONGEST_FADE_MS : 0;
     if (self->now > self->fog.records[side][agent].maybe_seen + allowed)
         match_fault(self, FAULT_VISIBILITY, agent, "player %u was shown it unseen", player);
+}
+
+// Two claims in one millisecond may take it into brush and out, between any two surveys.
+void fog_hear_loss(sim_match *self, uint32_t player, uint32_t agent) {
+    if (self->fog.is_on)
+        survey_pair(self, side_of(self, player), agent);
 }
 
 void fog_hear_brush(sim_match *self) {

@@ -116,6 +116,7 @@ void visibility_audit_output(sim_match *self, const room_output *output) {
                 match_fault(self, FAULT_VISIBILITY, output->agent_id, "player %u lost it twice",
                             player);
             knows[output->agent_id] = false;
+            fog_hear_loss(self, player, output->agent_id);
             forget_tellings(self, player, output->agent_id);
             self->dossiers[player].seen[output->agent_id].fields.version = 0;
         } else if (output->kind == OUTPUT_MOVE || output->kind == OUTPUT_SLICE ||

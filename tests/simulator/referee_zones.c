@@ -59,10 +59,13 @@ static void check_found(sim_match *self, const find_agents_input *asked,
                                            : match_to_wire(self, match_position(self, id)).value;
         uint32_t radius = id <= BOT_COUNT ? PLAYER_RADIUS_MM : self->crowd.radius;
         radius = radius ? radius : self->profiles[notes->profile].ground.radius;
-        certainty truth =
-            is_of(self, asked->teams, id)
-                ? try_point(shape, (vec3){0}, at, notes->condition == CONDITION_DEAD ? 0 : radius)
-                : SURELY_NOT;
+        // The dossier has only what players were told of its condition.
+        agent_facts facts;
+        bool is_dead =
+            room_agent_facts(self->room, id, &facts) && facts.state.condition == CONDITION_DEAD;
+        certainty truth = is_of(self, asked->teams, id)
+                              ? try_point(shape, (vec3){0}, at, is_dead ? 0 : radius)
+                              : SURELY_NOT;
         if (truth == (found >> id & 1 ? SURELY_NOT : SURELY))
             match_fault(self, FAULT_ZONE, id, "find_agents %s it",
                         found >> id & 1 ? "found" : "missed");

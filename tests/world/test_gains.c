@@ -36,6 +36,17 @@ TEST(an_owner_with_no_reserve_may_still_lag_behind_the_steps_of_following) {
     assert_true(is_believed(walk(AT(position_of(1).x / 1000.0 - 3.5, 0, 5), AT(50, 0, 20))));
 }
 
+TEST(a_follower_cannot_claim_its_way_back_along_a_knockback) {
+    scene_open(SLABS("]", {0, 0, 500, 100, 0, 0}));
+    spawn(1, AT(50, 0, 50));
+    spawn(4, AT(400, 0, 50));
+    order((move_intent){.agent_id = 1, .strategy = STRATEGY_NAV_MOVE, .target_agent = 4});
+    order((move_intent){
+        .agent_id = 1, .strategy = STRATEGY_KNOCKBACK, .target = AT(50, 0, 54), .speed = 40000});
+    scene_wait(120);
+    assert_false(is_believed(walk(AT(50, 0, 50), AT(50, 0, 20))));
+}
+
 TEST(rounding_gains_nothing_at_any_speed_or_heading) {
     static const uint32_t speeds[] = {500, 5000};
     for (uint32_t i = 0; i < 24; i++) {
@@ -135,6 +146,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(steps_of_following_refill_nothing),
         SCENE_TEST(an_owner_with_no_reserve_may_still_lag_behind_the_steps_of_following),
+        SCENE_TEST(a_follower_cannot_claim_its_way_back_along_a_knockback),
         SCENE_TEST(rounding_gains_nothing_at_any_speed_or_heading),
         SCENE_TEST(a_ladder_is_charged_its_height),
         SCENE_TEST(the_leash_at_most_doubles_and_reaches_two_seconds_behind_on_the_route),

@@ -321,6 +321,22 @@ TEST(brush_hides_from_the_first_moment_until_an_enemy_walks_in) {
     assert_true(was_told_since(first, 1, 2) && was_told_since(first, 1, 3));
 }
 
+TEST(a_change_of_map_shows_nobody_whom_it_puts_in_carried_brush) {
+    open_field();
+    spawn(1, AT(1, 0, 1));
+    spawn(2, AT(100, 0, 50));
+    spawn(4, AT(180, 0, 90));
+    ZONE(CIRCLE(0, 0, 0, 5), 1, .agent_id = 4, .conceals = true);
+    scene_wait(200);
+    uint32_t first = scene.log.count;
+    const map_generation *small = scene_load(SLABS("]", {0, 0, 20, 10, 0, 0}));
+    change_map(small);
+    map_release(small);
+    scene_wait(200);
+    assert_at(position_of(2), 20, 0, 10);
+    assert_false(was_told_since(first, 1, 2));
+}
+
 TEST(bad_zones_are_refused) {
     open_field();
     nav_shape circle = CIRCLE(50, 0, 50, 1);
@@ -367,6 +383,7 @@ int main(void) {
         SCENE_TEST(one_that_chases_a_slowing_aura_does_not_chatter),
         SCENE_TEST(stepping_in_and_out_gains_no_more_than_one_slow),
         SCENE_TEST(brush_hides_from_the_first_moment_until_an_enemy_walks_in),
+        SCENE_TEST(a_change_of_map_shows_nobody_whom_it_puts_in_carried_brush),
         SCENE_TEST(bad_zones_are_refused),
         SCENE_TEST(at_the_limits_every_entering_still_has_its_leaving),
     };

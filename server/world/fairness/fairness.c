@@ -149,7 +149,8 @@ void fairness_note_move(const room *self, agent *mover, move_terms terms, claim_
     // A flight is made at the agent's own pace, so unlike a granted move it refills nothing.
     bool is_free = terms.runs_to_end && terms.fixed_speed;
     own->is_led = balance.is_led;
-    if (!balance.is_led)
+    // No claim may go back along a knockback or a dash, though steps follow it.
+    if (!balance.is_led || own->terms.runs_to_end)
         own->led_since = time;
     own->terms = terms;
     own->overrun = balance.overrun;

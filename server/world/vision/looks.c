@@ -213,6 +213,11 @@ static bool step_look(room *self, void *context) {
 void looks_start(room *self) {
     self->visibility->next_look = ROOM_NEVER;
     self->visibility->rests_until = beat_by(self, self->now + LOOK_MS);
+    self->visibility->look_count++;
     eyes_measure_widest(self);
     task_start(self, step_look, sizeof(look));
+}
+
+uint64_t room_look_count(const room *self) {
+    return self->visibility->look_count;
 }

@@ -33,7 +33,7 @@ typedef struct room_visibility {
     player_array spectators; // Those that are connected.
     // NULL until the room needs it. If a look is due without it, that look makes it.
     struct room_fog *fog;
-    uint64_t next_look, rests_until;
+    uint64_t next_look, rests_until, look_count;
     struct room_sight *sight;
     // An eye is an agent whose owner is connected. While there is none, no agent is looked at.
     agent_grid subjects, eyes;

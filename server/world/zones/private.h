@@ -101,7 +101,8 @@ typedef struct room_zones {
     ARRAY(agent_zones *) riders;
     uint64_t courses, marks;
     uint32_t concealing_count, standing_count;
-    uint32_t visit_count; // With every crossing that waits.
+    uint64_t brush_moved_at; // When the move of an agent that carries some last changed.
+    uint32_t visit_count;    // With every crossing that waits.
     uint64_t crossing_count, missed_count;
 
     // The look that is under way, of an agent or of a zone.

@@ -179,5 +179,5 @@ SAVED_TYPE(saved_room_zones, "SavedRoom", NULL,
     ADAPTED(by_id), DERIVED(agents_due), DERIVED(zones_due), DERIVED(riders), DERIVED(courses),
     DERIVED(marks), DERIVED(concealing_count), DERIVED(standing_count), DERIVED(visit_count),
     UNSAVED(crossing_count), UNSAVED(missed_count), UNSAVED(looker), UNSAVED(looking_zone),
-    UNSAVED(jump), UNSAVED(found), UNSAVED(next), UNSAVED(covers_found));
+    UNSAVED(jump), UNSAVED(found), UNSAVED(next), UNSAVED(covers_found), UNSAVED(brush_moved_at));
 // clang-format on

@@ -110,13 +110,28 @@ static bool holds_now(room *self, const zone *area, const agent *mover, vec3 pos
            shape_reaches_floor(self, centre, area->terms.shape.height, mover, position, self->now);
 }
 
+// A change of ground moves many agents at once, and their zones are still filed where they were.
+static void find_covers_near(room *self, vec3 position, entry_array *found) {
+    const room_zones *all = self->zones;
+    if (!self->first_task || all->brush_moved_at != self->now) {
+        index_find_filed(self, LAYER_ZONES, box_around((point3){position.x, 0, position.z}, 0),
+                         found);
+        return;
+    }
+    found->count = 0;
+    for (uint32_t i = 0; i < all->by_id.capacity; i++)
+        if (all->by_id.slots[i].value)
+            array_push(found, &((zone *)all->by_id.slots[i].value)->entry);
+    charge(self, all->by_id.count / 2);
+}
+
 void cover_early(room *self, agent_zones *own) {
     if (!self->zones->concealing_count)
         return;
     agent *mover = own->mover;
     entry_array *found = &self->zones->covers_found;
     vec3 position = agent_world_position(self, mover, self->now);
-    index_find_filed(self, LAYER_ZONES, box_around((point3){position.x, 0, position.z}, 0), found);
+    find_covers_near(self, position, found);
     own->covers_are_stale = true;
     mover->covers.count = 0;
     for (uint32_t i = 0; i < found->count; i++) {

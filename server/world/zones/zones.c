@@ -19,6 +19,9 @@ static void on_move(room *self, agent *mover, point3 was_at, bool is_walked) {
     if (!own->has_changed)
         own->was_at = was_at;
     own->is_walked |= is_walked;
+    for (uint32_t i = 0; i < own->carried.count; i++)
+        if (own->carried.items[i]->terms.conceals)
+            self->zones->brush_moved_at = self->now;
     note_change(self, own);
 }
 
