@@ -67,8 +67,8 @@ bool fog_agrees(const sim_match *self, uint32_t player, uint32_t agent, bool kno
 // `is_new`: the player did not know the agent.
 void fog_hear_telling(sim_match *self, uint32_t player, const agent_move *move, bool is_new);
 void fog_note_position(sim_match *self, uint32_t agent, bool has_blinked);
-// Somebody has gone in or out, perhaps for less time than lies between two surveys.
 void fog_hear_loss(sim_match *self, uint32_t player, uint32_t agent);
+// Somebody has gone in or out, perhaps for less time than lies between two surveys.
 void fog_hear_brush(sim_match *self);
 void fog_hear_sighting(sim_match *self, sighting_event sighting);
 // Whether somebody sees one of them and not the other.
