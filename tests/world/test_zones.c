@@ -321,6 +321,19 @@ TEST(brush_hides_from_the_first_moment_until_an_enemy_walks_in) {
     assert_true(was_told_since(first, 1, 2) && was_told_since(first, 1, 3));
 }
 
+TEST(one_who_waits_in_brush_never_loses_sight_of_one_who_walks_in) {
+    open_field();
+    spawn(1, AT(50, 0, 50));
+    spawn(2, AT(57.03, 0, 50));
+    spawn(3, AT(70, 0, 50));
+    ZONE(CIRCLE(50, 0, 50, 5), 1, .conceals = true);
+    scene_wait(200);
+    lead(2, STRATEGY_NAV_MOVE, AT(52, 0, 50));
+    scene_wait(1500);
+    assert_int_equal(count_said(OUTPUT_AGENT_GONE, 2), 1);
+    assert_int_equal(last_said(OUTPUT_AGENT_GONE, 2)->players, 1u << 3);
+}
+
 TEST(a_change_of_map_shows_nobody_whom_it_puts_in_carried_brush) {
     open_field();
     spawn(1, AT(1, 0, 1));
@@ -383,6 +396,7 @@ int main(void) {
         SCENE_TEST(one_that_chases_a_slowing_aura_does_not_chatter),
         SCENE_TEST(stepping_in_and_out_gains_no_more_than_one_slow),
         SCENE_TEST(brush_hides_from_the_first_moment_until_an_enemy_walks_in),
+        SCENE_TEST(one_who_waits_in_brush_never_loses_sight_of_one_who_walks_in),
         SCENE_TEST(a_change_of_map_shows_nobody_whom_it_puts_in_carried_brush),
         SCENE_TEST(bad_zones_are_refused),
         SCENE_TEST(at_the_limits_every_entering_still_has_its_leaving),

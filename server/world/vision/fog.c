@@ -48,7 +48,9 @@ enum {
 static bool review_at_once(room *self, agent *subject, uint32_t how) {
     review_begin(self, subject);
     bool is_whole = review_continue(self);
-    if (how & ADDS_NONE)
+    // In an open room, all saw one that has only just walked into brush.
+    bool was_seen_by_all = how & FADES && is_open_room(self) && !fog_of(subject)->is_concealed;
+    if (how & ADDS_NONE && !was_seen_by_all)
         review_add_none(self);
     bool changes = review_end(self, how & FADES);
     if (!is_whole || how & ADDS_NONE || fog_of(subject)->fading.count)
