@@ -36,16 +36,6 @@ static const char *manifest(const char *text) {
 #define INSPECT(path) json_output(NAVGATE("inspect", path, "--json"))
 #define ROUTE(...) json_output(NAVGATE("path", __VA_ARGS__, "--json"))
 
-static map_version_text version_of(const char *path) {
-    map_plan plan;
-    problem why;
-    if (!map_plan_read(path, &plan, &why))
-        fail_msg("%s", why.text);
-    map_version_text version = map_plan_version(&plan);
-    map_plan_free(&plan);
-    return version;
-}
-
 TEST(a_route_goes_round_an_obstacle_and_over_a_link) {
     const char *path = scene(EXAMPLE_SCENE);
     const cJSON *route = ROUTE(path, "1,0,1", "21,0,1");

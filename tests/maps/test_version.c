@@ -7,16 +7,6 @@
 #include "support/map_files.h"
 #include "support/meshes/reading.h"
 
-static map_version_text version_of(const char *path) {
-    map_plan plan;
-    problem why;
-    if (!map_plan_read(path, &plan, &why))
-        fail_msg("%s", why.text);
-    map_version_text version = map_plan_version(&plan);
-    map_plan_free(&plan);
-    return version;
-}
-
 static void put_integers(file_writer *out, const int64_t *values, size_t count) {
     for (size_t i = 0; i < count; i++)
         put_number(out, (uint64_t)values[i], 8);

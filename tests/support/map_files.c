@@ -90,3 +90,13 @@ void check_failure(program_run run, int status, const char *part, const char *fi
     check_contains(run.err, part, file, line);
     _assert_string_equal(run.out, "", file, line);
 }
+
+map_version_text version_of(const char *path) {
+    map_plan plan;
+    problem why;
+    if (!map_plan_read(path, &plan, &why))
+        fail_msg("%s", why.text);
+    map_version_text version = map_plan_version(&plan);
+    map_plan_free(&plan);
+    return version;
+}

@@ -5,6 +5,7 @@
 #include <cjson/cJSON.h>
 
 #include "maps/generation.h"
+#include "maps/version.h"
 #include "support/program.h"
 
 // A scratch file of printf-formatted text, with ' for ".
@@ -39,3 +40,5 @@ const cJSON *json_at(const cJSON *root, const char *path);
 // The program must have printed no result, and an error with `part` in it.
 #define assert_fails(run, status, part) check_failure(run, status, part, __FILE__, __LINE__)
 void check_failure(program_run run, int status, const char *part, const char *file, int line);
+// Reads only its files. Fails the test if they are refused.
+map_version_text version_of(const char *path);
