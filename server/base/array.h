@@ -55,5 +55,11 @@ const uint32_t *indices_find(const index_array *indices, uint32_t value);
 
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define SWAP(a, b)                                                                                 \
+    do {                                                                                           \
+        __typeof__(a) swapped_ = (a);                                                              \
+        (a) = (b);                                                                                 \
+        (b) = swapped_;                                                                            \
+    } while (0)
 // -1, 0 or 1, for comparison functions.
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

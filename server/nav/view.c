@@ -121,6 +121,7 @@ static void follow_links(nav_view *view, uint32_t *sets, crossing_array *one_way
 static void list_exits(nav_view *view, const crossing_array *one_way) {
     view->first_exit = NEW(uint32_t, view->island_count + 1);
     view->exits = NEW(uint32_t, one_way->count);
+    view->has_one_way_link = one_way->count > 0;
     for (int filling = 0; filling < 2; filling++) {
         for (uint32_t i = 0; i < one_way->count; i++) {
             uint32_t from = view->islands[one_way->items[i].sections[0]];

@@ -55,9 +55,10 @@ typedef struct nav_view {
     uint32_t island_count;
     // The islands that one-way links lead to: exits[first_exit[i]] up to exits[first_exit[i + 1]].
     uint32_t *first_exit, *exits;
-    float least_cost;     // Of any open region or link; 1 if there is none.
-    bool uniform_costs;   // All open regions and links cost the same.
-    bool has_closed_door; // One of them bars something that the profile could otherwise use.
+    float least_cost;      // Of any open region or link; 1 if there is none.
+    bool uniform_costs;    // All open regions and links cost the same.
+    bool has_closed_door;  // One of them bars something that the profile could otherwise use.
+    bool has_one_way_link; // That is open.
     // What steers routes, if the tables have a tree of cells; see nav/route/guide.h.
     const route_guide *guide;
     route_contacts *contacts;

@@ -131,12 +131,15 @@ typedef struct cost_ratios {
     double poor_share; // Of routes that are over by more than 2%.
 } cost_ratios;
 
-static cost_ratios compare_with_dense_search(grid_recipe recipe, const nav_profile *profile) {
+static cost_ratios compare_with_dense_search(grid_recipe recipe, const nav_profile *profile,
+                                             bool allows_one_way) {
     random_state random = {5};
     double ours = 0, references = 0, count = 0;
     cost_ratios ratios = {0};
     for (int i = 0; i < 12; i++) {
         yard y = grid_of(recipe, &random);
+        for (uint32_t k = 0; k < y.links.count; k++)
+            y.links.items[k].shape.bidirectional |= !allows_one_way;
         if (recipe.areas > 3)
             array_push(&y.doors, (nav_door_plan){.kind = NAV_DOOR_AREA, .index = 3});
         yard_build(&y, profile);
@@ -178,11 +181,22 @@ TEST(routes_over_mixed_costs_are_near_the_cheapest) {
     profile.costs[2] = 4;
     static const grid_recipe recipes[] = {{8, 15, 3, 2, 0}, {16, 10, 5, 6, 0}, {16, 0, 3, 4, 2}};
     for (size_t i = 0; i < COUNT_OF(recipes); i++)
-        assert_near_the_cheapest(compare_with_dense_search(recipes[i], &profile));
+        assert_near_the_cheapest(compare_with_dense_search(recipes[i], &profile, true));
+}
+
+// With no one-way link, a near route to dearer ground is searched from its target.
+TEST(routes_found_backwards_cross_links_the_right_way_round) {
+    nav_profile profile = nav_profile_open();
+    profile.costs[1] = 1.5f;
+    profile.costs[2] = 4;
+    for (int width = 0; width <= 2; width += 2)
+        assert_near_the_cheapest(
+            compare_with_dense_search((grid_recipe){16, 10, 3, 12, width}, &profile, false));
 }
 
 TEST(routes_over_wide_links_are_near_the_shortest) {
-    assert_near_the_cheapest(compare_with_dense_search((grid_recipe){9, 40, 1, 8, 2.5}, NULL));
+    assert_near_the_cheapest(
+        compare_with_dense_search((grid_recipe){9, 40, 1, 8, 2.5}, NULL, true));
 }
 
 // Too large for the slow reference, so the exact search gives the shortest.
@@ -325,6 +339,7 @@ int main(void) {
         cmocka_unit_test(routes_on_a_patched_surface_are_the_shortest),
         cmocka_unit_test(routes_among_obstacles_are_the_shortest),
         cmocka_unit_test(routes_over_mixed_costs_are_near_the_cheapest),
+        cmocka_unit_test(routes_found_backwards_cross_links_the_right_way_round),
         cmocka_unit_test(routes_over_wide_links_are_near_the_shortest),
         cmocka_unit_test(the_guide_follows_doors_and_one_way_links),
         cmocka_unit_test(open_ground_in_small_polygons_gets_small_tables_that_still_steer),

@@ -116,11 +116,8 @@ static void wind_left(draft *d, uint32_t first, uint32_t first_join) {
         const draft_polygon *polygon = &d->polygons.items[first + i];
         draft_corner *low = &d->corners.items[polygon->first_corner];
         draft_corner *high = low + polygon->corner_count - 1;
-        for (low++; windings[i].is_reversed && low < high; low++, high--) {
-            draft_corner swapped = *low;
-            *low = *high;
-            *high = swapped;
-        }
+        for (low++; windings[i].is_reversed && low < high; low++, high--)
+            SWAP(*low, *high);
     }
     for (uint32_t i = first_join; i < d->joins.count; i++)
         for (int side = 0; side < 2; side++) {

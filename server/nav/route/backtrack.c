@@ -157,6 +157,11 @@ static void add_link_passage(route_query *query, waypoint departure, waypoint ar
     array_push(&query->scratch->passages, passage);
 }
 
+static inline void reverse_order(route_passages *passages) {
+    for (uint32_t a = 0, b = passages->count; a + 1 < b; a++, b--)
+        SWAP(passages->items[a], passages->items[b - 1]);
+}
+
 HOT_LOOP bool corridor_trace(route_query *query) {
     route_passages *passages = &query->scratch->passages;
     passages->count = 0;
@@ -178,10 +183,21 @@ HOT_LOOP bool corridor_trace(route_query *query) {
         at = before.from;
     }
     ASSERT(onward == query->from.polygon);
-    for (uint32_t a = 0, b = passages->count; a + 1 < b; a++) {
-        route_passage kept = passages->items[a];
-        passages->items[a] = passages->items[--b];
-        passages->items[b] = kept;
-    }
+    reverse_order(passages);
     return true;
+}
+
+void corridor_reverse(route_passages *passages) {
+    reverse_order(passages);
+    for (route_passage *p = passages->items; p < passages->items + passages->count; p++) {
+        SWAP(p->polygons[0], p->polygons[1]);
+        SWAP(p->vertices[0], p->vertices[1]);
+        SWAP(p->costs[0], p->costs[1]);
+        if (p->link == NAV_NONE) {
+            SWAP(p->gates[0].ends[0], p->gates[0].ends[1]);
+        } else {
+            SWAP(p->gates[0], p->gates[1]);
+            SWAP(p->points[0], p->points[1]);
+        }
+    }
 }

@@ -6,6 +6,8 @@
 
 // Lists the passages of the way that portals_search found. False if the budget ran out.
 bool corridor_trace(route_query *query);
+// Makes the passages those of the way back. They must have no one-way link.
+void corridor_reverse(route_passages *passages);
 // Sets the turns to those of the shortest walk through the passages that keeps to their joints, and
 // returns its cost.
 double corridor_pull(route_query *query);

@@ -16,7 +16,9 @@
 // The straight line gets this many times the work that the tables would take, and then they take
 // over. With mixed costs they help less.
 #define NEAR_READINGS 2
-#define WEIGHTED_NEAR_READINGS 5
+#define WEIGHTED_NEAR_READINGS 7
+// A near route stands if it costs at most this many times what its search counted.
+#define NEAR_TOLERANCE 1.01
 
 static inline bool graph_has_height(const route_query *query, const route_turn *turn) {
     return (query_vertex(query, turn) & VERTEX_HAS_HEIGHT) &&
@@ -55,9 +57,8 @@ static search_result search(route_query *query, const route_estimate *estimate, 
     return result == SEARCH_FOUND && !corridor_trace(query) ? SEARCH_GAVE_UP : result;
 }
 
-static search_result search_all_the_way(route_query *query, const route_estimate *estimate,
-                                        int64_t patience) {
-    search_result result = search(query, estimate, patience);
+static search_result search_all_the_way(route_query *query, const route_estimate *estimate) {
+    search_result result = search(query, estimate, ENDLESS_PATIENCE);
     if (result == SEARCH_FOUND)
         corridor_straighten(query);
     return result;
@@ -87,7 +88,7 @@ static search_result follow_guide(route_query *query, const route_estimate *esti
         if (corridor_straighten(query) <= tolerance * estimate->whole_way || !has_descended)
             return SEARCH_FOUND;
     }
-    return search_all_the_way(query, estimate, ENDLESS_PATIENCE);
+    return search_all_the_way(query, estimate);
 }
 
 // Within a leaf or two the straight line steers as well as the guide, and needs no tables read.
@@ -99,20 +100,61 @@ static bool is_near(const route_query *query) {
                NEAR_SIDES * tree->cells.items[tree->leaves[polygon]].side;
 }
 
-static search_result find_corridor(route_query *query) {
-    route_estimate estimate = estimate_begin(query);
-    // The guide is not exact, so a search with a length limit does without.
-    if (!query->view->guide || isfinite(query->max_length))
-        return search_all_the_way(query, &estimate, ENDLESS_PATIENCE);
+// Leaves the corridor that the search finds, from the query's start whichever end it began at.
+static search_result search_near(route_query *query, bool begins_at_target) {
+    route_query asked = *query;
+    if (begins_at_target) {
+        asked.from = query->to;
+        asked.to = query->from;
+    }
     int64_t reading = query->view->guide->base->tree->reading_per_route / BATCHES_PER_WORK;
-    if (is_near(query))
-        return search_all_the_way(
-            query, &estimate, reading * (query->weighted ? WEIGHTED_NEAR_READINGS : NEAR_READINGS));
+    route_estimate estimate = estimate_begin(&asked);
+    search_result result = search(
+        &asked, &estimate, reading * (query->weighted ? WEIGHTED_NEAR_READINGS : NEAR_READINGS));
+    query->budget = asked.budget;
+    if (result == SEARCH_FOUND && begins_at_target)
+        corridor_reverse(&query->scratch->passages);
+    return result;
+}
+
+// A search is quickest from the dearer end, since its estimate knows little of the ground round its
+// goal. Where two ways meet on a long edge it may count on a third between them that is not there,
+// and then the route proves dearer than it said. From the other end it seldom errs in the same way.
+static search_result find_near_corridor(route_query *query) {
+    nav_scratch *scratch = query->scratch;
+    bool may_reverse = query->weighted && !query->view->has_one_way_link;
+    bool begins_at_target = may_reverse && query_ground_cost(query, query->to.polygon) >
+                                               query_ground_cost(query, query->from.polygon);
+    search_result result = search_near(query, begins_at_target);
+    if (result != SEARCH_FOUND)
+        return result;
+    double foretold = scratch->portals.items[TARGET_PORTAL].spent[0];
+    double cost = corridor_straighten(query);
+    if (!may_reverse || cost <= NEAR_TOLERANCE * foretold)
+        return SEARCH_FOUND;
+    SWAP(scratch->passages, scratch->descended);
+    result = search_near(query, !begins_at_target);
+    if (result == SEARCH_GAVE_UP)
+        return result;
+    if (result == SEARCH_NOTHING || corridor_straighten(query) > cost) {
+        SWAP(scratch->passages, scratch->descended);
+        corridor_pull(query);
+    }
+    return SEARCH_FOUND;
+}
+
+static search_result find_corridor(route_query *query) {
+    // The guide is not exact, so a search with a length limit does without.
+    bool has_guide = query->view->guide && !isfinite(query->max_length);
+    if (has_guide && is_near(query))
+        return find_near_corridor(query);
+    route_estimate estimate = estimate_begin(query);
+    if (!has_guide)
+        return search_all_the_way(query, &estimate);
     if (!estimate_follow_guide(&estimate, query))
         return SEARCH_GAVE_UP;
-    return estimate.field && !query->weighted
-               ? follow_guide(query, &estimate)
-               : search_all_the_way(query, &estimate, ENDLESS_PATIENCE);
+    return estimate.field && !query->weighted ? follow_guide(query, &estimate)
+                                              : search_all_the_way(query, &estimate);
 }
 
 search_result pathfind(route_query *query, nav_path *path) {

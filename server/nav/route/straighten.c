@@ -77,9 +77,7 @@ static bool cross_vertices(route_query *query) {
     if (copied == passages)
         return false;
     append_all(&scratch->rebuilt, copied, end);
-    route_passages spare = scratch->passages;
-    scratch->passages = scratch->rebuilt;
-    scratch->rebuilt = spare;
+    SWAP(scratch->passages, scratch->rebuilt);
     return true;
 }
 

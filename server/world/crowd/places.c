@@ -85,11 +85,8 @@ static uint32_t gather_members(room *self, const agent *prey, const sighting *se
 
 static void sort_by_distance(member *members, uint32_t count) {
     for (uint32_t i = 1; i < count; i++)
-        for (uint32_t k = i; k > 0 && members[k - 1].distance > members[k].distance; k--) {
-            member swapped = members[k];
-            members[k] = members[k - 1];
-            members[k - 1] = swapped;
-        }
+        for (uint32_t k = i; k > 0 && members[k - 1].distance > members[k].distance; k--)
+            SWAP(members[k], members[k - 1]);
 }
 
 // The ground behind a walking prey changes, so there each follower looks for itself.
