@@ -7,6 +7,21 @@ static bool is_sooner(scheduled a, scheduled b) {
     return ((unsigned __int128)a.at << 64 | a.rank) < ((unsigned __int128)b.at << 64 | b.rank);
 }
 
+static uint32_t sooner_of(const scheduled *heap, uint32_t a, uint32_t b) {
+    return a + (b - a) * is_sooner(heap[b], heap[a]);
+}
+
+static inline uint32_t soonest_of_four(const schedule *self, uint32_t first) {
+    const scheduled *heap = self->heap.items;
+    uint32_t last = self->heap.count - 1;
+    return sooner_of(heap, sooner_of(heap, first, SMALLER(first + 1, last)),
+                     sooner_of(heap, SMALLER(first + 2, last), SMALLER(first + 3, last)));
+}
+
+static uint32_t parent_of(uint32_t index) {
+    return (index - 1) / SCHEDULE_FANOUT;
+}
+
 static void put(schedule *owner, uint32_t index, scheduled entry) {
     owner->heap.items[index] = entry;
     entry.deadline->place = index + 1;
@@ -14,10 +29,10 @@ static void put(schedule *owner, uint32_t index, scheduled entry) {
 
 static void settle(schedule *owner, uint32_t index, scheduled entry) {
     const scheduled *heap = owner->heap.items;
-    for (; index && is_sooner(entry, heap[(index - 1) / 2]); index = (index - 1) / 2)
-        put(owner, index, heap[(index - 1) / 2]);
-    for (uint32_t child; (child = 2 * index + 1) < owner->heap.count; index = child) {
-        child += is_sooner(heap[child + (child + 1 < owner->heap.count)], heap[child]);
+    for (; index && is_sooner(entry, heap[parent_of(index)]); index = parent_of(index))
+        put(owner, index, heap[parent_of(index)]);
+    for (uint32_t child; (child = SCHEDULE_FANOUT * index + 1) < owner->heap.count; index = child) {
+        child = soonest_of_four(owner, child);
         if (!is_sooner(heap[child], entry))
             break;
         put(owner, index, heap[child]);
@@ -49,6 +64,10 @@ void deadline_set(schedule *owner, deadline *self, uint64_t at) {
 
 deadline *schedule_first(const schedule *self) {
     return self->heap.items[0].deadline;
+}
+
+deadline *schedule_second(const schedule *self) {
+    return self->heap.items[soonest_of_four(self, 1)].deadline;
 }
 
 void schedule_run(schedule *self) {

@@ -19,6 +19,9 @@ typedef struct deadline {
     uint32_t rank;  // Of two that are due together, the lower runs first.
 } deadline;
 
+// Of its heap. Each level that a deadline moves through costs a write to some other object.
+#define SCHEDULE_FANOUT 4
+
 // All zeros is an empty one.
 typedef struct schedule {
     uint64_t now;
@@ -34,6 +37,8 @@ typedef struct schedule {
 void deadline_set(schedule *owner, deadline *self, uint64_t at);
 // The earliest, of a schedule that is not empty.
 deadline *schedule_first(const schedule *self);
+// The one after that, of a schedule that has two.
+deadline *schedule_second(const schedule *self);
 // Runs all that are due at `self->now`, earliest first.
 void schedule_run(schedule *self);
 void schedule_free(schedule *self);

@@ -29,7 +29,7 @@ void *id_map_get(const id_map *map, uint64_t key) {
 }
 
 void id_map_put(id_map *map, uint64_t key, void *value) {
-    if (map->count >= map->capacity - map->capacity / 4)
+    if (map->count >= map->capacity / 2)
         grow(map);
     struct id_map_slot *slot = &map->slots[slot_of(map, key)];
     map->count += !slot->value;

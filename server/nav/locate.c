@@ -1,7 +1,7 @@
 #include "nav/locate.h"
 
+#include "base/fetch.h"
 #include "nav/cut/storage.h"
-#include "nav/fetch.h"
 #include "nav/polygon.h"
 #include "nav/route/tables.h"
 #include "nav/sieve.h"

@@ -1,7 +1,7 @@
 // Plane geometry on one polygon of a surface, for nav/ itself. Millimetres; any thread.
 #pragma once
 
-#include "nav/fetch.h"
+#include "base/fetch.h"
 #include "nav/surface.h"
 
 // A point in XZ that need not be on the millimetre lattice.

@@ -96,18 +96,23 @@ static bool is_on_line(nav_box box, nav_xz from, nav_xz to) {
 }
 
 // Of the cells that both boxes touch, the first reports a shape. With no `key`, this one does.
+// Which are met cannot be foreseen, so that has no branch.
 static uint32_t search_cell(const shape_cell *cell, const uint64_t *key, const segment *line,
                             index_array *out) {
-    for (uint32_t i = 0; cell && i < cell->count; i++) {
+    if (!cell)
+        return 1;
+    uint32_t *numbers = array_reserve(out, (size_t)out->count + cell->count), count = out->count;
+    for (uint32_t i = 0; i < cell->count; i++) {
         nav_box box = cell->items[i].box, wanted = line->box;
         nav_xz first = {LARGER(box.min.x, wanted.min.x), LARGER(box.min.z, wanted.min.z)};
-        if (first.x <= SMALLER(box.max.x, wanted.max.x) &&
-            first.z <= SMALLER(box.max.z, wanted.max.z) &&
-            (!key || *key == key_of(first.x >> CELL_SHIFT, first.z >> CELL_SHIFT)) &&
-            is_on_line(box, line->from, line->to))
-            array_push(out, cell->items[i].number);
+        numbers[count] = cell->items[i].number;
+        count += (first.x <= SMALLER(box.max.x, wanted.max.x)) &
+                 (first.z <= SMALLER(box.max.z, wanted.max.z)) &
+                 (!key || *key == key_of(first.x >> CELL_SHIFT, first.z >> CELL_SHIFT)) &
+                 is_on_line(box, line->from, line->to);
     }
-    return cell ? 1 + cell->count : 1;
+    out->count = count;
+    return 1 + cell->count;
 }
 
 uint32_t shape_grid_find(const shape_grid *self, nav_xz from, nav_xz to, index_array *out) {

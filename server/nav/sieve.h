@@ -6,7 +6,7 @@
 #include <endian.h>
 #include <string.h>
 
-#include "nav/fetch.h"
+#include "base/fetch.h"
 #include "nav/surface.h"
 
 #define SIEVE_SLABS 16

@@ -10,7 +10,7 @@
 #define SQUARE_METRES_EACH 100
 #define VIEW_RADIUS_MM 25000
 #define WALK_MM 20000
-#define ROUNDS 3
+#define TURNS 40
 #define TEAM_PLAYERS 10
 #define START_MS 1000
 #define SQUARE_METRES_EACH_WALL 400
@@ -18,24 +18,19 @@
 typedef struct trial {
     const char *name;
     vision_settings vision;
-    uint32_t agent_seconds; // Played at every size, in each round.
+    uint32_t agent_seconds; // Played at every size, in each turn.
 } trial;
 
 static const trial trials[] = {
-    {"25 m", {.view_radius = VIEW_RADIUS_MM}, 120000},
-    {"25 m and walls", {VIEW_RADIUS_MM, false, true}, 20000},
-    {"25 m, team vision and walls", {VIEW_RADIUS_MM, true, true}, 120000},
-    {"None", {0}, 120000},
+    {"25 m", {.view_radius = VIEW_RADIUS_MM}, 8000},
+    {"25 m and walls", {VIEW_RADIUS_MM, false, true}, 1000},
+    {"25 m, team vision and walls", {VIEW_RADIUS_MM, true, true}, 8000},
+    {"None", {0}, 8000},
 };
 
 typedef struct counts {
     uint64_t moves, messages;
 } counts;
-
-typedef struct measure {
-    double microseconds, messages; // For an agent in a second.
-    bool sleeps;
-} measure;
 
 static void count_output(void *context, const room_output *output) {
     counts *seen = context;
@@ -102,61 +97,81 @@ static void populate(room *place, uint32_t agents, bool has_teams, int32_t side,
     }
 }
 
+typedef struct arena {
+    room_setup setup;
+    agent_profile profile;
+    room *place;
+    uint32_t agents, clicks;
+    int32_t side;
+    uint64_t now;
+    random_state random;
+    counts seen;
+    double microseconds;
+} arena;
+
+static void arena_open(arena *self, uint32_t agents, vision_settings vision) {
+    *self = (arena){.profile = agent_profile_default(),
+                    .agents = agents,
+                    .side = round_to_int(sqrt(agents * SQUARE_METRES_EACH) * 1000),
+                    .random = {1}};
+    self->setup = (room_setup){
+        square_map(self->side / 1000.0, &self->profile.ground, vision.walls_block_sight),
+        {&self->profile, 1, movement_settings_default()},
+        vision.view_radius,
+        .team_vision = vision.team_vision,
+        .walls_block_sight = vision.walls_block_sight,
+        .scratch = nav_scratch_new(),
+        .listener = count_output,
+        .context = &self->seen};
+    self->place = room_new(&self->setup, START_MS);
+    populate(self->place, agents, vision.team_vision, self->side, &self->random);
+    self->seen = (counts){0};
+}
+
 // Every agent is sent somewhere once a second, by its player if it has one.
-static measure play(uint32_t agents, const trial *rules) {
-    vision_settings vision = rules->vision;
-    int32_t side = round_to_int(sqrt(agents * SQUARE_METRES_EACH) * 1000);
-    agent_profile profile = agent_profile_default();
-    counts seen = {0};
-    random_state random = {1};
-    room_setup setup = {square_map(side / 1000.0, &profile.ground, vision.walls_block_sight),
-                        {&profile, 1, movement_settings_default()},
-                        vision.view_radius,
-                        .team_vision = vision.team_vision,
-                        .walls_block_sight = vision.walls_block_sight,
-                        .scratch = nav_scratch_new(),
-                        .listener = count_output,
-                        .context = &seen};
-    room *place = room_new(&setup, START_MS);
-    populate(place, agents, vision.team_vision, side, &random);
-    seen = (counts){0};
-    uint64_t now = START_MS;
+static void arena_play(arena *self, uint32_t agent_seconds) {
     double started = cpu_microseconds();
-    for (uint32_t click = 0; click < rules->agent_seconds; click++) {
-        now = START_MS + (uint64_t)click * 1000 / agents;
-        move_intent walk = {click % agents + 1, click + 1, .strategy = STRATEGY_NAV_MOVE};
+    for (uint32_t end = self->clicks + agent_seconds; self->clicks < end; self->clicks++) {
+        self->now = START_MS + (uint64_t)self->clicks * 1000 / self->agents;
+        move_intent walk = {self->clicks % self->agents + 1, self->clicks + 1,
+                            .strategy = STRATEGY_NAV_MOVE};
         vec3 from;
-        room_agent_position(place, walk.agent_id, &from);
-        walk.target = somewhere(&random, from, WALK_MM, side);
-        room_apply(place, now,
-                   vision.team_vision && walk.agent_id > TEAM_PLAYERS
+        room_agent_position(self->place, walk.agent_id, &from);
+        walk.target = somewhere(&self->random, from, WALK_MM, self->side);
+        room_apply(self->place, self->now,
+                   self->setup.team_vision && walk.agent_id > TEAM_PLAYERS
                        ? &(room_input){INPUT_MOVE_AGENT, .move_agent.intent = walk}
                        : &(room_input){INPUT_CLIENT_MOVE, walk.agent_id, .move = walk});
     }
-    measure result = {.microseconds = (cpu_microseconds() - started) / (double)seen.moves,
-                      .messages = (double)seen.messages / (double)seen.moves};
-    room_apply(place, now + 60000, &(room_input){.kind = INPUT_ADVANCE});
-    result.sleeps = room_next_wake(place) == ROOM_NEVER;
-    room_free(place);
-    map_release(setup.map);
-    nav_scratch_free(setup.scratch);
-    return result;
+    self->microseconds += cpu_microseconds() - started;
 }
 
-// The sizes take turns, and each one's best round counts.
+// Says whether the room sleeps once all stand.
+static bool arena_close(arena *self) {
+    room_apply(self->place, self->now + 60000, &(room_input){.kind = INPUT_ADVANCE});
+    bool sleeps = room_next_wake(self->place) == ROOM_NEVER;
+    room_free(self->place);
+    map_release(self->setup.map);
+    nav_scratch_free(self->setup.scratch);
+    return sleeps;
+}
+
+// The sizes take turns, so that whatever else the machine does slows both.
 static void print_trial(const trial *each) {
     static const uint32_t sizes[] = {200, 2000};
-    measure best[COUNT_OF(sizes)];
-    for (size_t i = 0; i < ROUNDS * COUNT_OF(sizes); i++) {
-        size_t size = i % COUNT_OF(sizes);
-        measure result = play(sizes[size], each);
-        if (i == size || result.microseconds < best[size].microseconds)
-            best[size] = result;
-    }
+    arena rooms[COUNT_OF(sizes)];
     for (size_t size = 0; size < COUNT_OF(sizes); size++)
-        printf("| %s | %u | %.1f µs | %.2f | %.0f | %s |\n", each->name, sizes[size],
-               best[size].microseconds, best[size].microseconds / best[0].microseconds,
-               best[size].messages, best[size].sleeps ? "never" : "YES");
+        arena_open(&rooms[size], sizes[size], each->vision);
+    for (size_t i = 0; i < TURNS * COUNT_OF(sizes); i++)
+        arena_play(&rooms[i % COUNT_OF(sizes)], each->agent_seconds);
+    double first = rooms[0].microseconds / (double)rooms[0].seen.moves;
+    for (arena *one = rooms; one < rooms + COUNT_OF(sizes); one++) {
+        double moves = (double)one->seen.moves;
+        printf("| %s | %u | %.1f µs | %.2f | %.0f |", each->name, one->agents,
+               one->microseconds / moves, one->microseconds / moves / first,
+               (double)one->seen.messages / moves);
+        printf(" %s |\n", arena_close(one) ? "never" : "YES");
+    }
 }
 
 // An argument picks the rows of that name.

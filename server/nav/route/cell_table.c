@@ -1,6 +1,6 @@
 #include "nav/route/cell_table.h"
 
-#include "nav/route/lanes.h"
+#include "base/lanes.h"
 #include "nav/route/processor.h"
 
 #define PIVOTS_AT_ONCE 4

@@ -1,6 +1,6 @@
 #include "nav/route/cost_field.h"
 
-#include "nav/fetch.h"
+#include "base/fetch.h"
 #include "nav/route/heap.h"
 #include "nav/route/processor.h"
 

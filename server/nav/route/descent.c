@@ -3,8 +3,8 @@
 
 #include "nav/route/descent.h"
 
+#include "base/fetch.h"
 #include "nav/cut/faces.h"
-#include "nav/fetch.h"
 #include "nav/route/portal_edges.h"
 #include "nav/route/processor.h"
 

@@ -1,6 +1,6 @@
 // Answers a query from the index: joins the labels of the nodes that each end sees.
 
-#include "nav/fetch.h"
+#include "base/fetch.h"
 #include "nav/route/fan.h"
 #include "nav/route/index.h"
 

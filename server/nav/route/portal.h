@@ -4,7 +4,7 @@
 // Millimetres. One thread at a time.
 #pragma once
 
-#include "nav/route/lanes.h"
+#include "base/lanes.h"
 #include "nav/route/portal_graph.h"
 
 // Rounding must never take a falling cost below the sample that it falls to.

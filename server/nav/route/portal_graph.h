@@ -2,10 +2,10 @@
 // step reads side by side. Millimetres. Constant once built; any thread.
 #pragma once
 
+#include "base/fetch.h"
+#include "base/lanes.h"
 #include "nav/cut/storage.h"
-#include "nav/fetch.h"
 #include "nav/route/cells.h"
-#include "nav/route/lanes.h"
 
 // An edge, as one of its two polygons has it.
 typedef struct portal_gate {

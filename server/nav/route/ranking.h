@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
+#include "base/lanes.h"
 #include "nav/route/heap.h"
-#include "nav/route/lanes.h"
 
 #define RANKING_GROUP_BITS 4
 #define RANKING_GROUP (1u << RANKING_GROUP_BITS)

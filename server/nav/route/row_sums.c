@@ -1,6 +1,6 @@
 // The loop that a guide's costs are read in.
 
-#include "nav/fetch.h"
+#include "base/fetch.h"
 #include "nav/route/cell_table.h"
 
 static void lower_by_row(float *costs, size_t size, const packed_cost *row, float added) {

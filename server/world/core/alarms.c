@@ -2,7 +2,7 @@
 
 _Static_assert(ROOM_NEVER == DEADLINE_NEVER, "alarms are deadlines");
 
-static void schedule_first_alarm(room *self, agent *owner) {
+void alarms_reschedule(room *self, agent *owner) {
     uint64_t due = ROOM_NEVER;
     for (int i = 0; i < ALARM_COUNT; i++)
         due = SMALLER(due, owner->alarms[i]);
@@ -13,12 +13,12 @@ void alarm_set(room *self, agent *owner, alarm_kind kind, uint64_t due) {
     if (owner->alarms[kind] == due)
         return;
     owner->alarms[kind] = due;
-    schedule_first_alarm(self, owner);
+    alarms_reschedule(self, owner);
 }
 
 void alarms_restored(room *self, agent *owner) {
     owner->next_alarm.rank = owner->id;
-    schedule_first_alarm(self, owner);
+    alarms_reschedule(self, owner);
 }
 
 void alarms_clear(room *self, agent *owner) {
@@ -28,10 +28,10 @@ void alarms_clear(room *self, agent *owner) {
     deadline_set(&self->alarms, &owner->next_alarm, DEADLINE_NEVER);
 }
 
-bool alarm_rings(room *self, agent *owner, alarm_kind kind) {
+bool alarm_rings(const room *self, agent *owner, alarm_kind kind) {
     if (owner->alarms[kind] > self->now)
         return false;
-    alarm_set(self, owner, kind, ROOM_NEVER);
+    owner->alarms[kind] = ROOM_NEVER;
     return true;
 }
 

@@ -17,10 +17,10 @@ typedef struct player {
     void *handle;
     bool connected, has_map, is_spectator;
     bool has_missed_restart; // It has not connected since the room was restored.
-    char loaded_version[MAP_VERSION_SIZE];
     uint32_t seat;           // In the room's `seats`.
     uint32_t connected_slot; // In its `connected`.
     ARRAY(struct agent *) agents;
+    char loaded_version[MAP_VERSION_SIZE];
 } player;
 
 typedef ARRAY(player *) player_array;

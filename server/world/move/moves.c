@@ -338,6 +338,7 @@ void moves_touch(room *self, agent *mover, double time, uint32_t touched_agent) 
     // Before anything that waited can take the move's place.
     if (alarm_rings(self, mover, ALARM_ARRIVAL))
         moves_arrive(self, mover);
+    alarms_reschedule(self, mover);
     moves_carry_on(self, mover, NULL);
 }
 

@@ -1,4 +1,5 @@
 // Who is in an area.
+#include "base/fetch.h"
 #include "nav/outline.h"
 #include "world/core/emit.h"
 #include "world/query/queries.h"
@@ -88,23 +89,28 @@ static void consider(room *self, area_search *search, const agent *mover) {
         add_hit(search, (hit){x * x + z * z, mover->id, at});
 }
 
+// In a large room none of this is in the cache, and each part would be read only after the last.
+static inline void fetch_agent(const index_entry *entry) {
+    fetch_line(&entry->mover->frame);
+    fetch_line(&entry->mover->trajectory);
+    fetch_line(entry->trajectory);
+    fetch_line(&entry->trajectory->motion.start.point);
+    fetch_line(&entry->trajectory->spawned);
+    fetch_line(&entry->trajectory->history.present_since);
+    fetch_line(entry->forecast.path.corners);
+}
+
 static void consider_some(room *self, area_search *search) {
     const agent *near[BATCH];
     uint32_t count = 0;
+    for (uint32_t i = 1; i <= SMALLER(BATCH, search->candidates.count); i++)
+        fetch_agent(search->candidates.items[search->candidates.count - i]);
     for (uint32_t i = 0; i < BATCH && search->candidates.count; i++) {
         const index_entry *entry = search->candidates.items[--search->candidates.count];
         charge(self, WORK_TO_VISIT + search->outline.corner_count / 8);
         if (!may_touch(self, search, entry))
             continue;
         near[count++] = entry->mover;
-        __builtin_prefetch(&entry->mover->trajectory);
-        __builtin_prefetch(entry->forecast.path.corners);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        __builtin_prefetch(near[i]->trajectory);
-        __builtin_prefetch(&near[i]->trajectory->motion.start.point);
-        __builtin_prefetch(&near[i]->trajectory->spawned);
-        __builtin_prefetch(&near[i]->trajectory->history.present_since);
     }
     for (uint32_t i = 0; i < count; i++)
         consider(self, search, near[i]);

@@ -323,6 +323,7 @@ void agent_wake(room *self, agent *mover) {
         body_steer(self, mover);
     if (alarm_rings(self, mover, ALARM_SLICE))
         visibility_send_slice(self, mover);
+    alarms_reschedule(self, mover);
 }
 
 static void agents_restored(loading *from, void *value) {

@@ -2,6 +2,7 @@
 // or among the oversized.
 #include "world/space/agent_index.h"
 
+#include "base/fetch.h"
 #include "world/core/alarms.h"
 #include "world/core/beats.h"
 #include "world/core/work.h"
@@ -13,7 +14,6 @@
 #define HEADROOM_M 10 // For one that leaps to a part or from it.
 #define REFRESH_MS (INDEX_FORECAST_MS - INDEX_LOOKAHEAD_MS)
 #define TRAILS_TRIMMED_PER_SEARCH 32
-#define CACHE_LINE 64
 #define FETCHED_FILINGS 8
 #define FETCHED_ENTRIES 256
 #define CELLS_PER_ENTRY_LIMIT 64
@@ -197,7 +197,9 @@ static void file_trail(room *self, agent *mover) {
         entry->trail = NEW(index_entry, 1);
         *entry->trail = index_entry_in(LAYER_TRAILS, mover->id);
         entry->trail->mover = mover;
+        entry->trail->trajectory = mover->trajectory;
     }
+    entry->trail->forecast.path = path_of(mover);
     flat_box box = entry->box;
     if (!trajectory_widen_box(self, mover, &box))
         box = box_around((point3){0}, INFINITY);
@@ -237,7 +239,8 @@ static room_index *open_index(room *self) {
 static void give_entry(room *self, agent *mover) {
     open_index(self);
     mover->entry = NEW(index_entry, 1);
-    *mover->entry = (index_entry){.mover = mover, .id = mover->id, .cells = no_cells};
+    *mover->entry = (index_entry){
+        .mover = mover, .trajectory = mover->trajectory, .id = mover->id, .cells = no_cells};
 }
 
 // Whether it belongs in the index. If so it has an entry, of the right layer.
@@ -334,8 +337,8 @@ static void search_cell(room *self, const cell *list, const search *asked, nav_x
                  (each->min_x >= first.x) & (each->min_z >= first.z);
     }
     for (uint32_t k = found->count; k < SMALLER(count, FETCHED_ENTRIES); k++) {
-        __builtin_prefetch(found->items[k]);
-        __builtin_prefetch(&found->items[k]->forecast.pieces);
+        fetch_line(found->items[k]);
+        fetch_line(&found->items[k]->forecast.pieces);
     }
     found->count = count;
     charge(self, 1 + 2 * i / SCANNED_PER_UNIT);
@@ -361,8 +364,8 @@ static void search_tile(room *self, index_layer layer, uint64_t key, cell_range 
             const char *filings = (const char *)cell_in(block, x, z)->items;
             for (size_t at = 0;
                  at < SMALLER(cell_in(block, x, z)->count, FETCHED_FILINGS) * sizeof(filing);
-                 at += CACHE_LINE)
-                __builtin_prefetch(filings + at);
+                 at += CACHE_LINE_BYTES)
+                fetch_line(filings + at);
         }
     for (int32_t x = range.min_x; x <= range.max_x; x++)
         for (int32_t z = range.min_z; z <= range.max_z; z++)
@@ -393,8 +396,8 @@ static void search_layer(room *self, index_layer layer, const search *asked) {
     search_cell(self, &own->oversized, asked, (nav_xz){INT32_MIN, INT32_MIN});
     // In a large room these are seldom in the cache, and every caller reads them next.
     for (uint32_t i = first; i < SMALLER(found->count, FETCHED_ENTRIES); i++) {
-        __builtin_prefetch(found->items[i]->mover);
-        __builtin_prefetch(found->items[i]->forecast.pieces.items);
+        fetch_line(found->items[i]->mover);
+        fetch_line(found->items[i]->forecast.pieces.items);
     }
 }
 

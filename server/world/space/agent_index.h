@@ -26,15 +26,16 @@ typedef enum index_layer {
 } index_layer;
 
 typedef struct index_entry {
-    flat_box box; // Of its body, over the whole forecast.
     agent *mover;
+    const struct trajectory *trajectory; // The mover's, so that both can be fetched at once.
+    uint64_t trims_at;                   // When a trail has grown shorter.
+    index_layer layer;
+    uint32_t id;       // Of what it stands for.
     forecast forecast; // Of its committed move, for INDEX_LOOKAHEAD_MS from now at least.
     uint64_t made_at;  // The forecast.
+    flat_box box;      // Of its body, over the whole forecast.
     cell_range cells;
-    index_layer layer;
-    uint32_t id;               // Of what it stands for.
     struct index_entry *trail; // Its entry in LAYER_TRAILS, if there is that layer.
-    uint64_t trims_at;         // When a trail has grown shorter.
 } index_entry;
 
 typedef ARRAY(index_entry *) entry_array;
@@ -64,7 +65,8 @@ void index_find_all(room *self, flat_box box, entry_array *found);
 // The same for a box of the world as it is now, with those who ride through it.
 void index_find_in_world(room *self, flat_box box, entry_array *found);
 
-// Those who may have been in a box of the world, after index_hold_past. Only `mover` is set.
+// Those who may have been in a box of the world, after index_hold_past. Of its forecast, only the
+// path is set.
 void index_find_in_past(room *self, flat_box box, entry_array *found);
 
 // For what is not an agent. Its owner keeps the entry, and files it under a box of the world.

@@ -46,7 +46,7 @@ typedef struct agent_fog {
     // Who sees it, but for hidden_from.
     key_array sighted;   // A bit for each side.
     fading_array fading; // By rising side.
-    uint32_t witness;    // The id of the eye that last saw it.
+    uint32_t witness;    // The slot of the eye that last saw it, counted from 1; or 0.
     bool is_concealed;
     uint32_t seen_by; // As the battle server was told.
 } agent_fog;
@@ -68,6 +68,7 @@ typedef struct review {
     agent *subject;
     uint32_t words;
     uint64_t clear[SEAT_WORDS], walled[SEAT_WORDS];
+    bool has_met;            // Another side's eye is in range.
     ARRAY(sight_line) lines; // Not traced yet.
     fading_array fading;
 } review;
@@ -83,6 +84,7 @@ typedef struct room_fog {
     agent_array active;
     ARRAY(disturbance) disturbances;
     bool reviews_all;
+    bool is_melee; // Every look reviews all.
 
     // Scratch.
     review review;
@@ -92,6 +94,12 @@ typedef struct room_fog {
 
 static inline agent_fog *fog_of(const agent *subject) {
     return subject->visibility->fog;
+}
+
+// Only the eye to try first: another agent may have its slot by now. NULL if there is none.
+static inline agent *witness_of(const room *self, const agent *subject) {
+    uint32_t slot = fog_of(subject)->witness - 1;
+    return slot < self->agents.count ? self->agents.items[slot] : NULL;
 }
 
 // Brush alone hides anything.

@@ -1,5 +1,7 @@
 #include "world/vision/grid.h"
 
+#include "base/lanes.h"
+
 typedef struct cell_index {
     int64_t column, row;
 } cell_index;
@@ -57,7 +59,11 @@ void grid_put(agent_grid *self, grid_place *place, agent *subject, nav_xz positi
                 cell->around[i]->around[8 - i] = cell;
     }
     *place = (grid_place){cell, cell->entries.count};
-    array_push(&cell->positions, position);
+    nav_xz *added =
+        array_reserve(&cell->positions, cell->positions.count + LANE_COUNT) + cell->positions.count;
+    cell->positions.count++;
+    for (int i = 0; i < LANE_COUNT; i++)
+        added[i] = position;
     array_push(&cell->entries, {subject, subject->player, place});
     self->count++;
 }

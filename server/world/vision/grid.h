@@ -17,7 +17,8 @@ typedef struct grid_entry {
 
 typedef struct grid_cell {
     uint64_t key;
-    ARRAY(nav_xz) positions; // Of the entries. Apart, since a search reads little else.
+    // Of the entries. Apart, since a search reads little else; and it may read three past the last.
+    ARRAY(nav_xz) positions;
     ARRAY(grid_entry) entries;
     struct grid_cell *around[9]; // By column and then row, itself in the middle. Any may be NULL.
 } grid_cell;

@@ -1,8 +1,10 @@
 // While anything moves in a room with fog, the room looks at short intervals. A moving agent scouts
 // now and then, and puts on alert those who may meet another side's eye before its next scouting.
-// A look reviews only those.
+// A look reviews only those. But while nearly all are near such an eye, it reviews every agent and
+// nobody scouts.
 #include "world/vision/fog.h"
 
+#include "base/fetch.h"
 #include "world/core/beats.h"
 
 #define LOOK_MS 80
@@ -13,6 +15,10 @@
 #define SCOUT_MARGIN_MM (3 * STRAY_MM)
 // With more than this, every agent is reviewed.
 #define DISTURBANCE_LIMIT 256
+// A melee begins with so many moving agents for each that no other side is near, and ends with
+// fewer than the second. To review one of those costs as much as all the scouting of five.
+#define MELEE_BEGINS 6
+#define MELEE_ENDS 4
 
 static void await_look(room *self) {
     room_visibility *own = self->visibility;
@@ -137,7 +143,9 @@ static void take_step(room *self, agent *subject) {
     bool is_due = !own->scouted_until ||
                   (own->stirs && (self->now >= own->scouted_until ||
                                   !is_within_range(own->position, own->scouted_from, STRAY_MM)));
-    if (is_due && !is_open_room(self))
+    if (fog->is_melee)
+        own->scouted_until = 0;
+    else if (is_due && !is_open_room(self))
         scout(self, subject);
     own->stirs &= is_moving(self, subject) || subject->frame != WORLD_FRAME;
 }
@@ -149,9 +157,31 @@ static void review_around(room *self, disturbance where) {
             mark_for_review(self, near->items[i]);
 }
 
+// In a large room no agent is in the cache. So a look asks early for the next few, which come
+// `stride` apart from `next` on. Each stage reads what the one before asked for.
+static void fetch_agents(agent *const *next, ptrdiff_t stride) {
+    fetch_line(&next[3 * stride]->frame);
+    fetch_line(&next[3 * stride]->visibility);
+    fetch_line(&next[2 * stride]->visibility->fog);
+    fetch_ahead(next[2 * stride]->trajectory, offsetof(trajectory, published));
+    fetch_ahead(fog_of(next[stride]), sizeof(agent_fog));
+    fetch_line(path_of(next[stride]).corners);
+}
+
+static void fetch_witnesses(const room *self, agent *const *next) {
+    const agent *later = witness_of(self, next[-2]), *sooner = witness_of(self, next[-1]);
+    fetch_ahead(later, sizeof(agent));
+    fetch_line(fog_of(next[-1])->sighted.items);
+    if (!sooner)
+        return;
+    fetch_line(&sooner->visibility->fog);
+    fetch_line(sooner->trajectory);
+}
+
 typedef struct look {
     uint32_t stepped, marked;
-    uint32_t left; // Of the active ones, counted once the reviews have begun.
+    uint32_t stirring, met; // Of those that have been reviewed.
+    uint32_t left;          // Of the active ones, counted once the reviews have begun.
     bool is_reviewing, is_tracing, needs_another;
 } look;
 
@@ -159,6 +189,8 @@ typedef struct look {
 static bool prepare(room *self, look *state) {
     room_fog *fog = self->visibility->fog;
     if (state->stepped < fog->active.count && !state->marked) {
+        if (state->stepped + 3 < fog->active.count)
+            fetch_agents(fog->active.items + state->stepped, 1);
         take_step(self, fog->active.items[state->stepped++]);
     } else if (fog->reviews_all && state->marked < self->agents.count) {
         agent *each = self->agents.items[state->marked++];
@@ -176,8 +208,13 @@ static bool prepare(room *self, look *state) {
 
 // From the last to the first, so that those that are done with can be taken off the list.
 static void review_next(room *self, look *state) {
-    agent *subject = self->visibility->fog->active.items[state->left - 1];
+    agent *const *next = &self->visibility->fog->active.items[state->left - 1];
+    agent *subject = *next;
     agent_fog *own = fog_of(subject);
+    if (self->visibility->fog->is_melee && state->left > 5) {
+        fetch_agents(next - 2, -1);
+        fetch_witnesses(self, next);
+    }
     if (!state->is_tracing &&
         (own->must_review || own->fading.count || self->now < own->alert_until)) {
         review_begin(self, subject);
@@ -185,6 +222,8 @@ static void review_next(room *self, look *state) {
     }
     if (state->is_tracing && !review_continue(self))
         return;
+    state->stirring += own->stirs;
+    state->met += state->is_tracing && self->visibility->fog->review.has_met;
     if (state->is_tracing && review_end(self, true))
         review_tell(self, subject);
     state->is_tracing = own->must_review = false;
@@ -205,6 +244,9 @@ static bool step_look(room *self, void *context) {
     }
     if (!state->is_reviewing || state->left)
         return false;
+    room_fog *fog = self->visibility->fog;
+    fog->is_melee = state->stirring >
+                    (self->agents.count - state->met) * (fog->is_melee ? MELEE_ENDS : MELEE_BEGINS);
     if (state->needs_another)
         await_look(self);
     return true;
@@ -214,6 +256,7 @@ void looks_start(room *self) {
     self->visibility->next_look = ROOM_NEVER;
     self->visibility->rests_until = beat_by(self, self->now + LOOK_MS);
     self->visibility->look_count++;
+    self->visibility->fog->reviews_all |= self->visibility->fog->is_melee;
     eyes_measure_widest(self);
     task_start(self, step_look, sizeof(look));
 }

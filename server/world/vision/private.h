@@ -40,6 +40,7 @@ typedef struct room_visibility {
     bool is_looking;
     ARRAY(doubtful_pair) doubts;
     ARRAY(const grid_entry *) crossed; // Scratch.
+    player_array listed;               // Scratch.
     audience whole, sliced;            // Scratch, by how they get the agent's route.
     ARRAY(vec3) slice_corners;
     index_array slice_links;

@@ -1,4 +1,5 @@
 // What an agent's viewers are sent: its route whole if they are of its teams, and else in slices.
+#include "base/fetch.h"
 #include "world/core/alarms.h"
 #include "world/core/beats.h"
 #include "world/vision/private.h"
@@ -23,6 +24,23 @@ void receivers_add(room *self, const player *viewer, const agent *subject) {
     audience_add(gets_slices(self, viewer, subject) ? &own->sliced : &own->whole, viewer);
 }
 
+// In a large room most words are empty, at random, and no player is in the cache.
+static player_array *list_viewers(room *self, const key_array *seats) {
+    player_array *viewers = &self->visibility->listed;
+    uint32_t used[SEAT_WORDS + 1], count = 0;
+    for (uint32_t word = 0; word < seats->count; word++) {
+        used[count] = word;
+        count += seats->items[word] != 0;
+    }
+    viewers->count = 0;
+    for (const uint32_t *word = used; word < used + count; word++)
+        for (uint64_t bits = seats->items[*word]; bits; bits &= bits - 1) {
+            array_push(viewers, self->seats.items[*word * 64 + (uint32_t)__builtin_ctzll(bits)]);
+            fetch_line(*array_last(viewers));
+        }
+    return viewers;
+}
+
 // The one place where an agent's viewers are chosen.
 void receivers_of(room *self, const agent *subject) {
     const agent_visibility *own = subject->visibility;
@@ -30,10 +48,9 @@ void receivers_of(room *self, const agent *subject) {
     for (uint32_t i = 0; !keeps_viewers(self) && i < self->connected.count; i++)
         if (may_see(self->connected.items[i], subject))
             receivers_add(self, self->connected.items[i], subject);
-    for (uint32_t word = 0; word < own->viewers.count; word++)
-        for (uint64_t bits = own->viewers.items[word]; bits; bits &= bits - 1)
-            receivers_add(self, self->seats.items[word * 64 + (uint32_t)__builtin_ctzll(bits)],
-                          subject);
+    player_array *viewers = list_viewers(self, &own->viewers);
+    for (uint32_t i = 0; i < viewers->count; i++)
+        receivers_add(self, viewers->items[i], subject);
     charge(self, self->connected.count / SCANNED_PER_UNIT);
 }
 

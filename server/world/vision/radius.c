@@ -1,6 +1,7 @@
 // With a view radius, each agent knows its viewers, as judged from where every agent was last
 // looked at. An agent comes into view at the radius, and leaves it at a cell's size, a little more.
-#include "nav/fetch.h"
+#include "base/fetch.h"
+#include "base/lanes.h"
 #include "world/core/alarms.h"
 #include "world/vision/private.h"
 
@@ -13,6 +14,7 @@
 #define DOUBTS_SETTLED_AT_ONCE 64
 // A player with no more eyes than this has them tried one by one, and not through the grid.
 #define FEW_EYES 16
+#define FLOAT_SLACK 1.00001f
 
 static int64_t squared_distance(nav_xz a, nav_xz b) {
     return (int64_t)(a.x - b.x) * (a.x - b.x) + (int64_t)(a.z - b.z) * (a.z - b.z);
@@ -117,29 +119,63 @@ static void doubt(room *self, player *viewer, agent *subject, uint32_t count_bef
     array_push(&own->doubts, {viewer, subject});
 }
 
-// Lists in `crossed` those of a grid that a step between two points carries over an edge of the
-// view; NULL is nowhere. The loop has no branch, since in a large room none could be predicted.
+// A step between two points, either of which may be NULL for nowhere.
+typedef struct step_test {
+    const nav_xz *from, *to;
+    int64_t entering, leaving; // Squared.
+} step_test;
+
+static inline lanes squares_from(const nav_xz *point, lane_ints x, lane_ints z) {
+    if (!point)
+        return lanes_of(INFINITY);
+    lanes across = __builtin_convertvector(x - point->x, lanes),
+          along = __builtin_convertvector(z - point->z, lanes);
+    return across * across + along * along;
+}
+
+// Bit n: the step may carry position n over an edge of the view. Floats are too coarse to be sure.
+static inline int may_cross(step_test step, const nav_xz positions[LANE_COUNT]) {
+    lane_ints pairs[2];
+    memcpy(pairs, positions, sizeof pairs);
+    lane_ints x = __builtin_shufflevector(pairs[0], pairs[1], 0, 2, 4, 6),
+              z = __builtin_shufflevector(pairs[0], pairs[1], 1, 3, 5, 7);
+    lanes before = squares_from(step.from, x, z), after = squares_from(step.to, x, z);
+    float entering = (float)step.entering, leaving = (float)step.leaving;
+    return lanes_bits(((after <= entering * FLOAT_SLACK) & (before >= entering / FLOAT_SLACK)) |
+                      ((before <= leaving * FLOAT_SLACK) & (after >= leaving / FLOAT_SLACK)));
+}
+
+static inline bool crosses(step_test step, nav_xz position) {
+    int64_t before = step.from ? squared_distance(*step.from, position) : INT64_MAX;
+    int64_t after = step.to ? squared_distance(*step.to, position) : INT64_MAX;
+    return ((after <= step.entering) & (before > step.entering)) |
+           ((before <= step.leaving) & (after > step.leaving));
+}
+
+// Lists in `crossed` those of a grid that a step carries over an edge of the view.
 static void list_crossed(room *self, const agent_grid *grid, const nav_xz *from, const nav_xz *to) {
     room_visibility *own = self->visibility;
-    int64_t entering = squared(own->view_radius), leaving = squared(leaving_radius(self));
-    nav_xz start = from ? *from : *to, end = to ? *to : start;
-    int64_t start_beyond = from ? 0 : leaving + 1, end_beyond = to ? 0 : leaving + 1;
+    nav_xz start = from ? *from : (nav_xz){0}, end = to ? *to : (nav_xz){0};
+    step_test step = {from ? &start : NULL, to ? &end : NULL, squared(own->view_radius),
+                      squared(leaving_radius(self))};
     uint32_t count = 0;
     grid_area area;
     grid_around(grid, from, to, &area);
     for (uint32_t c = 0; c < area.count; c++)
         fetch_ahead(area.cells[c]->positions.items, CACHE_LINE_BYTES);
     for (uint32_t c = 0; c < area.count; c++) {
-        const grid_cell cell = *area.cells[c];
-        charge(self, 1 + cell.entries.count / SCANNED_PER_UNIT);
-        const grid_entry **crossed = array_reserve(&own->crossed, count + cell.entries.count);
-        for (uint32_t i = 0; i < cell.entries.count; i++) {
-            int64_t before = squared_distance(start, cell.positions.items[i]) + start_beyond;
-            int64_t after = squared_distance(end, cell.positions.items[i]) + end_beyond;
-            crossed[count] = &cell.entries.items[i];
-            count += (uint32_t)(((after <= entering) & (before > entering)) |
-                                ((before <= leaving) & (after > leaving)));
-        }
+        const nav_xz *positions = area.cells[c]->positions.items;
+        const grid_entry *entries = area.cells[c]->entries.items;
+        uint32_t size = area.cells[c]->entries.count;
+        charge(self, 1 + size / SCANNED_PER_UNIT);
+        const grid_entry **crossed = array_reserve(&own->crossed, count + size + LANE_COUNT);
+        for (uint32_t first = 0; first < size; first += LANE_COUNT)
+            for (int bits = may_cross(step, positions + first); bits; bits &= bits - 1) {
+                uint32_t i = first + (uint32_t)__builtin_ctz((unsigned)bits);
+                crossed[count] = entries + i;
+                fetch_line(entries + i);
+                count += i < size && crosses(step, positions[i]);
+            }
     }
     own->crossed.count = count;
     for (uint32_t i = 0; i < count; i++) {
@@ -148,7 +184,7 @@ static void list_crossed(room *self, const agent_grid *grid, const nav_xz *from,
         fetch_ahead((const char *)each->place - offsetof(agent_visibility, as_subject),
                     sizeof(agent_visibility));
         if (each->owner)
-            fetch_ahead(each->owner, sizeof(player));
+            fetch_ahead(each->owner, offsetof(player, loaded_version));
     }
 }
 
@@ -214,26 +250,39 @@ static uint64_t next_look(const room *self, const agent *subject, double distanc
     return walks ? SMALLER(due, motion_of(subject)->end_time) : due;
 }
 
-// A large room's agents are not in the cache, and those that wake next most likely look too. Each
-// call follows their pointers one step further.
-static void fetch_next_agents(const room *self, bool is_second_call) {
-    const schedule *alarms = &self->alarms;
-    if (alarms->heap.count < 3)
-        return;
-    const agent *next = alarms_first_agent(self);
-    if (is_second_call) {
-        const agent_visibility *its = next->visibility;
-        __builtin_prefetch(path_of(next).corners);
-        __builtin_prefetch(its->as_eye.cell);
-        fetch_ahead(its->as_subject.cell, sizeof(grid_cell));
-        fetch_ahead(its->viewers.items, its->viewers.count * sizeof(uint64_t));
-        return;
-    }
+// A large room's agents are not in the cache, and those that wake next most likely look too. So a
+// look asks for what the next will read, in three stages that each follow its pointers one step.
+
+static const agent *fetch_next_agent(const schedule *alarms) {
+    if (alarms->heap.count <= SCHEDULE_FANOUT * (SCHEDULE_FANOUT + 1))
+        return NULL;
+    const agent *next = OWNER_OF(schedule_second(alarms), agent, next_alarm);
     fetch_ahead(next->visibility, sizeof *next->visibility);
     fetch_ahead(next->trajectory, offsetof(trajectory, published));
-    __builtin_prefetch(next->player);
-    for (uint32_t i = 1; i < 3; i++)
-        fetch_ahead(OWNER_OF(alarms->heap.items[i].deadline, agent, next_alarm), sizeof(agent));
+    fetch_line(next->player);
+    const struct scheduled *later =
+        alarms->heap.items + SCHEDULE_FANOUT * (size_t)(next->next_alarm.place - 1) + 1;
+    for (uint32_t i = 0; i < SCHEDULE_FANOUT; i++)
+        fetch_ahead(OWNER_OF(later[i].deadline, agent, next_alarm), sizeof(agent));
+    return next;
+}
+
+static void fetch_own_cell(const agent *next) {
+    const agent_visibility *its = next->visibility;
+    fetch_line(path_of(next).corners);
+    fetch_line(its->as_eye.cell);
+    fetch_ahead(its->as_subject.cell, sizeof(grid_cell));
+    fetch_ahead(its->viewers.items, its->viewers.count * sizeof(uint64_t));
+    if (next->player)
+        fetch_line(next->player->agents.items);
+}
+
+static void fetch_cells_around(const agent *next) {
+    const agent_visibility *its = next->visibility;
+    if (its->as_eye.cell)
+        fetch_line(its->as_eye.cell->positions.items + its->as_eye.slot);
+    for (int i = 0; its->as_subject.cell && i < 9; i++)
+        fetch_line(its->as_subject.cell->around[i]);
 }
 
 void radius_look(room *self, agent *subject) {
@@ -243,7 +292,7 @@ void radius_look(room *self, agent *subject) {
         stop_looking(self);
         return;
     }
-    fetch_next_agents(self, false);
+    const agent *next = fetch_next_agent(&self->alarms);
     nav_xz from = own->position, to = seen_at(self, subject);
     bool moving = is_moving(self, subject) || subject->frame != WORLD_FRAME;
     double step = all->view_radius / LOOKS_PER_RADIUS;
@@ -257,13 +306,16 @@ void radius_look(room *self, agent *subject) {
         // An eye's step crosses the same agents both ways, so that one search serves.
         if (was_right || own->as_eye.cell)
             list_crossed(self, own->as_eye.cell ? &all->subjects : &all->eyes, &from, &to);
-        fetch_next_agents(self, true);
+        if (next)
+            fetch_own_cell(next);
         if (was_right)
             review_crossed(self, subject);
         else
             radius_review(self, subject);
         if (own->as_eye.cell)
             doubt_crossed(self, subject->player);
+        if (next)
+            fetch_cells_around(next);
         drift = 0;
     }
     alarm_set(self, subject, ALARM_VISIBILITY, next_look(self, subject, step - drift));

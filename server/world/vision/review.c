@@ -35,7 +35,7 @@ static const sight_point *point_of(room *self, const agent *subject) {
 
 static void note_witness(review *r, sight_line line) {
     r->clear[line.sides.word] |= line.sides.bits;
-    fog_of(r->subject)->witness = line.eye->id;
+    fog_of(r->subject)->witness = line.eye->slot + 1;
 }
 
 static void try_eye(room *self, review *r, agent *eye, bool conceals) {
@@ -48,6 +48,7 @@ static void try_eye(room *self, review *r, agent *eye, bool conceals) {
     nav_xz position = fog_position(self, eye);
     if (!is_within_range(position, own->position, leaving_range(range)))
         return;
+    r->has_met = true;
     if (!is_within_range(position, own->position, range))
         sides.bits &= word_of(&own->sighted, sides.word);
     // One whose owner has only just connected is no eye yet.
@@ -84,6 +85,7 @@ void review_begin(room *self, agent *subject) {
     r->subject = subject;
     r->words = self->visibility->team_vision ? 1 : LARGER(1, (self->seats.count + 63) / 64);
     r->lines.count = 0;
+    r->has_met = false;
     memset(r->clear, 0, r->words * sizeof *r->clear);
     memset(r->walled, 0, r->words * sizeof *r->walled);
     side_bits own_sides = sides_of(self, subject);
@@ -94,7 +96,7 @@ void review_begin(room *self, agent *subject) {
     if (is_open_room(self) && !conceals)
         return;
     // The eye that saw it last most likely still does, and then no other need be found.
-    agent *witness = find_agent(self, fog_of(subject)->witness);
+    agent *witness = witness_of(self, subject);
     if (witness)
         try_eye(self, r, witness, conceals);
     review_continue(self);

@@ -89,5 +89,5 @@ SAVED_TYPE(saved_room_visibility, "SavedRoom", visibility_restored,
     ADAPTED(fog), DERIVED(on_sighting), DERIVED(sight), DERIVED(next_look), DERIVED(rests_until),
     UNSAVED(connected_by_team), UNSAVED(spectators), UNSAVED(subjects), UNSAVED(eyes),
     UNSAVED(is_looking), UNSAVED(doubts), UNSAVED(whole), UNSAVED(sliced), UNSAVED(slice_corners),
-    UNSAVED(slice_links), UNSAVED(crossed), UNSAVED(look_count));
+    UNSAVED(slice_links), UNSAVED(crossed), UNSAVED(listed), UNSAVED(look_count));
 // clang-format on

@@ -24,6 +24,7 @@ void visibility_close(room *self) {
     id_map_free(&own->subjects.cells);
     id_map_free(&own->eyes.cells);
     array_free(&own->crossed);
+    array_free(&own->listed);
     audience_free(&own->whole);
     audience_free(&own->sliced);
     array_free(&own->slice_corners);
