@@ -36,16 +36,6 @@ static Navgate__V1__Arrived *wire_arrival(encoder *self, const arrived_event *ar
     return out;
 }
 
-static Navgate__V1__Crossing *wire_crossing(encoder *self, const crossing_event *crossing) {
-    Navgate__V1__Crossing *out = PART(self, Crossing, CROSSING);
-    out->zone_id = crossing->zone_id;
-    out->agent_id = crossing->agent_id;
-    out->entered = crossing->entered;
-    out->time = crossing->time;
-    out->position = wire_point(self, crossing->position);
-    return out;
-}
-
 static Navgate__V1__Presence *wire_presence(encoder *self, const presence_event *presence) {
     Navgate__V1__Presence *out = PART(self, Presence, PRESENCE);
     out->player_id = presence->player_id;
@@ -104,8 +94,7 @@ wire_bytes encode_output(encoder *self, const char *room_name, const room_output
         SET_BODY(&event, EVENT, ARRIVED, arrived, wire_arrival(self, &output->arrived));
         break;
     case OUTPUT_CROSSING:
-        SET_BODY(&event, EVENT, CROSSING, crossing, wire_crossing(self, &output->crossing));
-        break;
+        return encode_crossing_event(self, room_name, &output->crossing);
     case OUTPUT_PRESENCE:
         SET_BODY(&event, EVENT, PRESENCE, presence, wire_presence(self, &output->presence));
         break;
@@ -116,12 +105,6 @@ wire_bytes encode_output(encoder *self, const char *room_name, const room_output
         SET_BODY(&event, EVENT, VIOLATION, violation, wire_violation(self, &output->violation));
         break;
     }
-    return finish_event(self, room_name, &event);
-}
-
-wire_bytes encode_move_event(encoder *self, const char *room_name, const agent_move *move) {
-    Navgate__V1__Event event = NAVGATE__V1__EVENT__INIT;
-    wire_attach_move(self, &event.base, NAVGATE__V1__EVENT__BODY_MOVE, move);
     return finish_event(self, room_name, &event);
 }
 

@@ -1,12 +1,15 @@
-// The one encoder of Move, and of Agent, which holds one. They are written without protobuf-c,
-// whose walks over the descriptors cost a tenth of judging a move. A test reads every field back
-// with it.
+// The one encoder of Move, of Agent, which holds one, and of the frequent events. They are written
+// without protobuf-c, whose walks over the descriptors cost a tenth of judging a move. A test reads
+// every field back with it.
 #include "navgate/v1/client.pb-c.h"
+#include "navgate/v1/control.pb-c.h"
 #include "protocol/fields.h"
 
 #define ROOM_AGENTS_FIELD 3
 #define ROOM_SIGHTINGS_FIELD 20
 #define SIGHTING_BYTES 16
+#define CROSSING_BYTES 48
+#define EVENT_BYTES 32 // Beside its room's name and its body.
 
 #define FIXED_FIELDS_BYTES 520 // Of an Agent at most, with every tag and length.
 
@@ -74,6 +77,33 @@ wire_bytes encode_agent(encoder *self, const agent_state *agent) {
     uint8_t *body =
         open_frame(self, NAVGATE__V1__SERVER_MESSAGE__BODY_AGENT, most_bytes(&agent->move));
     return close_frame(self, body, put_agent(body, agent));
+}
+
+// Gives where the content of the event's body starts, and sets `event` to where its own does.
+static uint8_t *open_event(encoder *self, const char *room_name, uint32_t body_case, size_t size,
+                           uint8_t **event) {
+    size_t name_size = strlen(room_name);
+    *event =
+        open_frame(self, NAVGATE__V1__CONTROL_MESSAGE__BODY_EVENT, size + name_size + EVENT_BYTES);
+    return open_field(put_bytes(*event, 1, room_name, name_size), body_case);
+}
+
+wire_bytes encode_move_event(encoder *self, const char *room_name, const agent_move *move) {
+    uint8_t *event, *body = open_event(self, room_name, NAVGATE__V1__EVENT__BODY_MOVE,
+                                       most_bytes(move), &event);
+    return close_frame(self, event, close_field(body, put_move(body, move)));
+}
+
+wire_bytes encode_crossing_event(encoder *self, const char *room_name,
+                                 const crossing_event *crossing) {
+    uint8_t *event, *body = open_event(self, room_name, NAVGATE__V1__EVENT__BODY_CROSSING,
+                                       CROSSING_BYTES, &event);
+    uint8_t *at = put_number(body, 1, crossing->zone_id);
+    at = put_number(at, 2, crossing->agent_id);
+    at = put_number(at, 3, crossing->entered);
+    at = put_number(at, 4, crossing->time);
+    at = put_point(at, 5, (optional_vec3){true, crossing->position});
+    return close_frame(self, event, close_field(body, at));
 }
 
 void wire_attach_move(encoder *self, ProtobufCMessage *message, uint32_t field,

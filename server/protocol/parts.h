@@ -49,6 +49,8 @@ void wire_attach_zones(encoder *self, ProtobufCMessage *message, uint32_t field,
 // The frames of encode_output.
 wire_bytes encode_move(encoder *self, const agent_move *move);
 wire_bytes encode_agent(encoder *self, const agent_state *agent);
+wire_bytes encode_crossing_event(encoder *self, const char *room_name,
+                                 const crossing_event *crossing);
 wire_bytes encode_listing_page(encoder *self, listing_page page);
 wire_bytes encode_rejection(encoder *self, const move_rejected *rejected);
 wire_bytes encode_agent_gone(encoder *self, uint32_t agent_id);

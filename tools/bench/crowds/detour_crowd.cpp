@@ -159,7 +159,7 @@ crowd_result detour_play_scene(const crowd_scene *scene) {
     return result;
 }
 
-double detour_patrol(const crowd_scene *scene, const char *path) {
+double detour_patrol(const crowd_scene *scene, const char *path, bool in_real_time) {
     constexpr double turning_mm = 2000;
     dtNavMesh *mesh = stock_detour_read(path);
     engine self;
@@ -171,7 +171,8 @@ double detour_patrol(const crowd_scene *scene, const char *path) {
     const std::clock_t began = std::clock();
     const auto started = std::chrono::steady_clock::now();
     for (uint64_t time = 0; time < scene->time_limit; time = self.ticks * 1000ULL / 30) {
-        std::this_thread::sleep_until(started + std::chrono::milliseconds(time));
+        if (in_real_time)
+            std::this_thread::sleep_until(started + std::chrono::milliseconds(time));
         for (uint32_t i = 0; i < scene->count; i++) {
             vec3 position;
             locate(&self, i, &position);
