@@ -25,9 +25,21 @@ static struct sockaddr_in loopback(long port) {
                                 .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
 }
 
-int raw_connect(const char *address) {
+static struct sockaddr_in parse_loopback(const char *address) {
     require(strncmp(address, LOOPBACK, strlen(LOOPBACK)) == 0);
-    struct sockaddr_in to = loopback(strtol(address + strlen(LOOPBACK), NULL, 10));
+    return loopback(strtol(address + strlen(LOOPBACK), NULL, 10));
+}
+
+int raw_begin_connect(const char *address) {
+    struct sockaddr_in to = parse_loopback(address);
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    require(fd >= 0 && setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
+    require(connect(fd, (struct sockaddr *)&to, sizeof to) == 0 || errno == EINPROGRESS);
+    return fd;
+}
+
+int raw_connect(const char *address) {
+    struct sockaddr_in to = parse_loopback(address);
     int fd = patient(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     require(connect(fd, (struct sockaddr *)&to, sizeof to) == 0);
     return fd;

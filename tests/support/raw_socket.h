@@ -8,6 +8,8 @@
 
 // `address` is 127.0.0.1:PORT.
 int raw_connect(const char *address);
+// A socket that never blocks. If the port is closed, its first write or read fails.
+int raw_begin_connect(const char *address);
 // On a free port. `*address` stays valid until the program exits.
 int raw_listen(const char **address);
 int raw_accept(int listener);

@@ -1,6 +1,5 @@
 #include "support/restarts/lasting_match.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +13,7 @@
 #define FIRST_MONSTER 1000
 #define OBSTACLE_EVERY_MS 150
 #define CONNECTS_PER_TURN 256
+#define DECODED_LIMIT (16 << 20)
 #define SETTINGS "'maps': {'map': '%s'}, 'state_directory': 'lasting-state', 'drain_seconds': 25"
 
 typedef struct room_name {
@@ -145,16 +145,6 @@ static void drop_obstacle(lasting_match *self) {
         .set = &list);
 }
 
-// `change` is for epoll_ctl, or 0. Only a bot that is still connecting waits to write.
-static void serve_bot(const lasting_match *self, resuming_bot *bot, int change) {
-    resuming_bot_serve(bot);
-    if (!bot->game || !change)
-        return;
-    uint32_t events = EPOLLIN | (navgate_poll_events(bot->game) & POLLOUT ? EPOLLOUT : 0);
-    epoll_ctl(self->poller, change, navgate_fd(bot->game),
-              &(struct epoll_event){events, {.ptr = bot}});
-}
-
 static void take_turn(lasting_match *self) {
     serve_control(self);
     uint32_t connects = 0;
@@ -163,13 +153,12 @@ static void take_turn(lasting_match *self) {
     for (; connects < CONNECTS_PER_TURN && schedule_next(attempts) <= now; connects++) {
         resuming_bot *bot = OWNER_OF(schedule_first(attempts), resuming_bot, attempt);
         deadline_set(attempts, &bot->attempt, DEADLINE_NEVER);
-        if (resuming_bot_connect(bot))
-            serve_bot(self, bot, EPOLL_CTL_ADD);
+        resuming_bot_connect(bot);
     }
     struct epoll_event events[256];
-    int count = epoll_wait(self->poller, events, COUNT_OF(events), !connects);
+    int count = epoll_wait(self->world.poller, events, COUNT_OF(events), !connects);
     for (int i = 0; i < count; i++)
-        serve_bot(self, events[i].data.ptr, events[i].events & EPOLLOUT ? EPOLL_CTL_MOD : 0);
+        resuming_bot_serve(events[i].data.ptr);
     self->click_at_us = LARGER(self->click_at_us, (now - 10) * 1000);
     for (; self->click_at_us <= now * 1000;
          self->click_at_us += 1000000 / self->plan.moves_per_second)
@@ -198,14 +187,15 @@ lasting_match *lasting_open(const lasting_plan *plan) {
     lasting_match *self = NEW(lasting_match, 1);
     *self = (lasting_match){.plan = *plan,
                             .daemon = navgated_start(SETTINGS, plan->map_path),
-                            .bot_count = plan->rooms * plan->players_per_room,
-                            .poller = epoll_create1(EPOLL_CLOEXEC)};
+                            .bot_count = plan->rooms * plan->players_per_room};
     self->bots = NEW(resuming_bot, self->bot_count);
     self->world = (bot_world){.address = self->daemon->clients,
                               .places = plan->places,
                               .place_count = plan->place_count,
                               .predicts = plan->monsters > 0,
-                              .random = {plan->seed}};
+                              .random = {plan->seed},
+                              .poller = epoll_create1(EPOLL_CLOEXEC),
+                              .arena.limit = DECODED_LIMIT};
     lasting_await_everyone(self);
     return self;
 }
@@ -257,7 +247,9 @@ void lasting_close(lasting_match *self) {
     navgate_close(self->control);
     navgated_stop(self->daemon);
     check_log(self->daemon);
-    close(self->poller);
+    close(self->world.poller);
+    decode_arena_release(&self->world.arena);
+    array_free(&self->world.frame);
     schedule_free(&self->world.attempts);
     free(self->bots);
     free(self);

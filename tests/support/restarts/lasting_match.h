@@ -23,7 +23,6 @@ typedef struct lasting_match {
     bot_world world;
     resuming_bot *bots;
     uint32_t bot_count, rooms_ready;
-    int poller;
     navgate_connection *control;
     uint64_t boot_id, control_back_at, click_at_us, obstacle_at;
     uint64_t violations; // As events. The log has those that came before a room was watched.

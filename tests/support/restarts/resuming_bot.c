@@ -1,14 +1,18 @@
 #include "support/restarts/resuming_bot.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
-#include "support/navgated.h"
-#include "wire/frame.h"
+#include "support/raw_socket.h"
 
 // As the C# client's.
 #define FIRST_PAUSE_MS 100
 #define LONGEST_PAUSE_MS 2000
 #define CLEARANCE 1000
+#define FRAME_LIMIT (1 << 20)
 
 static void walk_along(resuming_bot *self, const int32_t *corners, size_t count, uint32_t speed,
                        uint32_t duration, uint64_t start) {
@@ -59,16 +63,74 @@ static void welcome(resuming_bot *self, const Navgate__V1__Welcome *message) {
     self->world->connected++;
 }
 
-static void hear(void *context, const NavgateServerMessage *message) {
-    resuming_bot *self = context;
-    if (message->body_case == NAVGATE_SERVER(WELCOME))
+static void hear(resuming_bot *self, const NavgateServerMessage *message) {
+    if (message->body_case == NAVGATE_SERVER(WELCOME)) {
         welcome(self, message->welcome);
-    else if (message->body_case == NAVGATE_SERVER(OBSTACLES))
+    } else if (message->body_case == NAVGATE_SERVER(OBSTACLES)) {
         note_obstacles(self, message->obstacles);
-    else if (message->body_case == NAVGATE_SERVER(AGENT) && message->agent->agent_id == self->id)
+    } else if (message->body_case == NAVGATE_SERVER(AGENT)) {
         meet_own_agent(self, message->agent);
-    else if (message->body_case == NAVGATE_SERVER(MOVE) && message->move->agent_id == self->id)
+    } else if (message->body_case == NAVGATE_SERVER(MOVE)) {
+        self->world->moves += message->move->sequence != 0;
         follow(self, message->move);
+    } else if (message->body_case == NAVGATE_SERVER(MOVE_REJECTED)) {
+        if (message->move_rejected->current)
+            follow(self, message->move_rejected->current);
+    } else if (message->body_case == NAVGATE_SERVER(GOODBYE)) {
+        self->was_moved = message->goodbye->reason == NAVGATE_REASON(MOVED);
+        if (!self->was_moved && message->goodbye->reason != NAVGATE_REASON(OVERLOADED))
+            stop_test(__FILE__, __LINE__, message->goodbye->detail);
+    }
+}
+
+// The daemon writes `agent_id` first in a Move and in an Agent.
+static bool is_about_another(const resuming_bot *self, wire_bytes frame) {
+    uint32_t body = frame.data[0] >> 3, at = 1;
+    if (body != NAVGATE_SERVER(MOVE) && body != NAVGATE_SERVER(AGENT))
+        return false;
+    while (frame.data[at++] & 0x80) {
+    }
+    require(frame.data[at] == 1 << 3);
+    return frame.data[at + 1] != self->id;
+}
+
+// False when the connection has ended.
+static bool read_frames(resuming_bot *self) {
+    uint8_t bytes[16384];
+    ssize_t size = recv(self->socket, bytes, sizeof bytes, 0);
+    if (size <= 0)
+        return size < 0 && errno == EAGAIN;
+    wire_bytes input = {bytes, (size_t)size}, frame;
+    while (frame_next(&self->reader, &input, FRAME_LIMIT, &frame) == FRAME_READY) {
+        ProtobufCMessage *message;
+        problem why;
+        if (is_about_another(self, frame))
+            continue;
+        require(decode_message(&self->world->arena, &navgate__v1__server_message__descriptor, frame,
+                               &message, &why) == DECODE_OK);
+        hear(self, (NavgateServerMessage *)message);
+    }
+    return !self->was_moved;
+}
+
+// If not, errno says why. A bot writes too little to fill a socket.
+static bool send_message(resuming_bot *self, const NavgateClientMessage *message) {
+    byte_array *frame = &self->world->frame;
+    frame->count = 0;
+    frame_encode(frame, &message->base);
+    return send(self->socket, frame->items, frame->count, MSG_NOSIGNAL) == frame->count;
+}
+
+// It waits to write only until it has connected. False if it cannot.
+static bool say_hello(resuming_bot *self, int poller_change) {
+    self->has_said_hello = send_message(
+        self, NAVGATE_MESSAGE(hello, .ticket = {self->ticket.count, self->ticket.items},
+                              .map_version = (char *)self->world->map_version));
+    if (!self->has_said_hello && errno != EAGAIN)
+        return false;
+    struct epoll_event wanted = {self->has_said_hello ? EPOLLIN : EPOLLOUT, {.ptr = self}};
+    require(epoll_ctl(self->world->poller, poller_change, self->socket, &wanted) == 0);
+    return true;
 }
 
 void resuming_bot_connect_at(resuming_bot *self, uint64_t time) {
@@ -81,40 +143,34 @@ static void wait_to_retry(resuming_bot *self) {
         self, test_clock_ms() + random_below(&self->world->random, (uint32_t)self->retry_pause));
 }
 
-bool resuming_bot_connect(resuming_bot *self) {
-    navgate_options options = {self->world->address, .context = self, .on_message = hear};
-    self->game = navgate_connect_game(&options,
-                                      (ProtobufCBinaryData){self->ticket.count, self->ticket.items},
-                                      self->world->map_version, NULL);
-    if (!self->game)
-        wait_to_retry(self);
-    return self->game;
+static void hang_up(resuming_bot *self) {
+    if (self->socket)
+        close(self->socket);
+    self->socket = 0;
+    frame_reader_free(&self->reader);
+    self->reader = (frame_reader){0};
 }
 
-void resuming_bot_serve(resuming_bot *self) {
-    if (!self->game || navgate_process(self->game))
-        return;
-    const navgate_error *end = navgate_ended(self->game);
-    if (end->failure == NAVGATE_REFUSED && end->reason != NAVGATE_REASON(MOVED) &&
-        end->reason != NAVGATE_REASON(OVERLOADED))
-        stop_test(__FILE__, __LINE__, end->text);
-    bool resumes_at_once = self->is_back && navgate_moved_to(self->game);
-    navgate_close(self->game);
-    self->game = NULL;
-    self->world->connected -= self->is_back;
-    self->was_cut_off = true;
-    self->is_back = self->has_agent = false;
-    if (resumes_at_once)
+static void cut_off(resuming_bot *self) {
+    hang_up(self);
+    if (self->is_back && self->was_moved)
         resuming_bot_connect_at(self, test_clock_ms());
     else
         wait_to_retry(self);
+    self->world->connected -= self->is_back;
+    self->was_cut_off = true;
+    self->is_back = self->was_moved = self->has_agent = false;
 }
 
-static void on_answer(void *context, const NavgateMove *move, const navgate_error *error) {
-    resuming_bot *self = context;
-    self->world->moves += !error;
-    if (error && move)
-        follow(self, move);
+void resuming_bot_connect(resuming_bot *self) {
+    self->socket = raw_begin_connect(self->world->address);
+    if (!say_hello(self, EPOLL_CTL_ADD))
+        cut_off(self);
+}
+
+void resuming_bot_serve(resuming_bot *self) {
+    if (!(self->has_said_hello ? read_frames(self) : say_hello(self, EPOLL_CTL_MOD)))
+        cut_off(self);
 }
 
 static bool looks_clear(const resuming_bot *self, vec3 from, vec3 to) {
@@ -144,13 +200,11 @@ void resuming_bot_click(resuming_bot *self) {
         return;
     NavgateVec3 at = navgate_move_position(&self->walk, test_clock_ms());
     vec3 to = world->places[random_below(&world->random, world->place_count)];
-    navgate_move(self->game,
-                 NAVGATE_MOVE(.agent_id = self->id, .epoch = self->epoch,
-                              .strategy = NAVGATE_STRATEGY(NAV_MOVE),
-                              .source = world->predicts ? NAVGATE_VEC3(at.x, at.y, at.z) : NULL,
-                              .target = NAVGATE_VEC3(to.x, to.y, to.z)),
-                 on_answer, self, NULL);
-    navgate_flush(self->game);
+    send_message(self,
+                 NAVGATE_MESSAGE(move_begin, .agent_id = self->id, .sequence = ++self->sequence,
+                                 .epoch = self->epoch, .strategy = NAVGATE_STRATEGY(NAV_MOVE),
+                                 .source = world->predicts ? NAVGATE_VEC3(at.x, at.y, at.z) : NULL,
+                                 .target = NAVGATE_VEC3(to.x, to.y, to.z)));
     world->claims_after_outage += self->was_cut_off && world->predicts;
     self->was_cut_off = false;
     if (world->predicts)
@@ -158,7 +212,7 @@ void resuming_bot_click(resuming_bot *self) {
 }
 
 void resuming_bot_free(resuming_bot *self) {
-    navgate_close(self->game);
+    hang_up(self);
     array_free(&self->ticket);
     array_free(&self->corners);
 }
