@@ -62,6 +62,8 @@ struct network {
     listener listeners[PEER_PORT_COUNT];
     connection_list known, leaving;
     uint64_t rush_ends;
+    uint32_t files_allowed; // It may be changed from outside, so it is read each millisecond.
+    uint64_t files_counted_at;
     uint64_t pass_started_ns; // 0 until this pass's first event.
     uint64_t handshake_ns;    // Spent in this pass.
     uv_idle_t more_to_write;

@@ -86,15 +86,19 @@ static bool evict(connection *victim) {
 
 // How many connections this port may fill the process up to. The rest of the descriptors are for
 // reloads, journals and probes, and for a battle server to come back when clients have taken all.
-static uint32_t connection_limit(port_kind port) {
-    uint64_t allowed = descriptors_allowed();
-    uint32_t total = (uint32_t)SMALLER(allowed, INT32_MAX);
+static uint32_t connection_limit(network *self, port_kind port) {
+    if (self->files_counted_at != self->setup.schedule->now) {
+        uint64_t allowed = descriptors_allowed();
+        self->files_allowed = (uint32_t)SMALLER(allowed, INT32_MAX);
+        self->files_counted_at = self->setup.schedule->now;
+    }
+    uint32_t total = self->files_allowed;
     uint32_t kept = DESCRIPTORS_KEPT + (port != PORT_CONTROL ? DESCRIPTORS_KEPT_FOR_CONTROL : 0);
     return total > 4 * DESCRIPTORS_KEPT ? total - kept : total / (port != PORT_CONTROL ? 3 : 2);
 }
 
 bool listener_has_room(const listener *self) {
-    return network_connection_count(self->owner) < connection_limit(self->port);
+    return network_connection_count(self->owner) < connection_limit(self->owner, self->port);
 }
 
 static bool make_room(listener *self, const socket_address *newcomer) {

@@ -28,13 +28,14 @@ bool load_requires(loading *from, bool holds, const char *otherwise) {
 }
 
 static inline bool take_varint(snapshot_bytes *rest, uint64_t *value) {
-    *value = 0;
-    for (uint32_t shift = 0; rest->size && shift < 64; shift += 7) {
-        uint8_t byte = *rest->data++;
-        rest->size--;
-        *value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
+    uint64_t sum = 0;
+    for (size_t i = 0; i < rest->size && 7 * i < 64; i++) {
+        sum |= (uint64_t)(rest->data[i] & 0x7f) << 7 * i;
+        if (rest->data[i] < 0x80) {
+            *rest = (snapshot_bytes){rest->data + i + 1, rest->size - i - 1};
+            *value = sum;
             return true;
+        }
     }
     return false;
 }
@@ -56,7 +57,7 @@ static bool take_body(snapshot_bytes *rest, wire_field *field) {
 }
 
 void field_reader_advance(field_reader *reader) {
-    uint64_t tag, least = LARGER(1, reader->next.number);
+    uint64_t tag = 0, least = LARGER(1, reader->next.number);
     reader->next.number = 0;
     if (!reader->rest.size || reader->is_damaged)
         return;
@@ -175,11 +176,27 @@ static bool load_number(loading *from, const saved_field *field, const wire_fiel
     return true;
 }
 
+// Points are most of a snapshot. False if it is not as save.c writes one: its table then says why.
+static inline bool load_sound_point(const saved_field *field, snapshot_bytes rest, int32_t *axes) {
+    for (uint32_t i = 0, count = field->value_size / sizeof *axes; i < count; i++) {
+        uint64_t value = 0;
+        if (rest.size && *rest.data == ((i + 1) << 3 | WIRE_VARINT)) {
+            rest = (snapshot_bytes){rest.data + 1, rest.size - 1};
+            if (!take_varint(&rest, &value) || value > 2 * field->type->fields[i].most)
+                return false;
+        }
+        axes[i] = (int32_t)unzigzag(value);
+    }
+    return !rest.size;
+}
+
 // `read` has no number for a value that was left out.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tables are nested.
 static bool load_value(loading *from, const saved_field *field, const wire_field *read,
                        uint8_t *owner, void *place) {
     field_reader inner;
+    if (field->kind == SAVED_POINT && load_sound_point(field, read->bytes, place))
+        return true;
     switch (field->kind) {
     case SAVED_POINT:
     case SAVED_MESSAGE:
@@ -270,7 +287,8 @@ static bool load_field(loading *from, field_reader *reader, const saved_field *f
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tables are nested.
-void load_fields(loading *from, field_reader *reader, const saved_type *type, void *value) {
+__attribute__((flatten, noinline)) void load_fields(loading *from, field_reader *reader,
+                                                    const saved_type *type, void *value) {
     const saved_field *field = type->fields, *end = field + type->field_count;
     for (; field < end && field->number; field++) {
         if (reader->is_damaged || (reader->next.number && reader->next.number < field->number))

@@ -50,16 +50,17 @@ static void save_real(byte_array *out, uint32_t number, double value) {
     end_at(out, at);
 }
 
-// As saved_point would. They are most of a snapshot.
-static void save_point(byte_array *out, uint32_t number, vec3 point) {
-    uint8_t *length = put_tag(out, number, WIRE_DELIMITED, 0), *at = length + 1;
-    const int32_t axes[] = {point.x, point.y, point.z};
-    for (uint32_t i = 0; i < COUNT_OF(axes); i++) {
+// As its table would. They are most of a snapshot.
+static inline void save_point(byte_array *out, const saved_field *field, const int32_t *axes,
+                              bool always) {
+    uint8_t *length = put_tag(out, field->number, WIRE_DELIMITED, 0), *at = length + 1;
+    for (uint32_t i = 0, count = field->value_size / sizeof *axes; i < count; i++) {
         *at = (uint8_t)((i + 1) << 3 | WIRE_VARINT);
         at = axes[i] ? put_varint(at + 1, zigzag(axes[i])) : at;
     }
     *length = (uint8_t)(at - length - 1);
-    end_at(out, at);
+    if (*length || always)
+        end_at(out, at);
 }
 
 static inline uint64_t unsigned_at(const void *place, size_t size) {
@@ -99,8 +100,7 @@ static inline void save_value(saving *to, const saved_field *field, const void *
         return;
     }
     if (field->kind == SAVED_POINT) {
-        if (always || !vec3_equal(*(const vec3 *)value, (vec3){0}))
-            save_point(to->out, field->number, *(const vec3 *)value);
+        save_point(to->out, field, value, always);
         return;
     }
     uint64_t raw = unsigned_at(value, field->value_size);
@@ -189,7 +189,11 @@ static void save_several(saving *to, const saved_field *field, const uint8_t *ow
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tables are nested.
 static inline void save_field(saving *to, const saved_field *field, const uint8_t *owner) {
-    if (field->shape == SHAPE_ONE && field->kind != SAVED_BYTES)
+    if (field->shape == SHAPE_ONE && field->kind <= SAVED_NUMBER) {
+        uint64_t number = unsigned_at(owner + field->offset, field->value_size);
+        if (number)
+            end_at(to->out, put_varint(put_tag(to->out, field->number, WIRE_VARINT, 0), number));
+    } else if (field->shape == SHAPE_ONE && field->kind != SAVED_BYTES)
         save_value(to, field, owner + field->offset, false);
     else if (field->shape != SHAPE_FLAGGED || owner[field->other_offset])
         save_several(to, field, owner);
@@ -197,7 +201,8 @@ static inline void save_field(saving *to, const saved_field *field, const uint8_
 
 // Its length is taken to need one byte, and it is moved up if that is wrong.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tables are nested.
-static void save_message(saving *to, const saved_field *field, const void *value, bool always) {
+__attribute__((flatten, noinline)) static void save_message(saving *to, const saved_field *field,
+                                                            const void *value, bool always) {
     byte_array *out = to->out;
     uint32_t before = out->count;
     end_at(out, put_tag(out, field->number, WIRE_DELIMITED, 0) + 1);

@@ -51,7 +51,7 @@ typedef enum saved_kind {
     SAVED_AGENT,      // A pointer, saved as the id.
     SAVED_TEXT,       // A char array.
     SAVED_BYTES,      // A byte array, with its count in another member.
-    SAVED_POINT,      // A vec3.
+    SAVED_POINT,      // A vec3 or a nav_xz.
     SAVED_MESSAGE,
 } saved_kind;
 
@@ -158,6 +158,7 @@ typedef struct saved_type {
 #define AS_AGENT .kind = SAVED_AGENT
 #define AS_TEXT .kind = SAVED_TEXT
 #define AS_POINT .kind = SAVED_POINT, .type = &saved_point
+#define AS_XZ .kind = SAVED_POINT, .type = &saved_xz
 #define AS(table) .kind = SAVED_MESSAGE, .type = &table
 
 #if __has_builtin(__builtin_clear_padding)

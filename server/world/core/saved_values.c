@@ -50,11 +50,11 @@ static void shape_restored(loading *from, void *shape) {
 #define SAVED_STRUCT nav_shape
 SAVED_TYPE(saved_outline, "SavedShape", shape_restored,
     SAVE(1, centre, AS_POINT),
-    SAVE(2, direction, AS(saved_xz)),
+    SAVE(2, direction, AS_XZ),
     SAVE(3, height, AS_U32),
     SAVE(4, radius, AS_U32),
     SAVE(5, half_angle_degrees, AS_U32),
     SAVE(6, width, AS_U32),
     SAVE(7, length, AS_U32),
-    SAVE_COUNTED(8, point_count, points, AS(saved_xz)));
+    SAVE_COUNTED(8, point_count, points, AS_XZ));
 // clang-format on

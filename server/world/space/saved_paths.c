@@ -48,14 +48,16 @@ static void consider_polygon(void *context, uint32_t polygon) {
     vec3 at = search->wanted->position;
     nav_xz flat = nav_xz_of(at);
     const nav_polygon *shape = nav_polygon_at(search->view->surface, polygon);
-    if (!nav_box_meets((nav_box){flat, flat}, shape) || !nav_is_open(search->view, polygon) ||
+    if (search->misfit == 0 || !nav_box_meets((nav_box){flat, flat}, shape))
+        return;
+    double misfit = nav_point_distance(nav_point_of(way_inward(shape, at)),
+                                       nav_point_of(search->wanted->inward));
+    if (misfit >= search->misfit || !nav_is_open(search->view, polygon) ||
         !nav_polygon_holds(shape, flat))
         return;
     int32_t rise = abs(nav_height(shape, flat) - at.y);
-    double misfit = rise + nav_point_distance(nav_point_of(way_inward(shape, at)),
-                                              nav_point_of(search->wanted->inward));
-    if (rise <= SAME_FLOOR_MM && misfit < search->misfit) {
-        search->misfit = misfit;
+    if (rise <= SAME_FLOOR_MM && misfit + rise < search->misfit) {
+        search->misfit = misfit + rise;
         search->polygon = polygon;
     }
 }
@@ -83,7 +85,7 @@ void path_put_corner(loading *from, nav_path *path, const saved_corner *record) 
 #define SAVED_STRUCT saved_corner
 SAVED_TYPE(saved_corner_type, "SavedCorner", NULL,
     SAVE(1, position, AS_POINT),
-    SAVE_IF(2, is_on_ground, inward, AS(saved_xz)),
+    SAVE_IF(2, is_on_ground, inward, AS_XZ),
     SAVE_IF(3, crosses, link_ends[0], AS_POINT),
     SAVE(4, link_ends[1], AS_POINT));
 // clang-format on

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "bench/load/rig.h"
+#include "host/saving.h"
 
 enum {
     RATE = 2000,
@@ -15,7 +16,8 @@ enum {
     MANY_ROOMS = 1000
 };
 
-#define SLICE_SECONDS 1.5
+// One round of checkpoints, as in steady play.
+#define SLICE_SECONDS (CHECKPOINT_MS / 1000.0)
 
 typedef struct comparison {
     double microseconds[2], ratio; // The second to the first.
@@ -24,11 +26,11 @@ typedef struct comparison {
 static const bot_field *field;
 static uint64_t moved, refused, corrected;
 
-static double microseconds_a_move(const rig *on, double seconds) {
+// The number of moves.
+static double play(const rig *on, double seconds) {
     load_tally *tally = NEW(load_tally, 1);
-    double before = rig_cpu_seconds(on->server->pid);
     rig_play(on->bots, (swarm_pace){seconds, .moves_per_second = RATE}, tally);
-    double cost = (rig_cpu_seconds(on->server->pid) - before) * 1e6 / (double)tally->moved;
+    double moves = (double)tally->moved;
     require(tally->moved && tally->heard > (RIG_ROOM_SIZE - 1) * tally->moved);
     if (on->kind == DAEMON) {
         moved += tally->moved;
@@ -36,13 +38,13 @@ static double microseconds_a_move(const rig *on, double seconds) {
         corrected += tally->corrected;
     }
     free(tally);
-    return cost;
+    return moves;
 }
 
 // Every bot moves before anything is measured.
 static void fill_by(rig *on, swarm_plan plan) {
     on->bots = rig_open(plan);
-    microseconds_a_move(on, 0.5 + (double)plan.rooms * RIG_ROOM_SIZE / RATE);
+    play(on, 0.5 + (double)plan.rooms * RIG_ROOM_SIZE / RATE);
 }
 
 static void fill(rig *on, uint32_t rooms) {
@@ -51,11 +53,11 @@ static void fill(rig *on, uint32_t rooms) {
 
 static double play_slice(const rig *on) {
     if (!on->bots_process)
-        return microseconds_a_move(on, SLICE_SECONDS);
-    double cost = 0;
+        return play(on, SLICE_SECONDS);
+    double moves = 0;
     require(write(on->bots_process, "", 1) == 1 &&
-            read(on->bots_process, &cost, sizeof cost) == sizeof cost);
-    return cost;
+            read(on->bots_process, &moves, sizeof moves) == sizeof moves);
+    return moves;
 }
 
 // One process may not be allowed the open files for two crowds.
@@ -72,17 +74,25 @@ static void fill_from_another_process(rig *on, uint32_t rooms) {
     }
     fill(on, rooms);
     for (char turn; read(ends[1], &turn, 1) == 1;) {
-        double cost = play_slice(on);
-        require(write(ends[1], &cost, sizeof cost) == sizeof cost);
+        double moves = play_slice(on);
+        require(write(ends[1], &moves, sizeof moves) == sizeof moves);
     }
     _exit(EXIT_SUCCESS);
 }
 
+// A slice also pays for what it leaves to do, such as checkpoints, until its server's next one.
 static comparison compare(const rig pair[2]) {
-    double costs[2][SLICES], ratios[SLICES];
+    double began[2][SLICES + 1], moves[2][SLICES + 1], costs[2][SLICES], ratios[SLICES];
+    for (int slice = 0; slice <= SLICES; slice++) {
+        for (int side = 0; side < 2; side++) {
+            began[side][slice] = rig_cpu_seconds(pair[side].server->pid);
+            moves[side][slice] = play_slice(&pair[side]);
+        }
+    }
     for (int slice = 0; slice < SLICES; slice++) {
         for (int side = 0; side < 2; side++)
-            costs[side][slice] = play_slice(&pair[side]);
+            costs[side][slice] =
+                (began[side][slice + 1] - began[side][slice]) * 1e6 / moves[side][slice];
         ratios[slice] = costs[1][slice] / costs[0][slice];
     }
     return (comparison){{median(costs[0], SLICES), median(costs[1], SLICES)},
