@@ -1,23 +1,23 @@
 // What a move and an idle player cost navgated, beside the relay. Two servers take turns in short
-// slices, so that both meet the same machine.
+// slices, or play at once, so that both meet the same machine.
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "bench/load/rig.h"
-#include "host/saving.h"
 
 enum {
     RATE = 2000,
     SLICES = 9,
+    WARM_UP_SLICES = 4,
+    SLICES_AT_ONCE = 27, // Long enough for every room to replace its file.
     FEW_ROOMS = 30,
     SOME_ROOMS = 100,
     MANY_ROOMS = 1000
 };
 
-// One round of checkpoints, as in steady play.
-#define SLICE_SECONDS (CHECKPOINT_MS / 1000.0)
+#define SLICE_SECONDS 1.5
 
 typedef struct comparison {
     double microseconds[2], ratio; // The second to the first.
@@ -51,42 +51,53 @@ static void fill(rig *on, uint32_t rooms) {
     fill_by(on, rig_plan(on->server, field, rooms));
 }
 
-static double play_slice(const rig *on) {
-    if (!on->bots_process)
-        return play(on, SLICE_SECONDS);
-    double moves = 0;
-    require(write(on->bots_process, "", 1) == 1 &&
-            read(on->bots_process, &moves, sizeof moves) == sizeof moves);
-    return moves;
-}
-
-// One process may not be allowed the open files for two crowds.
-static void fill_from_another_process(rig *on, uint32_t rooms) {
+// Its bots play a slice for each byte that is sent to the socket, and answer with their moves. One
+// process may not be allowed the open files for two crowds.
+static int fill_from_another_process(rig *on, uint32_t rooms) {
     int ends[2];
     require(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0);
     pid_t child = fork();
     require(child >= 0);
     close(ends[child ? 1 : 0]);
-    if (child) {
-        on->bots_process = ends[0];
-        play_slice(on);
-        return;
-    }
+    if (child)
+        return ends[0];
     fill(on, rooms);
     for (char turn; read(ends[1], &turn, 1) == 1;) {
-        double moves = play_slice(on);
+        double moves = play(on, SLICE_SECONDS);
         require(write(ends[1], &moves, sizeof moves) == sizeof moves);
     }
     _exit(EXIT_SUCCESS);
 }
 
-// A slice also pays for what it leaves to do, such as checkpoints, until its server's next one.
+// For what follows the clock and not the moves: a server that rested would be charged wrongly.
+static comparison compare_at_once(const rig pair[2], int first_bots) {
+    double seconds[2] = {0}, moves[2] = {0};
+    for (int slice = -WARM_UP_SLICES; slice < SLICES_AT_ONCE; slice++) {
+        for (int side = 0; side < 2 && slice == 0; side++) {
+            seconds[side] = -rig_cpu_seconds(pair[side].server->pid);
+            moves[side] = 0;
+        }
+        double first_moves = 0;
+        require(write(first_bots, "", 1) == 1);
+        moves[1] += play(&pair[1], SLICE_SECONDS);
+        require(read(first_bots, &first_moves, sizeof first_moves) == sizeof first_moves);
+        moves[0] += first_moves;
+    }
+    comparison cost;
+    for (int side = 0; side < 2; side++)
+        cost.microseconds[side] =
+            (seconds[side] + rig_cpu_seconds(pair[side].server->pid)) * 1e6 / moves[side];
+    cost.ratio = cost.microseconds[1] / cost.microseconds[0];
+    return cost;
+}
+
+// A slice also pays for what it leaves to do, such as arrivals, until its server's next one.
 static comparison compare(const rig pair[2]) {
     double began[2][SLICES + 1], moves[2][SLICES + 1], costs[2][SLICES], ratios[SLICES];
     for (int slice = 0; slice <= SLICES; slice++) {
         for (int side = 0; side < 2; side++) {
             began[side][slice] = rig_cpu_seconds(pair[side].server->pid);
-            moves[side][slice] = play_slice(&pair[side]);
+            moves[side][slice] = play(&pair[side], SLICE_SECONDS);
         }
     }
     for (int slice = 0; slice < SLICES; slice++) {
@@ -146,10 +157,10 @@ static void bench_websocket(void) {
 static void compare_checkpoints(const char *where, uint32_t rooms) {
     rig pair[] = {rig_start(DAEMON, field, ""),
                   rig_start(DAEMON, field, ", 'state_directory': 'state'")};
-    fill_from_another_process(&pair[0], rooms);
+    int first_bots = fill_from_another_process(&pair[0], rooms);
     fill(&pair[1], rooms);
-    comparison cost = compare(pair);
-    close(pair[0].bots_process);
+    comparison cost = compare_at_once(pair, first_bots);
+    close(first_bots);
     rig_stop(&pair[0]);
     rig_stop(&pair[1]);
     printf("| With `state_directory` in %s, against without | | %.1f / %.1f us |", where,

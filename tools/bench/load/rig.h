@@ -17,7 +17,6 @@ typedef struct rig {
     server_kind kind;
     navgated *server;
     swarm *bots;
-    int bots_process; // A socket to it, if another process has the bots; or 0.
 } rig;
 
 // Under the name "map", until the program exits.
