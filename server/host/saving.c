@@ -8,7 +8,7 @@
 #define BEAT_MS 50
 #define CHECKPOINTS_PER_MS 16
 // Appending is far cheaper than replacing a file, so that waits until it holds about so many.
-#define CHECKPOINTS_PER_FILE 16
+#define CHECKPOINTS_PER_FILE 32
 #define APPENDED_BYTES_LIMIT (4u << 20)
 #define KEPT_RECORD_BYTES (64u << 10)
 
