@@ -324,3 +324,10 @@ const char *navgated_await_journal(navgated *daemon) {
     return keep_until_exit(
         memory_format("%s", cJSON_GetStringValue(cJSON_GetObjectItem(line, "file"))));
 }
+
+double process_cpu_seconds(pid_t process) {
+    clockid_t clock;
+    struct timespec used;
+    require(clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &used) == 0);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}

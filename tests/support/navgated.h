@@ -76,3 +76,6 @@ uint64_t test_clock_ms(void);
 void test_sleep_ms(uint32_t duration);
 // Frees `block` never, and keeps it from counting as a leak. Returns it.
 void *keep_until_exit(void *block);
+
+// Of all its threads, in the system too.
+double process_cpu_seconds(pid_t process);

@@ -22,15 +22,15 @@ typedef struct trial {
 
 static trial run_trial(const rig *on, double rate) {
     load_tally *tally = NEW(load_tally, 1);
-    double server_before = rig_cpu_seconds(on->server->pid),
-           bots_before = rig_cpu_seconds(getpid());
+    double server_before = process_cpu_seconds(on->server->pid),
+           bots_before = process_cpu_seconds(getpid());
     rig_play(on->bots, (swarm_pace){TRIAL_SECONDS, .moves_per_second = rate}, tally);
     trial result = {
         .rate = rate,
         .p50_ms = latencies_percentile_ms(&tally->answer, 50),
         .p99_ms = latencies_percentile_ms(&tally->answer, 99),
-        .server_load = (rig_cpu_seconds(on->server->pid) - server_before) / tally->seconds,
-        .bots_load = (rig_cpu_seconds(getpid()) - bots_before) / tally->seconds,
+        .server_load = (process_cpu_seconds(on->server->pid) - server_before) / tally->seconds,
+        .bots_load = (process_cpu_seconds(getpid()) - bots_before) / tally->seconds,
     };
     result.is_sustained =
         (double)tally->moved >= 0.99 * (double)tally->due &&

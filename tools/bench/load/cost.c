@@ -74,7 +74,7 @@ static comparison compare_at_once(const rig pair[2], int first_bots) {
     double seconds[2] = {0}, moves[2] = {0};
     for (int slice = -WARM_UP_SLICES; slice < SLICES_AT_ONCE; slice++) {
         for (int side = 0; side < 2 && slice == 0; side++) {
-            seconds[side] = -rig_cpu_seconds(pair[side].server->pid);
+            seconds[side] = -process_cpu_seconds(pair[side].server->pid);
             moves[side] = 0;
         }
         double first_moves = 0;
@@ -86,7 +86,7 @@ static comparison compare_at_once(const rig pair[2], int first_bots) {
     comparison cost;
     for (int side = 0; side < 2; side++)
         cost.microseconds[side] =
-            (seconds[side] + rig_cpu_seconds(pair[side].server->pid)) * 1e6 / moves[side];
+            (seconds[side] + process_cpu_seconds(pair[side].server->pid)) * 1e6 / moves[side];
     cost.ratio = cost.microseconds[1] / cost.microseconds[0];
     return cost;
 }
@@ -96,7 +96,7 @@ static comparison compare(const rig pair[2]) {
     double began[2][SLICES + 1], moves[2][SLICES + 1], costs[2][SLICES], ratios[SLICES];
     for (int slice = 0; slice <= SLICES; slice++) {
         for (int side = 0; side < 2; side++) {
-            began[side][slice] = rig_cpu_seconds(pair[side].server->pid);
+            began[side][slice] = process_cpu_seconds(pair[side].server->pid);
             moves[side][slice] = play(&pair[side], SLICE_SECONDS);
         }
     }

@@ -41,14 +41,14 @@ int main(int argc, char **argv) {
         lasting_start_successor(match);
         lasting_play(match, PLAY_MS);
         uint64_t signalled = test_clock_ms();
-        old_cpu[i] = -exited_children_cpu_seconds() - rig_cpu_seconds(match->daemon->pid);
-        new_cpu[i] = -rig_cpu_seconds(match->successor->pid);
-        bots_cpu[i] = -rig_cpu_seconds(getpid());
+        old_cpu[i] = -exited_children_cpu_seconds() - process_cpu_seconds(match->daemon->pid);
+        new_cpu[i] = -process_cpu_seconds(match->successor->pid);
+        bots_cpu[i] = -process_cpu_seconds(getpid());
         lasting_replace_daemon(match, SIGTERM);
         lasting_await_everyone(match);
         old_cpu[i] += exited_children_cpu_seconds();
-        new_cpu[i] += rig_cpu_seconds(match->daemon->pid);
-        bots_cpu[i] += rig_cpu_seconds(getpid());
+        new_cpu[i] += process_cpu_seconds(match->daemon->pid);
+        bots_cpu[i] += process_cpu_seconds(getpid());
         for (uint32_t bot = 0; bot < match->bot_count; bot++)
             waits[bot] = (double)(match->bots[bot].welcomed_at - signalled);
         served[i] = (double)(match->control_back_at - signalled);

@@ -3,7 +3,6 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "support/relay.h"
 
@@ -71,13 +70,6 @@ void rig_play(swarm *bots, swarm_pace pace, load_tally *tally) {
 void rig_stop(rig *self) {
     swarm_close(self->bots);
     (self->kind == RELAY ? navgated_kill : navgated_stop)(self->server);
-}
-
-double rig_cpu_seconds(pid_t process) {
-    clockid_t clock;
-    struct timespec used;
-    require(clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &used) == 0);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
 double rig_memory_bytes(pid_t process) {

@@ -29,8 +29,6 @@ swarm *rig_open(swarm_plan plan);
 void rig_play(swarm *bots, swarm_pace pace, load_tally *tally);
 void rig_stop(rig *self);
 
-// Of all its threads, in the system too.
-double rig_cpu_seconds(pid_t process);
 // Heap and stacks that are resident, without the system's socket buffers.
 double rig_memory_bytes(pid_t process);
 

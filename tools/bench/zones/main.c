@@ -12,13 +12,6 @@ double thread_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-double process_seconds(pid_t process) {
-    clockid_t clock;
-    struct timespec used;
-    require(clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &used) == 0);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 static void count_output(void *context, const room_output *output) {
     field *self = context;
     self->crossings += output->kind == OUTPUT_CROSSING;

@@ -62,9 +62,9 @@ double match_in_daemon(void) {
     for (uint32_t id = 1; id <= OBSTACLES; id++)
         set_wall(&dice, id);
     play(&dice, players, WARM_UP_MS);
-    double began = process_seconds(match.daemon->pid);
+    double began = process_cpu_seconds(match.daemon->pid);
     play(&dice, players, PLAY_MS);
-    double share = (process_seconds(match.daemon->pid) - began) * 1000 / PLAY_MS;
+    double share = (process_cpu_seconds(match.daemon->pid) - began) * 1000 / PLAY_MS;
     navgated_stop(match.daemon);
     return share;
 }

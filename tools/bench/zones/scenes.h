@@ -23,7 +23,6 @@ void field_spawn(field *self, uint32_t id, vec3 position, uint32_t speed);
 void field_send(field *self, uint64_t now, uint32_t id, vec3 target);
 // Of CPU.
 double thread_seconds(void);
-double process_seconds(pid_t process);
 
 void measure_searches(void);
 void measure_aggro(void);

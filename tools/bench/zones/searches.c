@@ -78,7 +78,7 @@ static void compare_in_daemon(void) {
     }
     for (uint32_t round = 0; round < 2 * ROUNDS; round++) {
         uint32_t i = round % 2;
-        double began = process_seconds(match.daemon->pid);
+        double began = process_cpu_seconds(match.daemon->pid);
         match.room = rooms[i];
         for (uint32_t sent = 1; sent <= SEARCHES_A_ROUND; sent++) {
             const peer_answer *answer =
@@ -86,7 +86,8 @@ static void compare_in_daemon(void) {
             if (sent % SEARCHES_A_TICK == 0)
                 ANSWERED(NONE, answer);
         }
-        costs[i] += (process_seconds(match.daemon->pid) - began) * 1e6 / SEARCHES_A_ROUND / ROUNDS;
+        costs[i] +=
+            (process_cpu_seconds(match.daemon->pid) - began) * 1e6 / SEARCHES_A_ROUND / ROUNDS;
     }
     print_row("Now, through the daemon, 10 at a time", costs);
     navgated_stop(match.daemon);

@@ -6,7 +6,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "bench/tile_cache.h"
+#include "bench/obstacles/in_daemon.h"
+#include "bench/obstacles/tile_cache.h"
 #include "formats/reader.h"
 #include "maps/generation.h"
 #include "nav/locate.h"
@@ -18,6 +19,7 @@
 #define BOX_LENGTH 1000
 #define BOX_COUNT 300
 #define STANDING_COUNT 2000
+#define STANDING_SEED 9
 #define COPY_COUNT 10
 #define COPY_STEP 2000000
 #define ROUNDS 7
@@ -28,8 +30,6 @@
 #define CLEARANCE 3600
 #define WALL_REACH 3000
 #define WALL_STEP 50
-
-typedef ARRAY(obstacle_input) obstacle_array;
 
 static double microseconds(void) {
     struct timespec now;
@@ -175,7 +175,7 @@ static double time_ours(site *self, const obstacle_array *boxes) {
 static site *site_with(const map_generation *map, const map_generation *scattered_over,
                        uint32_t standing, int32_t shift) {
     site *self = site_open(map);
-    obstacle_array boxes = scatter(scattered_over, standing, 0, 9);
+    obstacle_array boxes = scatter(scattered_over, standing, 0, STANDING_SEED);
     for (uint32_t i = 0; i < boxes.count; i++)
         boxes.items[i].shape.centre.x += shift;
     apply(self, setting(boxes.items, boxes.count));
@@ -306,6 +306,12 @@ static void measure_growth(const map_generation *map, const char *path) {
                cases[i].time / cases[0].time);
         site_close(cases[i].site);
     }
+    obstacle_array standing = scatter(map, STANDING_COUNT, 0, STANDING_SEED);
+    double served[2];
+    time_in_daemon(path, &boxes, &standing, served);
+    printf("  Through the daemon: %.1f us; among 2,000: %.1f us, %.2f times that\n", served[0],
+           served[1], served[1] / served[0]);
+    array_free(&standing);
     array_free(&boxes);
     map_release(large);
 }

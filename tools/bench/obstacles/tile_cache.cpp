@@ -1,4 +1,4 @@
-#include "bench/tile_cache.h"
+#include "bench/obstacles/tile_cache.h"
 
 #include <DetourNavMeshBuilder.h>
 #include <DetourNavMeshQuery.h>
