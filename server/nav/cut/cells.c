@@ -105,7 +105,7 @@ static contact contact_of(const cut_ring *ring, nav_box box) {
     return polygon_covers(&ring->outline, &square) ? COVERS : CROSSES;
 }
 
-static void halve(nav_cutting *c, cut_cell *cell) {
+static void halve(nav_cutting *c, uint32_t whole, cut_cell *cell) {
     c->is_crowded |=
         longer_side(cell->box) <= SMALLEST_CELL && cell->crossing_count > NAV_CUT_CROWDING_LIMIT;
     if (!should_be_halved(cell) || cutting_has_failed(c))
@@ -127,18 +127,12 @@ static void halve(nav_cutting *c, cut_cell *cell) {
         for (uint32_t k = 0; k < cell->pins.count; k++)
             if (box_holds(half->box, cell->pins.items[k].at))
                 array_push(&half->pins, cell->pins.items[k]);
-        halve(c, half);
+        halve(c, whole, half);
     }
     c->work += 1 + cell->rings.count / 4;
+    pins_withdraw(c, whole, cell);
     empty_cell(cell);
     memcpy((void *)cell->halves, (const void *)halves, sizeof halves);
-}
-
-// Takes back all that came of a leaf's rings.
-static void retire(nav_cutting *c, uint32_t whole, cut_cell *leaf) {
-    pins_request(c, whole, leaf, -1);
-    leaf->own_pins.count = 0;
-    pieces_drop(c, leaf);
 }
 
 // A leaf's rings are in order.
@@ -180,7 +174,8 @@ static void join_halves(nav_cutting *c, uint32_t whole, cut_cell *cell) {
         cut_cell *half = own_cell(&cell->halves[i]);
         if (half->halves[0])
             join_halves(c, whole, half);
-        retire(c, whole, half);
+        pins_withdraw(c, whole, half);
+        pieces_drop(c, half);
         for (uint32_t k = 0; k < half->rings.count; k++)
             insert_ring(cell, half->rings.items[k]);
         for (uint32_t k = 0; k < half->pins.count; k++)
@@ -207,12 +202,12 @@ static void change_ring(nav_cutting *c, uint32_t whole, cut_cell **slot, const c
         change_ring(c, whole, &cell->halves[1], ring, adding);
         return;
     }
-    retire(c, whole, cell);
+    pieces_drop(c, cell);
     if (adding)
         insert_ring(cell, ring);
     else
         remove_ring(cell, ring);
-    halve(c, cell);
+    halve(c, whole, cell);
 }
 
 void cells_change_ring(nav_cutting *c, uint32_t whole, const cut_ring *ring, bool adding) {
@@ -228,8 +223,7 @@ static void ask_for_pins(nav_cutting *c, uint32_t whole, cut_cell *cell) {
         ask_for_pins(c, whole, cell->halves[0]);
         ask_for_pins(c, whole, cell->halves[1]);
     } else {
-        pins_find(c, whole, cell);
-        pins_request(c, whole, cell, 1);
+        pins_renew(c, whole, cell);
     }
 }
 

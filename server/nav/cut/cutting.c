@@ -139,8 +139,7 @@ void nav_cutting_abandon(nav_cutting *c) {
     rings_free(&c->rings);
     array_free(&c->touched);
     array_free(&c->pin_changes);
-    array_free(&c->flood);
-    array_free(&c->flooded);
+    array_free(&c->wanted_pins);
     array_free(&c->turnover.fresh);
     array_free(&c->turnover.bereaved);
     array_free(&c->turnover.bystanders);

@@ -27,8 +27,8 @@ struct nav_cutting {
     ring_array rings;    // The obstacle's.
     index_array touched; // Uncut polygons.
     ARRAY(pin_change) pin_changes;
-    ARRAY(pin_change) flood; // Where the pins of one cell have got to.
-    index_array flooded;     // The polygons among those.
+    key_array wanted_pins;       // By one cell.
+    uint32_t stout_polygons[32]; // Some that are known to be no slivers, each plus 1.
     turnover turnover;
     ARRAY(nav_side) sides;
     snapper snapper;
@@ -52,10 +52,9 @@ void cells_change_pin(nav_cutting *c, uint32_t whole, cut_pin change);
 void cells_cut(nav_cutting *c, uint32_t whole);
 
 // pins.c
-// Replaces the cell's `own_pins`.
-void pins_find(nav_cutting *c, uint32_t whole, cut_cell *cell);
-// Notes one more or one fewer request for them, in every polygon that they bend.
-void pins_request(nav_cutting *c, uint32_t whole, const cut_cell *cell, int32_t change);
+// These two change a leaf's `own_pins`, and note the difference for pins_apply.
+void pins_renew(nav_cutting *c, uint32_t whole, cut_cell *cell);
+void pins_withdraw(nav_cutting *c, uint32_t whole, cut_cell *cell);
 void pins_apply(nav_cutting *c);
 
 // pieces.c

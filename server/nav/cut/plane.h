@@ -63,8 +63,8 @@ static inline bool segment_meets_pixel(nav_xz a, nav_xz b, nav_xz pixel) {
 
 // Whether the edge must bend to pass through the pixel's centre.
 static inline bool edge_is_pinned_by(const nav_edge *edge, nav_xz pixel) {
-    return segment_meets_pixel(edge[0].from, edge[1].from, pixel) &&
-           !nav_xz_equal(edge[0].from, pixel) && !nav_xz_equal(edge[1].from, pixel);
+    return !nav_xz_equal(edge[0].from, pixel) && !nav_xz_equal(edge[1].from, pixel) &&
+           segment_meets_pixel(edge[0].from, edge[1].from, pixel);
 }
 
 static inline bool signs_differ(int64_t a, int64_t b) {

@@ -25,7 +25,7 @@ typedef struct cut_cell {
     struct cut_cell *halves[2]; // NULL in a leaf. Only leaves have what follows.
     ring_array rings;
     ARRAY(cut_pin) pins;
-    key_array own_pins; // The points that it asks for.
+    key_array own_pins; // The points that it asks for, in order.
     index_array blocks; // Of its pieces.
 } cut_cell;
 

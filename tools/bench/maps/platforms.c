@@ -1,6 +1,5 @@
 // The real daemon, with a platform moving ten times a second in each of 20 rooms on Iron Harvest.
 #include <stdio.h>
-#include <time.h>
 
 #include "bench/maps/staging.h"
 #include "support/peer.h"
@@ -12,13 +11,6 @@
 #define TICKS 150
 
 static char rooms[ROOMS][8];
-
-static double daemon_cpu_seconds(const navgated *daemon) {
-    clockid_t clock = 0;
-    struct timespec used = {0};
-    require(clock_getcpuclockid(daemon->pid, &clock) == 0 && clock_gettime(clock, &used) == 0);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
 
 // Each room has one agent aboard, and others on routes that outlast the run.
 static void fill_rooms(peer *control, const published_routes *routes) {
@@ -52,7 +44,7 @@ static void run(const published_routes *routes, bool welded) {
     navgated *daemon = navgated_start("'maps': {'harbour': '%s'}", harbour(1, 1, welded));
     peer *control = peer_control(daemon);
     fill_rooms(control, routes);
-    double waits[TICKS], cpu = daemon_cpu_seconds(daemon);
+    double waits[TICKS], cpu = process_cpu_seconds(daemon->pid);
     uint32_t late = 0;
     uint64_t start = test_clock_ms();
     for (uint32_t tick = 0; tick < TICKS; tick++) {
@@ -63,7 +55,7 @@ static void run(const published_routes *routes, bool welded) {
         late += wait >= TICK_MS;
         test_sleep_ms(wait < TICK_MS ? (uint32_t)(TICK_MS - wait) : 0);
     }
-    cpu = daemon_cpu_seconds(daemon) - cpu;
+    cpu = process_cpu_seconds(daemon->pid) - cpu;
     require(MUST(control, rooms[0], get_agent, .agent_id = 1)->agent->position->x ==
             point3_to_mm(platform_position(TICKS - 1)).x + 2000);
     printf("| %s | %.0f | %.0f | %u of %u | %.1f%% |\n", welded ? "Welded" : "Linked",
