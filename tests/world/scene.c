@@ -95,6 +95,7 @@ static void write_down(void *context, const room_output *output) {
     case OUTPUT_AGENT:
         note_move(&note, &output->agent->move);
         note.end = output->agent->position;
+        note.speed = output->agent->speed;
         break;
     case OUTPUT_REJECTED:
         note.agent_id = output->rejected->agent_id;

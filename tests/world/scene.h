@@ -27,7 +27,7 @@ typedef struct said {
     path_status status;
     const char *rule;
     bool blocked;
-    uint32_t touched_agent, seen_by;
+    uint32_t touched_agent, seen_by, speed;
     const char *detail;                // Of a refusal, until the next.
     uint32_t set_count, removed_count; // Of obstacles; `end` is the first one's centre.
     crossing_event crossing;

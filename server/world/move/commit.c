@@ -6,6 +6,9 @@
 #include "world/space/agent_index.h"
 #include "world/vision/visibility.h"
 
+// So far back, a claim that is only beside its route is not taken for a longer walk.
+#define PARTING_MM 3000
+
 // An agent that has no ground left at all stands on no polygon.
 static bool corners_are_on_their_polygons(const nav_view *view, polyline path) {
     for (uint32_t i = 0; i < path.count; i++) {
@@ -26,6 +29,25 @@ static gate_result pass_gate(const room *self, gate *own, const new_move *next) 
     return gate_commit(own, next->token, self->generation, next->complete, next->path);
 }
 
+static point3 in_world(const room *self, vec3 point, frame_id frame) {
+    point = point_in_frame(self, point, frame, WORLD_FRAME);
+    return (point3){point.x, point.y, point.z};
+}
+
+static believed_claim describe_claim(const room *self, const agent *mover, const new_move *next) {
+    const motion *moving = motion_of(mover);
+    uint64_t time = LARGER(next->fields.start_time, moving->start_time);
+    path_point at = motion_at(moving, path_of(mover), time);
+    believed_claim claim = {.published = in_world(self, at.point, mover->frame),
+                            .claimed =
+                                in_world(self, next->path->items[0].spot.position, next->frame)};
+    double apart = hypot(claim.claimed.x - claim.published.x, claim.claimed.z - claim.published.z);
+    if (time <= moving->end_time + client_lag_limit(self))
+        at = polyline_before(path_of(mover), at, apart + PARTING_MM);
+    claim.parted = in_world(self, at.point, mover->frame);
+    return claim;
+}
+
 gate_result commit_move(room *self, agent *mover, const new_move *next) {
     agent_moves *own = mover->moves;
     path_point start = {0};
@@ -33,6 +55,9 @@ gate_result commit_move(room *self, agent *mover, const new_move *next) {
         start = path_point_of(self, mover);
         start.point = agent_position(self, mover);
     }
+    bool tells_claim =
+        next->balance.received && self->moves->listener.believed && next->path && next->path->count;
+    believed_claim claim = tells_claim ? describe_claim(self, mover, next) : (believed_claim){0};
     trajectory_remember(self, mover, view_id_of(self, mover));
     gate_result result = pass_gate(self, &own->gate, next);
     if (result != GATE_PASSED)
@@ -47,6 +72,8 @@ gate_result commit_move(room *self, agent *mover, const new_move *next) {
     move.epoch = own->epoch;
     move.generation = self->generation;
     trajectory_start(self, mover, path, next->path ? polyline_start(path) : start, &move);
+    if (tells_claim)
+        self->moves->listener.believed(self, mover, &claim);
     index_note_move(self, mover, next->balance.received || move.start_time < self->now);
     charge(self, path.count);
     own->unpublished = true;
@@ -124,8 +151,8 @@ void publish_move(room *self, agent *mover, uint32_t sequence) {
 void publish_answer(room *self, agent *mover, uint32_t sequence, const move_frame *for_owner) {
     ASSERT(published_move(mover)->epoch == mover->moves->epoch);
     mover->moves->unpublished = false;
-    if (self->moves->before_publishing)
-        self->moves->before_publishing(self, mover);
+    if (self->moves->listener.before_publishing)
+        self->moves->listener.before_publishing(self, mover);
     visibility_publish_move(self, mover, sequence, for_owner);
     self->moves->observer.published(self, mover);
 }

@@ -14,8 +14,8 @@ void moves_close(room *self) {
     free(self->moves);
 }
 
-void moves_watch_publishing(room *self, void (*listener)(room *self, agent *mover)) {
-    self->moves->before_publishing = listener;
+void moves_listen(room *self, moves_listener listener) {
+    self->moves->listener = listener;
 }
 
 void moves_add_agent(room *self, agent *mover, nav_spot spot, optional_vec3 face, uint32_t epoch) {

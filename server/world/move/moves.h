@@ -20,10 +20,22 @@ typedef struct move_observer {
     bool (*arrives)(room *self, agent *mover, const arrived_event *arrived);
 } move_observer;
 
+// On the world's ground. Its owner is taken to have walked straight from `parted`, a little way
+// back on the published move, to `claimed` and not to `published`.
+typedef struct believed_claim {
+    point3 parted, published, claimed;
+} believed_claim;
+
+typedef struct moves_listener {
+    void (*before_publishing)(room *self, agent *mover);
+    // Once the move that starts there is committed.
+    void (*believed)(room *self, agent *mover, const believed_claim *claim);
+} moves_listener;
+
 void moves_open(room *self, move_observer observer);
 void moves_close(room *self);
-// One listener hears of each move just before its viewers do.
-void moves_watch_publishing(room *self, void (*listener)(room *self, agent *mover));
+// A room has at most one.
+void moves_listen(room *self, moves_listener listener);
 // Commits its first stand, which nobody is told of.
 void moves_add_agent(room *self, agent *mover, nav_spot spot, optional_vec3 face, uint32_t epoch);
 void moves_free_agent(agent *mover);

@@ -94,7 +94,7 @@ typedef struct agent_moves {
 
 typedef struct room_moves {
     move_observer observer;
-    void (*before_publishing)(room *self, agent *mover);
+    moves_listener listener;
     uint64_t lives;
 } room_moves;
 

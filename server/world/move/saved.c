@@ -281,5 +281,5 @@ SAVED_TYPE(saved_agent_moves, "SavedMoves", NULL,
 
 #define SAVED_STRUCT room_moves
 SAVED_TYPE(saved_room_moves, "SavedRoom", NULL,
-    DERIVED(observer), DERIVED(before_publishing), DERIVED(lives));
+    DERIVED(observer), DERIVED(listener), DERIVED(lives));
 // clang-format on

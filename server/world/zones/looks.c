@@ -14,6 +14,8 @@ void schedule_agent(room *self, agent_zones *own) {
         first = SMALLER(first, own->ahead.items[i].time);
     if (own->ahead.count)
         due = SMALLER(due, (uint64_t)ceil(first));
+    if (own->account.held_share)
+        due = SMALLER(due, toll_paid_at(&own->account));
     if (own->speed_is_stale || own->covers_are_stale)
         due = self->now;
     else if (own->speed_is_held)

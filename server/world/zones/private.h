@@ -3,6 +3,7 @@
 
 #include "nav/outline.h"
 #include "world/core/emit.h"
+#include "world/move/moves.h"
 #include "world/space/agent_index.h"
 #include "world/space/trajectory.h"
 #include "world/zones/zones.h"
@@ -17,6 +18,26 @@ _Static_assert(TRACK_MS <= INDEX_FORECAST_MS, "the index must know the whole tra
 #define ROUNDING_MM 1.5
 #define WORK_PER_STEP 400
 #define FULL_PERCENT 100
+// A speed share is in hundredths of a percent.
+#define FULL_SHARE (FULL_PERCENT * FULL_PERCENT)
+#define SHARE_LIMIT (FULL_PERCENT * ZONE_SPEED_PERCENT_LIMIT)
+#define LEAD_LIMIT_MS 30000
+#define TOLL_LIMIT_MS 600000
+
+// The strongest slow and the strongest haste of some zones, in percent.
+typedef struct speed_mix {
+    uint32_t slow, haste;
+} speed_mix;
+
+#define NO_SPEED_MIX ((speed_mix){FULL_PERCENT, FULL_PERCENT})
+
+static inline speed_mix speed_mixed(speed_mix mix, uint32_t percent) {
+    return (speed_mix){percent ? SMALLER(mix.slow, percent) : mix.slow, LARGER(mix.haste, percent)};
+}
+
+static inline uint32_t share_of_mix(speed_mix mix) {
+    return mix.slow * mix.haste;
+}
 
 // A claim moves an agent at once, and it is taken to have walked there. On the world's ground. All
 // zeros is none.
@@ -67,6 +88,18 @@ typedef struct height_range {
     double low, high;
 } height_range;
 
+// The time that an owner's claims have saved it; see tolls.c.
+typedef struct toll_account {
+    double lead, toll;   // What is forgiven, and what is not.
+    uint32_t held_share; // Its speed share is no higher until the toll is paid; or 0.
+    // It pays with the time that it does not need: `ease` of each millisecond while it walks.
+    uint64_t settled_at, walks_until;
+    double ease;
+    // The highest share that it has dropped from, since one was last too old to matter.
+    uint32_t earlier_share;
+    uint64_t slowed_at;
+} toll_account;
+
 typedef struct agent_zones {
     agent *mover;
     deadline due;
@@ -90,9 +123,10 @@ typedef struct agent_zones {
     point3 was_at;  // In `frame`.
     bool covers_are_stale;
 
-    uint32_t speed_share; // In hundredths of a percent.
+    uint32_t speed_share;
     bool speed_is_stale, speed_is_held, met_moving_zone;
     uint64_t sped_up_at, speeds_up_from;
+    toll_account account;
 } agent_zones;
 
 typedef struct room_zones {
@@ -111,7 +145,7 @@ typedef struct room_zones {
     jump jump; // Of the looker.
     entry_array found;
     uint32_t next;
-    entry_array covers_found;
+    entry_array nearby; // For what is done at once, perhaps in the middle of a look.
 } room_zones;
 
 static inline zone *zone_of(index_entry *entry) {
@@ -144,6 +178,8 @@ agent_zones *give_agent_zones(agent *mover);
 // With no terms yet.
 zone *zone_new(room *self, uint32_t id);
 void zone_note_change(room *self, zone *area);
+// As on the wire.
+vec3 zone_centre(const room *self, const zone *area);
 void zone_end(room *self, zone *area);
 // Of one that has ended and has no members.
 void zone_free(room *self, zone *area);
@@ -194,4 +230,14 @@ void settle_covers(room *self, agent_zones *own);
 
 // speeds.c
 
+uint32_t share_in_zones(room *self, const agent_zones *own);
 void settle_speed(room *self, agent_zones *own);
+
+// tolls.c
+
+void toll_note_claim(room *self, agent *mover, const believed_claim *claim);
+// Before its speed share falls.
+void toll_note_slowing(const room *self, agent_zones *own);
+// After its move or its zones have changed, and when the toll is paid.
+void toll_settle(room *self, agent_zones *own);
+uint64_t toll_paid_at(const toll_account *account);

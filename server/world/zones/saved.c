@@ -130,6 +130,15 @@ static const saved_adapter zones = {get_zone, put_zone, NULL},
 const saved_adapter saved_has_zones = {get_has_zones, put_has_zones, NULL},
                     saved_visits = {get_agent_zones, NULL, make_agent_zones};
 
+static void account_restored(loading *from, void *value) {
+    const toll_account *account = value;
+    load_requires(from,
+                  account->lead >= 0 && account->ease >= 0 &&
+                      account->toll >= (account->held_share ? 1 : 0) &&
+                      account->walks_until >= account->settled_at,
+                  "its toll does not add up");
+}
+
 // clang-format off
 #define SAVED_STRUCT zone
 SAVED_TYPE(saved_zone, "SavedZone", NULL,
@@ -155,15 +164,28 @@ SAVED_TYPE(saved_visit, "SavedVisit", NULL,
     ADAPTED(zone), DERIVED(is_covered), DERIVED(speed_percent));
 #undef SAVED_STRUCT
 
+#define SAVED_STRUCT toll_account
+SAVED_TYPE(saved_account, "SavedToll", account_restored,
+    SAVE(1, lead, AS_REAL(LEAD_LIMIT_MS)),
+    SAVE(2, toll, AS_REAL(TOLL_LIMIT_MS)),
+    SAVE(3, held_share, AS_UP_TO(SHARE_LIMIT)),
+    SAVE(4, settled_at, AS_PAST),
+    SAVE(5, walks_until, AS_TIME),
+    SAVE(6, ease, AS_REAL(1)),
+    SAVE(7, earlier_share, AS_UP_TO(SHARE_LIMIT)),
+    SAVE(8, slowed_at, AS_PAST));
+#undef SAVED_STRUCT
+
 #define SAVED_STRUCT agent_zones
 SAVED_TYPE(saved_agent_zones, "SavedVisits", NULL,
     SAVE_BY(1, visits, visit, ROOM_ZONE_LIMIT, AS(saved_visit)),
     SAVE(2, left_at, AS_PAST),
-    SAVE(3, speed_share, AS_UP_TO(FULL_PERCENT * ZONE_SPEED_PERCENT_LIMIT)),
+    SAVE(3, speed_share, AS_UP_TO(SHARE_LIMIT)),
     SAVE(4, speed_is_held, AS_FLAG),
     SAVE(5, met_moving_zone, AS_FLAG),
     SAVE(6, sped_up_at, AS_PAST),
     SAVE(7, speeds_up_from, AS_TIME),
+    SAVE(8, account, AS(saved_account)),
     ADAPTED(visits), DERIVED(mover), DERIVED(carried),
     // By its next look.
     DERIVED(due), DERIVED(looks_at), DERIVED(mark), DERIVED(ahead), DERIVED(frame), DERIVED(teams),
@@ -179,5 +201,5 @@ SAVED_TYPE(saved_room_zones, "SavedRoom", NULL,
     ADAPTED(by_id), DERIVED(agents_due), DERIVED(zones_due), DERIVED(riders), DERIVED(courses),
     DERIVED(marks), DERIVED(concealing_count), DERIVED(standing_count), DERIVED(visit_count),
     UNSAVED(crossing_count), UNSAVED(missed_count), UNSAVED(looker), UNSAVED(looking_zone),
-    UNSAVED(jump), UNSAVED(found), UNSAVED(next), UNSAVED(covers_found), UNSAVED(brush_moved_at));
+    UNSAVED(jump), UNSAVED(found), UNSAVED(next), UNSAVED(nearby), UNSAVED(brush_moved_at));
 // clang-format on

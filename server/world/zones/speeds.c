@@ -3,7 +3,6 @@
 
 #include "world/crowd/orders.h"
 #include "world/fairness/fairness.h"
-#include "world/move/moves.h"
 #include "world/vision/visibility.h"
 
 // One that chases a slowing aura falls out of it, speeds up and is in again, all at once. So when a
@@ -11,7 +10,7 @@
 #define HOLD_MS 200
 
 static uint32_t speed_in_zones(const agent *mover) {
-    const uint64_t full = (uint64_t)FULL_PERCENT * FULL_PERCENT;
+    const uint64_t full = (uint64_t)FULL_SHARE;
     uint64_t speed =
         (mover->base_speed * (mover->zones ? mover->zones->speed_share : full) + full / 2) / full;
     return mover->base_speed ? (uint32_t)LARGER(1, SMALLER(speed, SPEED_LIMIT)) : 0;
@@ -33,17 +32,21 @@ void zones_set_base_speed(room *self, agent *mover, uint32_t speed) {
     change_speed(self, mover, fairness_note_pace);
 }
 
-void settle_speed(room *self, agent_zones *own) {
-    if (!own->speed_is_stale && !own->speed_is_held)
-        return;
-    uint32_t slow = FULL_PERCENT, haste = FULL_PERCENT;
-    for (uint32_t i = 0; i < own->visits.count; i++) {
-        const visit *each = &own->visits.items[i];
-        slow = each->speed_percent ? SMALLER(slow, each->speed_percent) : slow;
-        haste = LARGER(haste, each->speed_percent);
-    }
+uint32_t share_in_zones(room *self, const agent_zones *own) {
+    speed_mix mix = NO_SPEED_MIX;
+    for (uint32_t i = 0; i < own->visits.count; i++)
+        mix = speed_mixed(mix, own->visits.items[i].speed_percent);
     charge(self, own->visits.count / SCANNED_PER_UNIT);
-    uint32_t share = slow * haste;
+    return share_of_mix(mix);
+}
+
+void settle_speed(room *self, agent_zones *own) {
+    if (!own->speed_is_stale && !own->speed_is_held && !own->account.held_share)
+        return;
+    toll_settle(self, own);
+    uint32_t share = share_in_zones(self, own);
+    if (own->account.held_share)
+        share = SMALLER(share, own->account.held_share);
     own->speed_is_stale = false;
     own->speed_is_held = share > own->speed_share && self->now < own->speeds_up_from;
     if (own->speed_is_held)
@@ -54,6 +57,8 @@ void settle_speed(room *self, agent_zones *own) {
         own->sped_up_at = self->now;
     else if (share < own->speed_share)
         own->speeds_up_from = self->now + (chatters ? HOLD_MS : 1);
+    if (share < own->speed_share)
+        toll_note_slowing(self, own);
     own->met_moving_zone = false;
     own->speed_share = share;
     change_speed(self, own->mover, fairness_note_crossing);

@@ -100,10 +100,7 @@ bool make_crossings(room *self, agent_zones *own) {
 }
 
 static bool holds_now(room *self, const zone *area, const agent *mover, vec3 position) {
-    vec3 centre = area->terms.shape.centre, carrier = {0};
-    if (area->entry.mover)
-        carrier = agent_world_position(self, area->entry.mover, self->now);
-    centre = (vec3){centre.x + carrier.x, centre.y + carrier.y, centre.z + carrier.z};
+    vec3 centre = zone_centre(self, area);
     charge(self, WORK_TO_WAKE);
     return nav_outline_holds(&area->outline,
                              (nav_point){position.x - centre.x, position.z - centre.z}) &&
@@ -129,7 +126,7 @@ void cover_early(room *self, agent_zones *own) {
     if (!self->zones->concealing_count)
         return;
     agent *mover = own->mover;
-    entry_array *found = &self->zones->covers_found;
+    entry_array *found = &self->zones->nearby;
     vec3 position = agent_world_position(self, mover, self->now);
     find_covers_near(self, position, found);
     own->covers_are_stale = true;

@@ -1,7 +1,6 @@
 // The lives of zones, and of what they keep for each agent.
 #include "world/zones/private.h"
 
-#include "world/move/moves.h"
 #include "world/vision/visibility.h"
 
 // A move that starts further than this from where the agent was has not come by rounding.
@@ -19,6 +18,7 @@ static void on_move(room *self, agent *mover, point3 was_at, bool is_walked) {
     if (!own->has_changed)
         own->was_at = was_at;
     own->is_walked |= is_walked;
+    toll_settle(self, own);
     for (uint32_t i = 0; i < own->carried.count; i++)
         if (own->carried.items[i]->terms.conceals)
             self->zones->brush_moved_at = self->now;
@@ -39,7 +39,7 @@ agent_zones *give_agent_zones(agent *mover) {
     agent_zones *own = mover->zones = NEW(agent_zones, 1);
     own->mover = mover;
     own->due.rank = mover->id;
-    own->speed_share = FULL_PERCENT * FULL_PERCENT;
+    own->speed_share = FULL_SHARE;
     return own;
 }
 
@@ -79,7 +79,7 @@ void zones_open(room *self) {
     self->zones = NEW(room_zones, 1);
     index_hold_all(self);
     index_watch_moves(self, on_move);
-    moves_watch_publishing(self, before_publishing);
+    moves_listen(self, (moves_listener){before_publishing, toll_note_claim});
     if (self->agents.count)
         sweep_start(self, take_in, NULL, 0);
 }
@@ -95,6 +95,13 @@ zone *zone_new(room *self, uint32_t id) {
 void zone_note_change(room *self, zone *area) {
     area->has_changed = true;
     deadline_set(&self->zones->zones_due, &area->due, self->now);
+}
+
+vec3 zone_centre(const room *self, const zone *area) {
+    vec3 centre = area->terms.shape.centre, carrier = {0};
+    if (area->entry.mover)
+        carrier = agent_world_position(self, area->entry.mover, self->now);
+    return (vec3){centre.x + carrier.x, centre.y + carrier.y, centre.z + carrier.z};
 }
 
 static void part_from_carrier(room *self, zone *area) {
@@ -254,7 +261,7 @@ void zones_close(room *self) {
     schedule_free(&all->zones_due);
     array_free(&all->riders);
     array_free(&all->found);
-    array_free(&all->covers_found);
+    array_free(&all->nearby);
     free(all);
     self->zones = NULL;
 }

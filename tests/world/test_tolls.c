@@ -1,0 +1,145 @@
+// What claims gain among zones that change speed.
+#include "world/fairness/claim.h"
+#include "world/snapshot.h"
+#include "zone_scene.h"
+
+// A smaller toll slows nobody.
+#define UNCHARGED_MS 200
+
+static uint32_t full_speed_told(void) {
+    return count_said(OUTPUT_AGENT, 1) ? last_said(OUTPUT_AGENT, 1)->speed : SPEED;
+}
+
+// 2 m wide or less, from x = 10 on.
+static void lay_bands(uint32_t percent, double width, double spacing) {
+    open_field();
+    for (uint32_t i = 0; 10 + spacing * i < 190; i++)
+        ZONE(STRIP(10 + spacing * i, 10 + spacing * i + width), 1 + i, .speed_percent = percent);
+    spawn(1, AT(9.9, 0, 50));
+    spawn(4, AT(9.9, 0, 40));
+    scene_wait(1000);
+}
+
+// The milliseconds that the battle server's agent takes to get as far as agent 1 is now.
+static double honest_time_to_catch_up(void) {
+    uint64_t began = scene.now;
+    lead(4, STRATEGY_NAV_MOVE, AT(position_of(1).x / 1000.0, 0, 40));
+    while (position_of(4).x < position_of(1).x)
+        scene_wait(10);
+    return (double)(scene.now - began);
+}
+
+// A cheat can work this out.
+static bool claim_would_fail(optional_vec3 source) {
+    return claim_judge(scene.room, find_agent(scene.room, 1), source.value).broken_rule;
+}
+
+// Every so often it hops as far east as is believed, and stands there or walks along the bands.
+static double time_gained_by_hopping(uint32_t pause, bool feints) {
+    const uint32_t duration = 24000;
+    for (uint32_t time = 0; time < duration; time += pause) {
+        double x = position_of(1).x / 1000.0, z = position_of(1).z / 1000.0;
+        for (int tenths = 75; tenths > 0; tenths -= 3) {
+            optional_vec3 source = AT(x + tenths / 10.0, 0, feints ? 50 : z);
+            if (x + tenths / 10.0 > 190 || claim_would_fail(source))
+                continue;
+            ask((move_intent){.strategy = feints ? STRATEGY_LINE : STRATEGY_STOP,
+                              .source = source,
+                              .target = feints ? AT(x + tenths / 10.0, 0, 99) : NOWHERE});
+            break;
+        }
+        scene_wait(pause);
+    }
+    ask((move_intent){.strategy = STRATEGY_STOP});
+    uint64_t stopped = scene.now;
+    // A toll that is still due counts as time spent.
+    while (room_next_wake(scene.room) != ROOM_NEVER)
+        scene_wait(10);
+    double spent = duration + (double)(scene.now - stopped);
+    return honest_time_to_catch_up() - spent;
+}
+
+TEST(claiming_across_zones_again_and_again_gains_the_grace_of_one_slow) {
+    static const struct {
+        uint32_t percent;
+        double width, spacing, grace;
+    } fields[] = {{10, 2, 5, 7250}, {50, 2, 2.5, 1250}, {300, 0.5, 7, 2000}, {20, 0.3, 1, 3500}};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        for (uint32_t pause = 100; pause <= 500; pause += 200)
+            for (int feints = 0; feints < 2; feints++) {
+                lay_bands(fields[i].percent, fields[i].width, fields[i].spacing);
+                double gained = time_gained_by_hopping(pause, feints);
+                assert_true(position_of(1).x > 15000);
+                assert_in_range(lround(fmax(0, gained)), 0, lround(fields[i].grace) + UNCHARGED_MS);
+            }
+}
+
+static void hop_to(double x) {
+    assert_true(is_believed(ask((move_intent){.strategy = STRATEGY_STOP, .source = AT(x, 0, 50)})));
+}
+
+TEST(a_toll_keeps_an_agent_slow_for_the_time_that_it_saved) {
+    lay_bands(10, 2, 50);
+    hop_to(12.1);
+    assert_int_equal(full_speed_told(), SPEED);
+    scene_wait(500);
+    hop_to(9.9);
+    // Each hop saved 4.04 s, the pause gave 0.5 s back, and 7.25 s are forgiven.
+    assert_int_equal(full_speed_told(), SPEED / 10);
+    byte_array saved = {0};
+    room_save(scene.room, &saved);
+    scene_wait(0);
+    snapshot_seal(&saved, (snapshot_bytes){0});
+    scene_restore(&saved, 0, 0, 0);
+    array_free(&saved);
+    scene_apply((room_input){INPUT_PLAYER_CONNECTED, .player_id = 1});
+    scene_wait(320);
+    assert_int_equal(full_speed_told(), SPEED / 10);
+    scene_wait(20);
+    assert_int_equal(full_speed_told(), SPEED);
+    assert_int_equal(count_said(OUTPUT_VIOLATION, 1), 0);
+}
+
+// It steers east at the speed that it was told a round trip ago, and claims ten times a second.
+static void steer_late(uint32_t round_trip, uint32_t duration) {
+    uint32_t told[100];
+    double x = 9.9;
+    uint32_t epoch = last_said(OUTPUT_AGENT, 1)->move.epoch;
+    for (uint32_t step = 0; step < duration / 10; step++) {
+        if (step % 10 == 0)
+            ask((move_intent){
+                .strategy = STRATEGY_LINE, .source = AT(x, 0, 50), .target = AT(x + 3, 0, 50)});
+        told[step % 100] = full_speed_told();
+        x += (step < round_trip / 10 ? SPEED : told[(step - round_trip / 10) % 100]) / 1e5;
+        scene_wait(10);
+    }
+    assert_int_equal(count_said(OUTPUT_REJECTED, 1), 0);
+    assert_int_equal(last_said(OUTPUT_MOVE, 1)->move.epoch, epoch);
+}
+
+TEST(an_honest_player_who_hears_late_is_believed_among_bands) {
+    static const uint32_t percents[] = {10, 50, 200};
+    for (size_t i = 0; i < COUNT_OF(percents); i++)
+        for (uint32_t round_trip = 0; round_trip <= 300; round_trip += 100) {
+            lay_bands(percents[i], 2, 5);
+            steer_late(round_trip, 20000);
+            assert_int_equal(count_said(OUTPUT_VIOLATION, 1), 0);
+        }
+}
+
+TEST(one_late_crossing_is_forgiven_whole) {
+    lay_bands(10, 2, 50);
+    steer_late(600, 5000);
+    assert_int_equal(full_speed_told(), SPEED);
+    assert_int_equal(last_said(OUTPUT_AGENT, 1)->time, last_said(OUTPUT_CROSSING, 0)->time);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCENE_TEST(claiming_across_zones_again_and_again_gains_the_grace_of_one_slow),
+        SCENE_TEST(a_toll_keeps_an_agent_slow_for_the_time_that_it_saved),
+        SCENE_TEST(an_honest_player_who_hears_late_is_believed_among_bands),
+        SCENE_TEST(one_late_crossing_is_forgiven_whole),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
