@@ -255,6 +255,7 @@ typedef struct line_search {
     search ground; // Its distance is the best spot's from the line, vertically.
     vec3 to;
     double length, reached; // In XZ.
+    uint32_t height;        // How far above or below `to` the ground may be.
 } line_search;
 
 static void consider_under_line(void *context, uint32_t polygon) {
@@ -269,6 +270,8 @@ static void consider_under_line(void *context, uint32_t polygon) {
     if (!nav_polygon_settle(shape, nav_point_between(from, to, fractions[1]), 2, &last))
         return;
     nav_spot spot = nav_spot_at(s->surface, polygon, last);
+    if ((uint32_t)abs(spot.position.y - line->to.y) > line->height)
+        return;
     double reached = fractions[1] * line->length;
     double rise = (line->to.y - s->point.y) * (line->length > 0 ? fractions[1] : 1);
     double distance = fabs(spot.position.y - (s->point.y + rise));
@@ -280,11 +283,12 @@ static void consider_under_line(void *context, uint32_t polygon) {
     }
 }
 
-bool nav_last_ground_over(const nav_view *view, const nav_view *bare, vec3 from, vec3 to,
-                          uint32_t reachable_from, nav_spot *out) {
+static bool find_last_ground(const nav_view *view, const nav_view *bare, vec3 from, vec3 to,
+                             uint32_t reachable_from, uint32_t height, nav_spot *out) {
     if (!vec3_in_range(from) || !vec3_in_range(to))
         return false;
-    line_search line = {search_for(view->surface, view, from), to, vec3_distance_xz(from, to), -1};
+    line_search line = {search_for(view->surface, view, from), to, vec3_distance_xz(from, to), -1,
+                        height};
     if (bare != view && reachable_from != NAV_NONE) {
         line.ground.bare = bare;
         reachable_from = nav_whole_of(view->surface, reachable_from);
@@ -296,6 +300,16 @@ bool nav_last_ground_over(const nav_view *view, const nav_view *bare, vec3 from,
     free(islands);
     *out = line.ground.best;
     return out->polygon != NAV_NONE;
+}
+
+bool nav_last_ground_over(const nav_view *view, const nav_view *bare, vec3 from, vec3 to,
+                          uint32_t reachable_from, nav_spot *out) {
+    return find_last_ground(view, bare, from, to, reachable_from, UINT32_MAX, out);
+}
+
+bool nav_last_level_ground(const nav_view *view, vec3 from, vec3 to, uint32_t height,
+                           nav_spot *out) {
+    return find_last_ground(view, view, from, to, NAV_NONE, height, out);
 }
 
 bool nav_last_ground(const nav_view *view, vec3 from, vec3 to, uint32_t reachable_from,

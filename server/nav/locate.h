@@ -32,7 +32,11 @@ bool nav_nearest_of_parts(const nav_surface *surface, vec3 point, uint32_t radiu
 bool nav_last_ground(const nav_view *view, vec3 from, vec3 to, uint32_t reachable_from,
                      nav_spot *out);
 
-// The same, where reach is judged on `bare`: the same view with no obstacle in it.
+// The same, of any ground that is there within `height` above or below `to`.
+bool nav_last_level_ground(const nav_view *view, vec3 from, vec3 to, uint32_t height,
+                           nav_spot *out);
+
+// As nav_last_ground, where reach is judged on `bare`: the same view with no obstacle in it.
 bool nav_last_ground_over(const nav_view *view, const nav_view *bare, vec3 from, vec3 to,
                           uint32_t reachable_from, nav_spot *out);
 

@@ -138,6 +138,7 @@ typedef struct zone_log {
     seen_zone seen[SIM_ZONE_LIMIT + 1];
     uint32_t speeds[AGENT_COUNT + 1]; // Outside every zone.
     uint64_t crossed[AGENT_COUNT + 1];
+    double toll_limits[AGENT_COUNT + 1]; // The milliseconds that each one's claims may have saved.
     vec3 positions[ROOM_HISTORY_MS][AGENT_COUNT + 1]; // As on the wire. By time, as a ring.
 } zone_log;
 

@@ -38,6 +38,8 @@ void obstacles_check_position(sim_match *self, uint32_t agent);
 
 // referee_zones.c
 void zones_hear_crossing(sim_match *self, const crossing_event *made);
+// `jump` is from where the agent was shown to where its move starts.
+void zones_hear_claim(sim_match *self, uint32_t id, double jump);
 // Of a request that was not refused.
 void zones_hear_reply(sim_match *self, const room_input *input, const room_reply *reply);
 // By the crossings told so far.

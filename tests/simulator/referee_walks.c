@@ -180,6 +180,9 @@ void walks_check_move(sim_match *self, const told_move *move, const seen_request
         vec3 source = match_in_frame(self, move->route.items[0].point, move->frame, notes->frame);
         check_leash(self, id, source, move->fields.start_time);
         check_gain(self, id, source, move->fields.start_time);
+        zones_hear_claim(
+            self, id,
+            vec3_distance_xz(source, told_move_at(&notes->move, move->fields.start_time).point));
     }
     if (lost_ground ||
         (is_free && !request && move->route.count > 1 && !told_move_runs_to_end(move)))

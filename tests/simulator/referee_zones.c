@@ -150,9 +150,27 @@ certainty zones_let_see(const sim_match *self, uint32_t eye, uint32_t id) {
     return LARGER(is_shared, (certainty)(SURELY - is_concealed));
 }
 
+// A claim saves the most if it skips ground of the strongest slow.
+void zones_hear_claim(sim_match *self, uint32_t id, double jump) {
+    uint32_t slow = 100;
+    bool has_speed_zone = false;
+    for (const seen_zone *zone = self->zones.seen; zone <= self->zones.seen + SIM_ZONE_LIMIT;
+         zone++)
+        if (zone->terms.speed_percent && self->now <= zone->ends) {
+            slow = SMALLER(slow, zone->terms.speed_percent);
+            has_speed_zone = true;
+        }
+    bool was_in_one = self->now < self->zones.crossed[id] + ROOM_HISTORY_MS;
+    if ((has_speed_zone || was_in_one) && self->zones.speeds[id])
+        self->zones.toll_limits[id] += jump * 1e5 / (self->zones.speeds[id] * slow);
+}
+
 static void check_speed(sim_match *self, uint32_t id) {
     uint32_t due = zones_give_speed(self, id), told = self->dossiers[id].pace.speed;
-    if (told > due || (told < due && self->now > self->zones.crossed[id] + SPEED_HOLD_MS))
+    bool pays_toll = told < due && self->now > self->zones.crossed[id] + SPEED_HOLD_MS;
+    // It pays with the share of its speed that it goes without.
+    self->zones.toll_limits[id] -= pays_toll ? 1 - (double)told / due : 0;
+    if (told > due || (pays_toll && self->zones.toll_limits[id] < 0))
         match_fault(self, FAULT_ZONE, id, "its speed is %u where its zones give %u", told, due);
 }
 

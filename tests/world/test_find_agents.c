@@ -60,6 +60,28 @@ TEST(a_search_keeps_to_the_floor_of_its_centre) {
     assert_found(find(anyone, blast), 6);
 }
 
+TEST(a_centre_at_chest_height_is_of_the_floor_under_it) {
+    scene_open(SLABS("]", {0, 0, 20, 20, 0, 0}, {0, 0, 20, 20, 3, 3}));
+    spawn(4, AT(6, 0, 5));
+    spawn(5, AT(6, 3, 5));
+    for (int in_sight = 0; in_sight < 2; in_sight++) {
+        find_agents_input asked = {.in_sight = in_sight};
+        assert_found(find(asked, circle(AT(5, 1.4, 5), 3000)), 4);
+        assert_found(find(asked, circle(AT(5, 1.95, 5), 3000)), 4);
+        assert_found(find(asked, circle(AT(5, 2.2, 5), 3000)), 5);
+    }
+}
+
+TEST(a_blast_against_a_wall_does_not_see_through_it) {
+    scene_open(SLABS("]", {0, 0, 10, 20, 0, 0}, {11.2, 0, 20, 20, 0, 0}));
+    spawn(4, AT(8, 0, 5));
+    spawn(5, AT(13, 0, 5));
+    find_agents_input seen = {.in_sight = true};
+    assert_found(find(seen, circle(AT(10.02, 0, 5), 6000)), 4);
+    assert_found(find(seen, circle(AT(10.5, 1.5, 5), 6000)), 4);
+    assert_found(find(seen, circle(AT(10.7, 0, 5), 6000)), 5);
+}
+
 TEST(a_rider_is_found_where_it_is_carried) {
     scratch_file("deck.obj", "v -5 0 -5\nv -5 0 5\nv 5 0 5\nv 5 0 -5\nf 1 2 3 4\n");
     scene_open(SLABS(", {\"name\": \"ferry\", \"file\": \"deck.obj\", \"position\": [15, 0, 50]}]",
@@ -134,6 +156,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(bodies_that_touch_come_nearest_first),
         SCENE_TEST(a_search_keeps_to_the_floor_of_its_centre),
+        SCENE_TEST(a_centre_at_chest_height_is_of_the_floor_under_it),
+        SCENE_TEST(a_blast_against_a_wall_does_not_see_through_it),
         SCENE_TEST(a_rider_is_found_where_it_is_carried),
         SCENE_TEST(any_shape_at_any_time_agrees_with_trying_every_agent),
     };

@@ -255,6 +255,32 @@ TEST(one_that_leaps_over_a_hole_is_seen_from_both_sides) {
     assert_int_equal(seen_by(10), BIT(2));
 }
 
+TEST(one_that_leaps_from_roof_to_roof_keeps_to_their_floor) {
+    scene.view_radius = 30000;
+    scene.team_vision = scene.walls_block_sight = true;
+    scene_open(SLABS("]", {0, 0, 10, 10, 10, 10}, {16, 0, 26, 10, 10, 10}, {0, 0, 26, 10, 0, 0}));
+    spawn_with(1, AT(2, 10, 5), (agent_traits){0});
+    spawn_with(2, AT(3, 0, 5), (agent_traits){0});
+    spawn_with(10, AT(9, 10, 5), (agent_traits){0});
+    order((move_intent){10, .strategy = STRATEGY_FLY, .target = AT(17, 10, 5), .speed = 2000});
+    scene_wait(3000);
+    assert_int_equal(count_told(1, OUTPUT_AGENT, 10), 1);
+    assert_int_equal(count_told(1, OUTPUT_AGENT_GONE, 10), 0);
+    assert_int_equal(count_told(2, OUTPUT_AGENT, 10), 0);
+}
+
+TEST(a_player_that_changes_team_keeps_what_its_own_agent_sees) {
+    open_field(20000, true, false);
+    spawn_with(10, AT(52, 0, 50), (agent_traits){0});
+    spawn_with(1, AT(50, 0, 50), (agent_traits){0});
+    spawn_with(11, AT(200, 0, 50), (agent_traits){.teams = BIT(1)});
+    admit(1, 7, false);
+    assert_false(knows(1, 11));
+    scene_wait(SETTLED_MS);
+    assert_true(knows(1, 10));
+    assert_int_equal(count_told(1, OUTPUT_AGENT_GONE, 10), 0);
+}
+
 TEST(nobody_steers_round_a_body_that_those_who_watch_do_not_see) {
     for (uint32_t is_seen = 0; is_seen < 2; is_seen++) {
         open_field(10000, true, false);
@@ -285,6 +311,8 @@ int main(void) {
         SCENE_TEST(sight_and_obstacles_keep_to_their_floors),
         SCENE_TEST(the_manifest_lets_sight_cross_water_and_stops_it_at_a_hedge),
         SCENE_TEST(one_that_leaps_over_a_hole_is_seen_from_both_sides),
+        SCENE_TEST(one_that_leaps_from_roof_to_roof_keeps_to_their_floor),
+        SCENE_TEST(a_player_that_changes_team_keeps_what_its_own_agent_sees),
         SCENE_TEST(nobody_steers_round_a_body_that_those_who_watch_do_not_see),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

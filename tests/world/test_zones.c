@@ -314,6 +314,26 @@ TEST(one_who_waits_in_brush_never_loses_sight_of_one_who_walks_in) {
     assert_int_equal(last_said(OUTPUT_AGENT_GONE, 2)->players, 1u << 3);
 }
 
+TEST(two_that_come_into_one_brush_together_never_lose_sight_of_each_other) {
+    for (int round = 0; round < 4; round++) {
+        bool walks_in = round % 2;
+        scene.team_vision = round >= 2;
+        open_field();
+        ZONE(STRIP(100, 110), 2, .conceals = true);
+        spawn(1, AT(walks_in ? 98 : 50, 0, 50));
+        spawn(2, AT(walks_in ? 98 : 50, 0, 52));
+        scene_wait(200);
+        scene.log.count = 0;
+        ZONE(CIRCLE(50, 0, 50, 5), 1, .conceals = true);
+        for (uint32_t id = 1; walks_in && id <= 2; id++)
+            lead(id, STRATEGY_NAV_MOVE, AT(105, 0, 48 + 2 * id));
+        scene_wait(2000);
+        assert_crossing_count(2);
+        for (const said *each = scene.log.items; each <= array_last(&scene.log); each++)
+            assert_false(each->kind == OUTPUT_AGENT_GONE && each->players & (1u << 1 | 1u << 2));
+    }
+}
+
 TEST(a_change_of_map_shows_nobody_whom_it_puts_in_carried_brush) {
     open_field();
     spawn(1, AT(1, 0, 1));
@@ -377,6 +397,7 @@ int main(void) {
         SCENE_TEST(stepping_in_and_out_gains_no_more_than_one_slow),
         SCENE_TEST(brush_hides_from_the_first_moment_until_an_enemy_walks_in),
         SCENE_TEST(one_who_waits_in_brush_never_loses_sight_of_one_who_walks_in),
+        SCENE_TEST(two_that_come_into_one_brush_together_never_lose_sight_of_each_other),
         SCENE_TEST(a_change_of_map_shows_nobody_whom_it_puts_in_carried_brush),
         SCENE_TEST(bad_zones_are_refused),
         SCENE_TEST(at_the_limits_every_entering_still_has_its_leaving),

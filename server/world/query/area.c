@@ -126,7 +126,7 @@ static void find_candidates(room *self, area_search *search) {
     else
         index_find_in_world(self, box, &search->candidates);
     if (search->in_sight)
-        search->eye = sight_point_at(self, centre);
+        search->eye = sight_point_of_centre(self, centre);
     search->has_begun = true;
 }
 

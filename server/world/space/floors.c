@@ -5,8 +5,6 @@
 #include "world/core/work.h"
 #include "world/space/frames.h"
 
-// A centre may be so far over its floor, as that of a blast is.
-#define CENTRE_HEIGHT_MM 2500
 #define ROUNDING_MM 10
 // A shorter walk says nothing of the slope.
 #define SHORTEST_SLOPE_MM 100
@@ -16,12 +14,23 @@ typedef struct approach {
     vec3 start, end;
 } approach;
 
+bool floor_of_point(const nav_view *view, vec3 point, uint32_t radius, nav_spot *out) {
+    if (!nav_sample(view, point, radius, OVER_FLOOR_MM, out))
+        return false;
+    nav_spot below;
+    vec3 lower = {point.x, point.y - OVER_FLOOR_MM / 2, point.z};
+    if (out->position.y > point.y + SAME_FLOOR_MM && vec3_in_range(lower) &&
+        nav_sample(view, lower, radius, OVER_FLOOR_MM / 2, &below))
+        *out = below;
+    return true;
+}
+
 // Straight towards the other point, from the ground at this one.
-static approach walk_towards(room *self, const nav_view *view, vec3 from, uint32_t height,
-                             vec3 to) {
+static approach walk_towards(room *self, const nav_view *view, vec3 from, bool is_centre, vec3 to) {
     nav_spot spot;
     charge(self, WORK_TO_TRACE);
-    if (!nav_sample(view, from, ROUNDING_MM, height, &spot))
+    if (!(is_centre ? floor_of_point(view, from, BESIDE_FLOOR_MM, &spot)
+                    : nav_sample(view, from, ROUNDING_MM, SAME_FLOOR_MM, &spot)))
         return (approach){false, from, from};
     nav_hit hit = nav_trace(view, spot, nav_xz_of(to));
     return (approach){!hit.blocked, spot.position, hit.spot.position};
@@ -35,10 +44,10 @@ static double slope_of(approach walk) {
 // Where something is in the way, the ground on its two sides must slope into each other: a pillar
 // on a hill parts no floors, and a cliff does.
 static bool are_on_one_floor(room *self, const nav_view *view, vec3 centre, vec3 ground) {
-    approach out = walk_towards(self, view, centre, CENTRE_HEIGHT_MM, ground);
+    approach out = walk_towards(self, view, centre, true, ground);
     if (out.arrives)
         return abs(out.end.y - ground.y) <= SAME_FLOOR_MM;
-    approach back = walk_towards(self, view, ground, SAME_FLOOR_MM, centre);
+    approach back = walk_towards(self, view, ground, false, centre);
     double climb = back.arrives
                        ? 0
                        : fmax(slope_of(out), slope_of(back)) * vec3_distance_xz(out.end, back.end);

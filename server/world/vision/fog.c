@@ -147,6 +147,10 @@ void fog_note_agent(room *self, agent *subject) {
     review_tell(self, subject);
 }
 
+void fog_note_teams(room *self, agent *subject) {
+    set_eye(self, subject, sides_of(self, subject));
+}
+
 void fog_note_hiding(room *self, agent *subject) {
     review_tell(self, subject);
 }
@@ -157,7 +161,10 @@ void fog_note_viewer(room *self, const player *viewer, agent *subject) {
         return;
     }
     // Its agents may see into the brush of the team that it has joined, or not of the one it left.
-    if (fog_of(subject)->is_concealed && review_at_once(self, subject, FADES))
+    // And what they go on seeing for their new team must not blink.
+    bool loses_it = self->visibility->team_vision && is_in_view(viewer, subject) &&
+                    !review_shows(self, viewer, subject);
+    if ((fog_of(subject)->is_concealed || loses_it) && review_at_once(self, subject, FADES))
         review_tell(self, subject);
     if (is_in_view(viewer, subject) != (viewer->connected && review_shows(self, viewer, subject)))
         viewers_flip(self, viewer, subject);

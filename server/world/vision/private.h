@@ -129,6 +129,8 @@ void fog_free_agent(room *self, agent *subject);
 void fog_note_move(room *self, agent *subject);
 void fog_note_cover(room *self, agent *subject);
 void fog_note_agent(room *self, agent *subject);
+// It becomes an eye for the teams that it now has. fog_note_agent follows.
+void fog_note_teams(room *self, agent *subject);
 void fog_note_hiding(room *self, agent *subject);
 // For each agent, after a player has connected or changed its role; or has lost its connection.
 void fog_note_viewer(room *self, const player *viewer, agent *subject);

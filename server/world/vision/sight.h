@@ -13,6 +13,8 @@ typedef struct sight_point {
 
 // Any point of the world that is in range. The hole that it may be in hides nothing.
 sight_point sight_point_at(room *self, vec3 point);
+// The same, but one that is just off the ground looks from the nearest.
+sight_point sight_point_of_centre(room *self, vec3 centre);
 // Where an agent is now.
 sight_point sight_point_of(room *self, const agent *subject);
 // It charges for its work, which grows with the line's length.

@@ -312,11 +312,25 @@ static void see_in_new_role(room *self, agent *subject, void *state) {
         send_to(self, viewer, subject, true);
 }
 
+static void start_seeing_in_new_role(room *self, void *state) {
+    *(viewer_change *)sweep_start(self, see_in_new_role, NULL, sizeof(viewer_change)) =
+        *(viewer_change *)state;
+}
+
+static void open_eye_for_new_team(room *self, agent *subject, void *state) {
+    if (subject->player == ((viewer_change *)state)->viewer)
+        fog_note_teams(self, subject);
+}
+
 void visibility_set_role(room *self, player *viewer, uint32_t team, bool is_spectator) {
     if (team == viewer->team && is_spectator == viewer->is_spectator)
         return;
-    viewer_change *change = sweep_start(self, see_in_new_role, NULL, sizeof *change);
-    *change = (viewer_change){viewer, viewer->team, viewer->is_spectator};
+    viewer_change change = {viewer, viewer->team, viewer->is_spectator};
+    if (self->visibility->team_vision && viewer->agents.count)
+        *(viewer_change *)sweep_start(self, open_eye_for_new_team, start_seeing_in_new_role,
+                                      sizeof change) = change;
+    else
+        start_seeing_in_new_role(self, &change);
     if (viewer->connected)
         enrol(self, viewer, false);
     viewer->team = team;

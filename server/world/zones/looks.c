@@ -218,11 +218,12 @@ static void set_rank(room *self, agent_zones *own, uint32_t rank) {
     own->due.rank = rank;
 }
 
-// It may have landed in brush whose carrier has jumped too. So before it is shown, the other agents
-// that are due look, and then their zones.
+// Others may have come into the same brush, or its carrier may have jumped too. So before it is
+// shown or hidden, the other agents that are due look, and then their zones.
 static bool waits_for_brush(room *self, agent_zones *own) {
     const schedule *zones = &self->zones->zones_due;
     if (!(own->due.rank & RANK_LAST)) {
+        add_covers(self, own);
         set_rank(self, own, own->due.rank | RANK_LAST);
         schedule_agent(self, own);
         return true;
@@ -240,7 +241,7 @@ static void wake_agent(room *self, agent_zones *own) {
         look_for_zones(self, own);
         return;
     }
-    if (own->covers_are_stale && own->mover->covers.count && waits_for_brush(self, own))
+    if (own->covers_are_stale && waits_for_brush(self, own))
         return;
     set_rank(self, own, own->mover->id);
     settle_covers(self, own);

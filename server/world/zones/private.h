@@ -98,6 +98,8 @@ typedef struct toll_account {
     // The highest share that it has dropped from, since one was last too old to matter.
     uint32_t earlier_share;
     uint64_t slowed_at;
+    // A set_speed has a grace of its own: claims are free up to the first after this; or 0.
+    uint64_t excused_until;
 } toll_account;
 
 typedef struct agent_zones {
@@ -224,6 +226,8 @@ void leave_zone(room *self, agent_zones *own, zone *area, vec3 position);
 void renew_visit(agent_zones *own, visit *stay);
 // For one that has come from nowhere, and that viewers are about to be told of.
 void cover_early(room *self, agent_zones *own);
+// Gives its agent the covers of its visits, beside those that it has.
+void add_covers(room *self, const agent_zones *own);
 // Makes its agent's covers those of its visits. The second tells vision too, if they are stale.
 void list_covers(const agent_zones *own);
 void settle_covers(room *self, agent_zones *own);

@@ -173,7 +173,8 @@ SAVED_TYPE(saved_account, "SavedToll", account_restored,
     SAVE(5, walks_until, AS_TIME),
     SAVE(6, ease, AS_REAL(1)),
     SAVE(7, earlier_share, AS_UP_TO(SHARE_LIMIT)),
-    SAVE(8, slowed_at, AS_PAST));
+    SAVE(8, slowed_at, AS_PAST),
+    SAVE(9, excused_until, AS_TIME));
 #undef SAVED_STRUCT
 
 #define SAVED_STRUCT agent_zones

@@ -28,6 +28,8 @@ static void change_speed(room *self, agent *mover, void (*note_pace)(const room 
 }
 
 void zones_set_base_speed(room *self, agent *mover, uint32_t speed) {
+    if (mover->zones && speed < mover->base_speed)
+        mover->zones->account.excused_until = self->now + client_lag_limit(self);
     mover->base_speed = speed;
     change_speed(self, mover, fairness_note_pace);
 }

@@ -146,12 +146,14 @@ void toll_note_claim(room *self, agent *mover, const believed_claim *claim) {
     double surcharge = effort - (taken.length - told.length) * FULL_SHARE / earning;
     if (saved <= 0) {
         repay(account, -saved);
-    } else {
+    } else if (!account->excused_until) {
         account->lead += saved;
         if (account->held_share || surcharge > LEAST_SURCHARGE * effort)
             charge_toll(self, account, saved, earning, taken.slowest);
         account->lead = fmin(account->lead, LEAD_LIMIT_MS);
     }
+    if (self->now > account->excused_until)
+        account->excused_until = 0;
     account->settled_at = account->walks_until = self->now;
     own->speed_is_stale = true;
 }

@@ -148,6 +148,20 @@ void list_covers(const agent_zones *own) {
     }
 }
 
+void add_covers(room *self, const agent_zones *own) {
+    agent *mover = own->mover;
+    uint32_t known = mover->covers.count;
+    charge(self, (uint64_t)own->visits.count * (1 + known) / SCANNED_PER_UNIT);
+    for (uint32_t i = 0; i < own->visits.count; i++) {
+        const visit *stay = &own->visits.items[i];
+        bool is_new = stay->is_covered;
+        for (uint32_t k = 0; is_new && k < known; k++)
+            is_new = mover->covers.items[k].zone_id != stay->zone->terms.zone_id;
+        if (is_new)
+            array_push(&mover->covers, {stay->zone->terms.zone_id, stay->is_acted_on});
+    }
+}
+
 void settle_covers(room *self, agent_zones *own) {
     if (!own->covers_are_stale)
         return;
