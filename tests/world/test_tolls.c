@@ -103,7 +103,7 @@ TEST(a_toll_keeps_an_agent_slow_for_the_time_that_it_saved) {
 // It steers east at the speed that it was told a round trip ago, and claims ten times a second.
 static void steer_late(uint32_t round_trip, uint32_t duration) {
     uint32_t told[100];
-    double x = 9.9;
+    double x = position_of(1).x / 1000.0;
     uint32_t epoch = last_said(OUTPUT_AGENT, 1)->move.epoch;
     for (uint32_t step = 0; step < duration / 10; step++) {
         if (step % 10 == 0)
@@ -134,12 +134,64 @@ TEST(one_late_crossing_is_forgiven_whole) {
     assert_int_equal(last_said(OUTPUT_AGENT, 1)->time, last_said(OUTPUT_CROSSING, 0)->time);
 }
 
+TEST(a_zone_that_is_cast_on_an_honest_player_slows_it_no_longer_than_it_lasts) {
+    open_field();
+    spawn(1, AT(9.9, 0, 50));
+    scene_wait(1000);
+    for (int cast = 0; cast < 8; cast++) {
+        ZONE(STRIP(0, 200), 1, .speed_percent = 10, .lifetime = 1000);
+        uint64_t ends = scene.now + 1000;
+        steer_late(300, 3000);
+        assert_int_equal(full_speed_told(), SPEED);
+        assert_int_equal(last_said(OUTPUT_AGENT, 1)->time, ends);
+    }
+}
+
+TEST(a_slight_set_speed_excuses_as_little) {
+    lay_bands(10, 2, 50);
+    for (int hop = 0; hop < 2; hop++) {
+        scene_wait(500);
+        set_speed(1, SPEED - 1);
+        set_speed(1, SPEED);
+        hop_to(hop ? 9.9 : 12.1);
+    }
+    assert_int_equal(full_speed_told(), SPEED / 10);
+}
+
+TEST(small_tolls_are_not_paid_by_rests_that_earn_a_hop) {
+    lay_bands(50, 0.4, 1.4);
+    for (int band = 0; band < 100 && full_speed_told() == SPEED; band++) {
+        scene_wait(250);
+        hop_to(9.99 + 1.4 * band);
+        scene_wait(40);
+        hop_to(10.41 + 1.4 * band);
+    }
+    assert_int_equal(full_speed_told(), SPEED / 2);
+    assert_in_range(position_of(1).x, 20000, 60000);
+}
+
+TEST(a_claim_round_the_end_of_a_wall_goes_through_the_zone_there) {
+    scene_open(SLABS("]", {0, 0, 10, 20, 0, 0}, {10, 9, 10.4, 11, 0, 0}, {10.4, 0, 20, 20, 0, 0}));
+    ZONE(CIRCLE(10.2, 0, 10, 1.3), 1, .speed_percent = 10);
+    spawn(1, AT(9.9, 0, 8.3));
+    for (uint32_t hop = 0; hop < 10 && full_speed_told() == SPEED; hop++) {
+        scene_wait(500);
+        ask((move_intent){.strategy = STRATEGY_STOP, .source = AT(hop % 2 ? 9.9 : 10.5, 0, 8.3)});
+        assert_int_equal(count_said(OUTPUT_CROSSING, 0), 2 + 2 * hop);
+    }
+    assert_int_equal(full_speed_told(), SPEED / 10);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(claiming_across_zones_again_and_again_gains_the_grace_of_one_slow),
         SCENE_TEST(a_toll_keeps_an_agent_slow_for_the_time_that_it_saved),
         SCENE_TEST(an_honest_player_who_hears_late_is_believed_among_bands),
         SCENE_TEST(one_late_crossing_is_forgiven_whole),
+        SCENE_TEST(a_zone_that_is_cast_on_an_honest_player_slows_it_no_longer_than_it_lasts),
+        SCENE_TEST(a_slight_set_speed_excuses_as_little),
+        SCENE_TEST(small_tolls_are_not_paid_by_rests_that_earn_a_hop),
+        SCENE_TEST(a_claim_round_the_end_of_a_wall_goes_through_the_zone_there),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -255,18 +255,28 @@ TEST(one_that_leaps_over_a_hole_is_seen_from_both_sides) {
     assert_int_equal(seen_by(10), BIT(2));
 }
 
-TEST(one_that_leaps_from_roof_to_roof_keeps_to_their_floor) {
+TEST(one_in_the_air_behind_a_wall_is_not_seen_from_a_hill_of_its_height) {
+    scene.view_radius = 40000;
+    scene.team_vision = scene.walls_block_sight = true;
+    scene_open(SLABS("]", {0, 0, 10, 10, 4, 0}, {10, 0, 20, 10, 0, 0}, {21, 0, 30, 10, 0, 0},
+                     {24, 11, 30, 15, 4, 4}, {24, -5, 30, -1, 4, 4}));
+    spawn_with(1, AT(1, 3.6, 5), (agent_traits){0});
+    spawn_with(10, AT(27, 4, 12), (agent_traits){0});
+    order((move_intent){10, .strategy = STRATEGY_FLY, .target = AT(27, 4, -2), .speed = 5000});
+    scene_wait(3000);
+    assert_int_equal(count_told(1, OUTPUT_AGENT, 10), 0);
+}
+
+TEST(one_that_leaps_over_a_street_is_still_seen_from_its_roof) {
     scene.view_radius = 30000;
     scene.team_vision = scene.walls_block_sight = true;
     scene_open(SLABS("]", {0, 0, 10, 10, 10, 10}, {16, 0, 26, 10, 10, 10}, {0, 0, 26, 10, 0, 0}));
     spawn_with(1, AT(2, 10, 5), (agent_traits){0});
-    spawn_with(2, AT(3, 0, 5), (agent_traits){0});
     spawn_with(10, AT(9, 10, 5), (agent_traits){0});
     order((move_intent){10, .strategy = STRATEGY_FLY, .target = AT(17, 10, 5), .speed = 2000});
     scene_wait(3000);
     assert_int_equal(count_told(1, OUTPUT_AGENT, 10), 1);
     assert_int_equal(count_told(1, OUTPUT_AGENT_GONE, 10), 0);
-    assert_int_equal(count_told(2, OUTPUT_AGENT, 10), 0);
 }
 
 TEST(a_player_that_changes_team_keeps_what_its_own_agent_sees) {
@@ -311,7 +321,8 @@ int main(void) {
         SCENE_TEST(sight_and_obstacles_keep_to_their_floors),
         SCENE_TEST(the_manifest_lets_sight_cross_water_and_stops_it_at_a_hedge),
         SCENE_TEST(one_that_leaps_over_a_hole_is_seen_from_both_sides),
-        SCENE_TEST(one_that_leaps_from_roof_to_roof_keeps_to_their_floor),
+        SCENE_TEST(one_in_the_air_behind_a_wall_is_not_seen_from_a_hill_of_its_height),
+        SCENE_TEST(one_that_leaps_over_a_street_is_still_seen_from_its_roof),
         SCENE_TEST(a_player_that_changes_team_keeps_what_its_own_agent_sees),
         SCENE_TEST(nobody_steers_round_a_body_that_those_who_watch_do_not_see),
     };

@@ -29,22 +29,24 @@ static gate_result pass_gate(const room *self, gate *own, const new_move *next) 
     return gate_commit(own, next->token, self->generation, next->complete, next->path);
 }
 
-static point3 in_world(const room *self, vec3 point, frame_id frame) {
-    point = point_in_frame(self, point, frame, WORLD_FRAME);
-    return (point3){point.x, point.y, point.z};
+static nav_spot spot_on_move(const room *self, const agent *mover, path_point at, frame_id frame) {
+    const nav_view *view = view_of(self, mover);
+    if (at.airborne || frame != mover->frame ||
+        !nav_is_open(view, path_of(mover).corners[at.segment].spot.polygon))
+        return (nav_spot){point_in_frame(self, at.point, mover->frame, frame), NAV_NONE};
+    return polyline_spot(path_of(mover), view, at);
 }
 
 static believed_claim describe_claim(const room *self, const agent *mover, const new_move *next) {
     const motion *moving = motion_of(mover);
     uint64_t time = LARGER(next->fields.start_time, moving->start_time);
     path_point at = motion_at(moving, path_of(mover), time);
-    believed_claim claim = {.published = in_world(self, at.point, mover->frame),
-                            .claimed =
-                                in_world(self, next->path->items[0].spot.position, next->frame)};
-    double apart = hypot(claim.claimed.x - claim.published.x, claim.claimed.z - claim.published.z);
+    believed_claim claim = {.published = spot_on_move(self, mover, at, next->frame),
+                            .claimed = next->path->items[0].spot};
+    double apart = vec3_distance_xz(claim.published.position, claim.claimed.position);
     if (time <= moving->end_time + client_lag_limit(self))
         at = polyline_before(path_of(mover), at, apart + PARTING_MM);
-    claim.parted = in_world(self, at.point, mover->frame);
+    claim.parted = spot_on_move(self, mover, at, next->frame);
     return claim;
 }
 

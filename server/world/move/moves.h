@@ -20,10 +20,10 @@ typedef struct move_observer {
     bool (*arrives)(room *self, agent *mover, const arrived_event *arrived);
 } move_observer;
 
-// On the world's ground. Its owner is taken to have walked straight from `parted`, a little way
-// back on the published move, to `claimed` and not to `published`.
+// Its owner is taken to have walked from `parted`, a little way back on the published move, to
+// `claimed` and not to `published`. In the agent's frame; a polygon is NAV_NONE if it is not known.
 typedef struct believed_claim {
-    point3 parted, published, claimed;
+    nav_spot parted, published, claimed;
 } believed_claim;
 
 typedef struct moves_listener {

@@ -3,6 +3,7 @@
 #include "nav/cut.h"
 #include "nav/locate.h"
 #include "nav/sight_line.h"
+#include "nav/trace.h"
 #include "world/space/floors.h"
 #include "world/space/trajectory.h"
 #include "world/vision/private.h"
@@ -10,6 +11,7 @@
 // A point is on ground that is within this of it sideways; and on a deck this far below it.
 #define UNDERFOOT_MM 10
 #define DECK_HEIGHT_MM 2000
+#define ANY_HEIGHT (2u * COORDINATE_LIMIT_MM)
 // One that stands against a shape is not in it, and its line may graze the shape so far.
 #define SKIN_MM 5
 #define MM_PER_UNIT 4000
@@ -92,7 +94,7 @@ static sight_point point_over_ground(room *self, vec3 point, frame_id frame, uin
     return made;
 }
 
-sight_point sight_point_at(room *self, vec3 point) {
+static sight_point point_near_floor(room *self, vec3 point, uint32_t radius) {
     const glide_array *glides = frames_glides(self);
     for (uint32_t i = 0; i < glides->count; i++) {
         frame_id frame = frame_of_part(glides->items[i].part);
@@ -101,22 +103,19 @@ sight_point sight_point_at(room *self, vec3 point) {
         if (aboard.spot.polygon != NAV_NONE)
             return aboard;
     }
-    sight_point made = {point, WORLD_FRAME, {point, NAV_NONE}};
     nav_spot floor;
     charge(self, WORK_TO_TRACE);
-    if (floor_of_point(view_in(self, WORLD_FRAME), point, UNDERFOOT_MM, &floor))
-        made.spot = floor;
-    return made;
+    return floor_of_point(view_in(self, WORLD_FRAME), point, radius, &floor)
+               ? (sight_point){point, WORLD_FRAME, floor}
+               : point_over_ground(self, point, WORLD_FRAME, ANY_HEIGHT);
+}
+
+sight_point sight_point_at(room *self, vec3 point) {
+    return point_near_floor(self, point, UNDERFOOT_MM);
 }
 
 sight_point sight_point_of_centre(room *self, vec3 centre) {
-    sight_point made = sight_point_at(self, centre);
-    nav_spot beside;
-    charge(self, WORK_TO_FIND_NEAREST);
-    if (made.spot.polygon == NAV_NONE &&
-        floor_of_point(view_in(self, WORLD_FRAME), centre, BESIDE_FLOOR_MM, &beside))
-        made.spot = beside;
-    return made;
+    return point_near_floor(self, centre, BESIDE_FLOOR_MM);
 }
 
 // False while it flies, has no ground, or waits for the repair of its route.
@@ -133,14 +132,14 @@ static bool is_afoot(const room *self, const agent *subject, path_point at) {
 sight_point sight_point_of(room *self, const agent *subject) {
     path_point at = path_point_of(self, subject);
     if (!is_afoot(self, subject, at))
-        return point_over_ground(self, at.point, subject->frame, OVER_FLOOR_MM);
+        return point_over_ground(self, at.point, subject->frame, ANY_HEIGHT);
     const nav_view *view = view_of(self, subject);
     nav_spot spot = polyline_spot(path_of(subject), view, at);
     spot.polygon = nav_whole_of(view->surface, spot.polygon);
     // A piece may reach a rounding beyond the polygon that it was cut from.
     if (!nav_polygon_holds(nav_polygon_at(map_surface(self->map), spot.polygon),
                            nav_xz_of(spot.position)))
-        return point_over_ground(self, spot.position, subject->frame, OVER_FLOOR_MM);
+        return point_over_ground(self, spot.position, subject->frame, ANY_HEIGHT);
     charge(self, WORK_TO_WAKE);
     return (sight_point){point_in_frame(self, spot.position, subject->frame, WORLD_FRAME),
                          subject->frame, spot};
@@ -231,18 +230,31 @@ static bool ground_lets_see(room *self, frame_id frame, nav_spot from, nav_spot 
     return nav_ground_lets_see(view_in(self, frame), from, to, own->gaps.items, own->gaps.count);
 }
 
-// An end that is in the air stands in for the last ground before it: of its own floor, if the line
-// meets that. False if there is none.
+// An end that is over no ground stands in for the last ground before it. False if there is none.
 static bool bring_to_ground(room *self, frame_id frame, nav_spot *end, vec3 other) {
     if (end->polygon != NAV_NONE)
         return true;
     charge(self,
            WORK_TO_FIND_NEAREST +
                (uint64_t)(WORK_TO_TRACE * vec3_distance_xz(end->position, other) / MM_PER_UNIT));
-    const nav_view *view = view_in(self, frame);
-    vec3 point = end->position;
-    return nav_last_level_ground(view, other, point, OVER_FLOOR_MM, end) ||
-           nav_last_ground(view, other, point, NAV_NONE, end);
+    return nav_last_ground(view_in(self, frame), other, end->position, NAV_NONE, end);
+}
+
+// One that is high over the ground is also seen from a floor that is level with it, as the roof
+// that it leaps from is, unless the ground under it has a wall on the way to that floor's edge.
+static bool is_seen_from_ledge(room *self, nav_spot eye, vec3 point, nav_spot under) {
+    if (point.y - under.position.y <= OVER_FLOOR_MM)
+        return false;
+    const nav_view *view = view_in(self, WORLD_FRAME);
+    nav_spot ledge;
+    charge(self,
+           WORK_TO_FIND_NEAREST +
+               (uint64_t)(WORK_TO_TRACE * vec3_distance_xz(point, eye.position) / MM_PER_UNIT));
+    if (!nav_last_level_ground(view, eye.position, point, OVER_FLOOR_MM, &ledge))
+        return false;
+    nav_hit way = nav_trace(view, under, nav_xz_of(ledge.position));
+    return vec3_distance_xz(way.spot.position, ledge.position) <= BESIDE_FLOOR_MM &&
+           ground_lets_see(self, WORLD_FRAME, eye, ledge);
 }
 
 // From outside its frame, a rider is a point in the air.
@@ -260,10 +272,13 @@ static bool walls_let_see(room *self, const sight_point *from, const sight_point
         return true;
     // The way back may differ: down from a balcony, or on a mesh that reaches nearer to the walls.
     const nav_surface *surface = map_surface(self->map);
-    return (sight_of(self)->gaps.count ||
-            !agent_types_match(nav_region_of(surface, a.polygon)->agent_type,
-                               nav_region_of(surface, b.polygon)->agent_type)) &&
-           ground_lets_see(self, frame, b, a);
+    if ((sight_of(self)->gaps.count ||
+         !agent_types_match(nav_region_of(surface, a.polygon)->agent_type,
+                            nav_region_of(surface, b.polygon)->agent_type)) &&
+        ground_lets_see(self, frame, b, a))
+        return true;
+    return frame == WORLD_FRAME && (is_seen_from_ledge(self, a, to->in_world, b) ||
+                                    is_seen_from_ledge(self, b, from->in_world, a));
 }
 
 bool sight_is_clear(room *self, const sight_point *from, const sight_point *to) {

@@ -59,6 +59,7 @@ static bool solve_next_zones(room *self, void *unused) {
         area->mark = all->marks;
     }
     all->jump = (jump){0};
+    array_free(&own->bends);
     schedule_agent(self, own);
     return true;
 }
@@ -99,6 +100,8 @@ void look_for_zones(room *self, agent_zones *own) {
     own->ahead.count = 0;
     double now = (double)self->now;
     flat_box box = forecast_box(track_of(own), now, now + LOOK_MS, 0);
+    for (uint32_t i = 0; i < own->bends.count; i++)
+        box = box_joining(box, box_around(own->bends.items[i], 0));
     index_find_filed(self, LAYER_ZONES, box_with_jump(box, &all->jump), &all->found);
     if (!is_jump(&all->jump))
         drop_clear_zones(self, track_of(own), &all->found);
@@ -123,7 +126,7 @@ static void solve_for_zone(room *self, zone *area, agent_zones *own, bool is_mem
     charge(self, WORK_TO_WAKE);
     visit *stay = is_member ? find_visit(self, own, area) : NULL;
     if (stay && area->has_changed)
-        renew_visit(own, stay);
+        renew_visit(self, own, stay);
     forget_crossings(self, own, area->terms.zone_id);
     solve_crossings(self, area, own, stay);
     schedule_agent(self, own);

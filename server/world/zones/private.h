@@ -49,11 +49,20 @@ static inline bool is_jump(const jump *way) {
     return fabs(way->to.x - way->from.x) + fabs(way->to.z - way->from.z) > ROUNDING_MM;
 }
 
+#define WALK_CORNER_LIMIT 10
+
+// On the world's ground.
+typedef struct claimed_walk {
+    point3 corners[WALK_CORNER_LIMIT];
+    uint32_t count;
+} claimed_walk;
+
 typedef struct zone {
     index_entry entry; // Its `mover` is the carrier, or NULL, and its forecast that of its centre.
     uint64_t course;   // Differs after any change of its shape or its motion.
     uint64_t mark;     // Of the last look that has dealt with it.
     uint64_t left_at;  // When an agent last left it.
+    uint64_t set_at;   // When the battle server last set it, or it ended.
     bool has_changed;  // Since its last look.
     bool has_ended;    // It is no longer listed, and only its members have yet to leave.
     double reach;      // Nothing of it is so far from its centre.
@@ -98,7 +107,9 @@ typedef struct toll_account {
     // The highest share that it has dropped from, since one was last too old to matter.
     uint32_t earlier_share;
     uint64_t slowed_at;
-    // A set_speed has a grace of its own: claims are free up to the first after this; or 0.
+    // A slow that it did not walk into has a grace of its own: so many millimetres, up to the first
+    // claim after that time.
+    double excused;
     uint64_t excused_until;
 } toll_account;
 
@@ -121,12 +132,13 @@ typedef struct agent_zones {
 
     // Since then.
     bool has_changed;
-    bool is_walked; // It got from `was_at` to the start of its move on foot.
-    point3 was_at;  // In `frame`.
+    bool is_walked;      // It got from `was_at` to the start of its move on foot.
+    point3 was_at;       // In `frame`.
+    ARRAY(point3) bends; // Of that walk, in the world.
     bool covers_are_stale;
 
     uint32_t speed_share;
-    bool speed_is_stale, speed_is_held, met_moving_zone;
+    bool speed_is_stale, speed_is_held, met_moving_zone, met_new_zone;
     uint64_t sped_up_at, speeds_up_from;
     toll_account account;
 } agent_zones;
@@ -147,6 +159,7 @@ typedef struct room_zones {
     jump jump; // Of the looker.
     entry_array found;
     uint32_t next;
+    nav_path detour;
     entry_array nearby; // For what is done at once, perhaps in the middle of a look.
 } room_zones;
 
@@ -223,7 +236,7 @@ visit *find_visit(room *self, const agent_zones *own, const zone *area);
 bool make_crossings(room *self, agent_zones *own);
 void leave_zone(room *self, agent_zones *own, zone *area, vec3 position);
 // After the zone has been replaced.
-void renew_visit(agent_zones *own, visit *stay);
+void renew_visit(const room *self, agent_zones *own, visit *stay);
 // For one that has come from nowhere, and that viewers are about to be told of.
 void cover_early(room *self, agent_zones *own);
 // Gives its agent the covers of its visits, beside those that it has.
@@ -237,9 +250,17 @@ void settle_covers(room *self, agent_zones *own);
 uint32_t share_in_zones(room *self, const agent_zones *own);
 void settle_speed(room *self, agent_zones *own);
 
+// claims.c
+
+void zones_note_claim(room *self, agent *mover, const believed_claim *claim);
+
 // tolls.c
 
-void toll_note_claim(room *self, agent *mover, const believed_claim *claim);
+// Its owner took one walk where the other was told.
+void toll_note_claim(room *self, agent_zones *own, const claimed_walk *told,
+                     const claimed_walk *taken);
+// Its speed has fallen by so much, and not by its owner's choice.
+void toll_excuse(const room *self, agent_zones *own, uint32_t drop);
 // Before its speed share falls.
 void toll_note_slowing(const room *self, agent_zones *own);
 // After its move or its zones have changed, and when the toll is paid.

@@ -133,7 +133,7 @@ const saved_adapter saved_has_zones = {get_has_zones, put_has_zones, NULL},
 static void account_restored(loading *from, void *value) {
     const toll_account *account = value;
     load_requires(from,
-                  account->lead >= 0 && account->ease >= 0 &&
+                  account->lead >= 0 && account->excused >= 0 && account->ease >= 0 &&
                       account->toll >= (account->held_share ? 1 : 0) &&
                       account->walks_until >= account->settled_at,
                   "its toll does not add up");
@@ -154,7 +154,7 @@ SAVED_TYPE(saved_zone, "SavedZone", NULL,
     // By its next look.
     DERIVED(entry), DERIVED(reach), DERIVED(course), DERIVED(mark), DERIVED(has_changed),
     DERIVED(jump), DERIVED(due),
-    UNSAVED(has_ended)); // Never between inputs.
+    UNSAVED(set_at), UNSAVED(has_ended)); // Never between inputs.
 #undef SAVED_STRUCT
 
 #define SAVED_STRUCT visit
@@ -174,7 +174,8 @@ SAVED_TYPE(saved_account, "SavedToll", account_restored,
     SAVE(6, ease, AS_REAL(1)),
     SAVE(7, earlier_share, AS_UP_TO(SHARE_LIMIT)),
     SAVE(8, slowed_at, AS_PAST),
-    SAVE(9, excused_until, AS_TIME));
+    SAVE(9, excused_until, AS_TIME),
+    SAVE(10, excused, AS_LENGTH));
 #undef SAVED_STRUCT
 
 #define SAVED_STRUCT agent_zones
@@ -193,7 +194,8 @@ SAVED_TYPE(saved_agent_zones, "SavedVisits", NULL,
     DERIVED(rider_slot), DERIVED(aboard), DERIVED(track_ends), DERIVED(stands),
     DERIVED(knows_heights), DERIVED(heights), DERIVED(has_changed), DERIVED(was_at),
     // Never between inputs.
-    UNSAVED(is_walked), UNSAVED(covers_are_stale), UNSAVED(speed_is_stale));
+    UNSAVED(is_walked), UNSAVED(covers_are_stale), UNSAVED(speed_is_stale),
+    UNSAVED(bends), UNSAVED(met_new_zone));
 #undef SAVED_STRUCT
 
 #define SAVED_STRUCT room_zones
@@ -202,5 +204,6 @@ SAVED_TYPE(saved_room_zones, "SavedRoom", NULL,
     ADAPTED(by_id), DERIVED(agents_due), DERIVED(zones_due), DERIVED(riders), DERIVED(courses),
     DERIVED(marks), DERIVED(concealing_count), DERIVED(standing_count), DERIVED(visit_count),
     UNSAVED(crossing_count), UNSAVED(missed_count), UNSAVED(looker), UNSAVED(looking_zone),
-    UNSAVED(jump), UNSAVED(found), UNSAVED(next), UNSAVED(nearby), UNSAVED(brush_moved_at));
+    UNSAVED(jump), UNSAVED(found), UNSAVED(next), UNSAVED(nearby), UNSAVED(brush_moved_at),
+    UNSAVED(detour));
 // clang-format on

@@ -195,13 +195,9 @@ static jump jump_or_stand(const solver *self, const jump *way, agent_zones *own)
     return is_jump(way) ? *way : (jump){{at.x, at.y, at.z}, {at.x, at.y, at.z}};
 }
 
-static void follow_jumps(solver *self) {
+static void follow_jump(solver *self, jump own, jump carrier) {
     room *host = self->room;
-    if (!is_jump(&host->zones->jump) && !is_jump(&self->area->jump))
-        return;
     double now = (double)host->now;
-    jump own = jump_or_stand(self, &host->zones->jump, self->own);
-    jump carrier = jump_or_stand(self, &self->area->jump, self->carrier);
     nav_span spans[NAV_SPAN_LIMIT];
     uint32_t count = nav_outline_spans(
         &self->area->outline, offset_between(own.from, with_offset(self->area, carrier.from)),
@@ -216,6 +212,20 @@ static void follow_jumps(solver *self) {
         if (spans[i].to < 1)
             note_at(self, now, false, position_in_jump(self, &own, spans[i].to));
     }
+}
+
+static void follow_jumps(solver *self) {
+    const jump *way = &self->room->zones->jump;
+    if (!is_jump(way) && !is_jump(&self->area->jump))
+        return;
+    jump own = jump_or_stand(self, way, self->own);
+    jump carrier = jump_or_stand(self, &self->area->jump, self->carrier);
+    for (uint32_t i = 0; is_jump(way) && i < self->own->bends.count; i++) {
+        point3 bend = self->own->bends.items[i];
+        follow_jump(self, (jump){own.from, bend}, (jump){carrier.from, carrier.from});
+        own.from = bend;
+    }
+    follow_jump(self, own, carrier);
 }
 
 // Whether the first two crossings only take back one that has just been made.

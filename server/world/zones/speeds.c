@@ -16,10 +16,13 @@ static uint32_t speed_in_zones(const agent *mover) {
     return mover->base_speed ? (uint32_t)LARGER(1, SMALLER(speed, SPEED_LIMIT)) : 0;
 }
 
-static void change_speed(room *self, agent *mover, void (*note_pace)(const room *, agent *)) {
+static void change_speed(room *self, agent *mover, void (*note_pace)(const room *, agent *),
+                         bool is_imposed) {
     uint32_t speed = speed_in_zones(mover);
     if (speed == mover->speed)
         return;
+    if (is_imposed && mover->zones && speed < mover->speed)
+        toll_excuse(self, mover->zones, mover->speed - speed);
     mover->speed = speed;
     note_pace(self, mover);
     moves_retime(self, mover);
@@ -28,10 +31,8 @@ static void change_speed(room *self, agent *mover, void (*note_pace)(const room 
 }
 
 void zones_set_base_speed(room *self, agent *mover, uint32_t speed) {
-    if (mover->zones && speed < mover->base_speed)
-        mover->zones->account.excused_until = self->now + client_lag_limit(self);
     mover->base_speed = speed;
-    change_speed(self, mover, fairness_note_pace);
+    change_speed(self, mover, fairness_note_pace, true);
 }
 
 uint32_t share_in_zones(room *self, const agent_zones *own) {
@@ -49,7 +50,8 @@ void settle_speed(room *self, agent_zones *own) {
     uint32_t share = share_in_zones(self, own);
     if (own->account.held_share)
         share = SMALLER(share, own->account.held_share);
-    own->speed_is_stale = false;
+    bool is_imposed = own->met_new_zone;
+    own->speed_is_stale = own->met_new_zone = false;
     own->speed_is_held = share > own->speed_share && self->now < own->speeds_up_from;
     if (own->speed_is_held)
         return;
@@ -63,5 +65,5 @@ void settle_speed(room *self, agent_zones *own) {
         toll_note_slowing(self, own);
     own->met_moving_zone = false;
     own->speed_share = share;
-    change_speed(self, own->mover, fairness_note_crossing);
+    change_speed(self, own->mover, fairness_note_crossing, is_imposed);
 }

@@ -11,10 +11,11 @@
 #define LEAST_TOLL_MS 200
 // Zones that add less to a claim's time have no part in it.
 #define LEAST_SURCHARGE 0.02
-// Of one walk; the rest go untimed.
+// Zones that begin or end on one leg; the rest go untimed.
 #define PASSAGE_LIMIT 64
+#define EXCUSED_LIMIT_MM 1e7
 
-// A share of a walk that is in one zone.
+// A share of a leg that is in one zone.
 typedef struct passage {
     nav_span span;
     uint32_t percent;
@@ -26,58 +27,82 @@ typedef struct walk_timing {
     uint32_t slowest; // Of the speed shares on the way.
 } walk_timing;
 
-static uint32_t list_passages(room *self, const agent *mover, point3 from, point3 to,
-                              passage out[PASSAGE_LIMIT]) {
-    const entry_array *found = &self->zones->nearby;
-    uint32_t count = 0;
-    charge(self, found->count / 4);
-    for (uint32_t i = 0; i < found->count && count < PASSAGE_LIMIT; i++) {
-        const zone *area = zone_of(found->items[i]);
-        if (!area->terms.speed_percent || area->entry.mover == mover ||
-            !acts_on(area, teams_of(mover)))
+// The zones on one straight leg.
+typedef struct leg_zones {
+    speed_mix throughout;
+    passage passages[PASSAGE_LIMIT];
+    uint32_t count;
+} leg_zones;
+
+static void add_passages(room *self, const agent *mover, const zone *area, jump leg,
+                         leg_zones *out) {
+    vec3 centre = zone_centre(self, area);
+    nav_span spans[NAV_SPAN_LIMIT];
+    uint32_t count =
+        nav_outline_spans(&area->outline, (nav_point){leg.from.x - centre.x, leg.from.z - centre.z},
+                          (nav_point){leg.to.x - centre.x, leg.to.z - centre.z}, spans);
+    charge(self, WORK_TO_VISIT + area->outline.corner_count / 8);
+    for (const nav_span *span = spans; span < spans + count; span++) {
+        point3 middle = point3_between(leg.from, leg.to, (span->from + span->to) / 2);
+        if (!shape_reaches_floor(self, centre, area->terms.shape.height, mover,
+                                 track_on_wire(self, mover->zones, middle), self->now))
             continue;
-        vec3 centre = zone_centre(self, area);
-        nav_span spans[NAV_SPAN_LIMIT];
-        uint32_t span_count =
-            nav_outline_spans(&area->outline, (nav_point){from.x - centre.x, from.z - centre.z},
-                              (nav_point){to.x - centre.x, to.z - centre.z}, spans);
-        charge(self, WORK_TO_VISIT + area->outline.corner_count / 8);
-        for (const nav_span *span = spans; span < spans + span_count; span++) {
-            point3 middle = point3_between(from, to, (span->from + span->to) / 2);
-            if (count < PASSAGE_LIMIT &&
-                shape_reaches_floor(self, centre, area->terms.shape.height, mover,
-                                    track_on_wire(self, mover->zones, middle), self->now))
-                out[count++] = (passage){*span, area->terms.speed_percent};
-        }
+        if (span->from <= 0 && span->to >= 1)
+            out->throughout = speed_mixed(out->throughout, area->terms.speed_percent);
+        else if (out->count < PASSAGE_LIMIT)
+            out->passages[out->count++] = (passage){*span, area->terms.speed_percent};
     }
-    return count;
 }
 
-static walk_timing time_walk(room *self, const agent *mover, point3 from, point3 to) {
-    passage passages[PASSAGE_LIMIT];
-    uint32_t count = list_passages(self, mover, from, to, passages);
-    walk_timing timing = {hypot(to.x - from.x, to.z - from.z), 0, UINT32_MAX};
+static void find_leg_zones(room *self, const agent *mover, jump leg, leg_zones *out) {
+    entry_array *found = &self->zones->nearby;
+    index_find_filed(self, LAYER_ZONES, box_joining(box_around(leg.from, 0), box_around(leg.to, 0)),
+                     found);
+    out->throughout = NO_SPEED_MIX;
+    out->count = 0;
+    for (uint32_t i = 0; i < found->count; i++) {
+        const zone *area = zone_of(found->items[i]);
+        if (area->terms.speed_percent && area->entry.mover != mover &&
+            acts_on(area, teams_of(mover)))
+            add_passages(self, mover, area, leg, out);
+    }
+}
+
+static void time_leg(room *self, const agent *mover, jump leg, walk_timing *timing) {
+    leg_zones zones;
+    find_leg_zones(self, mover, leg, &zones);
+    double length = hypot(leg.to.x - leg.from.x, leg.to.z - leg.from.z);
+    timing->length += length;
     for (double at = 0; at < 1;) {
         double next = 1;
-        speed_mix mix = NO_SPEED_MIX;
-        for (const passage *each = passages; each < passages + count; each++) {
+        speed_mix mix = zones.throughout;
+        for (const passage *each = zones.passages; each < zones.passages + zones.count; each++) {
             if (each->span.to <= at)
                 continue;
             next = fmin(next, each->span.from > at ? each->span.from : each->span.to);
             mix = each->span.from > at ? mix : speed_mixed(mix, each->percent);
         }
-        timing.effort += timing.length * (next - at) * FULL_SHARE / share_of_mix(mix);
-        timing.slowest = SMALLER(timing.slowest, share_of_mix(mix));
-        charge(self, 1 + count / SCANNED_PER_UNIT);
+        timing->effort += length * (next - at) * FULL_SHARE / share_of_mix(mix);
+        timing->slowest = SMALLER(timing->slowest, share_of_mix(mix));
+        charge(self, 1 + zones.count / SCANNED_PER_UNIT);
         at = next;
     }
+}
+
+static walk_timing time_walk(room *self, const agent *mover, const claimed_walk *walk) {
+    walk_timing timing = {.slowest = UINT32_MAX};
+    for (uint32_t i = 1; i < walk->count; i++)
+        time_leg(self, mover, (jump){walk->corners[i - 1], walk->corners[i]}, &timing);
     return timing;
 }
 
+// A toll that slows nobody yet comes last: the same rest earns a reserve, which adds to the lead.
 static void repay(toll_account *account, double time) {
-    double paid = fmin(time, account->toll);
-    account->toll -= paid;
-    account->lead = fmax(0, account->lead - (time - paid));
+    double *first = account->held_share ? &account->toll : &account->lead;
+    double *second = account->held_share ? &account->lead : &account->toll;
+    double paid = fmin(time, *first);
+    *first -= paid;
+    *second = fmax(0, *second - (time - paid));
     if (account->toll < 1)
         account->held_share = 0;
 }
@@ -107,14 +132,6 @@ void toll_note_slowing(const room *self, agent_zones *own) {
     own->account.slowed_at = self->now;
 }
 
-// The fastest at which the odometer may have earned what a claim spends.
-static uint32_t take_earning_share(const room *self, agent_zones *own) {
-    uint32_t share = LARGER(own->account.earlier_share, own->speed_share);
-    if (self->now > own->account.slowed_at + client_lag_limit(self))
-        own->account.earlier_share = 0;
-    return share;
-}
-
 static void charge_toll(const room *self, toll_account *account, double saved, uint32_t earning,
                         uint32_t slowest) {
     double ratio = (double)LARGER(earning, FULL_SHARE) / slowest;
@@ -130,30 +147,50 @@ static void charge_toll(const room *self, toll_account *account, double saved, u
         account->held_share = slowest;
 }
 
-void toll_note_claim(room *self, agent *mover, const believed_claim *claim) {
-    agent_zones *own = mover->zones;
-    if (!own || !mover->base_speed)
-        return;
+void toll_excuse(const room *self, agent_zones *own, uint32_t drop) {
     toll_account *account = &own->account;
+    double earlier = self->now <= account->excused_until ? account->excused : 0;
+    account->excused =
+        fmin(earlier + drop * (double)client_lag_limit(self) / 1000, EXCUSED_LIMIT_MM);
+    account->excused_until = self->now + client_lag_limit(self);
+}
+
+// The share of a gain, in millimetres, that is left once its excuse is spent.
+static double unexcused_share(toll_account *account, double gain) {
+    double spent = fmax(0, fmin(gain, account->excused));
+    account->excused -= spent;
+    return spent > 0 ? 1 - spent / gain : 1;
+}
+
+static void forget_old_slows(const room *self, toll_account *account) {
+    if (self->now > account->slowed_at + client_lag_limit(self))
+        account->earlier_share = 0;
+    if (self->now > account->excused_until)
+        account->excused = 0;
+}
+
+void toll_note_claim(room *self, agent_zones *own, const claimed_walk *told,
+                     const claimed_walk *taken) {
+    toll_account *account = &own->account;
+    const agent *mover = own->mover;
+    if (!mover->base_speed)
+        return;
     toll_settle(self, own);
-    flat_box box = box_joining(box_around(claim->published, 0), box_around(claim->claimed, 0));
-    index_find_filed(self, LAYER_ZONES, box_joining(box, box_around(claim->parted, 0)),
-                     &self->zones->nearby);
-    walk_timing told = time_walk(self, mover, claim->parted, claim->published);
-    walk_timing taken = time_walk(self, mover, claim->parted, claim->claimed);
-    uint32_t earning = take_earning_share(self, own);
-    double effort = taken.effort - told.effort, saved = effort * 1000 / mover->base_speed;
-    double surcharge = effort - (taken.length - told.length) * FULL_SHARE / earning;
+    walk_timing before = time_walk(self, mover, told), after = time_walk(self, mover, taken);
+    // The fastest at which the odometer may have earned what the claim spends.
+    uint32_t earning = LARGER(account->earlier_share, own->speed_share);
+    double gain = after.length - before.length, effort = after.effort - before.effort;
+    double saved = effort * 1000 / mover->base_speed;
     if (saved <= 0) {
         repay(account, -saved);
-    } else if (!account->excused_until) {
+    } else {
+        saved *= unexcused_share(account, gain);
         account->lead += saved;
-        if (account->held_share || surcharge > LEAST_SURCHARGE * effort)
-            charge_toll(self, account, saved, earning, taken.slowest);
+        if (account->held_share || effort - gain * FULL_SHARE / earning > LEAST_SURCHARGE * effort)
+            charge_toll(self, account, saved, earning, after.slowest);
         account->lead = fmin(account->lead, LEAD_LIMIT_MS);
     }
-    if (self->now > account->excused_until)
-        account->excused_until = 0;
+    forget_old_slows(self, account);
     account->settled_at = account->walks_until = self->now;
     own->speed_is_stale = true;
 }

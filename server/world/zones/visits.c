@@ -18,18 +18,19 @@ static void report(room *self, crossing_event made) {
     emit(self, &(room_output){.kind = OUTPUT_CROSSING, .crossing = made});
 }
 
-static void note_speed_zone(agent_zones *own, const zone *area) {
+static void note_speed_zone(const room *self, agent_zones *own, const zone *area) {
+    own->met_new_zone |= area->set_at == self->now;
     own->speed_is_stale = true;
     own->met_moving_zone |= area->entry.mover != NULL;
 }
 
-void renew_visit(agent_zones *own, visit *stay) {
+void renew_visit(const room *self, agent_zones *own, visit *stay) {
     const zone_terms *terms = &stay->zone->terms;
     own->covers_are_stale |= stay->is_covered != terms->conceals;
     stay->is_covered = terms->conceals;
     uint32_t percent = stay->is_acted_on ? terms->speed_percent : 0;
     if (percent != stay->speed_percent)
-        note_speed_zone(own, stay->zone);
+        note_speed_zone(self, own, stay->zone);
     stay->speed_percent = percent;
 }
 
@@ -40,7 +41,7 @@ static void enter_zone(room *self, agent_zones *own, zone *area, vec3 position) 
     if (array_last(&own->visits)->is_acted_on)
         report(self,
                (crossing_event){area->terms.zone_id, own->mover->id, true, self->now, position});
-    renew_visit(own, array_last(&own->visits));
+    renew_visit(self, own, array_last(&own->visits));
 }
 
 static void end_visit(room *self, agent_zones *own, visit *stay) {
@@ -61,7 +62,7 @@ void leave_zone(room *self, agent_zones *own, zone *area, vec3 position) {
     end_visit(self, own, stay);
     own->left_at = area->left_at = self->now;
     if (ended.speed_percent)
-        note_speed_zone(own, area);
+        note_speed_zone(self, own, area);
     if (ended.is_acted_on)
         report(self,
                (crossing_event){area->terms.zone_id, own->mover->id, false, self->now, position});
@@ -187,6 +188,7 @@ void zones_free_agent(room *self, agent *mover) {
     array_free(&own->visits);
     array_free(&own->ahead);
     array_free(&own->carried);
+    array_free(&own->bends);
     free(own);
     mover->zones = NULL;
 }

@@ -79,7 +79,7 @@ void zones_open(room *self) {
     self->zones = NEW(room_zones, 1);
     index_hold_all(self);
     index_watch_moves(self, on_move);
-    moves_listen(self, (moves_listener){before_publishing, toll_note_claim});
+    moves_listen(self, (moves_listener){before_publishing, zones_note_claim});
     if (self->agents.count)
         sweep_start(self, take_in, NULL, 0);
 }
@@ -122,6 +122,7 @@ void zone_end(room *self, zone *area) {
     part_from_carrier(self, area);
     index_unfile(self, &area->entry);
     area->has_ended = true;
+    area->set_at = self->now;
     zone_note_change(self, area);
 }
 
@@ -151,6 +152,7 @@ static bool place_zone(room *self, void *state) {
     if (asked->terms.conceals)
         visibility_expect_covers(self);
     area->terms = asked->terms;
+    area->set_at = self->now;
     area->expires = asked->lifetime ? self->now + asked->lifetime : ROOM_NEVER;
     area->entry.mover = find_agent(self, asked->terms.agent_id);
     if (area->entry.mover)
@@ -262,6 +264,7 @@ void zones_close(room *self) {
     array_free(&all->riders);
     array_free(&all->found);
     array_free(&all->nearby);
+    array_free(&all->detour);
     free(all);
     self->zones = NULL;
 }
