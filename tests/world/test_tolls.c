@@ -147,8 +147,12 @@ TEST(a_zone_that_is_cast_on_an_honest_player_slows_it_no_longer_than_it_lasts) {
     }
 }
 
-TEST(a_slight_set_speed_excuses_as_little) {
+TEST(neither_a_slight_set_speed_nor_a_heap_of_mild_zones_hides_a_slow) {
     lay_bands(10, 2, 50);
+    for (uint32_t id = 10; id < 200; id++)
+        ZONE(STRIP(10.5, 11), id, .speed_percent = 99);
+    ZONE(STRIP(10, 12), 1);
+    ZONE(STRIP(10, 12), 500, .speed_percent = 10);
     for (int hop = 0; hop < 2; hop++) {
         scene_wait(500);
         set_speed(1, SPEED - 1);
@@ -189,7 +193,7 @@ int main(void) {
         SCENE_TEST(an_honest_player_who_hears_late_is_believed_among_bands),
         SCENE_TEST(one_late_crossing_is_forgiven_whole),
         SCENE_TEST(a_zone_that_is_cast_on_an_honest_player_slows_it_no_longer_than_it_lasts),
-        SCENE_TEST(a_slight_set_speed_excuses_as_little),
+        SCENE_TEST(neither_a_slight_set_speed_nor_a_heap_of_mild_zones_hides_a_slow),
         SCENE_TEST(small_tolls_are_not_paid_by_rests_that_earn_a_hop),
         SCENE_TEST(a_claim_round_the_end_of_a_wall_goes_through_the_zone_there),
     };

@@ -11,7 +11,7 @@
 #define LEAST_TOLL_MS 200
 // Zones that add less to a claim's time have no part in it.
 #define LEAST_SURCHARGE 0.02
-// Zones that begin or end on one leg; the rest go untimed.
+// Zones that begin or end on one leg; only the slowest are timed.
 #define PASSAGE_LIMIT 64
 #define EXCUSED_LIMIT_MM 1e7
 
@@ -34,6 +34,18 @@ typedef struct leg_zones {
     uint32_t count;
 } leg_zones;
 
+static void keep_passage(room *self, leg_zones *zones, passage added) {
+    if (zones->count < PASSAGE_LIMIT) {
+        zones->passages[zones->count++] = added;
+        return;
+    }
+    passage *fastest = zones->passages;
+    for (passage *each = fastest; each < zones->passages + PASSAGE_LIMIT; each++)
+        fastest = each->percent > fastest->percent ? each : fastest;
+    charge(self, PASSAGE_LIMIT / SCANNED_PER_UNIT);
+    *fastest = added.percent < fastest->percent ? added : *fastest;
+}
+
 static void add_passages(room *self, const agent *mover, const zone *area, jump leg,
                          leg_zones *out) {
     vec3 centre = zone_centre(self, area);
@@ -49,8 +61,8 @@ static void add_passages(room *self, const agent *mover, const zone *area, jump 
             continue;
         if (span->from <= 0 && span->to >= 1)
             out->throughout = speed_mixed(out->throughout, area->terms.speed_percent);
-        else if (out->count < PASSAGE_LIMIT)
-            out->passages[out->count++] = (passage){*span, area->terms.speed_percent};
+        else
+            keep_passage(self, out, (passage){*span, area->terms.speed_percent});
     }
 }
 
