@@ -338,10 +338,18 @@ static nav_door_set with_gliding(const map_generation *map, uint32_t part, bool 
     return closed;
 }
 
-const map_generation *map_with_gliding_part(const map_generation *map, uint32_t part) {
+const map_generation *map_with_gliding_part(const map_generation *map, uint32_t part,
+                                            obstacle_work *work, problem *why) {
     index_array gliding = {0};
     nav_door_set closed = with_gliding(map, part, true, &gliding);
-    const map_generation *next = generation_after(map, map->ground, &closed, map->obstacles);
+    obstacle_ground ground = {map->ground->surface, &map->source->profiles, map->ground->placements,
+                              &gliding, &map->source->plan};
+    const map_generation *next = NULL;
+    const obstacle_set *obstacles;
+    if (obstacle_set_part_frames(map->obstacles, ground, work, &obstacles, why)) {
+        next = generation_after(map, map->ground, &closed, obstacles);
+        shared_release(obstacles);
+    }
     array_free(&gliding);
     return next;
 }

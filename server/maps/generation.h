@@ -79,8 +79,10 @@ transform map_part_pose(const map_generation *map, uint32_t part);
 void map_part_bounds(const map_generation *map, uint32_t part, point3 corners[8]);
 // In rising order. The surface keeps each where it set out from, which is its placement here.
 const index_array *map_gliding_parts(const map_generation *map);
-// Cheap enough for the loop. Polygons keep their numbers. Its next placement ends the glide.
-const map_generation *map_with_gliding_part(const map_generation *map, uint32_t part);
+// Obstacles that reach from the part to other ground, or the other way, are cut again, as by
+// map_with_obstacles. Its next placement ends the glide.
+const map_generation *map_with_gliding_part(const map_generation *map, uint32_t part,
+                                            obstacle_work *work, problem *why);
 // For a worker. NULL on failure. Polygons of the base surface keep their numbers; those that a
 // patch added (see nav_surface) are numbered anew.
 const map_generation *map_with_placement(const map_generation *map, uint32_t part,

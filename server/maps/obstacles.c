@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define VISITS_PER_WORK 8
+
 typedef struct kept_obstacle {
     shared_header header;
     map_obstacle obstacle;
@@ -52,6 +54,10 @@ static obstacle_set *set_like(const obstacle_set *old, uint32_t profile_count) {
         set->last_serial = old->last_serial;
     }
     return set;
+}
+
+static index_array gliding_when_cut(const kept_obstacle *kept) {
+    return (index_array){(uint32_t *)kept->gliding_parts, kept->gliding_count, 0};
 }
 
 static bool cuts_for(const kept_obstacle *kept, uint32_t profile) {
@@ -120,7 +126,7 @@ static const nav_surface *cut_for(const nav_surface *surface, obstacle_ground gr
     bool ok = true;
     for (uint32_t i = 0; ok && i < steps->count; i++) {
         const kept_obstacle *kept = steps->items[i].kept;
-        const index_array gliding = {(uint32_t *)kept->gliding_parts, kept->gliding_count, 0};
+        const index_array gliding = gliding_when_cut(kept);
         clearance grown = clearance_for(ground, kept, profile);
         nav_shape shape = reaching_down(kept->obstacle.shape, grown.downward);
         nav_obstacle obstacle = {&shape, grown.sideways, kept->serial, &gliding,
@@ -270,6 +276,72 @@ static kept_obstacle *carried(const kept_obstacle *old, obstacle_ground ground) 
     return kept;
 }
 
+typedef struct frame_check {
+    const kept_obstacle *kept;
+    const nav_surface *surface;
+    const index_array *gliding;
+    nav_box box;
+    uint32_t visits;
+    bool differs;
+} frame_check;
+
+static void compare_frames(void *context, uint32_t polygon) {
+    frame_check *check = context;
+    const map_obstacle *obstacle = &check->kept->obstacle;
+    const index_array then = gliding_when_cut(check->kept);
+    uint32_t part = nav_region_of(check->surface, polygon)->part;
+    bool shared_frame = frame_for(&then, part) == obstacle->frame;
+    bool shares_frame =
+        frame_for(check->gliding, part) == frame_for(check->gliding, obstacle->part);
+    check->visits++;
+    check->differs |= shared_frame != shares_frame &&
+                      nav_box_meets(check->box, nav_polygon_at(check->surface, polygon));
+}
+
+static uint32_t widest_margin(obstacle_ground ground, uint32_t id) {
+    uint32_t radius = 0;
+    for (uint32_t i = 0; i < ground.profiles->count; i++)
+        radius = LARGER(radius, ground.profiles->radii[i]);
+    return clearance_of(ground, id, (nav_agent_type){0}, radius).sideways;
+}
+
+// Whether ground near it has left its frame, or joined that, since it was cut.
+static bool is_cut_for_other_glides(const kept_obstacle *kept, obstacle_ground ground,
+                                    uint64_t *work) {
+    if (kept->obstacle.is_removed || (!kept->gliding_count && !ground.gliding_parts->count))
+        return false;
+    frame_check check = {
+        kept, ground.surface, ground.gliding_parts,
+        .box = nav_shape_cut_box(&kept->obstacle.shape, widest_margin(ground, kept->obstacle.id))};
+    nav_visit(ground.surface, check.box, compare_frames, &check);
+    *work += 1 + check.visits / VISITS_PER_WORK;
+    return check.differs;
+}
+
+bool obstacle_set_part_frames(const obstacle_set *old, obstacle_ground ground, obstacle_work *work,
+                              const obstacle_set **out, problem *why) {
+    obstacle_set *set = NULL;
+    step_array steps = {0};
+    const kept_obstacle *kept;
+    for (uint64_t id = 0;
+         old && work->spent <= work->limit && (kept = shared_table_next(&old->by_id, &id)); id++) {
+        if (!is_cut_for_other_glides(kept, ground, &work->spent))
+            continue;
+        set = set ? set : set_like(old, old->profile_count);
+        kept_obstacle *parted = kept_new(kept, ground.gliding_parts);
+        parted->obstacle.frame = frame_for(ground.gliding_parts, kept->obstacle.part);
+        parted->serial = ++set->last_serial;
+        array_push(&steps, (cut_step){shared_retain(kept), false});
+        array_push(&steps, (cut_step){shared_retain(parted), true});
+        shared_table_put(&set->by_id, (uint32_t)id, parted);
+    }
+    bool ok = work->spent <= work->limit || FAIL(why, "there are too many obstacles to look at");
+    if (set)
+        return conclude(set, &steps, ok && cut_grounds(set, old, ground, &steps, work, why), out);
+    *out = ok ? shared_retain(old) : NULL;
+    return ok;
+}
+
 static bool stands_alike(const map_obstacle *a, const map_obstacle *b) {
     return vec3_equal(a->shape.centre, b->shape.centre) &&
            nav_xz_equal(a->shape.direction, b->shape.direction) && a->is_removed == b->is_removed &&
@@ -280,18 +352,16 @@ static bool stands_alike(const map_obstacle *a, const map_obstacle *b) {
 // off the old ground, and what goes on the new. With no `lifted`, that is all of them.
 static void carry_all(obstacle_set *set, const obstacle_set *old, obstacle_ground ground,
                       step_array *lifted, step_array *lowered) {
-    uint32_t radius = 0;
-    for (uint32_t i = 0; i < set->profile_count; i++)
-        radius = LARGER(radius, ground.profiles->radii[i]);
+    uint64_t work = 0;
     const kept_obstacle *kept;
     for (uint64_t id = 0; (kept = shared_table_next(&old->by_id, &id)); id++) {
         kept_obstacle *moved = carried(kept, ground);
         const nav_shape *shape = &kept->obstacle.shape;
-        uint32_t margin =
-            clearance_of(ground, kept->obstacle.id, (nav_agent_type){0}, radius).sideways;
+        uint32_t margin = widest_margin(ground, kept->obstacle.id);
         if (lifted && stands_alike(&kept->obstacle, &moved->obstacle) &&
             !nav_shape_may_meet_patch(old->grounds[0].surface->uncut, shape, margin) &&
-            !nav_shape_may_meet_patch(ground.surface, shape, margin)) {
+            !nav_shape_may_meet_patch(ground.surface, shape, margin) &&
+            !is_cut_for_other_glides(kept, ground, &work)) {
             shared_release(moved);
             continue;
         }

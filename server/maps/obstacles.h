@@ -50,6 +50,10 @@ bool obstacle_set_change(const obstacle_set *set, obstacle_ground ground,
 // are cut again, if nav_patches_are_alike; otherwise all.
 bool obstacle_set_move(const obstacle_set *set, obstacle_ground ground, const obstacle_set **out,
                        problem *why);
+// The same obstacles once a part has set out on a glide, so that each cuts only the ground of its
+// own frame. As obstacle_set_change.
+bool obstacle_set_part_frames(const obstacle_set *set, obstacle_ground ground, obstacle_work *work,
+                              const obstacle_set **out, problem *why);
 
 // All that a set knows of one obstacle.
 typedef struct obstacle_record {

@@ -75,6 +75,8 @@ bool nav_step_out(const nav_view *before, const nav_view *after, nav_spot from, 
 // Whether two uncut surfaces are patches of one base that differ only in where their added polygons
 // lie, with no weld to the base.
 bool nav_patches_are_alike(const nav_surface *a, const nav_surface *b);
+// Holds all that the shape cuts out when it is grown by `margin`.
+nav_box nav_shape_cut_box(const nav_shape *shape, uint32_t margin);
 // False only if the shape, grown by `margin`, is clear of the polygons that an uncut patch adds.
 bool nav_shape_may_meet_patch(const nav_surface *patch, const nav_shape *shape, uint32_t margin);
 

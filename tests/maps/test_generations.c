@@ -94,7 +94,8 @@ TEST(a_gliding_part_has_a_view_of_its_own_and_leaves_its_berth_free) {
                            "{'name': 'one', 'file': 'floor.obj', 'position': [10.2, 0, 0]},"
                            "{'name': 'two', 'file': 'floor.obj', 'position': [50, 0, 0]}]}"),
                   NULL);
-    const map_generation *away = map_with_gliding_part(first, map_find_part(first, "one"));
+    const map_generation *away = map_with_gliding_part(first, map_find_part(first, "one"),
+                                                       &(obstacle_work){0}, &(problem){""});
     assert_ptr_equal(map_surface(away), map_surface(first));
     assert_walk(first, AT(5, 0, 5), AT(15, 0, 5), 10);
     assert_false(has_ground(away, 15, 0, 5));

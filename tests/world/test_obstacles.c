@@ -2,38 +2,10 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "scene.h"
-
-#define BOX(number, at, metres_wide, metres_long)                                                  \
-    ((obstacle_input){number, true,                                                                \
-                      .shape = {(at).value, .width = (uint32_t)((metres_wide)*1000),               \
-                                .length = (uint32_t)((metres_long)*1000)}})
-
-static reason_code change(const obstacle_input *set, size_t set_count, uint32_t removed) {
-    scene_apply(
-        (room_input){INPUT_CHANGE_OBSTACLES,
-                     .change_obstacles = {{set, set_count, NULL}, {&removed, removed > 0}}});
-    while (room_is_placing(scene.room))
-        scene_finish(scene.jobs.count - 1);
-    return last_said(OUTPUT_REPLY, 0)->reason;
-}
-
-static void put(obstacle_input obstacle) {
-    assert_int_equal(change(&obstacle, 1, 0), REASON_NONE);
-}
-
-static void take_away(uint32_t id) {
-    assert_int_equal(change(NULL, 0, id), REASON_NONE);
-}
+#include "obstacle_scene.h"
 
 static void open_square(void) {
     scene_open(SLABS("]", {0, 0, 20, 20, 0, 0}));
-}
-
-static void assert_arrived(uint32_t agent, double x, double z, bool blocked) {
-    const said *arrival = last_said(OUTPUT_ARRIVED, agent);
-    assert_at(arrival->end, x, 0, z);
-    assert_int_equal(arrival->blocked, blocked);
 }
 
 static uint32_t told_count(uint32_t player) {
@@ -318,17 +290,6 @@ TEST(a_new_map_has_none_and_players_are_told) {
     scene_wait(6000);
     assert_int_equal(count_said(OUTPUT_EXPIRED, 0), 0);
     assert_int_equal(room_obstacle_count(scene.room), 0);
-}
-
-static void place_ferry(place_part_input placement) {
-    placement.part = "ferry";
-    scene_apply((room_input){INPUT_PLACE_PART, .place_part = placement});
-    scene_finish_all();
-}
-
-static bool has_ground(optional_vec3 point) {
-    return scene_command((room_input){INPUT_SAMPLE_POSITION, .sample_position = {"", point, 1}}) ==
-           REASON_NONE;
 }
 
 TEST(one_on_a_part_goes_with_it_however_it_moves) {

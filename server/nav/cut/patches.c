@@ -33,11 +33,14 @@ static void note_if_added(void *context, uint32_t polygon) {
     search->found |= polygon >= search->first_added;
 }
 
-bool nav_shape_may_meet_patch(const nav_surface *patch, const nav_shape *shape, uint32_t margin) {
+nav_box nav_shape_cut_box(const nav_shape *shape, uint32_t margin) {
     // Its curves are cut from outside, and its corners rounded outwards.
     double reach = (nav_shape_reach(shape) + margin) * 1.2 + 2 * CUT_ROUNDING;
-    nav_xz centre = nav_xz_of(shape->centre);
+    return nav_box_around(nav_xz_of(shape->centre), nav_xz_of(shape->centre), reach);
+}
+
+bool nav_shape_may_meet_patch(const nav_surface *patch, const nav_shape *shape, uint32_t margin) {
     patch_search search = {patch->base_polygon_count, false};
-    nav_visit(patch, nav_box_around(centre, centre, reach), note_if_added, &search);
+    nav_visit(patch, nav_shape_cut_box(shape, margin), note_if_added, &search);
     return search.found;
 }

@@ -1,5 +1,6 @@
 // Starting a part's glide. It is shut off from the ground around it as by a door, and those on it
 // change to its frame. parts.c docks it at the end.
+#include "world/core/jobs.h"
 #include "world/ground/private.h"
 #include "world/zones/zones.h"
 
@@ -59,6 +60,7 @@ static refusal check_glide(room *self, uint32_t part, map_placement to) {
 typedef struct departure {
     uint32_t part;
     xz_box box;
+    changed_ground recut[]; // By profile.
 } departure;
 
 // One in the air goes with the ground that it will land on.
@@ -71,12 +73,14 @@ static bool is_aboard(const room *self, const agent *mover, const nav_view *view
 
 static void repair_at_departure(room *self, agent *mover, ground_change change, void *context,
                                 repaired_list *unpublished) {
-    const departure *leaving = context;
+    departure *leaving = context;
     change.same_polygons = NAV_NONE;
     change.same_links = true;
-    if (mover->frame != WORLD_FRAME || !route_is_touched(path_of(mover), &change, leaving->box))
+    bool is_ashore = mover->frame == WORLD_FRAME;
+    if (!recut_touches(self, mover, &change, leaving->recut) &&
+        !(is_ashore && route_is_touched(path_of(mover), &change, leaving->box)))
         return;
-    if (is_aboard(self, mover, change.before, leaving->part)) {
+    if (is_ashore && is_aboard(self, mover, change.before, leaving->part)) {
         trajectory_remember(self, mover, change.before_id);
         mover->frame = frame_of_part(leaving->part);
         change.after = view_of(self, mover);
@@ -85,30 +89,102 @@ static void repair_at_departure(room *self, agent *mover, ground_change change, 
     repair_agent(self, mover, &change, false, unpublished);
 }
 
-void start_glide(room *self, const room_input *request, uint32_t part, map_placement to) {
-    refusal why = check_glide(self, part, to);
-    if (why.reason) {
-        reply_plainly(self, request, why);
-        return;
-    }
-    part_glide glide = {part, as_on_wire(present_placement(self, part)), as_on_wire(to), self->now,
-                        request->place_part.duration};
+typedef struct glide_order {
+    uint32_t part, duration;
+    map_placement to;
+} glide_order;
+
+static void set_glide(room *self, glide_order order) {
+    part_glide glide = {order.part, as_on_wire(present_placement(self, order.part)),
+                        as_on_wire(order.to), self->now, order.duration};
     quaternion q = glide.from.rotation;
     if (quaternion_dot(q, glide.to.rotation) < 0)
         glide.from.rotation = (quaternion){-q.x, -q.y, -q.z, -q.w};
-    bool takes_over = frames_find_glide(self, part);
     frames_set_glide(self, glide);
-    if (takes_over) {
+}
+
+// Takes over the reference to `parted`, on which the part glides.
+static void depart(room *self, const room_input *request, glide_order order,
+                   const map_generation *parted) {
+    const map_generation *before = map_retain(self->map);
+    set_glide(self, order);
+    adopt_map(self, parted);
+    // On a map of one part, clients have not been told where its obstacles are in its frame.
+    if (map_part_count(self->map) == 1)
+        tell_obstacles(self, obstacles_on(self, order.part));
+    departure *leaving =
+        repair_agents(self, before, request, repair_at_departure,
+                      sizeof *leaving + self->profile_count * sizeof(changed_ground));
+    leaving->part = order.part;
+    leaving->box = box_of_part(before, order.part);
+}
+
+typedef struct parting_job {
+    room_job job;
+    glide_order order;
+    const map_generation *result;
+    problem failure;
+} parting_job;
+
+static void run_job(room_job *job, nav_scratch *scratch) {
+    (void)scratch;
+    parting_job *own = (parting_job *)job;
+    own->result = map_with_gliding_part(job->map, own->order.part, &(obstacle_work){UINT64_MAX, 0},
+                                        &own->failure);
+}
+
+static void release_job(room_job *job) {
+    map_release(((parting_job *)job)->result);
+}
+
+static void finish_job(room *self, room_job *job);
+
+static void send_to_worker(room *self, const room_input *request, glide_order order) {
+    static const job_type type = {JOB_PLACEMENT, sizeof(parting_job), run_job, finish_job,
+                                  release_job};
+    parting_job *own = job_new(self, &type, request);
+    own->order = order;
+    self->ground->is_placing = true;
+    job_send(self, &own->job);
+}
+
+static void finish_job(room *self, room_job *job) {
+    const parting_job *own = (parting_job *)job;
+    const room_input request = job_request(job);
+    self->ground->is_placing = false;
+    if (!job->done)
+        reply_plainly(self, &request,
+                      refused_as(REASON_OVERLOADED, "the workers' queue is full; try again"));
+    else if (!own->result)
+        reply_plainly(self, &request, refused_as(REASON_LIMIT_EXCEEDED, own->failure.text));
+    else if (job->map != self->map) // A part has docked meanwhile, or a lifetime has ended.
+        send_to_worker(self, &request, own->order);
+    else
+        depart(self, &request, own->order, map_retain(own->result));
+}
+
+static void set_out(room *self, const room_input *request, glide_order order) {
+    obstacle_work work = {QUICK_WORK_LIMIT, 0};
+    problem why;
+    const map_generation *parted = map_with_gliding_part(self->map, order.part, &work, &why);
+    charge(self, WORK_TO_CUT_A_STEP * work.spent);
+    if (parted)
+        depart(self, request, order, parted);
+    else
+        send_to_worker(self, request, order);
+}
+
+void start_glide(room *self, const room_input *request, uint32_t part, map_placement to) {
+    glide_order order = {part, request->place_part.duration, to};
+    refusal why = check_glide(self, part, to);
+    if (why.reason) {
+        reply_plainly(self, request, why);
+    } else if (frames_find_glide(self, part)) {
+        set_glide(self, order);
         zones_note_glide(self);
         announce_map(self);
         reply_with_map(self, request);
-        return;
+    } else {
+        set_out(self, request, order);
     }
-    const map_generation *before = map_retain(self->map);
-    adopt_map(self, map_with_gliding_part(before, part));
-    // On a map of one part, clients have not been told where its obstacles are in its frame.
-    if (map_part_count(self->map) == 1)
-        tell_obstacles(self, obstacles_on(self, part));
-    departure *leaving = repair_agents(self, before, request, repair_at_departure, sizeof *leaving);
-    *leaving = (departure){part, box_of_part(before, part)};
 }

@@ -9,7 +9,7 @@ void ground_shut_down(room *self);
 void ground_close(room *self);
 
 void ground_set_door(room *self, const room_input *input);
-// room_is_placing until it is answered, unless it starts a glide.
+// room_is_placing until it is answered, unless it starts a glide with little to cut.
 void ground_place_part(room *self, const room_input *input);
 void ground_change_map(room *self, const room_input *input);
 // room_is_placing until it is answered, if it is too large for the loop.

@@ -1,17 +1,13 @@
 // Setting and removing obstacles. A small change is cut on the loop, and any other by a worker.
 #include "nav/locate.h"
 #include "world/core/jobs.h"
-#include "world/crowd/orders.h"
 #include "world/ground/private.h"
 
 #define QUICK_OBSTACLE_LIMIT 32
 // In the units of a route's budget.
-#define QUICK_WORK_LIMIT 2000
 #define BATCH_WORK_LIMIT 16000000
-#define WORK_TO_CUT_A_STEP 4
 #define WORK_TO_COPY 3
 #define EXPIRY_RETRY_MS 100
-#define CHANGED_BOX_LIMIT 16
 // How far from a gliding part an obstacle's centre may be: this, or its height up to the limit.
 #define DECK_REACH_MM 2000
 #define DECK_REACH_LIMIT_MM 8000
@@ -103,50 +99,11 @@ static void cut_batch(batch *b, const map_generation *map, obstacle_work *work) 
     b->result = map_with_obstacles(map, &change, work, &b->why);
 }
 
-// Round all the ground that has changed for one profile.
-typedef struct changed_ground {
-    bool is_known;
-    uint32_t count;
-    xz_box boxes[CHANGED_BOX_LIMIT];
-} changed_ground;
-
-static void measure_change(room *self, const ground_change *change, changed_ground *out) {
-    nav_box_array all = {0};
-    nav_cut_changes(change->before->surface, change->after->surface, &all);
-    *out = (changed_ground){.is_known = true, .count = SMALLER(all.count, CHANGED_BOX_LIMIT)};
-    for (uint32_t i = 0; i < out->count; i++)
-        out->boxes[i] = EMPTY_BOX;
-    for (uint32_t i = 0; i < all.count; i++) {
-        xz_box *box = &out->boxes[(uint64_t)i * out->count / all.count];
-        box_include(box, (vec3){all.items[i].min.x, 0, all.items[i].min.z});
-        box_include(box, (vec3){all.items[i].max.x, 0, all.items[i].max.z});
-    }
-    charge(self, all.count / 4);
-    array_free(&all);
-}
-
-static bool passes_through(polyline route, const changed_ground *changed) {
-    for (uint32_t i = 0; i < route.count; i++)
-        for (uint32_t k = 0; k < changed->count; k++)
-            if (box_may_meet(changed->boxes[k], route.corners[i].spot.position,
-                             route.corners[SMALLER(i + 1, route.count - 1)].spot.position))
-                return true;
-    return false;
-}
-
-// An agent that has no ground at all may find some wherever an obstacle has gone.
 static void repair_at_obstacles(room *self, agent *mover, ground_change change, void *context,
                                 repaired_list *unpublished) {
-    changed_ground *changed = (changed_ground *)context + mover->profile;
-    if (!changed->is_known)
-        measure_change(self, &change, changed);
-    if (!changed->count)
-        return;
-    charge(self, path_of(mover).count * changed->count / SCANNED_PER_UNIT);
-    orders_note_ground(self, mover);
     change.same_polygons = change.after->surface->first_piece;
     change.same_links = true;
-    if (passes_through(path_of(mover), changed) || polyline_end(path_of(mover)).polygon == NAV_NONE)
+    if (recut_touches(self, mover, &change, context))
         repair_agent(self, mover, &change, false, unpublished);
 }
 

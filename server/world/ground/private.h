@@ -6,6 +6,11 @@
 #include "world/ground/repair.h"
 #include "world/space/trajectory.h"
 
+// The most cutting that the loop does for one change, in the units of a route's budget.
+#define QUICK_WORK_LIMIT 2000
+#define WORK_TO_CUT_A_STEP 4
+#define CHANGED_BOX_LIMIT 16
+
 typedef struct xz_box {
     nav_xz min, max;
 } xz_box;
@@ -61,6 +66,20 @@ typedef void agent_repairer(room *self, agent *mover, ground_change change, void
 void *repair_agents(room *self, const map_generation *before, const room_input *request,
                     agent_repairer *repairer, size_t context_size);
 
+// changed_ground.c
+
+// Round all the ground that has changed for one profile.
+typedef struct changed_ground {
+    bool is_known;
+    uint32_t count;
+    xz_box boxes[CHANGED_BOX_LIMIT];
+} changed_ground;
+
+// Whether the agent needs repair after obstacles have been cut on the same surface. If it follows
+// another, it looks again. `by_profile` starts as zeros.
+bool recut_touches(room *self, agent *mover, const ground_change *change,
+                   changed_ground *by_profile);
+
 // parts.c
 
 // Round a part and its welds, where the map has it.
@@ -72,7 +91,7 @@ bool route_is_touched(polyline route, const ground_change *change, xz_box box);
 
 // Where the part is now, as exactly as the wire can say.
 map_placement present_placement(const room *self, uint32_t part);
-// Answers the request.
+// Answers the request, after a worker has cut obstacles again if they are too many for the loop.
 void start_glide(room *self, const room_input *request, uint32_t part, map_placement to);
 
 // obstacle_news.c

@@ -1,0 +1,90 @@
+// Obstacles together with parts, leaps and late news.
+#include "obstacle_scene.h"
+#include "support/twins.h"
+
+// Quays from x = 0 to 10 and from 30 to 40. The ferry, 6 m square, is welded to the first.
+static void open_quays(void) {
+    scratch_file("deck.obj", "v -3 0 -3\nv -3 0 3\nv 3 0 3\nv 3 0 -3\nf 1 2 3 4\n");
+    scene_open(SLABS(", {\"name\": \"ferry\", \"file\": \"deck.obj\", \"position\": [13, 0, 5]},"
+                     " {\"name\": \"raft\", \"file\": \"deck.obj\", \"position\": [13, 0, 90]}],"
+                     " \"weld\": 0.1",
+                     {0, 0, 10, 10, 0, 0}, {30, 0, 40, 10, 0, 0}));
+}
+
+// The part named "ferry" is 0.2 m over the middle of a floor that is 40 m square.
+static void open_lift(void) {
+    scratch_file("deck.obj", "v -3 0 -3\nv -3 0 3\nv 3 0 3\nv 3 0 -3\nf 1 2 3 4\n");
+    scene_open(
+        SLABS(", {\"name\": \"ferry\", \"file\": \"deck.obj\", \"position\": [20, 0.2, 20]}]",
+              {0, 0, 40, 40, 0, 0}));
+}
+
+static void sail(optional_vec3 to, uint32_t duration) {
+    place_ferry((place_part_input){.position = to, .duration = duration});
+}
+
+TEST(a_part_that_glides_away_takes_its_cuts_and_no_others) {
+    for (int is_restored = 0; is_restored < 2; is_restored++) {
+        open_quays();
+        put(BOX(1, AT(11, 0, 3), 6, 1));
+        put(BOX(2, AT(9, 0, 7), 6, 1));
+        spawn(4, AT(9, 0, 1));
+        spawn(5, AT(11, 0, 5));
+        sail(AT(23, 0, 5), 10000);
+        scene_wait(5000);
+        if (is_restored) {
+            byte_array sealed = save_room(scene.room);
+            scene_restore(&sealed, 0, 0, 0);
+            array_free(&sealed);
+        }
+        assert_true(has_ground(AT(9, 0, 3)) && has_ground(AT(16, 0, 7)));
+        assert_false(has_ground(AT(16, 0, 3)) || has_ground(AT(9, 0, 7)));
+        lead(4, STRATEGY_LINE, AT(9, 0, 5));
+        assert_at(last_said(OUTPUT_MOVE, 4)->end, 9, 0, 5);
+        lead(5, STRATEGY_LINE, AT(16, 0, 8));
+        assert_at(last_said(OUTPUT_MOVE, 5)->end, -2, 0, 3);
+    }
+}
+
+// With the raft moved, the docking cuts only some obstacles again.
+TEST(cuts_reach_across_again_when_the_part_is_back) {
+    open_quays();
+    scene_apply((room_input){INPUT_PLACE_PART, .place_part = {"raft", .position = AT(0, 0, 70)}});
+    scene_finish_all();
+    put(BOX(1, AT(11, 0, 3), 6, 1));
+    sail(AT(23, 0, 5), 1000);
+    scene_wait(500);
+    put(BOX(2, AT(9, 0, 7), 6, 1));
+    sail(AT(13, 0, 5), 500);
+    scene_play(600);
+    assert_false(has_ground(AT(9, 0, 3)) || has_ground(AT(11, 0, 7)));
+}
+
+TEST(a_lift_with_many_crates_sets_out_once_a_worker_has_freed_the_floor) {
+    open_lift();
+    obstacle_input crates[400];
+    for (uint32_t i = 0; i < COUNT_OF(crates); i++) {
+        uint32_t row = i / 20;
+        crates[i] = BOX(i + 1, AT(18 + i % 20 * 0.2, 0.2, 18 + row * 0.2), 0.1, 0.1);
+    }
+    assert_int_equal(change(crates, COUNT_OF(crates), 0), REASON_NONE);
+    spawn(4, AT(10, 0, 18));
+    lead(4, STRATEGY_NAV_MOVE, AT(30, 0, 18));
+    scene_finish_all();
+    scene_apply((room_input){
+        INPUT_PLACE_PART, .place_part = {"ferry", .position = AT(20, 10, 20), .duration = 10000}});
+    assert_true(room_is_placing(scene.room));
+    scene_play(5000);
+    assert_arrived(4, 30, 18, false);
+    assert_true(has_ground(AT(18, 0, 18)));
+    assert_false(has_ground(AT(18, 5.1, 18)));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
+        SCENE_TEST(cuts_reach_across_again_when_the_part_is_back),
+        SCENE_TEST(a_lift_with_many_crates_sets_out_once_a_worker_has_freed_the_floor),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
