@@ -80,11 +80,32 @@ TEST(a_lift_with_many_crates_sets_out_once_a_worker_has_freed_the_floor) {
     assert_false(has_ground(AT(18, 5.1, 18)));
 }
 
+static void change_far_away_for(uint32_t milliseconds) {
+    for (uint32_t passed = 0; passed < milliseconds; passed += 5) {
+        put(BOX(99, AT(30 + passed % 7, 0, 35), 1, 1));
+        scene_wait(5);
+    }
+}
+
+TEST(a_busy_room_blames_nobody_who_has_not_heard) {
+    for (uint32_t raised = 1300; raised < 2600; raised += 325)
+        for (uint32_t lag = 100; lag <= 1600; lag += lag < 1100 ? 250 : 500) {
+            scene_open(SLABS("]", {0, 0, 40, 40, 0, 0}));
+            spawn(1, AT(10, 0, 5));
+            change_far_away_for(raised);
+            put(BOX(1, AT(10.5, 0, 5), 0.4, 8));
+            change_far_away_for(lag);
+            assert_false(is_believed(walk(AT(11, 0, 5), AT(14, 0, 5))));
+            assert_int_equal(count_said(OUTPUT_VIOLATION, 0), lag > 1250);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
         SCENE_TEST(cuts_reach_across_again_when_the_part_is_back),
         SCENE_TEST(a_lift_with_many_crates_sets_out_once_a_worker_has_freed_the_floor),
+        SCENE_TEST(a_busy_room_blames_nobody_who_has_not_heard),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

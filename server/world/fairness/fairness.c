@@ -214,11 +214,28 @@ static void drop_past_map(room *self, uint32_t index) {
     memmove(maps + index, maps + index + 1, (--own->past_maps.count - index) * sizeof *maps);
 }
 
+// Drops the one whose neighbours are nearest in time, so that the rest stay spread out. The one
+// before it stands in for it, for as long as it would have been kept.
+static void thin_past_maps(room *self) {
+    past_map *maps = self->fairness->past_maps.items;
+    uint32_t count = self->fairness->past_maps.count, dropped = 1;
+    uint64_t least = UINT64_MAX;
+    for (uint32_t i = 1; i < count; i++) {
+        uint64_t gap = (i + 1 < count ? maps[i + 1].replaced : self->now) - maps[i - 1].replaced;
+        if (gap < least) {
+            least = gap;
+            dropped = i;
+        }
+    }
+    maps[dropped - 1].until = LARGER(maps[dropped - 1].until, maps[dropped].until);
+    drop_past_map(self, dropped);
+}
+
 void fairness_remember_map(room *self, const map_generation *map, uint64_t told,
                            bool shares_little) {
     room_fairness *own = self->fairness;
     if (own->past_maps.count == PAST_MAP_LIMIT)
-        drop_past_map(self, PAST_MAP_LIMIT / 2);
+        thin_past_maps(self);
     array_push(&own->past_maps,
                {map, self->now, told + client_lag_limit(self), shares_little && map_is_heavy(map)});
 }
