@@ -1,5 +1,7 @@
 #include "maps/generation.h"
 
+#include <string.h>
+
 #include "base/assert.h"
 #include "maps/generation_state.h"
 #include "nav/route.h"
@@ -189,6 +191,10 @@ const char *map_path(const map_generation *map) {
 
 const char *map_version(const map_generation *map) {
     return map->source->version.digits;
+}
+
+bool map_is_same_level(const map_generation *a, const map_generation *b) {
+    return a->source == b->source || strcmp(map_version(a), map_version(b)) == 0;
 }
 
 static const nav_view *find_view(const map_generation *map, uint32_t profile, frame_id frame,

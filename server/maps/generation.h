@@ -39,6 +39,8 @@ const char *map_name(const map_generation *map);
 const char *map_path(const map_generation *map);
 // 64 hexadecimal digits. Doors switched and parts placed since loading do not change it.
 const char *map_version(const map_generation *map);
+// Whether they have one version, and so the same parts, though each may be of its own loading.
+bool map_is_same_level(const map_generation *a, const map_generation *b);
 // Made when it is first asked for. Profiles with the same ground and costs get the same one.
 const nav_view *map_view(const map_generation *map, uint32_t profile);
 // The same for those who ride a gliding part. For one that does not glide, the world's.

@@ -1,4 +1,5 @@
 // Obstacles together with parts, leaps and late news.
+#include "base/random.h"
 #include "obstacle_scene.h"
 #include "support/twins.h"
 
@@ -100,12 +101,52 @@ TEST(a_busy_room_blames_nobody_who_has_not_heard) {
         }
 }
 
+#define WALKER_COUNT 500
+
+static optional_vec3 anywhere(random_state *random) {
+    double x = random_unit(random), z = random_unit(random);
+    return random_below(random, 3) ? AT(1 + 38 * x, 0, 1 + 24 * z) : AT(1 + 10 * x, 3, 21 + 8 * z);
+}
+
+// A digest of where the walkers are from the change on.
+static uint64_t walk_through_change_of_map(bool loads_anew) {
+    const char *path = "navdata/arena.json";
+    random_state random = {7};
+    scene_open(path);
+    for (uint32_t id = 1; id <= 30; id++)
+        put((obstacle_input){id, true, .shape = {anywhere(&random).value, .radius = 900}});
+    for (uint32_t agent = 4; agent < WALKER_COUNT; agent++) {
+        scene_apply((room_input){INPUT_SPAWN_AGENT,
+                                 .spawn_agent = {agent, 0, "", anywhere(&random), .speed = SPEED}});
+        lead(agent, STRATEGY_NAV_MOVE, anywhere(&random));
+    }
+    scene_play(100);
+    const map_generation *next = loads_anew ? scene_load(path) : map_retain(scene.map);
+    scene.log.count = 0;
+    change_map(next);
+    map_release(next);
+    uint64_t sum = count_said(OUTPUT_MOVE, 0);
+    for (int step = 0; step < 20; step++) {
+        scene_play(200);
+        vec3 at;
+        for (uint32_t agent = 4; agent < WALKER_COUNT; agent++)
+            if (room_agent_position(scene.room, agent, &at))
+                sum = ((sum * 31 + (uint32_t)at.x) * 31 + (uint32_t)at.y) * 31 + (uint32_t)at.z;
+    }
+    return sum;
+}
+
+TEST(a_change_to_the_same_map_is_alike_whether_or_not_that_is_loaded_anew) {
+    assert_int_equal(walk_through_change_of_map(false), walk_through_change_of_map(true));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
         SCENE_TEST(cuts_reach_across_again_when_the_part_is_back),
         SCENE_TEST(a_lift_with_many_crates_sets_out_once_a_worker_has_freed_the_floor),
         SCENE_TEST(a_busy_room_blames_nobody_who_has_not_heard),
+        SCENE_TEST(a_change_to_the_same_map_is_alike_whether_or_not_that_is_loaded_anew),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

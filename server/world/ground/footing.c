@@ -79,9 +79,8 @@ nav_spot ground_find_again(const ground_change *change, nav_spot spot, bool carr
     nav_spot same = spot;
     if (!carried && find_by_number(change, change->before, change->after, &same))
         return same;
-    bool is_rounded = !ground_is_recut(change) &&
-                      change->after->surface != change->before->surface &&
-                      change->after->surface->cut;
+    bool is_rounded =
+        !ground_is_recut(change) && ground_has_new_surface(change) && change->after->surface->cut;
     uint32_t part = part_of(change->before, spot);
     uint32_t radius = carried ? CARRIED_RADIUS_MM : is_rounded ? CUT_ROUNDING_MM : 0;
     uint32_t height = carried ? CARRIED_HEIGHT_MM : SAME_HEIGHT_MM;

@@ -9,16 +9,21 @@ typedef struct ground_change {
     // Polygons below this number, and links if `same_links`, are the same in both views.
     uint32_t same_polygons;
     bool same_links;
+    bool is_new_map;     // Even the same map counts as another, since a replay loads it anew.
     uint32_t moved_part; // NAV_NONE unless a part has moved, taking those on it along.
     transform old_placement, new_placement;
     bool changes_frame; // The agent's part has set out or stopped, so its move is told again.
     bool is_smooth;     // Its owner saw it coming, so being carried raises no epoch.
 } ground_change;
 
+static inline bool ground_has_new_surface(const ground_change *change) {
+    return change->is_new_map || change->before->surface != change->after->surface;
+}
+
 // Whether the two views are of one surface, with other obstacles in it.
 static inline bool ground_is_recut(const ground_change *change) {
     const nav_surface *before = change->before->surface, *after = change->after->surface;
-    return before != after && before->uncut == after->uncut;
+    return !change->is_new_map && before != after && before->uncut == after->uncut;
 }
 
 bool ground_is_on_moved_part(const ground_change *change, nav_spot spot);

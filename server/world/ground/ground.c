@@ -68,12 +68,11 @@ void ground_send_map(room *self) {
             (room_output){.kind = OUTPUT_ROOM_MAP, .map = room_current_map(self)});
 }
 
-void adopt_map(room *self, const map_generation *map) {
-    bool waits =
-        self->now < self->ground->map_quiet_until && map_plan_of(map) == map_plan_of(self->map);
+static void replace_map(room *self, const map_generation *map, bool is_new) {
+    bool waits = self->now < self->ground->map_quiet_until && !is_new;
     fairness_remember_map(self, self->map, LARGER(self->now, self->ground->map_quiet_until),
-                          map_obstacles(map) != map_obstacles(self->map));
-    if (map_surface(map) != map_surface(self->map)) {
+                          is_new || map_obstacles(map) != map_obstacles(self->map));
+    if (is_new || map_surface(map) != map_surface(self->map)) {
         free(self->ground->door_outlines);
         self->ground->door_outlines = NULL;
         self->ground->door_polygons.count = 0;
@@ -87,6 +86,14 @@ void adopt_map(room *self, const map_generation *map) {
            map_surface(map)->regions.count + map_surface(map)->links.count + map_door_count(map));
     if (!waits)
         ground_send_map(self);
+}
+
+void adopt_map(room *self, const map_generation *map) {
+    replace_map(self, map, false);
+}
+
+void adopt_new_map(room *self, const map_generation *map) {
+    replace_map(self, map, true);
 }
 
 void adopt_obstacles(room *self, const map_generation *map, bool is_large) {

@@ -36,6 +36,7 @@ static void repair_on_new_map(room *self, agent *mover, ground_change change, vo
     profile_change profile = ((const profile_change *)context)[mover->profile];
     mover->profile = profile.number;
     change.after = view_of(self, mover);
+    change.is_new_map = true;
     moves_outdate_search(mover);
     moves_forget_parts(mover);
     if (mover->frame != WORLD_FRAME)
@@ -68,7 +69,7 @@ static void swap_map(room *self, const room_input *input, const uint32_t *number
     self->movement = next->settings.movement;
     while (frames_glides(self)->count)
         frames_end_glide(self, array_last(frames_glides(self))->part);
-    adopt_map(self, map_retain(next->generation));
+    adopt_new_map(self, map_retain(next->generation));
     if (!same_numbers)
         fairness_forget_maps(self, ROOM_NEVER);
     check_loaded_maps(self);

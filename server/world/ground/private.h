@@ -49,6 +49,8 @@ typedef struct room_ground {
 
 // Takes over the reference to `map`. The one before it stays alive, for fairness.
 void adopt_map(room *self, const map_generation *map);
+// The same for a change_map, which shares nothing with the map before, even if it is that one.
+void adopt_new_map(room *self, const map_generation *map);
 // The same for one that differs only in its obstacles, which no RoomMap tells of.
 void adopt_obstacles(room *self, const map_generation *map, bool is_large);
 // For a change to the glides alone.

@@ -105,7 +105,8 @@ static bool find_bend(room *self, const path_repair *repair, const nav_corner *e
 static void mend_clipped_segments(room *self, path_repair *repair) {
     const nav_surface *before = repair->change->before->surface,
                       *after = repair->change->after->surface;
-    if (repair->flies || !(repair->carried || (before != after && (before->cut || after->cut))))
+    if (repair->flies || !(repair->carried ||
+                           (ground_has_new_surface(repair->change) && (before->cut || after->cut))))
         return;
     nav_path way = {0};
     for (uint32_t i = 0; i + 1 < repair->after->count; i++) {

@@ -88,7 +88,7 @@ static readings read_from_other_part(room *self, const agent *mover, const move_
     found.count++;
     charge(self, (uint64_t)WORK_TO_VISIT * SWEEP_STEPS);
     const map_generation *oldest = fairness_past_map(self, 0);
-    bool is_same_map = oldest && map_plan_of(oldest) == map_plan_of(self->map);
+    bool is_same_map = oldest && map_is_same_level(oldest, self->map);
     found.items[found.count++] =
         map_part_pose(is_same_map ? oldest : self->map, part_of_frame(request->part));
     return found;
@@ -158,7 +158,7 @@ static bool is_gliding_on(const map_generation *map, uint32_t part) {
 
 // Whether it has been placed, set out or docked since a past map of the same level.
 static bool has_moved_since(const room *self, const map_generation *past, uint32_t part) {
-    return part && map_plan_of(past) == map_plan_of(self->map) &&
+    return part && map_is_same_level(past, self->map) &&
            (!map_same_pose(map_part_placement(past, part_of_frame(part)),
                            map_part_placement(self->map, part_of_frame(part))) ||
             is_gliding_on(past, part) != is_gliding_on(self->map, part));
