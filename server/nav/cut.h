@@ -68,9 +68,10 @@ bool nav_carry_spot(const nav_surface *from, const nav_surface *to, nav_spot *sp
 
 // For a spot that `after` has covered: the end of the shortest walk on `before` to ground that is
 // left, crossing no link. False if there is none within some 2,000 polygons. `*work` is in the
-// units of a route's budget.
-bool nav_step_out(const nav_view *before, const nav_view *after, nav_spot from, nav_spot *out,
-                  uint32_t *work);
+// units of a route's budget. `carry` takes the old ground to the new; it is NULL for two cuts of
+// one surface.
+bool nav_step_out(const nav_view *before, const nav_view *after, const transform *carry,
+                  nav_spot from, nav_spot *out, uint32_t *work);
 
 // Whether two uncut surfaces are patches of one base that differ only in where their added polygons
 // lie, with no weld to the base.

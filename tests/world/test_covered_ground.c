@@ -140,6 +140,43 @@ TEST(a_change_to_the_same_map_is_alike_whether_or_not_that_is_loaded_anew) {
     assert_int_equal(walk_through_change_of_map(false), walk_through_change_of_map(true));
 }
 
+// Two rooms 20 cm apart at x = 10, joined at the far end. `rest` is as for slab_map.
+static void open_thin_wall(const char *rest) {
+    scratch_file("cart.obj", "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nf 1 2 3 4\n");
+    scene_open(SLABS(rest, {0, 0, 6, 10, 0, 0}, {6, 0, 10, 10, 0, 0}, {10.2, 0, 20, 10, 0, 0},
+                     {0, 10, 10, 20, 0, 0}, {10.2, 10, 20, 20, 0, 0}, {0, 20, 20, 22, 0, 0}));
+}
+
+#define WITH_CART ", {\"name\": \"ferry\", \"file\": \"cart.obj\", \"position\": [8, 0.2, -20]}]"
+
+TEST(one_that_arrives_on_a_part_puts_nobody_through_a_wall) {
+    open_thin_wall(WITH_CART);
+    put(BOX(1, AT(8, 0.2, -20), 4.1, 8));
+    spawn(4, AT(9.9, 0, 5));
+    spawn(5, AT(9.9, 0, 8));
+    put(BOX(2, AT(8, 0, 8.5), 5, 0.1));
+    sail(AT(8, 0.2, 5), 0);
+    assert_at(position_of(4), 5.95, 0, 5);
+    assert_at(position_of(5), 5.95, 0, 8);
+}
+
+TEST(a_rider_that_is_carried_under_one_keeps_to_its_side_of_a_wall) {
+    open_quays();
+    put(BOX(1, AT(13, 0, 4), 8, 0.1));
+    put(BOX(2, AT(31, 0, 5.5), 20, 3.4));
+    spawn(4, AT(13, 0, 4.2));
+    sail(AT(27, 0, 5), 0);
+    assert_at(position_of(4), 27, 0, 7.2);
+}
+
+TEST(a_door_puts_nobody_through_a_wall) {
+    open_thin_wall("], \"doors\": [{\"name\": \"pit\", \"box\": {\"min\": [7, -1, 4], "
+                   "\"max\": [9, 1, 6]}}]");
+    spawn(4, AT(9.9, 0, 5));
+    set_door("pit", true);
+    assert_at(position_of(4), 6, 0, 5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
@@ -147,6 +184,9 @@ int main(void) {
         SCENE_TEST(a_lift_with_many_crates_sets_out_once_a_worker_has_freed_the_floor),
         SCENE_TEST(a_busy_room_blames_nobody_who_has_not_heard),
         SCENE_TEST(a_change_to_the_same_map_is_alike_whether_or_not_that_is_loaded_anew),
+        SCENE_TEST(one_that_arrives_on_a_part_puts_nobody_through_a_wall),
+        SCENE_TEST(a_rider_that_is_carried_under_one_keeps_to_its_side_of_a_wall),
+        SCENE_TEST(a_door_puts_nobody_through_a_wall),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,8 @@
 #include "nav/trace.h"
 
 #define POLYGON_LIMIT 2048
+#define SAME_FLOOR_MM 100
+#define CLIP_SLACK_MM 0.75
 
 // A polygon of the old ground, and the way to it.
 typedef struct arrival {
@@ -16,6 +18,8 @@ typedef struct arrival {
 
 typedef struct stepping {
     const nav_view *before, *after;
+    const transform *carry; // NULL if the two are cuts of one surface.
+    transform back;
     nav_spot from, best;
     double least; // The walk to `best`.
     ARRAY(arrival) arrivals;
@@ -25,14 +29,31 @@ typedef struct stepping {
     uint32_t work;
 } stepping;
 
+static vec3 point_on(const nav_polygon *polygon, nav_xz at) {
+    return (vec3){at.x, nav_height(polygon, at), at.z};
+}
+
+// A point of a piece of the new ground, where the old ground has it.
+static nav_point on_old_ground(const stepping *s, const nav_polygon *piece, nav_xz at) {
+    return nav_point_of(s->carry ? nav_xz_of(transform_point(&s->back, point_on(piece, at))) : at);
+}
+
+// A place on both grounds.
+typedef struct way_out {
+    nav_xz old;
+    nav_spot end;
+} way_out;
+
 // The point of the piece's outline that is nearest to `point`, of those within the old polygon.
-static bool nearest_shared(const nav_polygon *piece, const nav_polygon *old, nav_point point,
-                           nav_xz *out) {
-    double least = INFINITY, within[2];
+static bool nearest_shared(const stepping *s, uint32_t number, nav_point point, way_out *out) {
+    const nav_polygon *piece = nav_polygon_at(s->after->surface, number);
+    const nav_polygon *old = nav_polygon_at(s->before->surface, s->at.polygon);
+    double least = INFINITY, within[2], slack = CLIP_SLACK_MM + (s->carry ? CUT_ROUNDING : 0);
     nav_point nearest = point;
     for (const nav_edge *edge = piece->edges; edge < piece->edges + piece->edge_count; edge++) {
-        nav_point a = nav_point_of(edge[0].from), b = nav_point_of(edge[1].from);
-        if (!nav_polygon_clip(old, a, b, 0.75, within))
+        nav_point a = on_old_ground(s, piece, edge[0].from),
+                  b = on_old_ground(s, piece, edge[1].from);
+        if (!nav_polygon_clip(old, a, b, slack, within))
             continue;
         double fraction = fmin(fmax(nav_segment_fraction(a, b, point), within[0]), within[1]);
         nav_point near = nav_point_between(a, b, fraction);
@@ -41,34 +62,62 @@ static bool nearest_shared(const nav_polygon *piece, const nav_polygon *old, nav
             nearest = near;
         }
     }
-    *out = nav_polygon_nearest(piece, nearest);
-    return least < INFINITY;
+    if (isinf(least))
+        return false;
+    out->old = nav_polygon_nearest(s->carry ? old : piece, nearest);
+    if (!s->carry) {
+        out->end = nav_spot_at(s->after->surface, number, out->old);
+        return true;
+    }
+    vec3 carried = transform_point(s->carry, point_on(old, out->old));
+    out->end = nav_spot_at(s->after->surface, number,
+                           nav_polygon_nearest(piece, nav_point_of(nav_xz_of(carried))));
+    return abs(out->end.position.y - carried.y) <= SAME_FLOOR_MM;
+}
+
+static bool is_straight_ahead(const stepping *s, way_out way) {
+    uint32_t wanted = s->carry ? nav_whole_of(s->before->surface, s->at.polygon)
+                               : nav_whole_of(s->after->surface, way.end.polygon);
+    nav_spot reached;
+    return nav_walks_to(s->before, s->from, way.old, &reached) &&
+           nav_whole_of(s->before->surface, reached.polygon) == wanted;
 }
 
 static void try_piece(void *context, uint32_t piece) {
     stepping *s = context;
-    const nav_polygon *shape = nav_polygon_at(s->after->surface, piece);
-    const nav_polygon *old = nav_polygon_at(s->before->surface, s->at.polygon);
     nav_point start = nav_point_of(nav_xz_of(s->from.position));
-    nav_xz near;
+    way_out way;
     s->work++;
-    if (!nav_is_open(s->after, piece) || !nearest_shared(shape, old, start, &near))
+    if (!nav_is_open(s->after, piece) || !nearest_shared(s, piece, start, &way))
         return;
-    double walk = nav_point_distance(start, nav_point_of(near));
+    double walk = nav_point_distance(start, nav_point_of(way.old));
     if (walk >= s->least)
         return;
-    nav_spot end = nav_spot_at(s->after->surface, piece, near), reached;
-    if (!nav_walks_to(s->before, s->from, near, &reached) ||
-        nav_whole_of(s->before->surface, reached.polygon) !=
-            nav_whole_of(s->after->surface, piece)) {
-        nearest_shared(shape, old, s->at.entry, &near);
-        end = nav_spot_at(s->after->surface, piece, near);
-        walk = s->at.walked + nav_point_distance(s->at.entry, nav_point_of(near));
+    if (!is_straight_ahead(s, way)) {
+        if (!nearest_shared(s, piece, s->at.entry, &way))
+            return;
+        walk = s->at.walked + nav_point_distance(s->at.entry, nav_point_of(way.old));
     }
     if (walk < s->least) {
         s->least = walk;
-        s->best = end;
+        s->best = way.end;
     }
+}
+
+static void try_pieces(stepping *s) {
+    const nav_polygon *old = nav_polygon_at(s->before->surface, s->at.polygon);
+    if (!s->carry) {
+        cut_visit_pieces(s->after->surface, nav_whole_of(s->before->surface, s->at.polygon),
+                         box_of_polygon(old), try_piece, s);
+        return;
+    }
+    nav_box box = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
+    for (uint32_t i = 0; i < old->edge_count; i++) {
+        vec3 corner = transform_point(s->carry, point_on(old, old->edges[i].from));
+        box.min = (nav_xz){SMALLER(box.min.x, corner.x), SMALLER(box.min.z, corner.z)};
+        box.max = (nav_xz){LARGER(box.max.x, corner.x), LARGER(box.max.z, corner.z)};
+    }
+    nav_visit(s->after->surface, nav_box_around(box.min, box.max, CUT_ROUNDING), try_piece, s);
 }
 
 static void spread(stepping *s) {
@@ -87,9 +136,11 @@ static void spread(stepping *s) {
     }
 }
 
-bool nav_step_out(const nav_view *before, const nav_view *after, nav_spot from, nav_spot *out,
-                  uint32_t *work) {
-    stepping s = {before, after, from, from, .least = INFINITY};
+bool nav_step_out(const nav_view *before, const nav_view *after, const transform *carry,
+                  nav_spot from, nav_spot *out, uint32_t *work) {
+    stepping s = {before, after, carry, .from = from, .best = from, .least = INFINITY};
+    if (carry)
+        s.back = transform_inverse(carry);
     nav_xz start = nav_xz_of(from.position);
     array_push(&s.arrivals, {from.polygon, nav_point_of(start), 0});
     route_heap_push(&s.queue, 0, 0);
@@ -98,9 +149,7 @@ bool nav_step_out(const nav_view *before, const nav_view *after, nav_spot from, 
         if (id_map_get(&s.seen, s.at.polygon))
             continue;
         id_map_put(&s.seen, s.at.polygon, &s);
-        cut_visit_pieces(after->surface, nav_whole_of(before->surface, s.at.polygon),
-                         box_of_polygon(nav_polygon_at(before->surface, s.at.polygon)), try_piece,
-                         &s);
+        try_pieces(&s);
         spread(&s);
     }
     *out = s.best;

@@ -1,6 +1,7 @@
 #include "world/ground/footing.h"
 
 #include "nav/locate.h"
+#include "nav/trace.h"
 #include "world/space/sides.h"
 
 #define SAME_HEIGHT_MM 10
@@ -22,6 +23,11 @@ vec3 ground_carry(const ground_change *change, vec3 point) {
     point3 local = transform_undo(&change->old_placement, vec3_to_metres(point));
     point3 moved = transform_apply(&change->new_placement, local);
     return point3_in_range(moved) ? point3_to_mm(moved) : point;
+}
+
+transform ground_carrying(const ground_change *change) {
+    transform back = transform_inverse(&change->old_placement);
+    return transform_compose(&change->new_placement, &back);
 }
 
 // A copy whose regions can be barred. The caller frees its `islands`.
@@ -112,12 +118,40 @@ static bool could_have_walked(const ground_change *change, nav_spot from, nav_sp
     return nav_reaches(change->before, from.polygon, before.polygon);
 }
 
-bool ground_step_out(room *self, const ground_change *change, nav_spot from, nav_spot *out) {
+static bool walk_out(room *self, const ground_change *change, const transform *carry, nav_spot from,
+                     nav_spot *out) {
     uint32_t work = 0;
-    bool found = ground_is_recut(change) && nav_is_open(change->before, from.polygon) &&
-                 nav_step_out(change->before, change->after, from, out, &work);
+    nav_spot end;
+    bool found = nav_step_out(change->before, change->after, carry, from, &end, &work);
     charge(self, (uint64_t)WORK_TO_SEARCH_A_STEP * work);
+    if (found)
+        *out = end;
     return found;
+}
+
+static bool is_under_obstacle(const nav_surface *surface, vec3 point) {
+    nav_spot ground;
+    return surface->cut && nav_nearest_of_any(surface->uncut, point, CARRIED_HEIGHT_MM, &ground) &&
+           !nav_carry_spot(surface->uncut, surface, &ground);
+}
+
+bool ground_step_out(room *self, const ground_change *change, nav_spot from, nav_spot *out) {
+    if (!nav_is_open(change->before, from.polygon))
+        return false;
+    bool is_carried = ground_is_on_moved_part(change, from);
+    if (ground_is_recut(change) && !is_carried)
+        return walk_out(self, change, NULL, from, out);
+    transform carry = is_carried ? ground_carrying(change) : transform_identity();
+    return is_under_obstacle(change->after->surface, transform_point(&carry, from.position)) &&
+           walk_out(self, change, &carry, from, out);
+}
+
+nav_spot ground_keep_to_near_side(room *self, const ground_change *change, nav_spot from,
+                                  nav_spot refuge) {
+    if (!ground_has_new_surface(change) && nav_is_open(change->before, from.polygon) &&
+        nav_is_open(change->before, refuge.polygon) && !nav_sees(change->before, from, refuge))
+        walk_out(self, change, NULL, from, &refuge);
+    return refuge;
 }
 
 // Per region of the old ground, whether the spot led to any of it. The caller frees it.

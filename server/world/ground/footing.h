@@ -27,15 +27,21 @@ static inline bool ground_is_recut(const ground_change *change) {
 }
 
 bool ground_is_on_moved_part(const ground_change *change, nav_spot spot);
-// Where a point on the moved part is now.
+// Where a point on the moved part is now, and what takes it there.
 vec3 ground_carry(const ground_change *change, vec3 point);
+transform ground_carrying(const ground_change *change);
 // The same spot in the new view, carried if asked. Its polygon is NAV_NONE if it is gone.
 nav_spot ground_find_again(const ground_change *change, nav_spot spot, bool carried);
 // Where the change has left two pieces of ground touching at the spot, a client could take it to be
 // on either. This moves it a little way into its own.
 nav_spot ground_clear_of_split(const ground_change *change, nav_spot before, nav_spot after);
-// For an agent that an obstacle has covered: the end of the shortest walk out from under it.
+// For a spot of the old ground that an obstacle covers now, whichever of the two has moved: the end
+// of the shortest walk out from under it. False, changing nothing, if it is lost in another way.
 bool ground_step_out(room *self, const ground_change *change, nav_spot from, nav_spot *out);
 // The nearest ground that could have been walked to from the spot, or else the nearest of all.
 // With no ground at all, the point itself with a polygon of NAV_NONE.
 nav_spot ground_nearest_refuge(room *self, const ground_change *change, nav_spot from, vec3 point);
+// Where a door or a profile has barred the ground, and a wall is between the spot and its refuge:
+// the end of the shortest walk out, if there is one. Otherwise that refuge.
+nav_spot ground_keep_to_near_side(room *self, const ground_change *change, nav_spot from,
+                                  nav_spot refuge);

@@ -210,8 +210,7 @@ void repair_set_down(room *self, agent *mover, uint64_t before_id, repaired_list
 }
 
 static void carry_along(const ground_change *change, agent *mover, vec3 point) {
-    transform back = transform_inverse(&change->old_placement);
-    transform carry = transform_compose(&change->new_placement, &back);
+    transform carry = ground_carrying(change);
     history_carry(&mover->trajectory->history, point, ground_carry(change, point));
     carry_goals(change, mover);
     moves_turn(mover, &carry);
@@ -267,6 +266,17 @@ static void aim_at_last_cut(room *self, const agent *mover, const path_repair *r
         request_fall_short(self, mover, reroute, last.position);
 }
 
+// `here` is where it stands, or took off from.
+static nav_spot find_refuge(room *self, const path_repair *repair, nav_spot here, vec3 point) {
+    const ground_change *change = repair->change;
+    nav_spot refuge;
+    if (!repair->at.airborne && ground_step_out(self, change, here, &refuge))
+        return refuge;
+    refuge = ground_nearest_refuge(self, change, here,
+                                   repair->carried ? ground_carry(change, point) : point);
+    return repair->at.airborne ? refuge : ground_keep_to_near_side(self, change, here, refuge);
+}
+
 void repair_agent(room *self, agent *mover, const ground_change *change, bool announce,
                   repaired_list *unpublished) {
     polyline route = path_of(mover);
@@ -285,9 +295,8 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
     nav_spot refuge = here;
     if (!is_lost)
         find_stretch(&repair);
-    else if (repair.at.airborne || !ground_step_out(self, change, here, &refuge))
-        refuge = ground_nearest_refuge(self, change, here,
-                                       repair.carried ? ground_carry(change, point) : point);
+    else
+        refuge = find_refuge(self, &repair, here, point);
     if (is_lost && refuge.polygon == NAV_NONE && mover->frame != WORLD_FRAME) {
         repair_set_down(self, mover, change->before_id, unpublished);
         return;
