@@ -177,6 +177,53 @@ TEST(a_door_puts_nobody_through_a_wall) {
     assert_at(position_of(4), 6, 0, 5);
 }
 
+// 1 m into a jump of agent 1 along X, at 10 m/s.
+static void take_off(optional_vec3 from, optional_vec3 to) {
+    spawn(1, from);
+    give_grant((grant_input){1, 1, STRATEGY_JUMP, 20000, 10000, 0, .land_anywhere = false});
+    ask((move_intent){.strategy = STRATEGY_JUMP, .grant_id = 1, .target = to});
+    scene_wait(100);
+}
+
+TEST(a_jump_lands_beside_one_that_covers_its_landing) {
+    open_thin_wall("]");
+    take_off(AT(1, 0, 5), AT(9.8, 0, 5));
+    put(BOX(1, AT(8, 0, 5), 4.1, 8));
+    const said *rest = last_said(OUTPUT_MOVE, 1);
+    assert_int_equal(rest->move.strategy, STRATEGY_JUMP);
+    assert_int_equal(rest->move.corrections, CORRECTION_CUT_SHORT);
+    assert_at(rest->start, 2, 0, 5);
+    scene_wait(200);
+    assert_at(position_of(1), 4, 0, 5);
+    scene_wait(200);
+    assert_arrived(1, 5.95, 5, true);
+    assert_true(is_believed(walk(AT(5.95, 0, 5), AT(1, 0, 1))));
+}
+
+TEST(a_fall_ends_beside_one_that_covers_its_foot_and_the_route_goes_on) {
+    for (int is_restored = 0; is_restored < 2; is_restored++) {
+        scene_open(SLABS("], \"links\": [{\"start\": [9.5, 6, 5], \"end\": [12, 0, 5], "
+                         "\"bidirectional\": false}]",
+                         {0, 0, 10, 10, 6, 6}, {10, 0, 20, 10, 0, 0}));
+        spawn(4, AT(9.5, 6, 5));
+        lead(4, STRATEGY_NAV_MOVE, AT(18, 0, 5));
+        scene_wait(500);
+        vec3 falling = position_of(4);
+        put(BOX(1, AT(12, 0, 4.8), 2, 1));
+        assert_near(vec3_distance(position_of(4), falling), 0, 2);
+        assert_at(last_said(OUTPUT_MOVE, 4)->end, 12, 0, 5.3);
+        assert_int_equal(last_said(OUTPUT_MOVE, 4)->move.link_segment_count, 1);
+        if (is_restored) {
+            byte_array sealed = save_room(scene.room);
+            scene_restore(&sealed, 0, 0, 0);
+            array_free(&sealed);
+        }
+        scene_play(3000);
+        assert_arrived(4, 18, 5, false);
+        assert_int_equal(count_said(OUTPUT_ARRIVED, 4), 1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
@@ -187,6 +234,8 @@ int main(void) {
         SCENE_TEST(one_that_arrives_on_a_part_puts_nobody_through_a_wall),
         SCENE_TEST(a_rider_that_is_carried_under_one_keeps_to_its_side_of_a_wall),
         SCENE_TEST(a_door_puts_nobody_through_a_wall),
+        SCENE_TEST(a_jump_lands_beside_one_that_covers_its_landing),
+        SCENE_TEST(a_fall_ends_beside_one_that_covers_its_foot_and_the_route_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,6 +17,8 @@
 #define STRIDE_MM 8000
 #define STRIDE_LIMIT 64
 #define WORTH_WALKING_MM 50
+// At a fraction of 0 it would count as standing on the first corner.
+#define JUST_ALOFT 1e-9
 
 // The path before and after, corner for corner, and the stretch around the agent that holds.
 typedef struct path_repair {
@@ -266,6 +268,21 @@ static void aim_at_last_cut(room *self, const agent *mover, const path_repair *r
         request_fall_short(self, mover, reroute, last.position);
 }
 
+// An obstacle covers its landing, so it goes on from its place in the air to the ground beside
+// that.
+static bool divert_landing(room *self, path_repair *repair, nav_spot landing) {
+    nav_corner *ends = &repair->after->items[repair->first];
+    if (!ground_step_out(self, repair->change, landing, &ends[1].spot))
+        return false;
+    vec3 point = repair->at.point;
+    ends[0].spot =
+        (nav_spot){repair->carried ? ground_carry(repair->change, point) : point, NAV_NONE};
+    ends[1].link = NAV_NONE;
+    repair->at.fraction = JUST_ALOFT;
+    repair->cut = true;
+    return true;
+}
+
 // `here` is where it stands, or took off from.
 static nav_spot find_refuge(room *self, const path_repair *repair, nav_spot here, vec3 point) {
     const ground_change *change = repair->change;
@@ -295,6 +312,8 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
     nav_spot refuge = here;
     if (!is_lost)
         find_stretch(&repair);
+    else if (repair.at.airborne && divert_landing(self, &repair, footing))
+        is_lost = false;
     else
         refuge = find_refuge(self, &repair, here, point);
     if (is_lost && refuge.polygon == NAV_NONE && mover->frame != WORLD_FRAME) {
