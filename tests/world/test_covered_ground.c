@@ -224,6 +224,28 @@ TEST(a_fall_ends_beside_one_that_covers_its_foot_and_the_route_goes_on) {
     }
 }
 
+TEST(a_jump_that_is_rooted_comes_down_whatever_obstacles_it_would_pass) {
+    // Across its way; over its take-off; and over its landing.
+    const obstacle_input walls[] = {BOX(1, AT(20, 0, 5), 1, 12), BOX(1, AT(15, 0, 5), 1, 1),
+                                    BOX(1, AT(25.4, 0, 5), 1, 2)};
+    for (size_t i = 0; i < COUNT_OF(walls); i++) {
+        scene_open(SLABS("]", {0, 0, 40, 10, 0, 0}));
+        take_off(AT(15, 0, 5), AT(25, 0, 5));
+        put(walls[i]);
+        set_condition(1, CONDITION_ROOTED, 0);
+        assert_at(last_said(OUTPUT_MOVE, 1)->end, 16, 0, 5);
+    }
+}
+
+TEST(a_jump_that_is_rooted_over_one_does_not_fall_to_the_floor_below) {
+    scene_open(SLABS("], \"links\": [{\"start\": [1, 0, 5], \"end\": [1, -4, 5]}]",
+                     {0, 0, 40, 10, 0, 0}, {0, 0, 40, 10, -4, -4}));
+    put(BOX(1, AT(16, 0, 5), 1, 1));
+    take_off(AT(15, 0, 5), AT(25, 0, 5));
+    set_condition(1, CONDITION_ROOTED, 0);
+    assert_at(last_said(OUTPUT_MOVE, 1)->end, 25, 0, 5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
@@ -236,6 +258,8 @@ int main(void) {
         SCENE_TEST(a_door_puts_nobody_through_a_wall),
         SCENE_TEST(a_jump_lands_beside_one_that_covers_its_landing),
         SCENE_TEST(a_fall_ends_beside_one_that_covers_its_foot_and_the_route_goes_on),
+        SCENE_TEST(a_jump_that_is_rooted_comes_down_whatever_obstacles_it_would_pass),
+        SCENE_TEST(a_jump_that_is_rooted_over_one_does_not_fall_to_the_floor_below),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,6 +23,36 @@ static bool ground_below(const nav_view *view, vec3 point, nav_spot *out) {
     return found;
 }
 
+static bool ground_under_agent(const agent *mover, const nav_view *view, vec3 point,
+                               nav_spot *out) {
+    // A leap's straight line may pass through a hill.
+    return ground_below(view, point, out) ||
+           (motion_of(mover)->flies && nav_sample(view, point, 0, COORDINATE_LIMIT_MM, out));
+}
+
+static bool is_over_obstacle(const agent *mover, const nav_view *bare, vec3 point, nav_spot below) {
+    nav_spot floor;
+    return ground_under_agent(mover, bare, point, &floor) &&
+           floor.position.y > below.position.y + GROUND_ABOVE_MM;
+}
+
+// A leap passes over obstacles, so its way is judged on `bare`. If the ground that it took off from
+// is gone, its landing stands in for that.
+static bool lies_on_the_way(const agent *mover, const nav_view *view, const nav_view *bare,
+                            const nav_corner *ends, nav_spot below) {
+    uint32_t end = ends[1].spot.polygon;
+    if (!nav_is_open(view, end))
+        return false;
+    uint32_t way[] = {nav_is_open(view, ends[0].spot.polygon) ? ends[0].spot.polygon : end,
+                      below.polygon, end};
+    if (motion_of(mover)->flies) {
+        for (size_t i = 0; i < COUNT_OF(way); i++)
+            way[i] = nav_whole_of(view->surface, way[i]);
+        view = bare;
+    }
+    return nav_reaches(view, way[0], way[1]) && nav_reaches(view, way[1], way[2]);
+}
+
 bool find_landing(const room *self, const agent *mover, nav_spot *out) {
     polyline route = path_of(mover);
     const nav_view *view = view_of(self, mover);
@@ -30,16 +60,13 @@ bool find_landing(const room *self, const agent *mover, nav_spot *out) {
     *out = polyline_spot(route, view, at);
     if (!at.airborne)
         return true;
+    const nav_view *bare = map_bare_view_in(self->map, mover->profile, mover->frame);
+    nav_spot below, start = *out;
+    bool has_ground = ground_under_agent(mover, view, at.point, &below) &&
+                      (bare == view || !is_over_obstacle(mover, bare, at.point, below));
     // Not on ground that it could not walk to, such as the floor of a pit under a link.
-    nav_spot below, start = *out, end = route.corners[at.segment + 1].spot;
-    // A leap's straight line may pass through a hill.
-    bool has_ground =
-        ground_below(view, at.point, &below) ||
-        (motion_of(mover)->flies && nav_sample(view, at.point, 0, COORDINATE_LIMIT_MM, &below));
     if (has_ground && (mover->moves->goal.lands_anywhere ||
-                       (nav_is_open(view, start.polygon) && nav_is_open(view, end.polygon) &&
-                        nav_reaches(view, start.polygon, below.polygon) &&
-                        nav_reaches(view, below.polygon, end.polygon)))) {
+                       lies_on_the_way(mover, view, bare, &route.corners[at.segment], below))) {
         *out = below;
         return true;
     }
