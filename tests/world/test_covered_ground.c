@@ -246,6 +246,28 @@ TEST(a_jump_that_is_rooted_over_one_does_not_fall_to_the_floor_below) {
     assert_at(last_said(OUTPUT_MOVE, 1)->end, 25, 0, 5);
 }
 
+TEST(an_agent_that_approaches_remembers_its_order_through_a_glide) {
+    scene.profile.approach = true;
+    open_quays();
+    spawn(4, AT(15, 0, 5));
+    spawn(5, AT(5, 0, 5));
+    spawn(6, AT(13, 0, 5));
+    spawn(7, AT(35, 0, 5));
+    lead(4, STRATEGY_NAV_MOVE, AT(2, 0, 5));
+    lead(5, STRATEGY_NAV_MOVE, AT(14, 0, 5));
+    sail(AT(27, 0, 5), 2000);
+    scene_play(1000);
+    lead(6, STRATEGY_NAV_MOVE, AT(35, 0, 7));
+    order((move_intent){7, .strategy = STRATEGY_NAV_MOVE, .target = AT(1, 0, 1), .part = "ferry"});
+    scene_play(4000);
+    assert_arrived(6, 35, 7, false);
+    assert_arrived(7, 28, 6, false);
+    sail(AT(13, 0, 5), 1000);
+    scene_play(4000);
+    assert_arrived(4, 2, 5, false);
+    assert_arrived(5, 14, 5, false);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
@@ -260,6 +282,7 @@ int main(void) {
         SCENE_TEST(a_fall_ends_beside_one_that_covers_its_foot_and_the_route_goes_on),
         SCENE_TEST(a_jump_that_is_rooted_comes_down_whatever_obstacles_it_would_pass),
         SCENE_TEST(a_jump_that_is_rooted_over_one_does_not_fall_to_the_floor_below),
+        SCENE_TEST(an_agent_that_approaches_remembers_its_order_through_a_glide),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

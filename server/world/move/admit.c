@@ -108,6 +108,11 @@ static refusal check_mobility(const room *self, const agent *mover, const move_r
 
 refusal admit_request(room *self, agent *mover, move_request *request) {
     const move_intent *intent = &request->intent;
+    // A gliding part may have docked since it was last admitted.
+    if (request->true_goal.is_set && !is_repeat(request)) {
+        request->true_goal.is_set = false;
+        request->corrections &= ~(uint32_t)CORRECTION_CUT_SHORT;
+    }
     refusal why = bring_into_frame(self, mover, request);
     if (!why.reason && request->sender.kind == SENDER_PLAYER)
         why = check_rights(self, mover, request);

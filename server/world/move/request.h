@@ -60,7 +60,7 @@ typedef struct move_request {
     frame_id target_frame;
     uint32_t corrections;
     bool is_servers; // The battle server asked for it, or for the move that it repeats.
-    // Of a repeat that goes only as far as it can: where it would go if a way opened.
+    // Of one that goes only as far as it can: where it would go if a way opened.
     optional_vec3 true_goal;
     uint32_t true_stopping_distance;
     bool is_step;    // Of an order that lasts: a chase, or a walk by waypoints.
@@ -73,6 +73,11 @@ typedef struct move_request {
 // Its target need not be on the ground, and where its route leads is chosen when it starts.
 static inline bool aims_freely(const move_request *request) {
     return request->comes_near || request->intent.range || request->intent.flee;
+}
+
+// The room's own request to go on with the committed move.
+static inline bool is_repeat(const move_request *request) {
+    return request->sender.kind == SENDER_ROOM && !request->is_step;
 }
 
 static inline bool is_chase(const move_request *request) {

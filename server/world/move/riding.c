@@ -247,16 +247,31 @@ bool sample_other_frames(room *self, const agent *mover, move_request *request, 
     return true;
 }
 
+// In the world, where the target will be once its ground is at rest.
+static vec3 target_at_rest(const room *self, const move_request *request) {
+    if (request->target_frame == WORLD_FRAME)
+        return request->target.position;
+    const part_glide *glide = frames_find_glide(self, part_of_frame(request->target_frame));
+    transform docked =
+        frame_to_world(self, request->target_frame, LARGER(self->now, glide_end(glide)));
+    return transform_point(&docked, request->target.position);
+}
+
 refusal walk_towards_frame(room *self, const agent *mover, move_request *request, vec3 point) {
     const nav_view *view = view_of(self, mover);
     path_point at = path_point_of(self, mover);
     uint32_t from = at.airborne ? path_of(mover).corners[at.segment + 1].spot.polygon
                                 : polyline_spot(path_of(mover), view, at).polygon;
+    vec3 goal = is_repeat(request) ? mover->moves->goal.point : target_at_rest(self, request);
     charge(self, WORK_TO_FIND_NEAREST);
     if (!profile_of(self, mover)->approach || !nav_is_open(view, from) ||
         !nav_nearest(view, point, from, &request->target))
         return refused_as(REASON_INCOMPLETE_PATH,
                           "a gliding part is an island of its own; jump, or wait until it stops");
+    if (!request->true_goal.is_set) {
+        request->true_goal = (optional_vec3){true, goal};
+        request->true_stopping_distance = request->intent.stopping_distance;
+    }
     request->target_frame = mover->frame;
     request->corrections |= CORRECTION_CUT_SHORT;
     return not_refused();
