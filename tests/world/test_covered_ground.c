@@ -268,6 +268,36 @@ TEST(an_agent_that_approaches_remembers_its_order_through_a_glide) {
     assert_arrived(5, 14, 5, false);
 }
 
+TEST(a_rider_that_is_set_down_keeps_its_goal_ashore) {
+    for (int changes_map = 0; changes_map < 2; changes_map++) {
+        open_quays();
+        spawn(4, AT(15, 0, 5));
+        lead(4, STRATEGY_NAV_MOVE, AT(8, 0, 1));
+        sail(AT(8, 0, 13), 1000);
+        scene_wait(900);
+        if (changes_map)
+            change_map(scene.map);
+        else
+            place_ferry((place_part_input){.removed = true});
+        scene_play(4000);
+        assert_arrived(4, 8, 1, false);
+    }
+}
+
+TEST(a_covered_target_goes_with_its_part) {
+    for (uint32_t duration = 0; duration <= 500; duration += 500) {
+        open_quays();
+        spawn(4, AT(15, 0, 5));
+        lead(4, STRATEGY_NAV_MOVE, AT(11.5, 0, 5));
+        put(BOX(1, AT(11.5, 0, 5), 2, 2));
+        sail(AT(27, 0, 5), duration);
+        scene_play(1000);
+        take_away(1);
+        scene_play(1000);
+        assert_arrived(4, 25.5, 5, false);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
@@ -283,6 +313,8 @@ int main(void) {
         SCENE_TEST(a_jump_that_is_rooted_comes_down_whatever_obstacles_it_would_pass),
         SCENE_TEST(a_jump_that_is_rooted_over_one_does_not_fall_to_the_floor_below),
         SCENE_TEST(an_agent_that_approaches_remembers_its_order_through_a_glide),
+        SCENE_TEST(a_rider_that_is_set_down_keeps_its_goal_ashore),
+        SCENE_TEST(a_covered_target_goes_with_its_part),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,7 +40,7 @@ static void repair_on_new_map(room *self, agent *mover, ground_change change, vo
     moves_outdate_search(mover);
     moves_forget_parts(mover);
     if (mover->frame != WORLD_FRAME)
-        repair_set_down(self, mover, change.before_id, unpublished);
+        repair_set_down(self, mover, &change, unpublished);
     else
         repair_agent(self, mover, &change, profile.is_lifted, unpublished);
     orders_note_ground(self, mover);

@@ -88,7 +88,7 @@ static void repair_by_part(room *self, agent *mover, ground_change change, void 
     change.changes_frame = mover->frame == frame_of_part(moved->part);
     change.is_smooth = moved->docks;
     if (change.changes_frame && moved->is_removed) {
-        repair_set_down(self, mover, change.before_id, unpublished);
+        repair_set_down(self, mover, &change, unpublished);
     } else if (change.changes_frame) {
         trajectory_remember(self, mover, change.before_id);
         mover->frame = WORLD_FRAME;

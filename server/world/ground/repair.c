@@ -183,29 +183,31 @@ static void adopt_stretch(room *self, agent *mover, const path_repair *repair) {
     moves_repair_path(self, mover, &stretch, start, !repair->cut);
 }
 
-static void carry_goals(const ground_change *change, agent *mover) {
-    vec3 *goals[2];
+// Moves those that are on the part, whether or not an obstacle or a door has closed the ground
+// there.
+static void carry_goals(const ground_change *change, agent *mover, uint32_t part,
+                        const transform *carry) {
+    vec3 *goals[MOVE_GOAL_LIMIT];
     nav_spot spot;
     for (uint32_t i = moves_goals(mover, goals); i-- > 0;)
-        if (nav_sample(change->before, *goals[i], 0, ON_GROUND_MM, &spot) &&
-            ground_is_on_moved_part(change, spot))
-            *goals[i] = ground_carry(change, *goals[i]);
+        if (nav_nearest_of_parts(change->before->surface->uncut, *goals[i], ON_GROUND_MM,
+                                 &(index_array){.items = &part, .count = 1}, false, &spot))
+            *goals[i] = transform_point(carry, *goals[i]);
 }
 
 void repair_publish(room *self, repaired_agent *repaired) {
     moves_carry_on(self, repaired->mover, repaired->reroutes ? &repaired->reroute : NULL);
 }
 
-void repair_set_down(room *self, agent *mover, uint64_t before_id, repaired_list *unpublished) {
+void repair_set_down(room *self, agent *mover, const ground_change *change,
+                     repaired_list *unpublished) {
     transform to_world = frame_to_world(self, mover->frame, self->now);
     nav_spot spot = {transform_point(&to_world, path_point_of(self, mover).point), NAV_NONE};
-    trajectory_remember(self, mover, before_id);
+    trajectory_remember(self, mover, change->before_id);
+    carry_goals(change, mover, part_of_frame(mover->frame), &to_world);
     mover->frame = WORLD_FRAME;
     charge(self, WORK_TO_FIND_NEAREST);
     nav_nearest(view_of(self, mover), spot.position, NAV_NONE, &spot);
-    vec3 *goals[2];
-    for (uint32_t i = moves_goals(mover, goals); i-- > 0;)
-        *goals[i] = transform_point(&to_world, *goals[i]);
     moves_turn(mover, &to_world);
     moves_displace_to(self, mover, spot);
     array_push(unpublished, {.mover = mover});
@@ -214,7 +216,7 @@ void repair_set_down(room *self, agent *mover, uint64_t before_id, repaired_list
 static void carry_along(const ground_change *change, agent *mover, vec3 point) {
     transform carry = ground_carrying(change);
     history_carry(&mover->trajectory->history, point, ground_carry(change, point));
-    carry_goals(change, mover);
+    carry_goals(change, mover, change->moved_part, &carry);
     moves_turn(mover, &carry);
 }
 
@@ -317,7 +319,7 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
     else
         refuge = find_refuge(self, &repair, here, point);
     if (is_lost && refuge.polygon == NAV_NONE && mover->frame != WORLD_FRAME) {
-        repair_set_down(self, mover, change->before_id, unpublished);
+        repair_set_down(self, mover, change, unpublished);
         return;
     }
     announce |= !is_lost && keep_end_clear(&repair);

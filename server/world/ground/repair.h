@@ -19,7 +19,8 @@ typedef ARRAY(repaired_agent) repaired_list;
 void repair_agent(room *self, agent *mover, const ground_change *change, bool announce,
                   repaired_list *unpublished);
 // For a rider whose part has no ground for it any more: it stands on the world's nearest.
-void repair_set_down(room *self, agent *mover, uint64_t before_id, repaired_list *unpublished);
+void repair_set_down(room *self, agent *mover, const ground_change *change,
+                     repaired_list *unpublished);
 // After any repair of its own: lists it if it was blocked and can now go on.
 void repair_if_way_opened(room *self, agent *mover, repaired_list *unpublished);
 // Once every agent is on the new ground.

@@ -259,12 +259,15 @@ void moves_forget_parts(agent *mover) {
         forget_part(&own->waiting.items[i].part);
 }
 
-uint32_t moves_goals(agent *mover, vec3 *goals[2]) {
-    goals[0] = &mover->moves->goal.point;
-    if (!mover->moves->pending)
-        return 1;
-    goals[1] = &mover->moves->pending->goal;
-    return 2;
+uint32_t moves_goals(agent *mover, vec3 *goals[MOVE_GOAL_LIMIT]) {
+    pending_move *pending = mover->moves->pending;
+    uint32_t count = 0;
+    goals[count++] = &mover->moves->goal.point;
+    if (pending)
+        goals[count++] = &pending->goal;
+    if (pending && pending->request.true_goal.is_set)
+        goals[count++] = &pending->request.true_goal.value;
+    return count;
 }
 
 move_request moves_repeat_request(const room *self, const agent *mover) {

@@ -6,6 +6,8 @@
 #include "world/move/request.h"
 #include "world/space/motion.h"
 
+#define MOVE_GOAL_LIMIT 3
+
 // How the subsystems that steer agents hear of their moves.
 typedef struct move_observer {
     // The request has just been committed.
@@ -131,7 +133,7 @@ void moves_turn(agent *mover, const transform *carry);
 // The map has other parts now, so a request in the frame of one is refused.
 void moves_forget_parts(agent *mover);
 // Where the committed move and any search under way lead, for the caller to move. Gives how many.
-uint32_t moves_goals(agent *mover, vec3 *goals[2]);
+uint32_t moves_goals(agent *mover, vec3 *goals[MOVE_GOAL_LIMIT]);
 // A request that repeats the committed move, from wherever the agent is by then.
 move_request moves_repeat_request(const room *self, const agent *mover);
 // Has such a request end at a point short of the goal, which is kept for when a way opens.
