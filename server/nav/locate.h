@@ -60,3 +60,13 @@ typedef struct nav_ring {
 // Uniform by area over the open ground in the ring. False when there is none, or at that limit.
 bool nav_random_point(const nav_view *view, const nav_ring *ring, random_state *random,
                       nav_spot *out);
+
+// One ring, as the frame of a view has it.
+typedef struct nav_ring_ground {
+    const nav_view *view;
+    nav_ring ring;
+} nav_ring_ground;
+
+// The same over several views at once. Gives the number of the one drawn from, or NAV_NONE.
+uint32_t nav_random_point_among(const nav_ring_ground *grounds, uint32_t count,
+                                random_state *random, nav_spot *out);

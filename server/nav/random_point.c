@@ -14,7 +14,7 @@
 
 typedef struct piece {
     nav_point corners[3]; // Relative to the ring's centre.
-    uint32_t polygon;
+    uint32_t polygon, ground;
     double area_so_far;
 } piece;
 
@@ -26,7 +26,6 @@ typedef struct shape {
     nav_point forward, inward[2]; // Unit vectors; `inward` are the normals of the sector's sides.
     nav_point origin;             // Relative to the ring's centre.
     double reach;
-    uint32_t rejections;
 } shape;
 
 static shape shape_of(const nav_ring *ring) {
@@ -97,8 +96,21 @@ static void keep_if_it_may_meet(const shape *s, piece candidate, piece_array *pi
     array_push(pieces, candidate);
 }
 
-static void cover_ground(const nav_view *view, const nav_ring *ring, const shape *s,
-                         piece_array *pieces) {
+// The arrays are by ground.
+typedef struct draw {
+    const nav_ring_ground *grounds;
+    shape *shapes;
+    piece_array pieces;
+    uint32_t rejections;
+} draw;
+
+static void cover_ground(draw *d, uint32_t number) {
+    const nav_view *view = d->grounds[number].view;
+    const nav_ring *ring = &d->grounds[number].ring;
+    if (!vec3_in_range(ring->centre) || ring->min_distance > ring->max_distance)
+        return;
+    d->shapes[number] = shape_of(ring);
+    const shape *s = &d->shapes[number];
     nav_xz centre = nav_xz_of(ring->centre);
     index_array polygons = {0};
     nav_collect(view->surface, nav_box_around(centre, centre, s->outer + 1), &polygons);
@@ -110,20 +122,20 @@ static void cover_ground(const nav_view *view, const nav_ring *ring, const shape
             continue;
         const nav_polygon *ground = nav_polygon_at(view->surface, polygon);
         for (uint32_t k = 2; k < ground->edge_count; k++) {
-            piece fan = {.polygon = polygon};
+            piece fan = {.polygon = polygon, .ground = number};
             const uint32_t corners[3] = {0, k - 1, k};
             for (int c = 0; c < 3; c++) {
                 nav_xz corner = ground->edges[corners[c]].from;
                 fan.corners[c] = (nav_point){corner.x - centre.x, corner.z - centre.z};
             }
-            keep_if_it_may_meet(s, fan, pieces);
+            keep_if_it_may_meet(s, fan, &d->pieces);
         }
     }
     free(islands);
     array_free(&polygons);
 }
 
-static void halve(const shape *s, piece_array *pieces) {
+static void halve(const shape *shapes, piece_array *pieces) {
     piece_array halves = {0};
     for (uint32_t i = 0; i < pieces->count; i++) {
         const piece *whole = &pieces->items[i];
@@ -141,7 +153,7 @@ static void halve(const shape *s, piece_array *pieces) {
         for (int half = 0; half < 2; half++) {
             piece part = *whole;
             part.corners[half ? longest : next] = middle;
-            keep_if_it_may_meet(s, part, &halves);
+            keep_if_it_may_meet(&shapes[part.ground], part, &halves);
         }
     }
     array_free(pieces);
@@ -161,9 +173,10 @@ static const piece *pick_by_area(const piece_array *pieces, random_state *random
     return &pieces->items[low];
 }
 
-static bool try_once(const nav_view *view, const nav_ring *ring, shape *s,
-                     const piece_array *pieces, random_state *random, nav_spot *out) {
-    const piece *picked = pick_by_area(pieces, random);
+static bool try_piece(draw *d, const piece *picked, random_state *random, nav_spot *out) {
+    const nav_view *view = d->grounds[picked->ground].view;
+    const nav_ring *ring = &d->grounds[picked->ground].ring;
+    const shape *s = &d->shapes[picked->ground];
     nav_point on_side =
         nav_point_between(picked->corners[1], picked->corners[2], random_unit(random));
     nav_xz offset =
@@ -177,28 +190,35 @@ static bool try_once(const nav_view *view, const nav_ring *ring, shape *s,
         return false;
     *out = nav_spot_at(view->surface, picked->polygon, point);
     bool is_accepted = !ring->accepts || ring->accepts(ring->context, *out);
-    s->rejections += !is_accepted;
+    d->rejections += !is_accepted;
     return is_accepted;
+}
+
+uint32_t nav_random_point_among(const nav_ring_ground *grounds, uint32_t count,
+                                random_state *random, nav_spot *out) {
+    draw d = {grounds, .shapes = NEW(shape, count)};
+    for (uint32_t i = 0; i < count; i++)
+        cover_ground(&d, i);
+    uint32_t found = NAV_NONE;
+    for (int round = 0; round < ROUND_LIMIT && d.pieces.count; round++) {
+        for (uint32_t tries = 32 + 2 * d.pieces.count;
+             tries && found == NAV_NONE && d.rejections < NAV_REJECTION_LIMIT; tries--) {
+            const piece *picked = pick_by_area(&d.pieces, random);
+            if (try_piece(&d, picked, random, out))
+                found = picked->ground;
+        }
+        double points = array_last(&d.pieces)->area_so_far / 2;
+        if (found != NAV_NONE || d.rejections == NAV_REJECTION_LIMIT ||
+            d.pieces.count > fmin(PIECE_LIMIT, PIECES_PER_POINT * (points + 1)))
+            break;
+        halve(d.shapes, &d.pieces);
+    }
+    array_free(&d.pieces);
+    free(d.shapes);
+    return found;
 }
 
 bool nav_random_point(const nav_view *view, const nav_ring *ring, random_state *random,
                       nav_spot *out) {
-    if (!vec3_in_range(ring->centre) || ring->min_distance > ring->max_distance)
-        return false;
-    shape s = shape_of(ring);
-    piece_array pieces = {0};
-    cover_ground(view, ring, &s, &pieces);
-    bool found = false;
-    for (int round = 0; round < ROUND_LIMIT && pieces.count; round++) {
-        for (uint32_t tries = 32 + 2 * pieces.count;
-             tries && !found && s.rejections < NAV_REJECTION_LIMIT; tries--)
-            found = try_once(view, ring, &s, &pieces, random, out);
-        double points = array_last(&pieces)->area_so_far / 2;
-        if (found || s.rejections == NAV_REJECTION_LIMIT ||
-            pieces.count > fmin(PIECE_LIMIT, PIECES_PER_POINT * (points + 1)))
-            break;
-        halve(&s, &pieces);
-    }
-    array_free(&pieces);
-    return found;
+    return nav_random_point_among(&(nav_ring_ground){view, *ring}, 1, random, out) != NAV_NONE;
 }

@@ -298,6 +298,30 @@ TEST(a_covered_target_goes_with_its_part) {
     }
 }
 
+static vec3 draw(random_point_input ring) {
+    scene_apply((room_input){INPUT_RANDOM_POINT, .random_point = ring});
+    scene_finish_all();
+    assert_int_equal(last_said(OUTPUT_REPLY, 0)->reason, REASON_NONE);
+    return last_said(OUTPUT_REPLY, 0)->end;
+}
+
+TEST(a_random_point_is_drawn_from_a_gliding_part_by_its_area) {
+    open_quays();
+    put(BOX(1, AT(13, 0, 5), 3, 3));
+    sail(AT(13, 0, 45), 10000);
+    scene_wait(5000);
+    vec3 by_mast = draw((random_point_input){"", AT(13, 0, 25), .max_distance = 2500});
+    assert_near(vec3_distance(by_mast, AT(13, 0, 25).value), 2000, 502);
+    uint32_t aboard = 0;
+    for (int i = 0; i < 2270; i++) {
+        random_point_input ring = {"", i % 2 ? AT(5, 0, 5) : AT(11, 0, 25), .max_distance = 50000};
+        aboard += draw(ring).z > 15000;
+        ring.reachable_from = AT(5, 0, 5);
+        assert_true(draw(ring).x <= 10000);
+    }
+    assert_near(aboard, 270, 50);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
@@ -315,6 +339,7 @@ int main(void) {
         SCENE_TEST(an_agent_that_approaches_remembers_its_order_through_a_glide),
         SCENE_TEST(a_rider_that_is_set_down_keeps_its_goal_ashore),
         SCENE_TEST(a_covered_target_goes_with_its_part),
+        SCENE_TEST(a_random_point_is_drawn_from_a_gliding_part_by_its_area),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,6 +16,12 @@ typedef struct room_queries {
     uint32_t at_workers;
 } room_queries;
 
+// A gliding part, as it was when a query came.
+typedef struct deck {
+    frame_id frame;
+    transform to_world;
+} deck;
+
 // One that may go to a worker.
 typedef struct query {
     input_kind kind;
@@ -34,6 +40,7 @@ typedef struct query {
             nav_ring ring;
             random_state random;
             nav_request walk; // To each point that is drawn, unless its max_length is 0.
+            bool takes_in_decks;
         } pick;
     };
 } query;
@@ -42,6 +49,7 @@ typedef struct query_job {
     room_job job;
     uint32_t profile;
     query asked;
+    ARRAY(deck) decks; // That a point is drawn from, beside the world's ground.
     nav_outcome outcome;
     nav_path path;
 } query_job;
@@ -154,10 +162,44 @@ static void reply_with_result(room *self, const room_input *input, const query *
                       refused_as(REASON_OFF_MESH, "the profile has no such ground in that range"));
 }
 
+static nav_ring ring_in_frame(nav_ring ring, const transform *to_world) {
+    transform to_frame = transform_inverse(to_world);
+    ring.centre = transform_point(&to_frame, ring.centre);
+    ring.direction =
+        nav_xz_of(transform_direction(&to_frame, (vec3){ring.direction.x, 0, ring.direction.z}));
+    return ring;
+}
+
+// The query takes on the frame of the point that is drawn.
+static nav_outcome pick_among_decks(query_job *own) {
+    query *asked = &own->asked;
+    uint32_t count = own->decks.count;
+    nav_ring_ground *grounds = NEW(nav_ring_ground, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        grounds[i] =
+            (nav_ring_ground){map_view_in(own->job.map, own->profile, own->decks.items[i].frame),
+                              ring_in_frame(asked->pick.ring, &own->decks.items[i].to_world)};
+    grounds[count] = (nav_ring_ground){map_view(own->job.map, own->profile), asked->pick.ring};
+    nav_spot spot;
+    uint32_t drawn = nav_random_point_among(grounds, count + 1, &asked->pick.random, &spot);
+    free(grounds);
+    if (drawn == NAV_NONE)
+        return NAV_UNREACHABLE;
+    if (drawn < count) {
+        asked->frame = own->decks.items[drawn].frame;
+        asked->to_world = own->decks.items[drawn].to_world;
+    }
+    array_push(&own->path, {spot, NAV_NONE});
+    return NAV_COMPLETE;
+}
+
 static void run_job(room_job *job, nav_scratch *scratch) {
     query_job *own = (query_job *)job;
-    own->outcome = query_run(&own->asked, map_view_in(job->map, own->profile, own->asked.frame),
-                             scratch, &own->path);
+    own->outcome =
+        own->decks.count
+            ? pick_among_decks(own)
+            : query_run(&own->asked, map_view_in(job->map, own->profile, own->asked.frame), scratch,
+                        &own->path);
 }
 
 static void finish_job(room *self, room_job *job) {
@@ -170,6 +212,16 @@ static void finish_job(room *self, room_job *job) {
 
 static void release_job(room_job *job) {
     array_free(&((query_job *)job)->path);
+    array_free(&((query_job *)job)->decks);
+}
+
+static void note_decks(room *self, query_job *own) {
+    const glide_array *glides = frames_glides(self);
+    for (uint32_t i = 0; i < glides->count; i++) {
+        frame_id frame = frame_of_part(glides->items[i].part);
+        array_push(&own->decks, {frame, frame_to_world(self, frame, self->now)});
+    }
+    charge(self, (uint64_t)WORK_TO_VISIT * glides->count);
 }
 
 static refusal send_to_worker(room *self, const room_input *input, uint32_t profile,
@@ -182,6 +234,8 @@ static refusal send_to_worker(room *self, const room_input *input, uint32_t prof
     query_job *own = job_new(self, &type, input);
     own->profile = profile;
     own->asked = *asked;
+    if (asked->kind == INPUT_RANDOM_POINT && asked->pick.takes_in_decks)
+        note_decks(self, own);
     job_send(self, &own->job);
     return not_refused();
 }
@@ -300,24 +354,19 @@ static refusal random_point(room *self, const room_input *input, uint32_t profil
     if (why.reason)
         return why;
     vec3 centre = to_ground(&self->profiles[profile], ring->center.value);
-    place around;
-    if (!ring->reachable_from.is_set && frames_glides(self)->count &&
-        sample_place(self, profile, centre, &around))
-        from.frame = around.frame;
     query asked = query_in(self, input, profile, from.frame);
-    transform to_frame = transform_inverse(&asked.to_world);
     asked.pick.ring = (nav_ring){
-        .centre = point_in_frame(self, centre, WORLD_FRAME, from.frame),
+        .centre = centre,
         .min_distance = ring->min_distance,
         .max_distance = ring->max_distance,
-        .direction = ring->direction.is_set
-                         ? nav_xz_of(transform_direction(&to_frame, ring->direction.value))
-                         : (nav_xz){0},
+        .direction = ring->direction.is_set ? nav_xz_of(ring->direction.value) : (nav_xz){0},
         .half_angle_degrees = ring->half_angle_degrees,
         .reachable_from = from.spot.polygon,
         .origin = nav_xz_of(from.spot.position),
         .reach = ring->max_walk,
     };
+    asked.pick.ring = ring_in_frame(asked.pick.ring, &asked.to_world);
+    asked.pick.takes_in_decks = !ring->reachable_from.is_set;
     asked.pick.walk =
         (nav_request){from.spot, .budget = NAV_BUDGET_FULL, .max_length = ring->max_walk};
     asked.pick.random.state = ring->seed ? ring->seed : random_next(&self->queries->random);
