@@ -206,8 +206,7 @@ static kept_obstacle *kept_new(const kept_obstacle *model, const index_array *gl
 static uint32_t part_under(const map_obstacle *obstacle, obstacle_ground ground) {
     if (obstacle->frame != WORLD_FRAME)
         return part_of_frame(obstacle->frame);
-    uint32_t part = nav_part_under(ground.surface, &obstacle->shape);
-    return indices_find(ground.gliding_parts, part) ? NAV_NONE : part;
+    return nav_part_under(ground.surface, &obstacle->shape, ground.gliding_parts);
 }
 
 static void put_in(obstacle_set *set, const map_obstacle *obstacle, obstacle_ground ground,

@@ -82,7 +82,9 @@ nav_box nav_shape_cut_box(const nav_shape *shape, uint32_t margin);
 bool nav_shape_may_meet_patch(const nav_surface *patch, const nav_shape *shape, uint32_t margin);
 
 // The part that has the ground nearest to a shape's centre, within the shape's reach; or NAV_NONE.
-uint32_t nav_part_under(const nav_surface *surface, const nav_shape *shape);
+// The `absent` parts, in rising order, are passed over.
+uint32_t nav_part_under(const nav_surface *surface, const nav_shape *shape,
+                        const index_array *absent);
 
 // The outline has only edges, and bounds in XZ.
 typedef void nav_outline_visitor(void *context, const nav_polygon *outline);

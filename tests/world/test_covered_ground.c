@@ -322,6 +322,17 @@ TEST(a_random_point_is_drawn_from_a_gliding_part_by_its_area) {
     assert_near(aboard, 270, 50);
 }
 
+TEST(one_beside_an_empty_berth_goes_with_the_ground_under_it) {
+    open_lift();
+    sail(AT(20, 10, 20), 1000);
+    scene_wait(600);
+    put(BOX(1, AT(20, 0.5, 20), 1, 1));
+    scene_apply((room_input){INPUT_PLACE_PART, .place_part = {"ground", .position = AT(0, 0, 5)}});
+    scene_finish_all();
+    assert_true(has_ground(AT(20, 0, 20)));
+    assert_false(has_ground(AT(20, 0, 25)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_part_that_glides_away_takes_its_cuts_and_no_others),
@@ -340,6 +351,7 @@ int main(void) {
         SCENE_TEST(a_rider_that_is_set_down_keeps_its_goal_ashore),
         SCENE_TEST(a_covered_target_goes_with_its_part),
         SCENE_TEST(a_random_point_is_drawn_from_a_gliding_part_by_its_area),
+        SCENE_TEST(one_beside_an_empty_berth_goes_with_the_ground_under_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

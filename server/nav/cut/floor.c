@@ -298,14 +298,15 @@ uint32_t floor_find(const nav_surface *uncut, const nav_obstacle *obstacle, cons
     return s.work;
 }
 
-uint32_t nav_part_under(const nav_surface *surface, const nav_shape *shape) {
+uint32_t nav_part_under(const nav_surface *surface, const nav_shape *shape,
+                        const index_array *absent) {
     double size = nav_shape_reach(shape);
     double reach =
         fmax(size, shape->height ? fmin(shape->height, NAV_SHAPE_SIZE_LIMIT) : FLOOR_REACH);
     nav_spot ground;
     for (uint32_t radius = 0;; radius = radius * 8 + 250) {
-        if (nav_nearest_of_any(surface->uncut, shape->centre, (uint32_t)fmin(radius, reach),
-                               &ground))
+        if (nav_nearest_of_parts(surface->uncut, shape->centre, (uint32_t)fmin(radius, reach),
+                                 absent, true, &ground))
             return nav_region_of(surface, ground.polygon)->part;
         if (radius >= reach)
             return NAV_NONE;
