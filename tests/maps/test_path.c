@@ -55,7 +55,8 @@ TEST(obstacles_come_from_options_or_a_file) {
         "{'shape': {'center': [10, 0, 10], 'points': [[0, 0, -6], [1, 0, 0], [0, 0, 6]]}},"
         "{'shape': {'center': [5, 0, 10], 'radius': 9}, 'ignored_by': ['default']}]}}");
     assert_distance(json_output(ACROSS("--obstacles", file, "--json")), 20, 0.001);
-    assert_fails(ACROSS("--obstacle", "2,0,10,1"), 1, "under an obstacle");
+    assert_fails(ACROSS("--obstacle", "2,0,10,1"), 1,
+                 "is on ground that cannot be used: it is at 2,0,10, under an obstacle");
     assert_fails(ACROSS("--obstacle", "2,0,10"), 2, "X,Y,Z,RADIUS");
     assert_fails(ACROSS("--obstacle", "2,0,10,0"), 2, "no size");
     assert_fails(ACROSS("--obstacles", quoted_file("bad.json", "[{'obstacle_id': 4}]")), 1,

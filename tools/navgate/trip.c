@@ -7,6 +7,7 @@
 #include "navgate/terminal.h"
 
 #define SEARCH_RADIUS_MM 100000
+#define SAME_SPOT_MM 10
 
 static int read_configured_profile(const invocation *call, agent_profile *out) {
     const char *path = option_text(call, "config"), *name = option_text(call, "profile");
@@ -143,9 +144,7 @@ static const char *why_barred(const trip *self, nav_spot spot) {
     const nav_region *region = nav_region_of(map_surface(self->map), spot.polygon);
     nav_agent_type own = self->profile.ground.agent_type;
     if (nav_is_open(map_bare_view_in(self->map, 0, WORLD_FRAME), spot.polygon))
-        return nav_carry_spot(map_surface(self->map), map_surface_for(self->map, 0), &spot)
-                   ? ""
-                   : ", under an obstacle";
+        return "";
     if (region->disabled)
         return ", and is disabled";
     if (!(region->areas & self->profile.ground.areas))
@@ -153,6 +152,11 @@ static const char *why_barred(const trip *self, nav_spot spot) {
     if (own.is_set && region->agent_type.is_set && own.id != region->agent_type.id)
         return ", and serves another agent type";
     return ", in a closed door";
+}
+
+static bool is_covered(const trip *self, nav_spot spot) {
+    return nav_is_open(map_bare_view_in(self->map, 0, WORLD_FRAME), spot.polygon) &&
+           !nav_carry_spot(map_surface(self->map), map_surface_for(self->map, 0), &spot);
 }
 
 static bool locate(const trip *self, const char *what, point3 given, nav_spot *out, problem *why) {
@@ -165,9 +169,13 @@ static bool locate(const trip *self, const char *what, point3 given, nav_spot *o
         return FAIL(why, "%s is off the mesh by over 100 m; navgate inspect gives the map's bounds",
                     what);
     point3 nearest = vec3_to_metres(out->position);
+    const char *bar = is_covered(self, *out) ? ", under an obstacle" : why_barred(self, *out);
+    if (*bar && vec3_distance(point, out->position) < SAME_SPOT_MM)
+        return FAIL(why, "%s is on ground that cannot be used: it is at %.9g,%.9g,%.9g%s", what,
+                    nearest.x, nearest.y, nearest.z, bar);
     return FAIL(why, "%s is off the mesh: the nearest ground is %.3f m away, at %.9g,%.9g,%.9g%s",
                 what, vec3_distance(point, out->position) / 1000, nearest.x, nearest.y, nearest.z,
-                why_barred(self, *out));
+                bar);
 }
 
 int trip_route(const invocation *call, trip *self, point3 from, point3 to) {
