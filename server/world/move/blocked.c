@@ -63,16 +63,22 @@ void note_if_blocked(const pending_move *started, active_goal *goal) {
     }
 }
 
+// At a worker, or once it has landed.
+static bool seeks_way_on(const agent_moves *own) {
+    return own->pending ? own->pending->request.sender.kind == SENDER_ROOM
+                        : own->waiting.count && is_repeat(&own->waiting.items[0]);
+}
+
 bool arrival_is_put_off(agent *mover) {
     agent_moves *own = mover->moves;
-    own->goal.owes_arrival =
-        own->goal.is_blocked && own->pending && own->pending->request.sender.kind == SENDER_ROOM;
+    own->goal.owes_arrival = own->goal.is_blocked && seeks_way_on(own);
     return own->goal.owes_arrival;
 }
 
 void settle_arrival(room *self, agent *mover) {
-    if (mover->moves->goal.owes_arrival && !mover->moves->pending) {
-        mover->moves->goal.owes_arrival = false;
+    agent_moves *own = mover->moves;
+    if (own->goal.owes_arrival && !own->pending && !seeks_way_on(own)) {
+        own->goal.owes_arrival = false;
         alarm_set(self, mover, ALARM_ARRIVAL, self->now);
     }
 }

@@ -230,6 +230,7 @@ void moves_serve_queue(room *self, agent *mover) {
             request_refuse(self, mover, &next, why);
         else
             start_now(self, mover, &next);
+        settle_arrival(self, mover);
     }
     alarm_set(self, mover, ALARM_QUEUE, ROOM_NEVER);
 }
