@@ -36,7 +36,7 @@ static byte_array pack(Navgate__V1__RoomRecord *record) {
     return out;
 }
 
-byte_array record_of_room(const hosted_room *hosted) {
+void record_seal(const hosted_room *hosted, byte_array *saved) {
     Navgate__V1__RoomRecord record = NAVGATE__V1__ROOM_RECORD__INIT;
     Navgate__V1__PlayerRecord *players = NEW(Navgate__V1__PlayerRecord, hosted->players.count);
     record.players = NEW(Navgate__V1__PlayerRecord *, hosted->players.count);
@@ -48,10 +48,11 @@ byte_array record_of_room(const hosted_room *hosted) {
         record.players[record.n_players] = &players[record.n_players];
         record.n_players++;
     }
-    byte_array out = pack(&record);
+    byte_array packed = pack(&record);
+    snapshot_seal(saved, (snapshot_bytes){packed.items, packed.count});
+    array_free(&packed);
     free(record.players);
     free(players);
-    return out;
 }
 
 byte_array record_of_change(const hosted_player *player, wire_bytes request) {

@@ -211,8 +211,10 @@ void saving_delete(hosted_room *hosted);
 void saving_hold_frames(const hosted_room *hosted, host_peer *peer);
 void saving_release_frames(host_peer *peer);
 
-// player_records.c. The caller frees a packed record.
-byte_array record_of_room(const hosted_room *hosted);
+// player_records.c
+// Completes a snapshot of the room's present moment with its players.
+void record_seal(const hosted_room *hosted, byte_array *saved);
+// The caller frees it.
 byte_array record_of_change(const hosted_player *player, wire_bytes request);
 // It lives in the arena. NULL if it is damaged.
 const Navgate__V1__RoomRecord *record_open(decode_arena *arena, wire_bytes bytes, problem *why);

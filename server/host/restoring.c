@@ -110,6 +110,17 @@ void import_begin(host_peer *asker, request_tag tag, const char *name, wire_byte
     self->setup.run_import(self->setup.context, arrival);
 }
 
+// With the tickets that it was given here: those of a copy have stayed with the original.
+static void write_imported(hosted_room *hosted, snapshot_bytes imported) {
+    if (!hosted->host->saving.writer)
+        return;
+    byte_array sealed = {0};
+    bytes_append(&sealed, imported.data, imported.size);
+    record_seal(hosted, &sealed);
+    saving_write_checkpoint(hosted, (wire_bytes){sealed.items, sealed.count});
+    array_free(&sealed);
+}
+
 void host_import_done(host *self, room_arrival *arrival) {
     host_peer *asker = id_map_get(&self->controls, arrival->asker.connection);
     reason_code refused = arrival->hosted->room
@@ -121,7 +132,7 @@ void host_import_done(host *self, room_arrival *arrival) {
         hosted_room *hosted = settle(arrival);
         LOG(LEVEL_INFO, "room_imported", log_text("room", hosted->name),
             log_number("agents", hosted->agent_count));
-        saving_write_checkpoint(hosted, (wire_bytes){arrival->bytes.items, arrival->bytes.count});
+        write_imported(hosted, arrival->saved.room);
         hosted_answer_opening(hosted, arrival->asker);
     }
     if (asker)

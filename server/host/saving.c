@@ -110,11 +110,8 @@ void saving_finish(hosted_room *hosted) {
     own->is_under_way = own->is_due = false;
     own->change_count = room_change_count(hosted->room);
     unlist(hosted);
-    if (sealed.count) {
-        byte_array players = record_of_room(hosted);
-        snapshot_seal(&sealed, (snapshot_bytes){players.items, players.count});
-        array_free(&players);
-    }
+    if (sealed.count)
+        record_seal(hosted, &sealed);
     wire_bytes bytes = {sealed.items, sealed.count};
     if (hosted->export.asker.connection)
         export_finish(hosted, bytes);

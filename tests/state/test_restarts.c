@@ -412,6 +412,18 @@ TEST(the_journal_of_a_restored_room_replays) {
     assert_status(NAVGATE("replay", cJSON_GetObjectItem(line, "file")->valuestring), 0);
 }
 
+TEST(a_copy_has_none_of_the_originals_tickets_after_a_restart) {
+    begin("");
+    ProtobufCBinaryData removed = admit(1), kept = admit(2);
+    MUST(match.battle, "copy", import_room, .data = DO(export_room)->snapshot->data);
+    DO(remove_player, .player_id = 1);
+    restart(stop);
+    assert_turned_away(removed, UNAUTHORIZED);
+    come_in(kept);
+    require(DO(get_room)->room->players[0]->connected);
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -431,6 +443,7 @@ int main(void) {
         cmocka_unit_test(on_a_full_disk_play_goes_on_and_what_was_missed_is_written_later),
         cmocka_unit_test(a_folder_that_cannot_be_made_stops_the_start),
         cmocka_unit_test(the_journal_of_a_restored_room_replays),
+        cmocka_unit_test(a_copy_has_none_of_the_originals_tickets_after_a_restart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
