@@ -43,12 +43,16 @@ static void hand_over(server *self) {
     host_send_players_on(self->host);
     network_stop(self->network, REASON_NONE, NULL);
     admin_stop(self->admin);
-    writer_stop(self->writer, has_saved_all ? stopped_at : 0);
+    uint32_t failed = writer_stop(self->writer, has_saved_all ? stopped_at : 0);
+    uint32_t unsaved = SMALLER(rooms, failed + host_unsaved_room_count(self->host));
     folder_close(self->folder);
     self->admin = NULL;
     self->writer = NULL;
     self->folder = NULL;
-    LOG(LEVEL_NOTICE, "saved", log_number("rooms", rooms),
+    if (unsaved)
+        LOG(LEVEL_ERROR, "not_saved", log_number("rooms", unsaved),
+            log_text("detail", "they go back to their last checkpoints; see state_write_failed"));
+    LOG(LEVEL_NOTICE, "saved", log_number("rooms", rooms - unsaved),
         log_number("ms", (double)(unix_time_ms() - stopped_at)));
     host_close_rooms(self->host, REASON_MOVED, "");
     array_free(&self->current_requests);

@@ -101,5 +101,7 @@ bool host_finish_requests(host *self);
 // The last checkpoints, of which the caller must await the writes before it flushes any peer. False
 // if a room could not be saved, or has yet to be mended after a crash.
 bool host_save_rooms(host *self);
-// After that: tells the players to resume.
+// Those that are too large to save, or whose last write found the writer's queue full.
+uint32_t host_unsaved_room_count(const host *self);
+// After host_save_rooms: tells the players to resume.
 void host_send_players_on(host *self);

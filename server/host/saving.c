@@ -58,6 +58,16 @@ static void note_failure(hosted_room *hosted) {
     saving_mark_unsaved(hosted);
 }
 
+// The writer knows only of the writes that it was given, and the next daemon must hear of the rest.
+static void set_missed_write(hosted_room *hosted, bool has_missed) {
+    host_saving *all = &hosted->host->saving;
+    if (has_missed == hosted->saving.has_missed_write)
+        return;
+    hosted->saving.has_missed_write = has_missed;
+    all->rooms_with_missed_writes += has_missed ? 1 : -1u;
+    writer_mark(all->writer, (folder_mark){all->rooms_with_missed_writes > 0});
+}
+
 // Takes the host's `record`.
 static void write_room(hosted_room *hosted, file_change change, bool is_awaited) {
     host_saving *all = &hosted->host->saving;
@@ -68,9 +78,11 @@ static void write_room(hosted_room *hosted, file_change change, bool is_awaited)
     own->file_size = bytes.size + (change == FILE_APPEND ? own->file_size : 0);
     if (!own->last_write) {
         note_failure(hosted);
+        set_missed_write(hosted, true);
     } else if (change != FILE_APPEND) {
         own->has_file = change != FILE_DELETE;
         own->needs_new_file = false;
+        set_missed_write(hosted, false);
     }
     all->record.count = 0;
     if (all->record.capacity > KEPT_RECORD_BYTES)
@@ -87,6 +99,12 @@ void saving_write_checkpoint(hosted_room *hosted, wire_bytes sealed) {
     room_saving *own = &hosted->saving;
     if (!is_kept(hosted))
         return;
+    if (!sealed.size || sealed.size > hosted->host->saving.checkpoint_limit) {
+        writer_report_failure(hosted->name, "the room is too large to save; despawn some agents");
+        own->needs_new_file = true;
+        set_missed_write(hosted, true);
+        return;
+    }
     bool is_hurried = hosted->is_saved_for_good && own->file_size < APPENDED_BYTES_LIMIT;
     bool appends = own->has_file && !own->needs_new_file &&
                    (is_hurried || !has_outgrown_file(hosted, sealed.size));
@@ -115,10 +133,7 @@ void saving_finish(hosted_room *hosted) {
     wire_bytes bytes = {sealed.items, sealed.count};
     if (hosted->export.asker.connection)
         export_finish(hosted, bytes);
-    if (bytes.size && bytes.size <= CHECKPOINT_LIMIT)
-        saving_write_checkpoint(hosted, bytes);
-    else if (is_kept(hosted))
-        writer_report_failure(hosted->name, "the room is too large to save");
+    saving_write_checkpoint(hosted, bytes);
     array_free(&sealed);
 }
 
@@ -154,8 +169,11 @@ void saving_write_change(hosted_room *hosted, const hosted_player *player, bool 
 void saving_delete(hosted_room *hosted) {
     unlist(hosted);
     hosted->saving.is_due = false;
-    if (hosted->host->saving.writer && hosted->saving.has_file)
+    if (!hosted->host->saving.writer)
+        return;
+    if (hosted->saving.has_file)
         write_room(hosted, FILE_DELETE, true);
+    set_missed_write(hosted, false);
 }
 
 static void renew_patience(host *self) {
@@ -210,7 +228,7 @@ static void on_patience_over(deadline *due) {
 void host_keep_rooms(host *self, state_writer *writer) {
     host_saving *all = &self->saving;
     *all = (host_saving){writer, .checkpoints.on_due = on_checkpoints_due,
-                         .patience.on_due = on_patience_over};
+                         .patience.on_due = on_patience_over, .checkpoint_limit = CHECKPOINT_LIMIT};
     TAILQ_INIT(&all->unsaved);
     TAILQ_INIT(&all->waiting_peers);
     // Restoring has changed these: their players are away, or their versions have leapt.
@@ -219,6 +237,10 @@ void host_keep_rooms(host *self, state_writer *writer) {
         if (hosted && (hosted->players.count || hosted->mending_ends))
             saving_mark_unsaved(hosted);
     }
+}
+
+uint32_t host_unsaved_room_count(const host *self) {
+    return self->saving.rooms_with_missed_writes;
 }
 
 void host_hear_writer(host *self) {

@@ -20,7 +20,8 @@ typedef struct room_saving {
     bool is_due;       // It saves before its next input.
     bool is_under_way; // Its step is a save, into `snapshot`.
     bool has_file;
-    bool needs_new_file; // A write has failed.
+    bool needs_new_file;   // A write has failed.
+    bool has_missed_write; // One was too large, or found the queue full.
     size_t file_size;
     uint64_t last_write;
     byte_array snapshot;
@@ -34,6 +35,8 @@ typedef struct host_saving {
     TAILQ_HEAD(, host_peer) waiting_peers;
     deadline patience;
     uint64_t writes_done;
+    size_t checkpoint_limit; // Bytes.
+    uint32_t rooms_with_missed_writes;
     bool is_stuck; // The disk has not answered in time, so nothing waits for it.
     byte_array record;
 } host_saving;

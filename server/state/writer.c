@@ -31,16 +31,18 @@ struct state_writer {
     pthread_t thread;
     uint64_t added, flushed; // The loop's.
 
-    pthread_mutex_t mutex; // For the next four lines.
+    pthread_mutex_t mutex; // For the next five lines.
     byte_array queue;
     size_t last_queued; // Where in it the last write is.
     writer_news news;
-    bool is_stopping;
+    folder_mark next_mark;
+    bool has_next_mark, is_stopping;
     pthread_cond_t has_work;
 
     // The thread's.
     Navgate__V1__DaemonRecord daemon;
     id_map failing_rooms;
+    folder_mark mark;
 };
 
 static _Atomic uint64_t written_bytes, failures, queued_bytes;
@@ -65,6 +67,10 @@ static void set_behind(state_writer *self, bool is_behind) {
         return;
     self->daemon.is_behind = is_behind;
     record_daemon(self);
+}
+
+static bool lacks_writes(const state_writer *self) {
+    return self->failing_rooms.count || self->mark.lacks_writes;
 }
 
 static bool write_one(state_writer *self, const queued_write *write, const uint8_t *rest) {
@@ -102,7 +108,7 @@ static void write_batch(state_writer *self, const byte_array *batch) {
             self->wake(self->context);
     }
     queued_bytes -= batch->count;
-    set_behind(self, self->failing_rooms.count || (is_slow && queued_bytes));
+    set_behind(self, lacks_writes(self) || (is_slow && queued_bytes));
     if (has_news)
         self->wake(self->context);
 }
@@ -113,12 +119,15 @@ static bool take_batch(state_writer *self, byte_array *batch) {
         array_free(batch);
     byte_array empty = {batch->items, 0, batch->capacity};
     pthread_mutex_lock(&self->mutex);
-    while (!self->queue.count && !self->is_stopping)
+    while (!self->queue.count && !self->has_next_mark && !self->is_stopping)
         pthread_cond_wait(&self->has_work, &self->mutex);
     *batch = self->queue;
     self->queue = empty;
+    bool has_work = batch->count || self->has_next_mark;
+    self->mark = self->next_mark;
+    self->has_next_mark = false;
     pthread_mutex_unlock(&self->mutex);
-    return batch->count;
+    return has_work;
 }
 
 static void *run(void *context) {
@@ -190,6 +199,14 @@ uint64_t writer_add(state_writer *self, const room_write *write) {
     return ++self->added;
 }
 
+void writer_mark(state_writer *self, folder_mark mark) {
+    pthread_mutex_lock(&self->mutex);
+    self->next_mark = mark;
+    self->has_next_mark = true;
+    pthread_cond_signal(&self->has_work);
+    pthread_mutex_unlock(&self->mutex);
+}
+
 void writer_flush(state_writer *self) {
     if (self->flushed != self->added)
         pthread_cond_signal(&self->has_work);
@@ -204,17 +221,19 @@ writer_news writer_take_news(state_writer *self) {
     return news;
 }
 
-void writer_stop(state_writer *self, uint64_t stopped_at) {
+uint32_t writer_stop(state_writer *self, uint64_t stopped_at) {
     pthread_mutex_lock(&self->mutex);
     self->is_stopping = true;
     pthread_cond_signal(&self->has_work);
     pthread_mutex_unlock(&self->mutex);
     pthread_join(self->thread, NULL);
     settler_stop(self->settler);
-    self->daemon.stopped_at = self->failing_rooms.count ? 0 : stopped_at;
+    uint32_t failing = self->failing_rooms.count;
+    self->daemon.stopped_at = lacks_writes(self) ? 0 : stopped_at;
     record_daemon(self);
     id_map_free(&self->failing_rooms);
     array_free(&self->queue);
     array_free(&self->news.failed_rooms);
     free(self);
+    return failing;
 }

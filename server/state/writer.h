@@ -25,6 +25,14 @@ typedef struct room_write {
 
 // Gives its number, counting from 1; or 0 if the queue is full. A deletion always has room.
 uint64_t writer_add(state_writer *self, const room_write *write);
+
+// What holds of the folder once the writes that were added before it are made.
+typedef struct folder_mark {
+    bool lacks_writes; // Some room's file is out of date, for a write that could not be added.
+} folder_mark;
+
+// It takes the place of one that is still waiting.
+void writer_mark(state_writer *self, folder_mark mark);
 // Once in each pass of the loop: starts on what has been added.
 void writer_flush(state_writer *self);
 
@@ -35,8 +43,9 @@ typedef struct writer_news {
 
 writer_news writer_take_news(state_writer *self);
 
-// Waits for every write, and records `stopped_at` unless a room's file is still at fault.
-void writer_stop(state_writer *self, uint64_t stopped_at);
+// Waits for every write, and records `stopped_at` unless a room's file is still at fault. Gives
+// how many have failed to be written.
+uint32_t writer_stop(state_writer *self, uint64_t stopped_at);
 
 // Logs and counts it. The name may be NULL. Any thread.
 void writer_report_failure(const char *room_name, const char *cause);

@@ -372,13 +372,17 @@ static void limit_files(rlim_t size) {
             0);
 }
 
-TEST(on_a_full_disk_play_goes_on_and_what_was_missed_is_written_later) {
-    begin("");
+static void fill_disk(void) {
     // So that the log, which has the same limit, has room.
     for (uint32_t id = 2; id < 300; id++)
         SPAWN(id, 0, M(5, 0, 5), CRAWL);
     await_checkpoint();
     limit_files(room_file_bytes().size / 2);
+}
+
+TEST(on_a_full_disk_play_goes_on_and_what_was_missed_is_written_later) {
+    begin("");
+    fill_disk();
     peer *game = come_in(admit(1));
     MOVED(game, .agent_id = 1, AS(STOP));
     navgated_await_log(match.daemon, "state_write_failed");
@@ -424,6 +428,19 @@ TEST(a_copy_has_none_of_the_originals_tickets_after_a_restart) {
     stop(match.daemon);
 }
 
+TEST(a_stop_that_cannot_save_a_room_says_so) {
+    begin("");
+    fill_disk();
+    DO(despawn_agent, .agent_id = 1);
+    stop(match.daemon);
+    assert_contains(navgated_log(match.daemon), "\"not_saved\",\"rooms\":1");
+    assert_contains(navgated_log(match.daemon), "\"saved\",\"rooms\":0");
+    navgated_restart(match.daemon);
+    connect_battle();
+    require(lost_time() >= LOST_TIME_MS);
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -444,6 +461,7 @@ int main(void) {
         cmocka_unit_test(a_folder_that_cannot_be_made_stops_the_start),
         cmocka_unit_test(the_journal_of_a_restored_room_replays),
         cmocka_unit_test(a_copy_has_none_of_the_originals_tickets_after_a_restart),
+        cmocka_unit_test(a_stop_that_cannot_save_a_room_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,9 @@
 // The host hears of the disk only when these tests let it, so they see what waits for a write.
 #include <sched.h>
 #include <semaphore.h>
+#include <unistd.h>
 
-#include "host/saving.h"
+#include "host/private.h"
 #include "support/fuzzing/live_world.h"
 #include "support/testing.h"
 
@@ -84,12 +85,36 @@ TEST(a_disk_that_does_not_answer_holds_play_up_only_once) {
     assert_int_equal(writer_count().failures, failures + 1);
 }
 
+static void await_folder_behind(bool is_behind) {
+    writer_flush(writer);
+    for (int tries = 0; (bool)folder_read_daemon(folder).is_behind != is_behind; tries++) {
+        require(tries < 60000);
+        usleep(1000);
+    }
+}
+
+// No room that a test can afford to make passes the true limit.
+TEST(the_next_daemon_would_hear_of_a_room_that_is_too_large_until_it_fits_again) {
+    LIVE_REQUEST(world, create_room, .map = "arena");
+    assert_waits_for_the_disk(world->peers);
+    world->host->saving.checkpoint_limit = 1;
+    saving_checkpoint_now(hosted_find(world->host, "r"));
+    assert_int_equal(host_unsaved_room_count(world->host), 1);
+    await_folder_behind(true);
+    world->host->saving.checkpoint_limit = CHECKPOINT_LIMIT;
+    saving_checkpoint_now(hosted_find(world->host, "r"));
+    assert_int_equal(host_unsaved_room_count(world->host), 0);
+    await_folder_behind(false);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(
             nobody_is_told_of_a_room_a_ticket_or_a_removal_before_it_is_written, begin, end),
         cmocka_unit_test_setup_teardown(a_disk_that_does_not_answer_holds_play_up_only_once, begin,
                                         end),
+        cmocka_unit_test_setup_teardown(
+            the_next_daemon_would_hear_of_a_room_that_is_too_large_until_it_fits_again, begin, end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
