@@ -9,7 +9,8 @@
 // A change is in a checkpoint after this long; the rest of LOST_TIME_MS is for the disk.
 #define CHECKPOINT_MS 1700
 #define LOST_TIME_MS 2000
-#define CHECKPOINT_LIMIT (STATE_QUEUE_LIMIT / 2)
+// It holds the most agents, each with the most waypoints. Two fit in the queue, and in a file.
+#define CHECKPOINT_LIMIT (120u << 20)
 #define MENDING_MS 5000    // How long Hello waits for resume_room.
 #define WRITE_WAIT_MS 1000 // How long frames wait for a disk that does not answer.
 

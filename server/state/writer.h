@@ -4,7 +4,7 @@
 
 #include "state/folder.h"
 
-#define STATE_QUEUE_LIMIT (128u << 20) // Bytes waiting.
+#define STATE_QUEUE_LIMIT (256u << 20) // Bytes waiting.
 // A write that takes longer from its asking marks the folder as behind.
 #define STATE_SLOW_MS 250
 

@@ -135,6 +135,27 @@ TEST(ctl_saves_a_room_to_a_private_file_and_loads_it) {
     assert_ends_at(MUST(new, "filed", get_agent, .agent_id = 1)->agent->move, M(90, 0, 90));
 }
 
+TEST(a_patrols_waypoints_are_saved_once) {
+    enum {
+        POINT_BYTES = 10
+    };
+    static NavgateVec3 points[WAYPOINT_LIMIT], *list[WAYPOINT_LIMIT];
+    for (int32_t i = 0; i < WAYPOINT_LIMIT; i++) {
+        points[i] = *NAVGATE_VEC3(20000 + 100 * i, 0, 20000);
+        list[i] = &points[i];
+    }
+    open_room("patrol");
+    size_t without = MUST(old, "patrol", export_room)->snapshot->data.len;
+    MUST(old, "patrol", move_agent, .agent_id = 1, AS(NAV_MOVE), .target = M(9, 0, 9),
+         .waypoints = list, .n_waypoints = WAYPOINT_LIMIT);
+    ProtobufCBinaryData data = MUST(old, "patrol", export_room)->snapshot->data;
+    assert_in_range(data.len - without, POINT_BYTES * WAYPOINT_LIMIT,
+                    POINT_BYTES * WAYPOINT_LIMIT * 3 / 2);
+    MUST(new, "patrol", import_room, .data = data);
+    assert_int_equal(MUST(new, "patrol", get_room)->room->details[0]->order->n_waypoints,
+                     WAYPOINT_LIMIT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(players_follow_their_room_to_its_successor),
@@ -144,6 +165,7 @@ int main(void) {
         cmocka_unit_test(no_other_request_may_be_that_large),
         cmocka_unit_test(bad_input_is_refused_and_changes_nothing),
         cmocka_unit_test(ctl_saves_a_room_to_a_private_file_and_loads_it),
+        cmocka_unit_test(a_patrols_waypoints_are_saved_once),
     };
     return cmocka_run_group_tests(tests, start, stop);
 }

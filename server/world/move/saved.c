@@ -116,6 +116,29 @@ static void put_corner(loading *from, void *owner, void *record) {
 
 static const saved_adapter corners = {get_corner, put_corner, NULL};
 
+static bool is_offer_in_use(const agent_moves *own) {
+    for (uint32_t i = 0; i < own->waiting.count; i++)
+        if (own->waiting.items[i].itinerary == ITINERARY_OFFERED)
+            return true;
+    return (own->pending && own->pending->request.itinerary == ITINERARY_OFFERED) ||
+           own->owners_last.itinerary == ITINERARY_OFFERED ||
+           own->servers_last.itinerary == ITINERARY_OFFERED;
+}
+
+// Once they are adopted they are only a copy, which would double a room of patrols.
+static const void *get_offer(saving *to, const void *owner, uint32_t *cursor, void *record) {
+    const agent_moves *own = owner;
+    (void)to, (void)cursor, (void)record;
+    return is_offer_in_use(own) ? &own->offered : NULL;
+}
+
+static void *place_of_offer(loading *from, void *owner) {
+    (void)from;
+    return &((agent_moves *)owner)->offered;
+}
+
+static const saved_adapter offer = {get_offer, NULL, place_of_offer};
+
 static void intent_restored(loading *from, void *value) {
     ((move_intent *)value)->agent_id = from->agent->id;
 }
@@ -268,14 +291,14 @@ SAVED_TYPE(saved_agent_moves, "SavedMoves", NULL,
     SAVE(9, rate_debt, AS_U32),
     SAVE(10, owners_last, AS(saved_last_request)),
     SAVE(11, servers_last, AS(saved_last_request)),
-    SAVE(12, offered, AS(saved_itinerary)),
+    SAVE_BY(12, offer, itinerary, 0, AS(saved_itinerary)),
     SAVE(13, active, AS(saved_itinerary)),
     SAVE_ARRAY(14, waiting, WAITING_LIMIT, AS(saved_request)),
     SAVE_OPTIONAL(15, pending, saved_pending_move),
     SAVE(16, is_delayed, AS_FLAG),
     SAVE(17, carrier, AS_FRAME),
     SAVE(18, carried_since, AS_U32),
-    ADAPTED(gate.path), DERIVED(gate.life), UNSAVED(job),
+    ADAPTED(gate.path), ADAPTED(offered), DERIVED(gate.life), UNSAVED(job),
     UNSAVED(unpublished)); // Never between inputs.
 #undef SAVED_STRUCT
 
