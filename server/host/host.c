@@ -1,8 +1,10 @@
+#include "base/clock.h"
 #include "host/private.h"
 
 host *host_new(const host_setup *setup, const catalog *maps, const control_secret *secret) {
     host *self = NEW(host, 1);
     self->setup = *setup;
+    self->unix_time = unix_time_ms();
     self->scratch = nav_scratch_new();
     self->arena.limit = self->inbox_arena.limit = DECODE_HEAP_LIMIT;
     TAILQ_INIT(&self->write_queues);
@@ -47,6 +49,8 @@ void host_set_time(host *self, uint64_t now) {
         metric_add(&self->setup.metrics->stalls, 1);
         LOG(LEVEL_WARN, "daemon_stalled", log_number("ms", (double)(now - timers->now)));
     }
+    if (now != timers->now)
+        self->unix_time = unix_time_ms();
     timers->now = now;
 }
 

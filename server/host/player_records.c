@@ -1,7 +1,6 @@
 // Players and the hashes of their tickets, to and from state.proto.
 #include <string.h>
 
-#include "base/clock.h"
 #include "host/private.h"
 
 // Longer than any limit on a ticket's life.
@@ -28,9 +27,9 @@ static Navgate__V1__PlayerRecord record_of_player(const hosted_player *player) {
     return out;
 }
 
-static byte_array pack(Navgate__V1__RoomRecord *record) {
+static byte_array pack(const host *self, Navgate__V1__RoomRecord *record) {
     byte_array out = {0};
-    record->unix_time = unix_time_ms();
+    record->unix_time = self->unix_time;
     array_reserve(&out, navgate__v1__room_record__get_packed_size(record));
     out.count = (uint32_t)navgate__v1__room_record__pack(record, out.items);
     return out;
@@ -48,14 +47,14 @@ void record_seal(const hosted_room *hosted, byte_array *saved) {
         record.players[record.n_players] = &players[record.n_players];
         record.n_players++;
     }
-    byte_array packed = pack(&record);
+    byte_array packed = pack(hosted->host, &record);
     snapshot_seal(saved, (snapshot_bytes){packed.items, packed.count});
     array_free(&packed);
     free(record.players);
     free(players);
 }
 
-byte_array record_of_change(const hosted_player *player, wire_bytes request) {
+byte_array record_of_change(const host *self, const hosted_player *player, wire_bytes request) {
     Navgate__V1__RoomRecord record = NAVGATE__V1__ROOM_RECORD__INIT;
     Navgate__V1__PlayerRecord changed, *list = &changed;
     if (player) {
@@ -64,7 +63,7 @@ byte_array record_of_change(const hosted_player *player, wire_bytes request) {
         record.n_players = 1;
     }
     record.request = (ProtobufCBinaryData){request.size, (uint8_t *)request.data};
-    return pack(&record);
+    return pack(self, &record);
 }
 
 static bool is_hash(ProtobufCBinaryData bytes) {
@@ -87,8 +86,8 @@ const Navgate__V1__RoomRecord *record_open(decode_arena *arena, wire_bytes bytes
     return ok ? record : NULL;
 }
 
-uint64_t record_age(const Navgate__V1__RoomRecord *record, uint64_t earlier_by) {
-    uint64_t now = unix_time_ms(), since = now > record->unix_time ? now - record->unix_time : 0;
+uint64_t record_age(const host *self, const Navgate__V1__RoomRecord *record, uint64_t earlier_by) {
+    uint64_t now = self->unix_time, since = now > record->unix_time ? now - record->unix_time : 0;
     return SMALLER(since, AGE_LIMIT_MS) + SMALLER(earlier_by, AGE_LIMIT_MS);
 }
 
@@ -110,8 +109,9 @@ void record_give_players(const Navgate__V1__RoomRecord *record, hosted_room *hos
         put_hash(player, TICKET_ADMISSION, saved->admission);
         put_hash(player, TICKET_RESUME, saved->resume);
         put_hash(player, TICKET_EARLIER_RESUME, saved->earlier_resume);
-        player->admitted_at = now - (int64_t)record_age(record, saved->admitted_ago);
-        player->left_at =
-            saved->connected ? now : now - (int64_t)record_age(record, saved->left_ago);
+        player->admitted_at = now - (int64_t)record_age(hosted->host, record, saved->admitted_ago);
+        player->left_at = saved->connected
+                              ? now
+                              : now - (int64_t)record_age(hosted->host, record, saved->left_ago);
     }
 }

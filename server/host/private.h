@@ -88,6 +88,7 @@ struct host {
     TAILQ_HEAD(, hosted_room) backlog;
     deadline backlog_turn;
     uint64_t stall_began, stall_ended;
+    uint64_t unix_time; // At host_now, which stands still however long saving or restoring takes.
     ARRAY(byte_array) spare_buffers;
     size_t spare_bytes;
     encoder encoder;
@@ -215,11 +216,11 @@ void saving_release_frames(host_peer *peer);
 // Completes a snapshot of the room's present moment with its players.
 void record_seal(const hosted_room *hosted, byte_array *saved);
 // The caller frees it.
-byte_array record_of_change(const hosted_player *player, wire_bytes request);
+byte_array record_of_change(const host *self, const hosted_player *player, wire_bytes request);
 // It lives in the arena. NULL if it is damaged.
 const Navgate__V1__RoomRecord *record_open(decode_arena *arena, wire_bytes bytes, problem *why);
 // Milliseconds since a moment that was `earlier_by` before the record's own.
-uint64_t record_age(const Navgate__V1__RoomRecord *record, uint64_t earlier_by);
+uint64_t record_age(const host *self, const Navgate__V1__RoomRecord *record, uint64_t earlier_by);
 void record_give_players(const Navgate__V1__RoomRecord *record, hosted_room *hosted);
 
 // exporting.c. False if it has refused the request; otherwise a save must follow.

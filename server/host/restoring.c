@@ -53,7 +53,7 @@ static reason_code prepare(host *self, room_arrival *arrival, const char *name, 
     const map_generation *map = find_map(self, &arrival->saved, why);
     if (!map)
         return REASON_MAP_MISMATCH;
-    arrival->restart = restart_after(self, last, record_age(record, record->snapshot_age));
+    arrival->restart = restart_after(self, last, record_age(self, record, record->snapshot_age));
     arrival->hosted = hosted_new(self, name);
     arrival->setup = hosted_setup(arrival->hosted, map_retain(map));
     world_settings *settings = &arrival->setup.settings;

@@ -155,8 +155,8 @@ void saving_write_change(hosted_room *hosted, const hosted_player *player, bool 
     if (!is_kept(hosted))
         return;
     byte_array *request = &hosted->saving.request;
-    byte_array change =
-        record_of_change(player, (wire_bytes){request->items, with_request ? request->count : 0});
+    byte_array change = record_of_change(
+        hosted->host, player, (wire_bytes){request->items, with_request ? request->count : 0});
     records_add(&hosted->host->saving.record, RECORD_CHANGE,
                 (wire_bytes){change.items, change.count});
     array_free(&change);

@@ -320,27 +320,33 @@ TEST(after_a_power_cut_what_reached_the_disk_whole_is_restored) {
     stop(match.daemon);
 }
 
-TEST(a_cut_that_is_at_a_worker_is_answered_and_saved_with_the_requests_behind_it) {
-    enum {
-        COUNT = 2000
-    };
-    static NavgateVec3 centers[COUNT];
-    static Navgate__V1__Shape shapes[COUNT];
-    static NavgateObstacle obstacles[COUNT], *list[COUNT];
-    begin(", 'drain_seconds': 600");
-    for (int32_t i = 0; i < COUNT; i++) {
+enum {
+    POST_COUNT = 2000
+};
+
+// So many that cutting them, and restoring their room, is slow.
+static peer_answer *post_obstacles(void) {
+    static NavgateVec3 centers[POST_COUNT];
+    static Navgate__V1__Shape shapes[POST_COUNT];
+    static NavgateObstacle obstacles[POST_COUNT], *list[POST_COUNT];
+    for (int32_t i = 0; i < POST_COUNT; i++) {
         centers[i] = *NAVGATE_VEC3(5000 + i % 45 * 2000, 0, 6000 + i / 45 * 2000);
         shapes[i] = *NAVGATE_SHAPE(&centers[i], .radius = 300);
         obstacles[i] = *NAVGATE_OBSTACLE((uint32_t)i + 1, .shape = &shapes[i]);
         list[i] = &obstacles[i];
     }
-    peer_answer *cut = POST(change_obstacles, .set = list, .n_set = COUNT),
+    return POST(change_obstacles, .set = list, .n_set = POST_COUNT);
+}
+
+TEST(a_cut_that_is_at_a_worker_is_answered_and_saved_with_the_requests_behind_it) {
+    begin(", 'drain_seconds': 600");
+    peer_answer *cut = post_obstacles(),
                 *behind = POST(spawn_agent, .agent_id = 2, .speed = CRAWL, .position = M(2, 0, 1));
     REFUSED(NOT_FOUND, match.battle, "another", get_room);
     restart(stop);
     ANSWERED(NONE, cut);
     ANSWERED(NONE, behind);
-    assert_near(metric_of(match.daemon, "navgate_obstacles"), COUNT, 0);
+    assert_near(metric_of(match.daemon, "navgate_obstacles"), POST_COUNT, 0);
     assert_at(AGENT(2)->position, M(2, 0, 1));
     stop(match.daemon);
 }
@@ -441,6 +447,29 @@ TEST(a_stop_that_cannot_save_a_room_says_so) {
     stop(match.daemon);
 }
 
+TEST(a_room_that_is_restored_after_a_slow_one_keeps_its_time) {
+    // Whichever file is read first, one of these comes second.
+    static const char *const rooms[] = {"r", "s"};
+    uint64_t started[COUNT_OF(rooms)];
+    begin("");
+    DO(close_room);
+    for (size_t i = 0; i < COUNT_OF(rooms); i++) {
+        match.room = rooms[i];
+        DO(create_room, .map = "flat");
+        ANSWERED(NONE, post_obstacles());
+        SPAWN(1, 0, M(1, 0, 1), CRAWL);
+        started[i] = ORDER_MOVE(1, AS(NAV_MOVE), .target = M(90, 0, 1))->start_time;
+    }
+    restart(stop);
+    double shifts[COUNT_OF(rooms)];
+    for (size_t i = 0; i < COUNT_OF(rooms); i++) {
+        match.room = rooms[i];
+        shifts[i] = (double)AGENT(1)->move->start_time - (double)started[i];
+    }
+    assert_near(shifts[0], shifts[1], 5);
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -462,6 +491,7 @@ int main(void) {
         cmocka_unit_test(the_journal_of_a_restored_room_replays),
         cmocka_unit_test(a_copy_has_none_of_the_originals_tickets_after_a_restart),
         cmocka_unit_test(a_stop_that_cannot_save_a_room_says_so),
+        cmocka_unit_test(a_room_that_is_restored_after_a_slow_one_keeps_its_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
