@@ -22,13 +22,15 @@ takeover takeover_of(const state_folder *folder) {
     // With the same boot_id, server_time should go on from where it was.
     int64_t offset = last.boot_id ? (int64_t)last.clock_offset + (is_same_run ? 0 : later_by) : 0;
     own.clock_offset = LARGER((uint64_t)LARGER(offset, 0), least);
+    // After a power cut, the mark may have reached the disk though the rooms' files have not.
+    own.saved_until = last.stopped_at ? last.stopped_at : is_same_run ? last.saved_until : 0;
     host_restart restart = {
         .boot_id = last.boot_id,
         .has_crashed = !last.stopped_at,
         .has_lost_power = !last.stopped_at && !is_same_run,
         // If the machine went down too, it lost what it had not yet put on the disk.
         .was_behind = last.is_behind || !is_same_run,
-        .pause = now - SMALLER(last.stopped_at, now),
+        .pause = now - SMALLER(own.saved_until, now),
     };
     return (takeover){restart, own};
 }

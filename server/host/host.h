@@ -84,7 +84,7 @@ typedef struct host_restart {
     bool has_crashed;
     bool has_lost_power; // If so, the machine may have gone down with it.
     bool was_behind;     // If so, more than the usual may be lost.
-    uint64_t pause;      // Milliseconds since it stopped, unless it crashed.
+    uint64_t pause;      // Milliseconds since all that its rooms had heard was last saved.
 } host_restart;
 
 // Before any peer. It blocks, but calls `meanwhile`, unless that is NULL, between rooms. A file

@@ -13,6 +13,7 @@ struct room_arrival {
     snapshot saved;
     room_setup setup; // It holds its map and profiles, since a reload may come meanwhile.
     room_restart restart;
+    bool has_players;
     problem why;
     // Of an import.
     request_tag asker;
@@ -34,12 +35,14 @@ static const Navgate__V1__RoomRecord *open_players(host *self, const snapshot *s
     return record_open(&self->inbox_arena, (wire_bytes){saved->host.data, saved->host.size}, why);
 }
 
-// After a crash nobody knows for how much of the snapshot's age the room played on.
-static room_restart restart_after(const host *self, const host_restart *last, uint64_t age) {
+// Of the snapshot's age only the pause is an outage. Before that the room was heard, and was quiet.
+static room_restart restart_after(const host *self, const host_restart *last,
+                                  const Navgate__V1__RoomRecord *record) {
+    uint64_t age = record_age(self, record, record->snapshot_age);
     uint32_t since = (uint32_t)SMALLER(age, UINT32_MAX);
-    if (last->has_crashed)
-        return (room_restart){host_now(self), age, since, LARGER(since, LOST_TIME_MS)};
-    return (room_restart){host_now(self), age, .outage = (uint32_t)SMALLER(since, last->pause)};
+    uint64_t pause = SMALLER(last->pause, record_age(self, record, 0));
+    return (room_restart){host_now(self), age, (uint32_t)SMALLER(since, pause),
+                          last->has_crashed ? LARGER(since, LOST_TIME_MS) : 0};
 }
 
 static reason_code prepare(host *self, room_arrival *arrival, const char *name, wire_bytes sealed,
@@ -53,7 +56,8 @@ static reason_code prepare(host *self, room_arrival *arrival, const char *name, 
     const map_generation *map = find_map(self, &arrival->saved, why);
     if (!map)
         return REASON_MAP_MISMATCH;
-    arrival->restart = restart_after(self, last, record_age(self, record, record->snapshot_age));
+    arrival->restart = restart_after(self, last, record);
+    arrival->has_players = record->n_players > 0;
     arrival->hosted = hosted_new(self, name);
     arrival->setup = hosted_setup(arrival->hosted, map_retain(map));
     world_settings *settings = &arrival->setup.settings;
@@ -174,8 +178,12 @@ static hosted_room *restore_records(host *self, const char *name, const record_l
         if (!open_change(self, records->live.items[i], &request, why))
             return NULL;
     room_arrival *arrival = NEW(room_arrival, 1);
-    if (!prepare(self, arrival, name, records->live.items[0].message, last))
+    if (!prepare(self, arrival, name, records->live.items[0].message, last)) {
+        // With no players there are no marks, and nobody who could have walked on.
+        if (!arrival->has_players && records->live.count == 1)
+            arrival->restart.outage = 0;
         arrival_run(arrival);
+    }
     hosted_room *hosted = arrival->hosted && arrival->hosted->room ? settle(arrival) : NULL;
     for (uint32_t i = 1; hosted && i < records->live.count; i++)
         redo_change(hosted, records->live.items[i]);

@@ -58,6 +58,30 @@ static void note_failure(hosted_room *hosted) {
     saving_mark_unsaved(hosted);
 }
 
+// No room has a change from before this that the writer has not been given.
+static uint64_t oldest_unsaved_time(const host *self) {
+    const hosted_room *hosted = TAILQ_FIRST(&self->saving.unsaved);
+    uint64_t oldest = hosted ? hosted->saving.due - CHECKPOINT_MS : host_now(self);
+    // A room that is behind may be in the midst of a checkpoint, or have inputs in its inbox.
+    TAILQ_FOREACH(hosted, &self->backlog, in_backlog)
+    oldest = SMALLER(oldest, hosted->step_due - LOST_TIME_MS);
+    return oldest;
+}
+
+// After a crash, this tells a room that was quiet from one that was not heard.
+static void mark_folder(host *self) {
+    host_saving *all = &self->saving;
+    uint64_t unsaved_for = host_now(self) - oldest_unsaved_time(self);
+    writer_mark(all->writer,
+                (folder_mark){all->rooms_with_missed_writes > 0, self->unix_time - unsaved_for});
+    deadline_set(self->setup.schedule, &all->next_mark,
+                 self->tickets.holders.count ? host_now(self) + MARK_MS : DEADLINE_NEVER);
+}
+
+static void on_mark_due(deadline *due) {
+    mark_folder(OWNER_OF(due, host, saving.next_mark));
+}
+
 // The writer knows only of the writes that it was given, and the next daemon must hear of the rest.
 static void set_missed_write(hosted_room *hosted, bool has_missed) {
     host_saving *all = &hosted->host->saving;
@@ -65,7 +89,7 @@ static void set_missed_write(hosted_room *hosted, bool has_missed) {
         return;
     hosted->saving.has_missed_write = has_missed;
     all->rooms_with_missed_writes += has_missed ? 1 : -1u;
-    writer_mark(all->writer, (folder_mark){all->rooms_with_missed_writes > 0});
+    writer_mark(all->writer, (folder_mark){.lacks_writes = all->rooms_with_missed_writes > 0});
 }
 
 // Takes the host's `record`.
@@ -164,6 +188,8 @@ void saving_write_change(hosted_room *hosted, const hosted_player *player, bool 
         array_free(request);
     write_room(hosted, FILE_APPEND, true);
     saving_mark_unsaved(hosted);
+    if (!hosted->host->saving.next_mark.place)
+        mark_folder(hosted->host);
 }
 
 void saving_delete(hosted_room *hosted) {
@@ -228,7 +254,8 @@ static void on_patience_over(deadline *due) {
 void host_keep_rooms(host *self, state_writer *writer) {
     host_saving *all = &self->saving;
     *all = (host_saving){writer, .checkpoints.on_due = on_checkpoints_due,
-                         .patience.on_due = on_patience_over, .checkpoint_limit = CHECKPOINT_LIMIT};
+                         .next_mark.on_due = on_mark_due, .patience.on_due = on_patience_over,
+                         .checkpoint_limit = CHECKPOINT_LIMIT};
     TAILQ_INIT(&all->unsaved);
     TAILQ_INIT(&all->waiting_peers);
     // Restoring has changed these: their players are away, or their versions have leapt.
@@ -237,6 +264,9 @@ void host_keep_rooms(host *self, state_writer *writer) {
         if (hosted && (hosted->players.count || hosted->mending_ends))
             saving_mark_unsaved(hosted);
     }
+    // Until their checkpoints have the last outage, the last daemon's mark stands.
+    if (self->tickets.holders.count)
+        deadline_set(self->setup.schedule, &all->next_mark, host_now(self) + LOST_TIME_MS);
 }
 
 uint32_t host_unsaved_room_count(const host *self) {
@@ -304,6 +334,7 @@ bool host_save_rooms(host *self) {
     }
     self->saving.writer = NULL;
     deadline_set(self->setup.schedule, &self->saving.checkpoints, DEADLINE_NEVER);
+    deadline_set(self->setup.schedule, &self->saving.next_mark, DEADLINE_NEVER);
     release_up_to(self, UINT64_MAX);
     return has_saved_all;
 }

@@ -11,6 +11,7 @@
 #define LOST_TIME_MS 2000
 // It holds the most agents, each with the most waypoints. Two fit in the queue, and in a file.
 #define CHECKPOINT_LIMIT (120u << 20)
+#define MARK_MS 1000       // How often the folder is told up to when it is complete.
 #define MENDING_MS 5000    // How long Hello waits for resume_room.
 #define WRITE_WAIT_MS 1000 // How long frames wait for a disk that does not answer.
 
@@ -33,6 +34,7 @@ typedef struct host_saving {
     state_writer *writer; // NULL: nothing is saved.
     TAILQ_HEAD(, hosted_room) unsaved;
     deadline checkpoints;
+    deadline next_mark; // Set only while rooms have players.
     TAILQ_HEAD(, host_peer) waiting_peers;
     deadline patience;
     uint64_t writes_done;

@@ -111,6 +111,10 @@ static void write_batch(state_writer *self, const byte_array *batch) {
     set_behind(self, lacks_writes(self) || (is_slow && queued_bytes));
     if (has_news)
         self->wake(self->context);
+    if (self->mark.saved_until && !lacks_writes(self)) {
+        self->daemon.saved_until = self->mark.saved_until;
+        record_daemon(self);
+    }
 }
 
 // False when it is to stop.
@@ -125,6 +129,7 @@ static bool take_batch(state_writer *self, byte_array *batch) {
     self->queue = empty;
     bool has_work = batch->count || self->has_next_mark;
     self->mark = self->next_mark;
+    self->next_mark.saved_until = 0;
     self->has_next_mark = false;
     pthread_mutex_unlock(&self->mutex);
     return has_work;

@@ -28,7 +28,8 @@ uint64_t writer_add(state_writer *self, const room_write *write);
 
 // What holds of the folder once the writes that were added before it are made.
 typedef struct folder_mark {
-    bool lacks_writes; // Some room's file is out of date, for a write that could not be added.
+    bool lacks_writes;    // Some room's file is out of date, for a write that could not be added.
+    uint64_t saved_until; // As in DaemonRecord, if no write has failed. 0 leaves it as it is.
 } folder_mark;
 
 // It takes the place of one that is still waiting.

@@ -45,7 +45,8 @@ static void add_skipped(struct timespec *moment) {
 
 int clock_gettime(clockid_t clock_id, struct timespec *tp) {
     int status = (int)syscall(SYS_clock_gettime, clock_id, tp);
-    if (status == 0 && (clock_id == CLOCK_MONOTONIC || clock_id == CLOCK_MONOTONIC_COARSE))
+    if (status == 0 && (clock_id == CLOCK_MONOTONIC || clock_id == CLOCK_MONOTONIC_COARSE ||
+                        clock_id == CLOCK_REALTIME))
         add_skipped(tp);
     return status;
 }

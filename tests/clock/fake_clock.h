@@ -1,5 +1,5 @@
 // A clock that tests move forward instead of sleeping. fake_clock.c replaces the C library's
-// monotonic clocks and time(): linked into a test program, or preloaded into the daemon (see
+// monotonic and wall clocks: linked into a test program, or preloaded into the daemon (see
 // navgated_skip_ms). The system knows nothing of it, so a wait until a moment on the monotonic
 // clock, such as the journal writer's, lasts longer by all that has been skipped. Any thread.
 #pragma once

@@ -470,6 +470,66 @@ TEST(a_room_that_is_restored_after_a_slow_one_keeps_its_time) {
     stop(match.daemon);
 }
 
+#define QUIET_MS 20000
+
+// Player 1 has agent 2, whose grant lapses early in a long quiet.
+static ProtobufCBinaryData stand_quiet(void) {
+    ProtobufCBinaryData ticket = admit(1);
+    DO(despawn_agent, .agent_id = 1);
+    SPAWN(2, 1, M(10, 0, 50), RUN_SPEED);
+    DO(grant, .agent_id = 2, .grant_id = 5, AS(TELEPORT), .range = 90000, .lifetime = 5000);
+    await_checkpoint();
+    navgated_skip_ms(match.daemon, QUIET_MS);
+    // The second reply comes after the pass in which the time was noticed.
+    DONT(ALREADY_EXISTS, create_room, .map = "flat");
+    DONT(ALREADY_EXISTS, create_room, .map = "flat");
+    // And this one after the writer has come to all that went before.
+    MUST(match.battle, "later", create_room, .map = "flat");
+    MUST(match.battle, "later", close_room);
+    return ticket;
+}
+
+static void assert_quiet_earned_nothing(ProtobufCBinaryData ticket) {
+    peer *game = come_in(ticket);
+    REJECTED(STRATEGY_FORBIDDEN, game, .agent_id = 2, AS(TELEPORT), .grant_id = 5,
+             .target = M(25, 0, 50));
+    MOVED(game, .agent_id = 2, AS(STOP), .source = M(90, 0, 50), .epoch = AGENT(2)->move->epoch);
+    assert_at(AGENT(2)->position, M(10, 0, 50));
+}
+
+TEST(a_crash_gives_no_credit_for_the_time_that_a_room_was_quiet) {
+    begin("");
+    ProtobufCBinaryData ticket = stand_quiet();
+    restart(navgated_kill);
+    DO(resume_room);
+    assert_quiet_earned_nothing(ticket);
+    stop(match.daemon);
+}
+
+TEST(a_move_gives_no_credit_for_the_time_that_a_room_was_quiet) {
+    begin("");
+    ProtobufCBinaryData ticket = stand_quiet();
+    DO(import_room,
+       .data = DO(export_room, .successor = (char *)match.daemon->clients)->snapshot->data);
+    assert_quiet_earned_nothing(ticket);
+    stop(match.daemon);
+}
+
+TEST(an_owner_who_walked_on_while_the_daemon_was_dead_is_believed) {
+    // So that the credit waits for a slow machine.
+    begin(", 'movement': {'slow_grace_ms': 10000}");
+    ProtobufCBinaryData ticket = stand_quiet();
+    navgated_kill(match.daemon);
+    *match.daemon->skipped_ms += 4000;
+    navgated_restart(match.daemon);
+    connect_battle();
+    DO(resume_room);
+    uint32_t epoch = AGENT(2)->move->epoch;
+    MOVED(come_in(ticket), .agent_id = 2, AS(STOP), .source = M(28, 0, 50), .epoch = epoch);
+    assert_at(AGENT(2)->position, M(28, 0, 50));
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -492,6 +552,9 @@ int main(void) {
         cmocka_unit_test(a_copy_has_none_of_the_originals_tickets_after_a_restart),
         cmocka_unit_test(a_stop_that_cannot_save_a_room_says_so),
         cmocka_unit_test(a_room_that_is_restored_after_a_slow_one_keeps_its_time),
+        cmocka_unit_test(a_crash_gives_no_credit_for_the_time_that_a_room_was_quiet),
+        cmocka_unit_test(a_move_gives_no_credit_for_the_time_that_a_room_was_quiet),
+        cmocka_unit_test(an_owner_who_walked_on_while_the_daemon_was_dead_is_believed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,8 +7,10 @@ void fairness_note_restart(room *self, uint64_t resumed, uint32_t outage) {
     fairness_forget_maps(self, ROOM_NEVER);
     if (!outage)
         return;
-    own->stall_length =
-        SMALLER(outage, STALL_LENGTH_LIMIT_MS) + SMALLER(recent_stall(self), STALL_LIMIT_MS);
+    // The snapshot of a quiet room may be from just after a stall that is long past.
+    bool follows_stall = resumed <= own->stall_ended + client_lag_limit(self) + outage;
+    own->stall_length = SMALLER(outage, STALL_LENGTH_LIMIT_MS) +
+                        (follows_stall ? SMALLER(recent_stall(self), STALL_LIMIT_MS) : 0);
     own->stall_ended = resumed;
 }
 
