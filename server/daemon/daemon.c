@@ -65,9 +65,10 @@ static void on_pass_end(uv_prepare_t *prepare) {
         bool is_stopping = self->status.phase == PHASE_STOPPING;
         if (is_stopping && network_connection_count(self->network) == 0)
             uv_stop(&self->loop);
-        if (!is_stopping && self->wants_reload && !self->loader.is_busy)
-            server_begin_reload(self);
     }
+    if (self->wants_reload && self->resources.catalog && !self->loader.is_busy &&
+        self->status.phase != PHASE_STOPPING)
+        server_begin_reload(self);
     set_timer(self);
 }
 

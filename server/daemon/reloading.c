@@ -1,4 +1,4 @@
-// Loading the config and its maps again, while rooms play.
+// Loading the config and its maps again, while rooms play or the daemon waits for the lock.
 #include "daemon/server.h"
 #include "host/limits.h"
 
@@ -33,8 +33,10 @@ void server_finish_reload(server *self) {
     metric_set(&self->status.counts.last_reload_failed, !ok);
     if (ok) {
         const config *settings = loaded.catalog->config;
-        host_configure(self->host, loaded.catalog, &loaded.secret);
-        network_configure(self->network, settings, loaded.tls);
+        if (self->host) {
+            host_configure(self->host, loaded.catalog, &loaded.secret);
+            network_configure(self->network, settings, loaded.tls);
+        }
         resources_free(&self->resources);
         self->resources = loaded;
         log_set_level(settings->log_level);

@@ -38,7 +38,7 @@ typedef struct server {
     // A request is answered by a load that began after it.
     tag_array next_requests, current_requests;
 
-    // These are NULL while it first loads.
+    // These are NULL while it first loads, and all but the first while it waits for the lock.
     resources resources;
     host *host;
     network *network;

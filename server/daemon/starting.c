@@ -85,7 +85,10 @@ static bool has_lock(server *self) {
 void server_try_taking_over(deadline *due) {
     server *self = OWNER_OF(due, server, takeover_retry);
     problem why;
-    if (has_lock(self) && open_ports(self, self->resources.catalog->config, &why)) {
+    if (self->wants_reload || self->loader.is_busy) {
+        // Rooms may be on the maps that the reload brings.
+        deadline_set(&self->schedule, due, self->schedule.now + TAKEOVER_RETRY_MS);
+    } else if (has_lock(self) && open_ports(self, self->resources.catalog->config, &why)) {
         begin_serving(self);
     } else if (self->locked_at && self->schedule.now > self->locked_at + PORT_WAIT_MS) {
         server_fail_to_start(self, &why);
@@ -103,7 +106,7 @@ void server_on_load_finished(uv_async_t *async) {
     problem why;
     if (!self->loader.is_done || (!self->host && self->status.phase == PHASE_STOPPING))
         return;
-    if (self->host) {
+    if (self->resources.catalog) {
         server_finish_reload(self);
     } else if (!loader_finish(&self->loader, &self->resources, &why)) {
         server_fail_to_start(self, &why);

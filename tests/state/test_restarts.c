@@ -530,6 +530,35 @@ TEST(an_owner_who_walked_on_while_the_daemon_was_dead_is_believed) {
     stop(match.daemon);
 }
 
+// The rest of its config stays, ports included.
+static void add_map(const navgated *daemon, const char *name, const char *path) {
+    problem why;
+    cJSON *config = cJSON_Parse(await_file_text(daemon->config_path, "maps"));
+    cJSON_AddStringToObject(cJSON_GetObjectItem(config, "maps"), name, path);
+    char *text = cJSON_Print(config);
+    require(file_write_privately(daemon->config_path, text, strlen(text), &why));
+    cJSON_free(text);
+    cJSON_Delete(config);
+}
+
+TEST(a_successor_reloads_while_it_waits) {
+    begin("");
+    navgated *next = navgated_succeed(match.daemon), *both[] = {match.daemon, next};
+    navgated_await_log(next, "waiting");
+    scratch_file("added.obj", "v 0 0 0\nv 0 0 9\nv 9 0 9\nf 1 2 3\n");
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        add_map(both[i], "added", "added.obj");
+        kill(both[i]->pid, SIGHUP);
+    }
+    navgated_await_log(match.daemon, "reloaded");
+    MUST(match.battle, "new", create_room, .map = "added");
+    navgated_kill(match.daemon);
+    navgated_await_ready(match.daemon = next);
+    connect_battle();
+    MUST(match.battle, "new", get_room);
+    stop(next);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -555,6 +584,7 @@ int main(void) {
         cmocka_unit_test(a_crash_gives_no_credit_for_the_time_that_a_room_was_quiet),
         cmocka_unit_test(a_move_gives_no_credit_for_the_time_that_a_room_was_quiet),
         cmocka_unit_test(an_owner_who_walked_on_while_the_daemon_was_dead_is_believed),
+        cmocka_unit_test(a_successor_reloads_while_it_waits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
