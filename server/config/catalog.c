@@ -105,3 +105,14 @@ const map_generation *catalog_find(const catalog *self, const char *name) {
     uint32_t place = config_find_map(self->config, name);
     return place == NAV_NONE ? NULL : self->maps[place];
 }
+
+const map_generation *catalog_find_version(const catalog *self, const char *name,
+                                           const char *version) {
+    const map_generation *named = catalog_find(self, name);
+    if (named && strcmp(map_version(named), version) == 0)
+        return named;
+    for (uint32_t i = 0; i < self->config->maps.count; i++)
+        if (strcmp(map_version(self->maps[i]), version) == 0)
+            return self->maps[i];
+    return NULL;
+}

@@ -19,3 +19,6 @@ void catalog_free(catalog *self);
 world_settings catalog_world_settings(const catalog *self, const map_generation *map);
 // NULL if there is none of that name. Borrowed.
 const map_generation *catalog_find(const catalog *self, const char *name);
+// The map of that name if it has that version, or else any that has. NULL if none has. Borrowed.
+const map_generation *catalog_find_version(const catalog *self, const char *name,
+                                           const char *version);

@@ -21,11 +21,12 @@ struct room_arrival {
 };
 
 static const map_generation *find_map(const host *self, const snapshot *saved, problem *why) {
-    const map_generation *map = catalog_find(self->catalog, saved->map);
-    if (map && strcmp(map_version(map), saved->map_version) == 0)
+    const map_generation *map = catalog_find_version(self->catalog, saved->map, saved->map_version);
+    if (map)
         return map;
     problem_set(why,
-                "map \"%.64s\", version %.64s, is not loaded; put that in the config's \"maps\"",
+                "map \"%.64s\", version %.64s, is not loaded; put that in the config's \"maps\", "
+                "under any name",
                 saved->map, saved->map_version);
     return NULL;
 }

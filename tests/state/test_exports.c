@@ -107,7 +107,8 @@ TEST(bad_input_is_refused_and_changes_nothing) {
     for (size_t i = 0; i < COUNT_OF(successors); i++)
         REFUSED(MALFORMED, old, "kept", export_room, .successor = successors[i]);
     ProtobufCBinaryData data = MUST(old, "kept", export_room)->snapshot->data;
-    navgated *other = navgated_start("'maps': {'other': 'navgated-flat.obj'}");
+    scratch_file("other.obj", "v 0 0 0\nv 0 0 9\nv 9 0 9\nf 1 2 3\n");
+    navgated *other = navgated_start("'maps': {'flat': 'other.obj'}");
     assert_contains(
         REFUSED(MAP_MISMATCH, peer_control(other), "kept", import_room, .data = data)->detail,
         "\"flat\"");

@@ -559,6 +559,21 @@ TEST(a_successor_reloads_while_it_waits) {
     stop(next);
 }
 
+TEST(a_room_finds_the_version_of_its_map_under_another_name) {
+    begin("");
+    ProtobufCBinaryData ticket = admit(1), exported = DO(export_room)->snapshot->data;
+    scratch_file("newer.obj", "v 0 0 0\nv 0 0 9\nv 9 0 9\nf 1 2 3\n");
+    navgated_configure(
+        match.daemon,
+        "'state_directory': '%s', 'maps': {'flat': 'newer.obj', 'older': 'navgated-flat.obj'}",
+        folder);
+    restart(stop);
+    assert_ends_at(EXPECT(come_in(ticket), AGENT, 1)->agent->move, M(90, 0, 90));
+    assert_string_equal(MUST(match.battle, "copy", import_room, .data = exported)->room_map->map,
+                        "older");
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -585,6 +600,7 @@ int main(void) {
         cmocka_unit_test(a_move_gives_no_credit_for_the_time_that_a_room_was_quiet),
         cmocka_unit_test(an_owner_who_walked_on_while_the_daemon_was_dead_is_believed),
         cmocka_unit_test(a_successor_reloads_while_it_waits),
+        cmocka_unit_test(a_room_finds_the_version_of_its_map_under_another_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
