@@ -139,6 +139,9 @@ void host_import_done(host *self, room_arrival *arrival) {
             log_number("agents", hosted->agent_count));
         write_imported(hosted, arrival->saved.room);
         hosted_answer_opening(hosted, arrival->asker);
+        // What fell due on the way happens before a watch_room could come.
+        if (asker)
+            hosted_watch(hosted, asker);
     }
     if (asker)
         host_end_import(asker);

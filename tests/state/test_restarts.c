@@ -574,6 +574,21 @@ TEST(a_room_finds_the_version_of_its_map_under_another_name) {
     stop(match.daemon);
 }
 
+TEST(the_importer_hears_what_fell_due_during_the_move) {
+    begin("");
+    SPAWN(2, 0, M(10, 0, 50), 1000);
+    DO(set_zone, .zone_id = 1, .shape = NAVGATE_SHAPE(M(25, 0, 50), .radius = 1000));
+    ORDER_MOVE(2, AS(NAV_MOVE), .target = M(25, 0, 50));
+    ProtobufCBinaryData data =
+        DO(export_room, .successor = (char *)match.daemon->clients)->snapshot->data;
+    navgated_skip_ms(match.daemon, 20000);
+    DO(import_room, .data = data);
+    assert_at(AGENT(2)->position, M(25, 0, 50));
+    assert_int_equal(peer_count(match.battle, NAVGATE_EVENT(CROSSING), 0), 1);
+    assert_int_equal(peer_count(match.battle, NAVGATE_EVENT(ARRIVED), 2), 1);
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -601,6 +616,7 @@ int main(void) {
         cmocka_unit_test(an_owner_who_walked_on_while_the_daemon_was_dead_is_believed),
         cmocka_unit_test(a_successor_reloads_while_it_waits),
         cmocka_unit_test(a_room_finds_the_version_of_its_map_under_another_name),
+        cmocka_unit_test(the_importer_hears_what_fell_due_during_the_move),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
