@@ -125,7 +125,12 @@ static void take_hello(host_peer *peer, const Navgate__V1__Hello *hello) {
     ticket_hash shown = ticket_hash_of((wire_bytes){hello->ticket.data, hello->ticket.len});
     ticket_holder *holder = tickets_find(&self->tickets, &shown, &use);
     hosted_player *player = holder ? OWNER_OF(holder, hosted_player, tickets) : NULL;
-    if (!player || has_expired(self, player, use))
+    const room_addresses *moved =
+        player ? NULL : forwarding_follow(&self->moved_tickets, &shown, host_now(self));
+    if (moved)
+        host_end_moved(peer, peer->port == PORT_WEBSOCKET ? moved->websocket : moved->clients,
+                       ROOM_HAS_MOVED);
+    else if (!player || has_expired(self, player, use))
         end_for_ticket(peer);
     else if (host_now(self) < player->hosted->mending_ends)
         host_end(peer, REASON_OVERLOADED, "the room is being mended after a crash; try again");

@@ -90,6 +90,23 @@ static bool can_send(host *self, request_tag tag, size_t size) {
     return false;
 }
 
+// Those of connected players too, whose Goodbye may not arrive.
+static void forward_tickets(const hosted_room *hosted) {
+    host *self = hosted->host;
+    ARRAY(ticket_hash) hashes = {0};
+    for (uint32_t slot = 0; slot < hosted->players.capacity; slot++) {
+        const hosted_player *player = hosted->players.slots[slot].value;
+        for (ticket_use use = 0; player && use < TICKET_USE_COUNT; use++)
+            if (player->tickets.tickets[use].is_good)
+                array_push(&hashes, player->tickets.tickets[use].hash);
+    }
+    const char *tcp = hosted->export.successor, *websocket = hosted->export.websocket_successor;
+    forwarding_add(&self->moved_tickets, (room_addresses){tcp, websocket ? websocket : tcp},
+                   hashes.items, hashes.count,
+                   host_now(self) + LARGER(self->limits->resume_ms, self->limits->ticket_ms));
+    array_free(&hashes);
+}
+
 void export_finish(hosted_room *hosted, wire_bytes sealed) {
     host *self = hosted->host;
     request_tag tag = hosted->export.asker;
@@ -103,7 +120,8 @@ void export_finish(hosted_room *hosted, wire_bytes sealed) {
         log_number("bytes", (double)sealed.size), log_text("successor", hosted->export.successor));
     if (hosted->export.successor) {
         hosted->export.closer = tag.connection;
-        hosted_begin_closing(hosted, REASON_MOVED, "the room has moved; resume at `address`");
+        forward_tickets(hosted);
+        hosted_begin_closing(hosted, REASON_MOVED, ROOM_HAS_MOVED);
         hosted_end_players(hosted);
         saving_hold_frames(hosted, asker);
     }

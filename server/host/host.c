@@ -30,6 +30,7 @@ void host_free(host *self) {
     id_map_free(&self->controls);
     array_free(&self->saving.record);
     ticket_book_free(&self->tickets);
+    forwarding_free(&self->moved_tickets);
     host_free_spare_buffers(self);
     encoder_free(&self->encoder);
     encoder_free(&self->goodbye_encoder);

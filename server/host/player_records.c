@@ -97,6 +97,7 @@ static void put_hash(hosted_player *player, ticket_use use, ProtobufCBinaryData 
     if (!bytes.len)
         return;
     memcpy(&hash, bytes.data, sizeof hash);
+    forwarding_forget(&player->hosted->host->moved_tickets, &hash);
     tickets_put(&player->hosted->host->tickets, &player->tickets, use, &hash);
 }
 

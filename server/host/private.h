@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/assert.h"
+#include "host/forwarding.h"
 #include "host/host.h"
 #include "host/limits.h"
 #include "host/saving.h"
@@ -12,6 +13,7 @@
 #include "world/snapshot.h"
 
 #define MAP_VERSION_LENGTH 64
+#define ROOM_HAS_MOVED "the room has moved; resume at `address`"
 
 // Peers that have frames to write. All zeros is an empty one.
 typedef struct write_queue {
@@ -96,6 +98,7 @@ struct host {
     nav_scratch *scratch;
     id_map rooms, rooms_by_name, controls;
     ticket_book tickets;
+    forwarding moved_tickets;
     control_secret secret;
     uint64_t boot_id, last_serial;
     uint32_t lost_time;

@@ -6,7 +6,7 @@
 #include "config/secret.h"
 
 // The time of a lookup can give away bytes of a hash, but nothing of its ticket.
-static uint64_t key_of(const ticket_hash *hash) {
+uint64_t ticket_key(const ticket_hash *hash) {
     uint64_t key;
     memcpy(&key, hash->bytes, sizeof key);
     return key;
@@ -20,10 +20,10 @@ ticket_hash ticket_hash_of(wire_bytes shown) {
 
 bool tickets_put(ticket_book *book, ticket_holder *holder, ticket_use use,
                  const ticket_hash *hash) {
-    if (id_map_get(&book->holders, key_of(hash)))
+    if (id_map_get(&book->holders, ticket_key(hash)))
         return false;
     holder->tickets[use] = (struct ticket){true, *hash};
-    id_map_put(&book->holders, key_of(hash), holder);
+    id_map_put(&book->holders, ticket_key(hash), holder);
     return true;
 }
 
@@ -40,7 +40,7 @@ static ticket_text issue(ticket_book *book, ticket_holder *holder, ticket_use us
 void tickets_void(ticket_book *book, ticket_holder *holder, ticket_use use) {
     struct ticket *ticket = &holder->tickets[use];
     if (ticket->is_good)
-        id_map_remove(&book->holders, key_of(&ticket->hash));
+        id_map_remove(&book->holders, ticket_key(&ticket->hash));
     ticket->is_good = false;
 }
 
@@ -55,7 +55,7 @@ ticket_text tickets_admit(ticket_book *book, ticket_holder *holder) {
 }
 
 ticket_holder *tickets_find(const ticket_book *book, const ticket_hash *shown, ticket_use *use) {
-    ticket_holder *holder = id_map_get(&book->holders, key_of(shown));
+    ticket_holder *holder = id_map_get(&book->holders, ticket_key(shown));
     for (*use = 0; holder && *use < TICKET_USE_COUNT; ++*use) {
         const struct ticket *ticket = &holder->tickets[*use];
         if (ticket->is_good && memcmp(&ticket->hash, shown, sizeof *shown) == 0)

@@ -37,6 +37,8 @@ typedef struct ticket_book {
 } ticket_book;
 
 ticket_hash ticket_hash_of(wire_bytes shown);
+// For an id_map. Two hashes may have the same.
+uint64_t ticket_key(const ticket_hash *hash);
 
 // Voids the holder's tickets and gives an admission ticket.
 ticket_text tickets_admit(ticket_book *book, ticket_holder *holder);

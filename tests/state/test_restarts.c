@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "host/forwarding.h"
 #include "host/limits.h"
 #include "host/saving.h"
 #include "state/folder.h"
@@ -589,6 +590,33 @@ TEST(the_importer_hears_what_fell_due_during_the_move) {
     stop(match.daemon);
 }
 
+TEST(a_player_who_missed_the_move_is_sent_on_for_a_time) {
+    begin("");
+    ProtobufCBinaryData first = admit(1), late = admit(2);
+    DO(export_room, .successor = "127.0.0.1:1");
+    navgate_connection *game = navgate_connect_game(
+        &(navgate_options){.address = match.daemon->clients}, first, version, NULL);
+    require(!navgate_wait_ready(game, NULL) && navgate_moved_to(game));
+    assert_string_equal(navgate_moved_to(game), "127.0.0.1:1");
+    navgate_close(game);
+    for (int i = 1; i < FORWARDS_PER_TICKET; i++)
+        assert_turned_away(first, MOVED);
+    assert_turned_away(first, UNAUTHORIZED);
+    assert_turned_away(late, MOVED);
+    navgated_skip_ms(match.daemon, 600000);
+    assert_turned_away(late, UNAUTHORIZED);
+    stop(match.daemon);
+}
+
+TEST(nobody_is_sent_on_from_a_room_that_has_come_back) {
+    begin("");
+    ProtobufCBinaryData ticket = admit(1);
+    DO(import_room, .data = DO(export_room, .successor = "127.0.0.1:1")->snapshot->data);
+    DO(remove_player, .player_id = 1);
+    assert_turned_away(ticket, UNAUTHORIZED);
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -617,6 +645,8 @@ int main(void) {
         cmocka_unit_test(a_successor_reloads_while_it_waits),
         cmocka_unit_test(a_room_finds_the_version_of_its_map_under_another_name),
         cmocka_unit_test(the_importer_hears_what_fell_due_during_the_move),
+        cmocka_unit_test(a_player_who_missed_the_move_is_sent_on_for_a_time),
+        cmocka_unit_test(nobody_is_sent_on_from_a_room_that_has_come_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
