@@ -24,12 +24,16 @@ takeover takeover_of(const state_folder *folder) {
     own.clock_offset = LARGER((uint64_t)LARGER(offset, 0), least);
     // After a power cut, the mark may have reached the disk though the rooms' files have not.
     own.saved_until = last.stopped_at ? last.stopped_at : is_same_run ? last.saved_until : 0;
+    own.crash_count = last.crash_count + !last.stopped_at;
+    // If the machine went down too, it lost what it had not yet put on the disk.
+    bool was_behind = !last.stopped_at && (last.is_behind || !is_same_run);
+    own.last_crash_behind = was_behind ? own.crash_count : last.last_crash_behind;
     host_restart restart = {
         .boot_id = last.boot_id,
         .has_crashed = !last.stopped_at,
         .has_lost_power = !last.stopped_at && !is_same_run,
-        // If the machine went down too, it lost what it had not yet put on the disk.
-        .was_behind = last.is_behind || !is_same_run,
+        .crash_count = own.crash_count,
+        .last_crash_behind = own.last_crash_behind,
         .pause = now - SMALLER(own.saved_until, now),
     };
     return (takeover){restart, own};

@@ -132,7 +132,7 @@ static void take_hello(host_peer *peer, const Navgate__V1__Hello *hello) {
                        ROOM_HAS_MOVED);
     else if (!player || has_expired(self, player, use))
         end_for_ticket(peer);
-    else if (host_now(self) < player->hosted->mending_ends)
+    else if (is_mending(player->hosted))
         host_end(peer, REASON_OVERLOADED, "the room is being mended after a crash; try again");
     else if (has_rooms_map(peer, player->hosted, hello->map_version))
         attach(peer, player, &shown, hello->map_version);

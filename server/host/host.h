@@ -83,8 +83,9 @@ typedef struct host_restart {
     uint64_t boot_id; // 0 if it is not known.
     bool has_crashed;
     bool has_lost_power; // If so, the machine may have gone down with it.
-    bool was_behind;     // If so, more than the usual may be lost.
-    uint64_t pause;      // Milliseconds since all that its rooms had heard was last saved.
+    // As in DaemonRecord, and counting that daemon.
+    uint64_t crash_count, last_crash_behind;
+    uint64_t pause; // Milliseconds since all that its rooms had heard was last saved.
 } host_restart;
 
 // Before any peer. It blocks, but calls `meanwhile`, unless that is NULL, between rooms. A file
@@ -99,7 +100,7 @@ void host_hear_writer(host *self);
 // none that waits, and no change of ground that is at a worker.
 bool host_finish_requests(host *self);
 // The last checkpoints, of which the caller must await the writes before it flushes any peer. False
-// if a room could not be saved, or has yet to be mended after a crash.
+// if a room could not be saved.
 bool host_save_rooms(host *self);
 // Those that are too large to save, or whose last write found the writer's queue full.
 uint32_t host_unsaved_room_count(const host *self);

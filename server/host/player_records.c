@@ -40,6 +40,9 @@ void record_seal(const hosted_room *hosted, byte_array *saved) {
     Navgate__V1__PlayerRecord *players = NEW(Navgate__V1__PlayerRecord, hosted->players.count);
     record.players = NEW(Navgate__V1__PlayerRecord *, hosted->players.count);
     record.snapshot_age = host_now(hosted->host) - room_time(hosted->room);
+    record.crash_count = hosted->host->crash_count;
+    record.lost_time = hosted->lost_time;
+    record.is_mending = is_mending(hosted);
     for (uint32_t slot = 0; slot < hosted->players.capacity; slot++) {
         if (!hosted->players.slots[slot].value)
             continue;

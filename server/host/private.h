@@ -60,6 +60,7 @@ typedef struct hosted_room {
         uint64_t closer;           // The connection whose export has closed it.
     } export;
     uint64_t mending_ends;  // After a crash, Hello is refused until then.
+    uint32_t lost_time;     // What a crash took from it, until resume_room.
     bool is_saved_for_good; // It ends here only to go on in the next daemon.
     char name[ROOM_NAME_LIMIT + 1];
 } hosted_room;
@@ -100,7 +101,7 @@ struct host {
     ticket_book tickets;
     forwarding moved_tickets;
     control_secret secret;
-    uint64_t boot_id, last_serial;
+    uint64_t boot_id, last_serial, crash_count;
     uint32_t lost_time;
     bool is_draining, takes_no_requests;
     host_saving saving;
@@ -109,6 +110,10 @@ struct host {
 
 static inline uint64_t host_now(const host *self) {
     return self->setup.schedule->now;
+}
+
+static inline bool is_mending(const hosted_room *hosted) {
+    return host_now(hosted->host) < hosted->mending_ends;
 }
 
 static inline bool changes_players(input_kind kind) {

@@ -36,16 +36,45 @@ static const Navgate__V1__RoomRecord *open_players(host *self, const snapshot *s
     return record_open(&self->inbox_arena, (wire_bytes){saved->host.data, saved->host.size}, why);
 }
 
-// Of the snapshot's age only the pause is an outage. Before that the room was heard, and was quiet.
-static room_restart restart_after(const host *self, const host_restart *last,
-                                  const Navgate__V1__RoomRecord *record) {
-    uint64_t age = record_age(self, record, record->snapshot_age);
-    uint32_t since = (uint32_t)SMALLER(age, UINT32_MAX);
-    uint64_t pause = SMALLER(last->pause, record_age(self, record, 0));
-    return (room_restart){host_now(self), age, (uint32_t)SMALLER(since, pause),
-                          last->has_crashed ? LARGER(since, LOST_TIME_MS) : 0};
+// A room that was not restored has missed the start that followed a crash, and is told at a later
+// one. A count that is too high is from another folder, or from a lock file that has gone.
+static uint64_t crashes_since(const Navgate__V1__RoomRecord *record, const host_restart *last) {
+    if (record->crash_count < last->crash_count)
+        return last->crash_count - record->crash_count;
+    return last->has_crashed || record->crash_count > last->crash_count;
 }
 
+// With any earlier loss that has not been mended.
+static uint32_t lost_time_of(const Navgate__V1__RoomRecord *record, const host_restart *last,
+                             uint64_t age) {
+    uint64_t crashes = crashes_since(record, last);
+    if (!crashes)
+        return record->lost_time;
+    bool was_behind = last->last_crash_behind + crashes > last->crash_count;
+    uint32_t lost = (uint32_t)SMALLER(LARGER(was_behind ? age : 0, LOST_TIME_MS), UINT32_MAX);
+    return LARGER(lost, record->lost_time);
+}
+
+// Of the snapshot's age only the pause is an outage. Before that the room was heard, and was quiet.
+static room_restart restart_after(const host *self, const Navgate__V1__RoomRecord *record,
+                                  uint64_t pause) {
+    uint64_t outage = SMALLER(pause, record_age(self, record, 0));
+    return (room_restart){host_now(self), record_age(self, record, record->snapshot_age),
+                          .outage = (uint32_t)SMALLER(outage, UINT32_MAX)};
+}
+
+static void note_crashes(room_arrival *arrival, const Navgate__V1__RoomRecord *record,
+                         const host_restart *last) {
+    uint64_t crashes = crashes_since(record, last), age = arrival->restart.age;
+    arrival->hosted->lost_time = lost_time_of(record, last, age);
+    // Its wait begins once all rooms are restored.
+    if (crashes || record->is_mending)
+        arrival->hosted->mending_ends = UINT64_MAX;
+    if (crashes)
+        arrival->restart.lost = (uint32_t)SMALLER(LARGER(age, LOST_TIME_MS), UINT32_MAX);
+}
+
+// `last` is NULL for an import.
 static reason_code prepare(host *self, room_arrival *arrival, const char *name, wire_bytes sealed,
                            const host_restart *last) {
     problem *why = &arrival->why;
@@ -57,9 +86,11 @@ static reason_code prepare(host *self, room_arrival *arrival, const char *name, 
     const map_generation *map = find_map(self, &arrival->saved, why);
     if (!map)
         return REASON_MAP_MISMATCH;
-    arrival->restart = restart_after(self, last, record);
+    arrival->restart = restart_after(self, record, last ? last->pause : UINT64_MAX);
     arrival->has_players = record->n_players > 0;
     arrival->hosted = hosted_new(self, name);
+    if (last)
+        note_crashes(arrival, record, last);
     arrival->setup = hosted_setup(arrival->hosted, map_retain(map));
     world_settings *settings = &arrival->setup.settings;
     settings->profiles =
@@ -103,9 +134,8 @@ void import_begin(host_peer *asker, request_tag tag, const char *name, wire_byte
     room_arrival *arrival = NEW(room_arrival, 1);
     arrival->asker = tag;
     bytes_append(&arrival->bytes, sealed.data, sealed.size);
-    reason_code refused =
-        prepare(self, arrival, name, (wire_bytes){arrival->bytes.items, arrival->bytes.count},
-                &(host_restart){.pause = UINT64_MAX});
+    reason_code refused = prepare(self, arrival, name,
+                                  (wire_bytes){arrival->bytes.items, arrival->bytes.count}, NULL);
     if (refused) {
         host_reply(self, tag, refused, arrival->why.text);
         arrival_free(arrival);
@@ -176,7 +206,7 @@ static void redo_change(hosted_room *hosted, file_record change) {
 }
 
 static hosted_room *restore_records(host *self, const char *name, const record_list *records,
-                                    const host_restart *last, uint64_t *oldest, problem *why) {
+                                    const host_restart *last, problem *why) {
     decoded_input request;
     for (uint32_t i = 1; i < records->live.count; i++)
         if (!open_change(self, records->live.items[i], &request, why))
@@ -192,7 +222,7 @@ static hosted_room *restore_records(host *self, const char *name, const record_l
     for (uint32_t i = 1; hosted && i < records->live.count; i++)
         redo_change(hosted, records->live.items[i]);
     if (hosted)
-        *oldest = LARGER(*oldest, arrival->restart.age);
+        self->lost_time = LARGER(self->lost_time, hosted->lost_time);
     else
         *why = arrival->why;
     arrival_free(arrival);
@@ -207,7 +237,7 @@ static bool drop_torn_tail(const char *path, size_t whole_size, bool has_crashed
 }
 
 static bool restore_file(host *self, const room_file *file, const host_restart *restart,
-                         uint64_t *oldest, problem *why) {
+                         problem *why) {
     file_bytes bytes;
     record_list records;
     if (!*file->room_name || strlen(file->room_name) > ROOM_NAME_LIMIT)
@@ -221,7 +251,7 @@ static bool restore_file(host *self, const room_file *file, const host_restart *
     if (records_read(sound, RECORD_CHECKPOINT, &records, why) &&
         (records.whole_size == bytes.size ||
          drop_torn_tail(file->path, records.whole_size, restart->has_crashed, why)))
-        hosted = restore_records(self, file->room_name, &records, restart, oldest, why);
+        hosted = restore_records(self, file->room_name, &records, restart, why);
     if (hosted) {
         hosted->saving.has_file = true;
         hosted->saving.file_size = records.whole_size;
@@ -233,11 +263,12 @@ static bool restore_file(host *self, const room_file *file, const host_restart *
 
 uint64_t host_restore_rooms(host *self, const state_folder *folder, const host_restart *restart,
                             void (*meanwhile)(void *context)) {
-    uint64_t oldest = 0, began = monotonic_ms();
+    uint64_t began = monotonic_ms();
+    self->crash_count = restart->crash_count;
     room_files files = folder_list_rooms(folder);
     for (uint32_t i = 0; i < files.count; i++) {
         problem why;
-        if (!restore_file(self, &files.items[i], restart, &oldest, &why)) {
+        if (!restore_file(self, &files.items[i], restart, &why)) {
             metric_add(&self->setup.metrics->rooms_not_restored, 1);
             LOG(LEVEL_ERROR, "room_not_restored", log_text("room", files.items[i].room_name),
                 log_text("file", files.items[i].path), log_text("detail", why.text));
@@ -251,14 +282,11 @@ uint64_t host_restore_rooms(host *self, const state_folder *folder, const host_r
     if (!self->rooms.count)
         return self->boot_id;
     uint64_t took = monotonic_ms() - began;
-    for (uint32_t slot = 0; restart->has_crashed && slot < self->rooms.capacity; slot++) {
+    for (uint32_t slot = 0; slot < self->rooms.capacity; slot++) {
         hosted_room *hosted = self->rooms.slots[slot].value;
-        if (hosted)
+        if (hosted && hosted->mending_ends)
             hosted->mending_ends = host_now(self) + took + MENDING_MS;
     }
-    if (restart->has_crashed)
-        self->lost_time =
-            (uint32_t)SMALLER(LARGER(restart->was_behind ? oldest : 0, LOST_TIME_MS), UINT32_MAX);
     if (restart->boot_id)
         self->boot_id = restart->boot_id;
     LOG(LEVEL_NOTICE, "restored", log_number("rooms", self->rooms.count),

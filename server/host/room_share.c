@@ -68,7 +68,9 @@ static void end_step(hosted_room *hosted) {
 static void take_export_or_resume(hosted_room *hosted, const decoded_input *decoded) {
     const Navgate__V1__Request *request = (const Navgate__V1__Request *)decoded->message;
     if (request->body_case == NAVGATE__V1__REQUEST__BODY_RESUME_ROOM) {
-        hosted->mending_ends = 0;
+        if (hosted->lost_time)
+            saving_mark_unsaved(hosted);
+        hosted->mending_ends = hosted->lost_time = 0;
         host_reply(hosted->host, decoded->input.tag, REASON_NONE, "");
     } else if (export_begin(hosted, decoded->input.tag, request->export_room)) {
         begin_save(hosted);

@@ -151,6 +151,7 @@ void saving_finish(hosted_room *hosted) {
     own->snapshot = (byte_array){0};
     own->is_under_way = own->is_due = false;
     own->change_count = room_change_count(hosted->room);
+    own->was_mending = is_mending(hosted);
     unlist(hosted);
     if (sealed.count)
         record_seal(hosted, &sealed);
@@ -315,11 +316,12 @@ bool host_finish_requests(host *self) {
 static bool save_last(hosted_room *hosted) {
     hosted_finish_step(hosted);
     saving_note_progress(hosted);
-    if (hosted->saving.due || hosted->saving.is_due)
+    if (hosted->saving.due || hosted->saving.is_due ||
+        hosted->saving.was_mending != is_mending(hosted))
         saving_checkpoint_now(hosted);
     unlist(hosted);
     writer_flush(hosted->host->saving.writer);
-    return !hosted->saving.needs_new_file && hosted->mending_ends <= host_now(hosted->host);
+    return !hosted->saving.needs_new_file;
 }
 
 bool host_save_rooms(host *self) {

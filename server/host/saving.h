@@ -22,6 +22,7 @@ typedef struct room_saving {
     bool is_due;       // It saves before its next input.
     bool is_under_way; // Its step is a save, into `snapshot`.
     bool has_file;
+    bool was_mending;      // At its last checkpoint.
     bool needs_new_file;   // A write has failed.
     bool has_missed_write; // One was too large, or found the queue full.
     size_t file_size;

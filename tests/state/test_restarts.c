@@ -617,6 +617,46 @@ TEST(nobody_is_sent_on_from_a_room_that_has_come_back) {
     stop(match.daemon);
 }
 
+TEST(a_room_that_is_restored_only_at_a_later_start_still_hears_of_the_crash) {
+    begin("");
+    ProtobufCBinaryData ticket = admit(1);
+    await_checkpoint();
+    uint64_t published = ORDER_MOVE(1, AS(STOP))->version;
+    scratch_file("elsewhere.obj", "v 0 0 0\nv 0 0 9\nv 9 0 9\nf 1 2 3\n");
+    navgated_configure(match.daemon, "'state_directory': '%s', 'maps': {'flat': 'elsewhere.obj'}",
+                       folder);
+    restart(navgated_kill);
+    navgated_configure(match.daemon, "'state_directory': '%s'", folder);
+    restart(stop);
+    assert_int_equal(lost_time(), LOST_TIME_MS);
+    require(AGENT(1)->move->version > published);
+    assert_turned_away(ticket, OVERLOADED);
+    stop(match.daemon);
+}
+
+TEST(a_loss_is_reported_in_full_until_its_room_is_resumed) {
+    begin("");
+    ProtobufCBinaryData ticket = admit(1);
+    navgated_kill(match.daemon);
+    lose_power();
+    *match.daemon->skipped_ms += 9000;
+    navgated_restart(match.daemon);
+    connect_battle();
+    uint32_t lost = lost_time();
+    require(lost >= 9000);
+    restart(stop);
+    assert_int_equal(lost_time(), lost);
+    await_checkpoint();
+    navgated_skip_ms(match.daemon, MENDING_MS + 1000);
+    restart(stop);
+    assert_int_equal(lost_time(), lost);
+    come_in(ticket);
+    DO(resume_room);
+    restart(stop);
+    assert_int_equal(lost_time(), 0);
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -647,6 +687,8 @@ int main(void) {
         cmocka_unit_test(the_importer_hears_what_fell_due_during_the_move),
         cmocka_unit_test(a_player_who_missed_the_move_is_sent_on_for_a_time),
         cmocka_unit_test(nobody_is_sent_on_from_a_room_that_has_come_back),
+        cmocka_unit_test(a_room_that_is_restored_only_at_a_later_start_still_hears_of_the_crash),
+        cmocka_unit_test(a_loss_is_reported_in_full_until_its_room_is_resumed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
