@@ -7,6 +7,11 @@
 #include "host/private.h"
 #include "state/records.h"
 
+#define FIRST_LEAP_LIMIT_MS 65536
+#define CRASHES_IN_A_ROW_LIMIT 200
+_Static_assert(FIRST_LEAP_LIMIT_MS + CRASHES_IN_A_ROW_LIMIT * LOST_TIME_MS <= RESTART_LOST_LIMIT_MS,
+               "each crash must make the leap longer");
+
 // A room between its bytes and its place in the host.
 struct room_arrival {
     hosted_room *hosted; // Not listed yet.
@@ -63,6 +68,13 @@ static room_restart restart_after(const host *self, const Navgate__V1__RoomRecor
                           .outage = (uint32_t)SMALLER(outage, UINT32_MAX)};
 }
 
+// A daemon that crashed before it had saved the room's leap has published versions beyond it, so
+// each further crash adds to the leap.
+static uint32_t time_played_unsaved(uint64_t age, uint64_t crashes) {
+    uint64_t first = SMALLER(LARGER(age, LOST_TIME_MS), FIRST_LEAP_LIMIT_MS);
+    return (uint32_t)(first + (SMALLER(crashes, CRASHES_IN_A_ROW_LIMIT) - 1) * LOST_TIME_MS);
+}
+
 static void note_crashes(room_arrival *arrival, const Navgate__V1__RoomRecord *record,
                          const host_restart *last) {
     uint64_t crashes = crashes_since(record, last), age = arrival->restart.age;
@@ -71,7 +83,7 @@ static void note_crashes(room_arrival *arrival, const Navgate__V1__RoomRecord *r
     if (crashes || record->is_mending)
         arrival->hosted->mending_ends = UINT64_MAX;
     if (crashes)
-        arrival->restart.lost = (uint32_t)SMALLER(LARGER(age, LOST_TIME_MS), UINT32_MAX);
+        arrival->restart.lost = time_played_unsaved(age, crashes);
 }
 
 // `last` is NULL for an import.

@@ -44,6 +44,8 @@ typedef struct snapshot {
 // False for bytes that are foreign, damaged or of a newer format; `why` begins with that word.
 bool snapshot_open(snapshot_bytes sealed, snapshot *out, problem *why);
 
+#define RESTART_LOST_LIMIT_MS (1u << 19) // A greater `lost` leaps no further.
+
 typedef struct room_restart {
     uint64_t now;    // On any clock. Moments that would come before its start count as its start.
     uint64_t age;    // How long ago the snapshot's room_time was.

@@ -657,6 +657,24 @@ TEST(a_loss_is_reported_in_full_until_its_room_is_resumed) {
     stop(match.daemon);
 }
 
+TEST(crashes_in_a_row_repeat_no_version_or_epoch) {
+    begin("");
+    const NavgateMove *published = AGENT(1)->move;
+    await_checkpoint();
+    for (int i = 0; i < 4; i++) {
+        // The leap of an old checkpoint does not grow with its age either.
+        if (i == 2) {
+            await_checkpoint();
+            navgated_skip_ms(match.daemon, 100000);
+        }
+        restart(navgated_kill);
+        const NavgateMove *restored = AGENT(1)->move;
+        require(restored->version > published->version && restored->epoch > published->epoch);
+        published = ORDER_MOVE(1, AS(TELEPORT), .target = M(5 + i, 0, 5));
+    }
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -689,6 +707,7 @@ int main(void) {
         cmocka_unit_test(nobody_is_sent_on_from_a_room_that_has_come_back),
         cmocka_unit_test(a_room_that_is_restored_only_at_a_later_start_still_hears_of_the_crash),
         cmocka_unit_test(a_loss_is_reported_in_full_until_its_room_is_resumed),
+        cmocka_unit_test(crashes_in_a_row_repeat_no_version_or_epoch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

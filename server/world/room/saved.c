@@ -15,7 +15,6 @@
 
 // For each millisecond that was lost, more than a room can have used.
 #define LEAP_PER_MS 16u
-#define LEAP_LIMIT (1u << 20)
 
 const saved_section saved_sections[] = {
     {&saved_room, 0},
@@ -31,7 +30,7 @@ const saved_section saved_sections[] = {
 };
 
 void room_note_restart(room *self, room_restart restart) {
-    uint32_t leap = SMALLER(restart.lost, LEAP_LIMIT / LEAP_PER_MS) * LEAP_PER_MS;
+    uint32_t leap = SMALLER(restart.lost, RESTART_LOST_LIMIT_MS) * LEAP_PER_MS;
     self->generation += leap;
     self->wall_clock = 0;
     fairness_note_restart(self, restart.now, restart.outage);
