@@ -675,6 +675,32 @@ TEST(crashes_in_a_row_repeat_no_version_or_epoch) {
     stop(match.daemon);
 }
 
+TEST(only_the_first_claim_after_a_restart_is_excused_however_late_it_comes) {
+    begin("");
+    ProtobufCBinaryData ticket = admit(1);
+    SPAWN(2, 1, M(10, 0, 50), CRAWL);
+    SPAWN(3, 1, M(10, 0, 50), CRAWL);
+    restart(stop);
+    DO(watch_room);
+    // A skip while it is connected would count as a stall, which prolongs every excuse.
+    peer *game = come_in(ticket);
+    ticket = next_ticket(game);
+    peer_close(game);
+    await_metric(match.daemon, "navgate_connections{port=\"clients\"}", 0, 0);
+    navgated_skip_ms(match.daemon, 10000);
+    game = come_in(ticket);
+    for (uint32_t violations = 0; violations < 2; violations++) {
+        MOVED(game, .agent_id = 2, AS(STOP), .source = M(40, 0, 50),
+              .epoch = AGENT(2)->move->epoch);
+        assert_at(AGENT(2)->position, M(10, 0, 50));
+        assert_int_equal(peer_count(match.battle, NAVGATE_EVENT(VIOLATION), 2), violations);
+    }
+    MOVED(game, .agent_id = 3, AS(STOP), .source = M(10, 0, 50), .epoch = AGENT(3)->move->epoch);
+    MOVED(game, .agent_id = 3, AS(STOP), .source = M(40, 0, 50), .epoch = AGENT(3)->move->epoch);
+    assert_int_equal(peer_count(match.battle, NAVGATE_EVENT(VIOLATION), 3), 1);
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -708,6 +734,7 @@ int main(void) {
         cmocka_unit_test(a_room_that_is_restored_only_at_a_later_start_still_hears_of_the_crash),
         cmocka_unit_test(a_loss_is_reported_in_full_until_its_room_is_resumed),
         cmocka_unit_test(crashes_in_a_row_repeat_no_version_or_epoch),
+        cmocka_unit_test(only_the_first_claim_after_a_restart_is_excused_however_late_it_comes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,6 +118,8 @@ static bool passes_on_past_ground(claim_check check, const past_map *past, vec3 
 }
 
 bool claim_is_excused(room *self, const agent *mover, vec3 claimed) {
+    if (mover->fairness->is_first_claim_excused)
+        return true;
     claim_check check = open_check(self, mover, claimed);
     check.leash = leash_now(self, mover, check.catch_up);
     for (uint32_t i = 0; i < self->fairness->past_maps.count; i++)

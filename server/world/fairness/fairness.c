@@ -157,6 +157,7 @@ void fairness_note_move(const room *self, agent *mover, move_terms terms, claim_
     if (self->now >= self->fairness->stall_ended)
         own->stall_seen = self->fairness->stall_ended;
     keep_catch_up(self, mover, &balance);
+    own->is_first_claim_excused &= !balance.received;
     if (balance.received)
         watch_for_stalls(self, mover, &balance);
     double reserve = fmin(balance.unspent, pace_credit(&own->pace, &self->movement, time));
@@ -181,6 +182,7 @@ void fairness_note_release(const room *self, agent *mover) {
 
 void fairness_note_correction(agent *mover) {
     mover->fairness->excuse.until = 0;
+    mover->fairness->is_first_claim_excused = false;
 }
 
 double fairness_pace_since(const room *self, const agent *mover, uint64_t time) {

@@ -36,6 +36,7 @@ typedef struct agent_fairness {
     move_terms terms; // Of the committed move.
     catch_up catch_up;
     excuse excuse;
+    bool is_first_claim_excused; // Its owner has made none since a restart.
     // Its last believed claim, and when its connection was last seen to stall.
     vec3 last_claim;
     uint64_t last_claim_received, stalled;

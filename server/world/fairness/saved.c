@@ -20,6 +20,7 @@ void fairness_excuse_restart(const room *self, agent *mover, uint64_t told) {
                                        .reach = INFINITY,
                                        .leaps = true,
                                        .old_profile = NAV_NONE};
+    mover->fairness->is_first_claim_excused = mover->owner != 0;
 }
 
 static void fairness_restored(loading *from, void *value) {
@@ -109,7 +110,7 @@ SAVED_TYPE(saved_agent_fairness, "SavedFairness", fairness_restored,
     SAVE_ARRAY(12, grants, AGENT_GRANT_LIMIT, AS(saved_grant)),
     SAVE(13, grace_owed, AS_LENGTH),
     SAVE(14, grace_speed, AS_LENGTH),
-    UNSAVED(excuse)); // That of a restart takes its place.
+    UNSAVED(excuse), UNSAVED(is_first_claim_excused)); // Those of a restart take their place.
 #undef SAVED_STRUCT
 
 #define SAVED_STRUCT room_fairness
