@@ -143,6 +143,12 @@ static hosted_room *settle(room_arrival *arrival) {
 
 void import_begin(host_peer *asker, request_tag tag, const char *name, wire_bytes sealed) {
     host *self = asker->host;
+    if (records_have_signature(sealed)) {
+        host_reply(self, tag, REASON_MALFORMED,
+                   "it is a state folder's file, not a snapshot; start a daemon on that folder, "
+                   "and use export_room");
+        return;
+    }
     room_arrival *arrival = NEW(room_arrival, 1);
     arrival->asker = tag;
     bytes_append(&arrival->bytes, sealed.data, sealed.size);
@@ -251,7 +257,7 @@ static bool drop_torn_tail(const char *path, size_t whole_size, bool has_crashed
 static bool restore_file(host *self, const room_file *file, const host_restart *restart,
                          problem *why) {
     file_bytes bytes;
-    record_list records;
+    record_list records = {0};
     if (!*file->room_name || strlen(file->room_name) > ROOM_NAME_LIMIT)
         return FAIL(why, "foreign: no room can have that name; move the file away");
     if (!file_read(file->path, ROOM_FILE_LIMIT, &bytes, why))
@@ -260,9 +266,11 @@ static bool restore_file(host *self, const room_file *file, const host_restart *
     wire_bytes sound = {bytes.data, bytes.size};
     if (restart->has_lost_power)
         sound.size = records_sound_size(sound);
-    if (records_read(sound, RECORD_CHECKPOINT, &records, why) &&
-        (records.whole_size == bytes.size ||
-         drop_torn_tail(file->path, records.whole_size, restart->has_crashed, why)))
+    if (snapshot_open((snapshot_bytes){bytes.data, bytes.size}, &(snapshot){0}, why))
+        problem_set(why, "it is an export, not a state file; move it away, and use import_room");
+    else if (records_read(sound, RECORD_CHECKPOINT, &records, why) &&
+             (records.whole_size == bytes.size ||
+              drop_torn_tail(file->path, records.whole_size, restart->has_crashed, why)))
         hosted = restore_records(self, file->room_name, &records, restart, why);
     if (hosted) {
         hosted->saving.has_file = true;

@@ -97,9 +97,13 @@ wire_bytes records_drop_dead(uint8_t *bytes, const record_list *records) {
     return (wire_bytes){bytes + start, records->whole_size - start};
 }
 
+bool records_have_signature(wire_bytes bytes) {
+    return bytes.size > SIGNATURE_SIZE && memcmp(bytes.data, SIGNATURE, SIGNATURE_SIZE) == 0;
+}
+
 bool records_read(wire_bytes bytes, record_kind first, record_list *out, problem *why) {
     *out = (record_list){.whole_size = SIGNATURE_SIZE + 1};
-    if (bytes.size <= SIGNATURE_SIZE || memcmp(bytes.data, SIGNATURE, SIGNATURE_SIZE) != 0)
+    if (!records_have_signature(bytes))
         return FAIL(why, "foreign: it is not one of navgated's state files; move it away");
     if (bytes.data[SIGNATURE_SIZE] > FORMAT)
         return FAIL(why, "newer: it has format %u; upgrade navgated", bytes.data[SIGNATURE_SIZE]);

@@ -24,6 +24,7 @@ typedef struct record_list {
 
 void records_begin(byte_array *out);
 void records_add(byte_array *out, record_kind kind, wire_bytes message);
+bool records_have_signature(wire_bytes bytes);
 // Refuses bytes that are foreign, newer or damaged, or whose live records do not begin with one of
 // that kind. The list borrows from them. Only live records are tested against their checksums.
 bool records_read(wire_bytes bytes, record_kind first, record_list *out, problem *why);

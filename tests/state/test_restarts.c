@@ -701,6 +701,19 @@ TEST(only_the_first_claim_after_a_restart_is_excused_however_late_it_comes) {
     stop(match.daemon);
 }
 
+TEST(a_state_file_and_an_export_are_told_apart) {
+    begin("");
+    file_bytes file = room_file_bytes();
+    assert_contains(
+        REFUSED(MALFORMED, match.battle, "copy", import_room, .data = {file.size, file.data})
+            ->detail,
+        "state folder's file");
+    ProtobufCBinaryData exported = DO(export_room)->snapshot->data;
+    restart_on(exported.data, exported.len);
+    assert_not_restored("use import_room");
+    stop(match.daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
@@ -735,6 +748,7 @@ int main(void) {
         cmocka_unit_test(a_loss_is_reported_in_full_until_its_room_is_resumed),
         cmocka_unit_test(crashes_in_a_row_repeat_no_version_or_epoch),
         cmocka_unit_test(only_the_first_claim_after_a_restart_is_excused_however_late_it_comes),
+        cmocka_unit_test(a_state_file_and_an_export_are_told_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -240,7 +240,7 @@ static const command ctl = {
     .example = "navgate ctl create_room match-1 map=arena\n"
                "navgate ctl spawn_agent match-1 agent_id=1 position=5,0,10 speed=5\n"
                "navgate ctl move_agent match-1 agent_id=1 strategy=nav_move target=15,0,10\n"
-               "navgate ctl export_room match-1 --file match-1.room\n"
+               "navgate ctl export_room match-1 --file match-1.snapshot\n"
                "navgate ctl watch_room match-1 --json",
     .options =
         (const command_option[]){
