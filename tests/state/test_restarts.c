@@ -325,23 +325,23 @@ enum {
     POST_COUNT = 2000
 };
 
-// So many that cutting them, and restoring their room, is slow.
-static peer_answer *post_obstacles(void) {
+// Up to POST_COUNT. Cutting hundreds is slow, and so is restoring their room.
+static peer_answer *post_obstacles(int32_t count) {
     static NavgateVec3 centers[POST_COUNT];
     static Navgate__V1__Shape shapes[POST_COUNT];
     static NavgateObstacle obstacles[POST_COUNT], *list[POST_COUNT];
-    for (int32_t i = 0; i < POST_COUNT; i++) {
+    for (int32_t i = 0; i < count; i++) {
         centers[i] = *NAVGATE_VEC3(5000 + i % 45 * 2000, 0, 6000 + i / 45 * 2000);
         shapes[i] = *NAVGATE_SHAPE(&centers[i], .radius = 300);
         obstacles[i] = *NAVGATE_OBSTACLE((uint32_t)i + 1, .shape = &shapes[i]);
         list[i] = &obstacles[i];
     }
-    return POST(change_obstacles, .set = list, .n_set = POST_COUNT);
+    return POST(change_obstacles, .set = list, .n_set = (size_t)count);
 }
 
 TEST(a_cut_that_is_at_a_worker_is_answered_and_saved_with_the_requests_behind_it) {
     begin(", 'drain_seconds': 600");
-    peer_answer *cut = post_obstacles(),
+    peer_answer *cut = post_obstacles(POST_COUNT),
                 *behind = POST(spawn_agent, .agent_id = 2, .speed = CRAWL, .position = M(2, 0, 1));
     REFUSED(NOT_FOUND, match.battle, "another", get_room);
     restart(stop);
@@ -457,7 +457,7 @@ TEST(a_room_that_is_restored_after_a_slow_one_keeps_its_time) {
     for (size_t i = 0; i < COUNT_OF(rooms); i++) {
         match.room = rooms[i];
         DO(create_room, .map = "flat");
-        ANSWERED(NONE, post_obstacles());
+        ANSWERED(NONE, post_obstacles(POST_COUNT / 4));
         SPAWN(1, 0, M(1, 0, 1), CRAWL);
         started[i] = ORDER_MOVE(1, AS(NAV_MOVE), .target = M(90, 0, 1))->start_time;
     }
@@ -715,6 +715,10 @@ TEST(a_state_file_and_an_export_are_told_apart) {
 }
 
 int main(void) {
+    // Or ThreadSanitizer sleeps for a second at each of the daemon's many exits.
+    const char *options = getenv("TSAN_OPTIONS");
+    setenv("TSAN_OPTIONS",
+           keep_until_exit(memory_format("%s:atexit_sleep_ms=0", options ? options : "")), 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_successor_waits_for_the_lock_and_carries_the_match_on),
         cmocka_unit_test(a_successor_that_is_stopped_while_it_waits_changes_nothing),
