@@ -79,6 +79,7 @@ TEST(a_rider_is_where_its_move_and_the_glide_put_it) {
 TEST(every_honest_claim_holds_on_a_deck_placed_ten_times_a_second) {
     peer *onlooker, *rider = open_ferry("steps", &onlooker);
     uint32_t epoch = 0;
+    navgated_skip_ms(server, 20); // A new agent has no reserve, even for a turned deck's rounding.
     for (int step = 1; step <= DECK_STEPS; step++) {
         DO(place_part, .part = "deck", .position = M(200 + step, 0, 0),
            .rotation =

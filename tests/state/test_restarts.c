@@ -199,11 +199,12 @@ TEST(files_are_private_hold_no_ticket_and_stay_small_and_an_idle_room_writes_not
     await_checkpoint();
     file_bytes first = room_file_bytes();
     assert_null(memmem(first.data, first.size, ticket.data, ticket.len));
-    for (int i = 0; i < 50; i++) {
+    for (int i = 0; i < 100; i++) {
         DO(set_speed, .agent_id = 1, .speed = CRAWL + (uint32_t)i % 2 + 1);
         await_checkpoint();
     }
-    for (uint64_t start = test_clock_ms(); room_file_bytes().size >= 28 * first.size;) {
+    double half = metric_of(match.daemon, "navgate_state_written_bytes_total") / 2;
+    for (uint64_t start = test_clock_ms(); (double)room_file_bytes().size >= half;) {
         require(test_clock_ms() - start < PATIENCE_MS);
         test_sleep_ms(10);
     }
