@@ -2,6 +2,8 @@
 
 #include "base/random.h"
 
+#define PARTNERS_TRIED 16
+
 // Verdicts of one side with one key, in a ring. The map holds the newest, which leads to the
 // oldest.
 typedef struct waiting_verdict {
@@ -76,6 +78,17 @@ static void settle_all_waiting(comparison *self) {
     self->waiting_count = 0;
 }
 
+// The one before the verdict to pair with. A client may use a sequence twice, and a journal may
+// hold the two answers in either order, so one of the oldest that is the same is preferred.
+static waiting_verdict *before_partner(waiting_verdict *newest, verdict_side side,
+                                       const verdict *said) {
+    waiting_verdict *before = newest;
+    for (int i = 0; i < PARTNERS_TRIED && (i == 0 || before != newest); i++, before = before->next)
+        if (same_verdict(&before->next->found.verdicts[!side], said))
+            return before;
+    return newest;
+}
+
 void comparison_add(comparison *self, verdict_side side, uint64_t time, const verdict *said) {
     bool is_ruling =
         answers_client(said) || said->kind == VERDICT_REPLY || said->kind == VERDICT_VIOLATION;
@@ -84,14 +97,16 @@ void comparison_add(comparison *self, verdict_side side, uint64_t time, const ve
     uint64_t key = key_of(said, time);
     waiting_verdict *newest = id_map_get(&self->waiting, key);
     if (newest && !newest->found.has[side]) {
-        waiting_verdict *oldest = newest->next;
-        newest->next = oldest->next;
-        if (oldest == newest)
+        waiting_verdict *before = before_partner(newest, side, said), *partner = before->next;
+        before->next = partner->next;
+        if (partner == before)
             id_map_remove(&self->waiting, key);
-        oldest->found.has[side] = true;
-        oldest->found.verdicts[side] = *said;
-        settle(self, &oldest->found);
-        free(oldest);
+        else if (partner == newest)
+            id_map_put(&self->waiting, key, before);
+        partner->found.has[side] = true;
+        partner->found.verdicts[side] = *said;
+        settle(self, &partner->found);
+        free(partner);
         self->waiting_count--;
         return;
     }

@@ -186,6 +186,38 @@ TEST(a_claim_round_the_end_of_a_wall_goes_through_the_zone_there) {
     assert_int_equal(full_speed_told(), SPEED / 10);
 }
 
+TEST(a_claim_beside_the_end_of_a_blink_has_not_gone_round_the_wall) {
+    for (int side = -1; side <= 1; side += 2) {
+        scene_open(SLABS("]", {0, 0, 10, 20, 0, 0}, {11, 0, 20, 20, 0, 0}, {10, 0, 11, 2, 0, 0},
+                         {10, 18, 11, 20, 0, 0}));
+        ZONE(CIRCLE(10.5, 0, 18, 4), 1, .speed_percent = 10);
+        spawn(1, AT(9.5, 0, 10));
+        give_grant((grant_input){1, 7, STRATEGY_TELEPORT, .range = 3000, .land_anywhere = true});
+        scene_wait(1000);
+        ask((move_intent){
+            .strategy = STRATEGY_TELEPORT, .target = AT(11.5, 0, 10 - 0.05 * side), .grant_id = 7});
+        scene_wait(100);
+        assert_true(is_believed(ask(
+            (move_intent){.strategy = STRATEGY_STOP, .source = AT(11.5, 0, 10 + 0.05 * side)})));
+        assert_int_equal(full_speed_told(), SPEED);
+    }
+}
+
+TEST(one_that_stopped_short_of_a_drop_has_not_gone_round_by_the_ramp) {
+    scene_open(SLABS("], \"links\": [{\"name\": \"drop\", \"start\": [9.9, 1, 2], "
+                     "\"end\": [11.1, 0, 2], \"bidirectional\": false}]",
+                     {0, 0, 10, 12, 1, 1}, {10, 10, 11, 12, 1, 0}, {11, 0, 20, 12, 0, 0}));
+    ZONE(CIRCLE(10.5, 0.5, 10, 1), 1, .speed_percent = 10);
+    spawn(1, AT(5, 1, 2));
+    scene_wait(1000);
+    walk(AT(5, 1, 2), AT(18, 0, 2));
+    scene_wait(1500);
+    assert_true(position_of(1).x > 11100);
+    assert_true(
+        is_believed(ask((move_intent){.strategy = STRATEGY_STOP, .source = AT(9.8, 1, 2)})));
+    assert_int_equal(count_said(OUTPUT_CROSSING, 0), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(claiming_across_zones_again_and_again_gains_the_grace_of_one_slow),
@@ -196,6 +228,8 @@ int main(void) {
         SCENE_TEST(neither_a_slight_set_speed_nor_a_heap_of_mild_zones_hides_a_slow),
         SCENE_TEST(small_tolls_are_not_paid_by_rests_that_earn_a_hop),
         SCENE_TEST(a_claim_round_the_end_of_a_wall_goes_through_the_zone_there),
+        SCENE_TEST(a_claim_beside_the_end_of_a_blink_has_not_gone_round_the_wall),
+        SCENE_TEST(one_that_stopped_short_of_a_drop_has_not_gone_round_by_the_ramp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

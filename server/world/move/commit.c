@@ -44,7 +44,8 @@ static believed_claim describe_claim(const room *self, const agent *mover, const
     believed_claim claim = {.published = spot_on_move(self, mover, at, next->frame),
                             .claimed = next->path->items[0].spot};
     double apart = vec3_distance_xz(claim.published.position, claim.claimed.position);
-    if (time <= moving->end_time + client_lag_limit(self))
+    if (time <= moving->end_time + client_lag_limit(self) &&
+        !is_flight(published_move(mover)->strategy))
         at = polyline_before(path_of(mover), at, apart + PARTING_MM);
     claim.parted = spot_on_move(self, mover, at, next->frame);
     return claim;

@@ -23,11 +23,12 @@ static claimed_walk find_walk(room *self, const agent *mover, nav_spot from, nav
                            .max_length = (uint32_t)vec3_distance_xz(from.position, to.position) +
                                          DETOUR_LIMIT_MM};
     charge(self, WORK_TO_TRACE);
-    bool bends = nav_is_open(view, from.polygon) && nav_is_open(view, to.polygon) &&
-                 !nav_sees(view, from, to) &&
-                 charged_route(self, view, &request, path) == NAV_COMPLETE && path->count > 2;
-    uint32_t inner = bends ? path->count - 2 : 0, kept = SMALLER(inner, WALK_CORNER_LIMIT - 2);
-    claimed_walk walk = {0};
+    bool is_open = nav_is_open(view, from.polygon) && nav_is_open(view, to.polygon);
+    bool has_route = is_open && !nav_sees(view, from, to) &&
+                     charged_route(self, view, &request, path) == NAV_COMPLETE;
+    uint32_t inner = has_route && path->count > 2 ? path->count - 2 : 0;
+    uint32_t kept = SMALLER(inner, WALK_CORNER_LIMIT - 2);
+    claimed_walk walk = {.is_routed = has_route};
     add_corner(self, mover, from.position, &walk);
     for (uint32_t i = 0; i < kept; i++)
         add_corner(self, mover, path->items[1 + i * inner / kept].spot.position, &walk);
@@ -35,14 +36,31 @@ static claimed_walk find_walk(room *self, const agent *mover, nav_spot from, nav
     return walk;
 }
 
+static double length_of(const claimed_walk *walk) {
+    double length = 0;
+    for (const point3 *at = walk->corners + 1; at < walk->corners + walk->count; at++)
+        length += hypot(at->x - at[-1].x, at->z - at[-1].z);
+    return length;
+}
+
+// An owner who stopped short of a one-way link has not gone round to get back above it.
+static void note_bends(room *self, agent *mover, const believed_claim *claim) {
+    claimed_walk there = find_walk(self, mover, claim->published, claim->claimed);
+    if (there.count == 2)
+        return;
+    claimed_walk back = find_walk(self, mover, claim->claimed, claim->published);
+    bool goes_back = back.is_routed && length_of(&back) + ROUNDING_MM < length_of(&there);
+    for (uint32_t i = 1; i + 1 < (goes_back ? back : there).count; i++)
+        array_push(&mover->zones->bends,
+                   goes_back ? back.corners[back.count - 1 - i] : there.corners[i]);
+}
+
 void zones_note_claim(room *self, agent *mover, const believed_claim *claim) {
     agent_zones *own = mover->zones;
     if (!own)
         return;
     claimed_walk told = find_walk(self, mover, claim->parted, claim->published),
-                 taken = find_walk(self, mover, claim->parted, claim->claimed),
-                 between = find_walk(self, mover, claim->published, claim->claimed);
-    for (uint32_t i = 1; i + 1 < between.count; i++)
-        array_push(&own->bends, between.corners[i]);
+                 taken = find_walk(self, mover, claim->parted, claim->claimed);
+    note_bends(self, mover, claim);
     toll_note_claim(self, own, &told, &taken);
 }

@@ -55,6 +55,7 @@ static inline bool is_jump(const jump *way) {
 typedef struct claimed_walk {
     point3 corners[WALK_CORNER_LIMIT];
     uint32_t count;
+    bool is_routed; // Otherwise it is the straight line, whether or not that can be walked.
 } claimed_walk;
 
 typedef struct zone {
