@@ -13,6 +13,8 @@
 #define LEAST_SURCHARGE 0.02
 // Zones that begin or end on one leg; only the slowest are timed.
 #define PASSAGE_LIMIT 64
+// Speed zones near one leg, since a claim is timed in one step.
+#define ZONES_TRIED_LIMIT 256
 #define EXCUSED_LIMIT_MM 1e7
 
 // A share of a leg that is in one zone.
@@ -72,11 +74,13 @@ static void find_leg_zones(room *self, const agent *mover, jump leg, leg_zones *
                      found);
     out->throughout = NO_SPEED_MIX;
     out->count = 0;
-    for (uint32_t i = 0; i < found->count; i++) {
+    for (uint32_t i = 0, tried = 0; i < found->count && tried < ZONES_TRIED_LIMIT; i++) {
         const zone *area = zone_of(found->items[i]);
-        if (area->terms.speed_percent && area->entry.mover != mover &&
-            acts_on(area, teams_of(mover)))
-            add_passages(self, mover, area, leg, out);
+        if (!area->terms.speed_percent || area->entry.mover == mover ||
+            !acts_on(area, teams_of(mover)))
+            continue;
+        add_passages(self, mover, area, leg, out);
+        tried++;
     }
 }
 
