@@ -22,7 +22,7 @@ static bool is_surrounded(void) {
         const Navgate__V1__Agent *each =
             DO(get_agent, .agent_id = i ? FIRST_WOLF + i - 1 : HERO)->agent;
         at[i] = each->position;
-        if (gap_between(at[i], at[0]) > 2500)
+        if (gap_between(at[i], at[0]) > 3000)
             return false;
         for (uint32_t k = 0; k < i; k++)
             if (gap_between(at[i], at[k]) < 0.85 * 2 * RADIUS_MM)

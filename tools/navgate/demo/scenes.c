@@ -255,7 +255,8 @@ static void loose_a_pack(stage *match) {
     for (int look = 0; look < 100 && !is_surrounded && !match->failed; look++) {
         usleep(200 * 1000);
         seen = look_at_pack(match, hero);
-        is_surrounded = seen.is_still && seen.sides == 0xf && seen.widest < 2.5;
+        // One that is shut out of the second ring waits in the third.
+        is_surrounded = seen.is_still && seen.sides == 0xf && seen.widest < 3;
     }
     stage_check(match, is_surrounded, "wolves on every side of the hero");
     stage_check(match, seen.tightest > 0.85 * 2 * BODY_MM / 1000, "no two bodies to stack");
