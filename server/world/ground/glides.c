@@ -1,6 +1,5 @@
 // Starting a part's glide. It is shut off from the ground around it as by a door, and those on it
 // change to its frame. parts.c docks it at the end.
-#include "world/core/jobs.h"
 #include "world/ground/private.h"
 #include "world/zones/zones.h"
 
@@ -89,12 +88,7 @@ static void repair_at_departure(room *self, agent *mover, ground_change change, 
     repair_agent(self, mover, &change, false, unpublished);
 }
 
-typedef struct glide_order {
-    uint32_t part, duration;
-    map_placement to;
-} glide_order;
-
-static void set_glide(room *self, glide_order order) {
+static void set_glide(room *self, part_order order) {
     part_glide glide = {order.part, as_on_wire(present_placement(self, order.part)),
                         as_on_wire(order.to), self->now, order.duration};
     quaternion q = glide.from.rotation;
@@ -103,9 +97,8 @@ static void set_glide(room *self, glide_order order) {
     frames_set_glide(self, glide);
 }
 
-// Takes over the reference to `parted`, on which the part glides.
-static void depart(room *self, const room_input *request, glide_order order,
-                   const map_generation *parted) {
+void start_departure(room *self, const room_input *request, part_order order,
+                     const map_generation *parted) {
     const map_generation *before = map_retain(self->map);
     set_glide(self, order);
     adopt_map(self, parted);
@@ -119,63 +112,19 @@ static void depart(room *self, const room_input *request, glide_order order,
     leaving->box = box_of_part(before, order.part);
 }
 
-typedef struct parting_job {
-    room_job job;
-    glide_order order;
-    const map_generation *result;
-    problem failure;
-} parting_job;
-
-static void run_job(room_job *job, nav_scratch *scratch) {
-    (void)scratch;
-    parting_job *own = (parting_job *)job;
-    own->result = map_with_gliding_part(job->map, own->order.part, &(obstacle_work){UINT64_MAX, 0},
-                                        &own->failure);
-}
-
-static void release_job(room_job *job) {
-    map_release(((parting_job *)job)->result);
-}
-
-static void finish_job(room *self, room_job *job);
-
-static void send_to_worker(room *self, const room_input *request, glide_order order) {
-    static const job_type type = {JOB_PLACEMENT, sizeof(parting_job), run_job, finish_job,
-                                  release_job};
-    parting_job *own = job_new(self, &type, request);
-    own->order = order;
-    self->ground->is_placing = true;
-    job_send(self, &own->job);
-}
-
-static void finish_job(room *self, room_job *job) {
-    const parting_job *own = (parting_job *)job;
-    const room_input request = job_request(job);
-    self->ground->is_placing = false;
-    if (!job->done)
-        reply_plainly(self, &request,
-                      refused_as(REASON_OVERLOADED, "the workers' queue is full; try again"));
-    else if (!own->result)
-        reply_plainly(self, &request, refused_as(REASON_LIMIT_EXCEEDED, own->failure.text));
-    else if (job->map != self->map) // A part has docked meanwhile, or a lifetime has ended.
-        send_to_worker(self, &request, own->order);
-    else
-        depart(self, &request, own->order, map_retain(own->result));
-}
-
-static void set_out(room *self, const room_input *request, glide_order order) {
+static void set_out(room *self, const room_input *request, part_order order) {
     obstacle_work work = {QUICK_WORK_LIMIT, 0};
     problem why;
     const map_generation *parted = map_with_gliding_part(self->map, order.part, &work, &why);
     charge(self, WORK_TO_CUT_A_STEP * work.spent);
     if (parted)
-        depart(self, request, order, parted);
+        start_departure(self, request, order, parted);
     else
-        send_to_worker(self, request, order);
+        send_placement(self, request, order);
 }
 
 void start_glide(room *self, const room_input *request, uint32_t part, map_placement to) {
-    glide_order order = {part, request->place_part.duration, to};
+    part_order order = {part, request->place_part.duration, to};
     refusal why = check_glide(self, part, to);
     if (why.reason) {
         reply_plainly(self, request, why);

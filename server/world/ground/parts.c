@@ -13,6 +13,7 @@ typedef struct placement_job {
     room_job job;
     uint32_t part;
     map_placement placement;
+    uint32_t duration; // Of a glide that sets out; else 0.
     const map_generation *result;
     bool holds_requests;
     uint64_t glide_start; // Of the glide that it ends, if no request asked for it.
@@ -120,7 +121,10 @@ static void move_part(room *self, const room_input *request, const placement_job
 static void run_job(room_job *job, nav_scratch *scratch) {
     (void)scratch;
     placement_job *own = (placement_job *)job;
-    own->result = map_with_placement(job->map, own->part, own->placement, &own->failure);
+    own->result = own->duration
+                      ? map_with_gliding_part(job->map, own->part, &(obstacle_work){UINT64_MAX, 0},
+                                              &own->failure)
+                      : map_with_placement(job->map, own->part, own->placement, &own->failure);
 }
 
 static void release_job(room_job *job) {
@@ -130,13 +134,13 @@ static void release_job(room_job *job) {
 static void finish_placing(room *self, room_job *job);
 static void finish_docking(room *self, room_job *job);
 
-static void send_placement(room *self, const room_input *request, uint32_t part,
-                           map_placement placement) {
+void send_placement(room *self, const room_input *request, part_order order) {
     static const job_type type = {JOB_PLACEMENT, sizeof(placement_job), run_job, finish_placing,
                                   release_job};
     placement_job *own = job_new(self, &type, request);
-    own->part = part;
-    own->placement = placement;
+    own->part = order.part;
+    own->placement = order.to;
+    own->duration = order.duration;
     self->ground->is_placing = true;
     job_send(self, &own->job);
 }
@@ -144,14 +148,18 @@ static void send_placement(room *self, const room_input *request, uint32_t part,
 static void finish_placing(room *self, room_job *job) {
     const placement_job *own = (placement_job *)job;
     const room_input request = job_request(job);
+    part_order order = {own->part, own->duration, own->placement};
+    reason_code failed = order.duration ? REASON_LIMIT_EXCEEDED : REASON_MALFORMED;
     self->ground->is_placing = false;
     if (!job->done)
         reply_plainly(self, &request,
                       refused_as(REASON_OVERLOADED, "the workers' queue is full; try again"));
     else if (!own->result)
-        reply_plainly(self, &request, refused_as(REASON_MALFORMED, own->failure.text));
-    else if (job->map != self->map) // A part has docked meanwhile.
-        send_placement(self, &request, own->part, own->placement);
+        reply_plainly(self, &request, refused_as(failed, own->failure.text));
+    else if (job->map != self->map) // A part has docked meanwhile, or a lifetime has ended.
+        send_placement(self, &request, order);
+    else if (order.duration)
+        start_departure(self, &request, order, map_retain(own->result));
     else
         move_part(self, &request, own);
 }
@@ -215,5 +223,5 @@ void ground_place_part(room *self, const room_input *input) {
              map_same_pose(present, placement))
         reply_with_map(self, input);
     else
-        send_placement(self, input, part, placement);
+        send_placement(self, input, (part_order){part, .to = placement});
 }

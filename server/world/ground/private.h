@@ -84,6 +84,14 @@ bool recut_touches(room *self, agent *mover, const ground_change *change,
 
 // parts.c
 
+// With no duration, the part is put there at once.
+typedef struct part_order {
+    uint32_t part, duration;
+    map_placement to;
+} part_order;
+
+// A worker builds the ground for it, while the room's requests wait. Answers the request.
+void send_placement(room *self, const room_input *request, part_order order);
 // Round a part and its welds, where the map has it.
 xz_box box_of_part(const map_generation *map, uint32_t part);
 // Whether a change within the box may concern the route.
@@ -95,6 +103,9 @@ bool route_is_touched(polyline route, const ground_change *change, xz_box box);
 map_placement present_placement(const room *self, uint32_t part);
 // Answers the request, after a worker has cut obstacles again if they are too many for the loop.
 void start_glide(room *self, const room_input *request, uint32_t part, map_placement to);
+// Its last step. Takes over the reference to `parted`, on which the part glides.
+void start_departure(room *self, const room_input *request, part_order order,
+                     const map_generation *parted);
 
 // obstacle_news.c
 
