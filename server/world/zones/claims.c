@@ -10,7 +10,10 @@
 
 static void add_corner(const room *self, const agent *mover, vec3 point, claimed_walk *walk) {
     point = point_in_frame(self, point, mover->frame, WORLD_FRAME);
-    walk->corners[walk->count++] = (point3){point.x, point.y, point.z};
+    point3 *at = &walk->corners[walk->count++];
+    *at = (point3){point.x, point.y, point.z};
+    if (at > walk->corners)
+        walk->length += hypot(at->x - at[-1].x, at->z - at[-1].z);
 }
 
 static claimed_walk find_walk(room *self, const agent *mover, nav_spot from, nav_spot to) {
@@ -36,20 +39,13 @@ static claimed_walk find_walk(room *self, const agent *mover, nav_spot from, nav
     return walk;
 }
 
-static double length_of(const claimed_walk *walk) {
-    double length = 0;
-    for (const point3 *at = walk->corners + 1; at < walk->corners + walk->count; at++)
-        length += hypot(at->x - at[-1].x, at->z - at[-1].z);
-    return length;
-}
-
 // An owner who stopped short of a one-way link has not gone round to get back above it.
 static void note_bends(room *self, agent *mover, const believed_claim *claim) {
     claimed_walk there = find_walk(self, mover, claim->published, claim->claimed);
     if (there.count == 2)
         return;
     claimed_walk back = find_walk(self, mover, claim->claimed, claim->published);
-    bool goes_back = back.is_routed && length_of(&back) + ROUNDING_MM < length_of(&there);
+    bool goes_back = back.is_routed && back.length + ROUNDING_MM < there.length;
     for (uint32_t i = 1; i + 1 < (goes_back ? back : there).count; i++)
         array_push(&mover->zones->bends,
                    goes_back ? back.corners[back.count - 1 - i] : there.corners[i]);

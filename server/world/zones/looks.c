@@ -226,7 +226,9 @@ static void set_rank(room *self, agent_zones *own, uint32_t rank) {
 static bool waits_for_brush(room *self, agent_zones *own) {
     const schedule *zones = &self->zones->zones_due;
     if (!(own->due.rank & RANK_LAST)) {
-        add_covers(self, own);
+        charge(self,
+               (uint64_t)own->visits.count * (1 + own->mover->covers.count) / SCANNED_PER_UNIT);
+        add_covers(own);
         set_rank(self, own, own->due.rank | RANK_LAST);
         schedule_agent(self, own);
         return true;

@@ -55,6 +55,7 @@ static inline bool is_jump(const jump *way) {
 typedef struct claimed_walk {
     point3 corners[WALK_CORNER_LIMIT];
     uint32_t count;
+    double length;  // In XZ.
     bool is_routed; // Otherwise it is the straight line, whether or not that can be walked.
 } claimed_walk;
 
@@ -241,7 +242,7 @@ void renew_visit(const room *self, agent_zones *own, visit *stay);
 // For one that has come from nowhere, and that viewers are about to be told of.
 void cover_early(room *self, agent_zones *own);
 // Gives its agent the covers of its visits, beside those that it has.
-void add_covers(room *self, const agent_zones *own);
+void add_covers(const agent_zones *own);
 // Makes its agent's covers those of its visits. The second tells vision too, if they are stale.
 void list_covers(const agent_zones *own);
 void settle_covers(room *self, agent_zones *own);

@@ -57,12 +57,12 @@ void settle_speed(room *self, agent_zones *own) {
         return;
     bool chatters =
         own->met_moving_zone && own->sped_up_at && self->now < own->sped_up_at + HOLD_MS;
-    if (share > own->speed_share)
+    if (share > own->speed_share) {
         own->sped_up_at = self->now;
-    else if (share < own->speed_share)
+    } else if (share < own->speed_share) {
         own->speeds_up_from = self->now + (chatters ? HOLD_MS : 1);
-    if (share < own->speed_share)
         toll_note_slowing(self, own);
+    }
     own->met_moving_zone = false;
     own->speed_share = share;
     change_speed(self, own->mover, fairness_note_crossing, is_imposed);

@@ -24,7 +24,6 @@ typedef struct passage {
 } passage;
 
 typedef struct walk_timing {
-    double length;
     double effort;    // The length that would take as long outside every zone.
     uint32_t slowest; // Of the speed shares on the way.
 } walk_timing;
@@ -88,7 +87,6 @@ static void time_leg(room *self, const agent *mover, jump leg, walk_timing *timi
     leg_zones zones;
     find_leg_zones(self, mover, leg, &zones);
     double length = hypot(leg.to.x - leg.from.x, leg.to.z - leg.from.z);
-    timing->length += length;
     for (double at = 0; at < 1;) {
         double next = 1;
         speed_mix mix = zones.throughout;
@@ -195,7 +193,7 @@ void toll_note_claim(room *self, agent_zones *own, const claimed_walk *told,
     walk_timing before = time_walk(self, mover, told), after = time_walk(self, mover, taken);
     // The fastest at which the odometer may have earned what the claim spends.
     uint32_t earning = LARGER(account->earlier_share, own->speed_share);
-    double gain = after.length - before.length, effort = after.effort - before.effort;
+    double gain = taken->length - told->length, effort = after.effort - before.effort;
     double saved = effort * 1000 / mover->base_speed;
     if (saved <= 0) {
         repay(account, -saved);

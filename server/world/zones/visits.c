@@ -140,19 +140,9 @@ void cover_early(room *self, agent_zones *own) {
     }
 }
 
-void list_covers(const agent_zones *own) {
-    own->mover->covers.count = 0;
-    for (uint32_t i = 0; i < own->visits.count; i++) {
-        const visit *stay = &own->visits.items[i];
-        if (stay->is_covered)
-            array_push(&own->mover->covers, {stay->zone->terms.zone_id, stay->is_acted_on});
-    }
-}
-
-void add_covers(room *self, const agent_zones *own) {
+void add_covers(const agent_zones *own) {
     agent *mover = own->mover;
     uint32_t known = mover->covers.count;
-    charge(self, (uint64_t)own->visits.count * (1 + known) / SCANNED_PER_UNIT);
     for (uint32_t i = 0; i < own->visits.count; i++) {
         const visit *stay = &own->visits.items[i];
         bool is_new = stay->is_covered;
@@ -161,6 +151,11 @@ void add_covers(room *self, const agent_zones *own) {
         if (is_new)
             array_push(&mover->covers, {stay->zone->terms.zone_id, stay->is_acted_on});
     }
+}
+
+void list_covers(const agent_zones *own) {
+    own->mover->covers.count = 0;
+    add_covers(own);
 }
 
 void settle_covers(room *self, agent_zones *own) {
