@@ -64,3 +64,8 @@ uint32_t keys_rank(const key_array *keys, uint64_t key) {
     }
     return low;
 }
+
+bool keys_have(const key_array *keys, uint64_t key) {
+    uint32_t at = keys_rank(keys, key);
+    return at < keys->count && keys->items[at] == key;
+}

@@ -2,6 +2,7 @@
 // The macros take a pointer to the array and evaluate it more than once. One thread at a time.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/memory.h"
@@ -50,6 +51,8 @@ void keys_sort(key_array *keys);
 void keys_sort_unique(key_array *keys);
 // In a sorted array: the place of the first key that is not below `key`.
 uint32_t keys_rank(const key_array *keys, uint64_t key);
+// In a sorted array.
+bool keys_have(const key_array *keys, uint64_t key);
 // In a sorted array; NULL if absent.
 const uint32_t *indices_find(const index_array *indices, uint32_t value);
 

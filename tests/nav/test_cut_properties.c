@@ -79,6 +79,8 @@ static nav_shape any_shape(churn *c) {
     problem why;
     for (;;) {
         nav_shape shape = {.centre = awkward_point(c), .height = YARD_ALL_FLOORS};
+        if (below(c, 6) == 0)
+            shape.height = below(c, 2) * below(c, c->scale / 4 + 2);
         if (below(c, 3))
             shape.direction = (nav_xz){within(c, below(c, 2) ? 1000 : 2), within(c, 2)};
         if (below(c, 2))
@@ -218,14 +220,16 @@ TEST(obstacles_come_and_go_on_every_sample) {
     free(file.data);
 }
 
-// A grid of triangles, each side `step` long, in three areas, of which one is a door.
+// A grid of triangles, each side `step` long, in three areas, of which one is a door. It slopes, so
+// that a low obstacle cuts some of them and spares their neighbours.
 static void add_lattice(test_ground *ground, uint32_t side, double step, random_state *random) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     for (uint32_t z = 0; z <= side; z++)
         for (uint32_t x = 0; x <= side; x++)
-            (void)fprintf(out, "v %.3f 0 %.3f\n", (x + z * 7) * step, (z + x / 8.0) * step);
+            (void)fprintf(out, "v %.3f %.3f %.3f\n", (x + z * 7) * step, z * step / 4,
+                          (z + x / 8.0) * step);
     for (uint32_t i = 0; i < side * side; i++) {
         uint32_t a = 1 + i / side * (side + 1) + i % side, b = a + side + 1;
         if (random_below(random, 12))

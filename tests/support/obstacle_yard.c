@@ -158,7 +158,7 @@ static int cover_at(const checker *c, nav_point point, double slack) {
     for (uint32_t i = 0; i < c->near.count; i++) {
         const yard_obstacle *own = c->near.items[i];
         double distance = shape_distance(&own->shape, point.x, point.z) - own->margin;
-        if (distance < -INSIDE_TOLERANCE - slack)
+        if (distance < -INSIDE_TOLERANCE - slack && own->shape.height == YARD_ALL_FLOORS)
             return 1;
         if (distance <= standoff_of(own) + slack)
             cover = 0;

@@ -38,7 +38,7 @@ uint64_t ground_digest(const nav_view *view);
 
 // These fail the test. The ground is convex and conforming, and its islands are those of a flood.
 void yard_check_structure(const obstacle_yard *yard);
-// For obstacles that take in every floor: no ground is left inside one, none is lost outside them,
+// No ground is left inside an obstacle that takes in every floor, none is lost outside them all,
 // and every wall and every lost landing is either the map's or an obstacle's doing.
 void yard_check_ground(const obstacle_yard *yard, random_state *random);
 // Cutting the same obstacles all at once, in another order, gives the same ground.

@@ -50,11 +50,6 @@ void borders_remove_section(nav_cutting *c, uint32_t section) {
     c->cut->sections->regions.items[section - c->surface->regions.count] = NAV_NONE;
 }
 
-static bool has_key(const key_array *keys, uint64_t key) {
-    uint32_t at = keys_rank(keys, key);
-    return at < keys->count && keys->items[at] == key;
-}
-
 static bool touches(const nav_surface *surface, uint32_t polygon, uint32_t section) {
     const nav_polygon *shape = nav_polygon_at(surface, polygon);
     for (uint32_t i = 0; i < shape->edge_count; i++) {
@@ -96,7 +91,7 @@ static void rewrite(nav_cutting *c, const key_array *gone, const key_array *gain
     for (uint32_t i = 0; i < own->borders.count; i++) {
         nav_border border = own->borders.items[i];
         uint64_t key = border_key(border.sections[0], border.sections[1]);
-        if (!has_key(gone, key) && !has_key(gained, key))
+        if (!keys_have(gone, key) && !keys_have(gained, key))
             own->borders.items[kept++] = border;
     }
     c->work += own->borders.count / 32;
@@ -111,11 +106,11 @@ void borders_update(nav_cutting *c, const key_array *lost, const key_array *gain
                     const index_array *samples) {
     key_array gone = {0};
     for (uint32_t i = 0; i < lost->count; i++)
-        if (!has_key(gained, lost->items[i]) && !still_touch(c, lost->items[i], samples))
+        if (!keys_have(gained, lost->items[i]) && !still_touch(c, lost->items[i], samples))
             array_push(&gone, lost->items[i]);
     bool may_have_new = false;
     for (uint32_t i = 0; i < gained->count; i++)
-        may_have_new |= !has_key(lost, gained->items[i]);
+        may_have_new |= !keys_have(lost, gained->items[i]);
     if (gone.count || may_have_new)
         rewrite(c, &gone, gained);
     array_free(&gone);

@@ -2,10 +2,7 @@
 
 #include "base/assert.h"
 #include "nav/cut/cutting.h"
-
-// Keeps the first cell's sides clear of the polygon's pixels.
-#define FIRST_CELL_MARGIN 2
-#define SMALLEST_CELL 256
+#include "nav/cut/halving.h"
 
 // Each level of the functions that walk cells halves a box, so they go at most 40 deep.
 // NOLINTBEGIN(misc-no-recursion)
@@ -14,17 +11,14 @@ static void empty_cell(void *block) {
     cut_cell *cell = block;
     shared_release(cell->halves[0]);
     shared_release(cell->halves[1]);
-    cell->halves[0] = cell->halves[1] = NULL;
     rings_free(&cell->rings);
     array_free(&cell->pins);
     array_free(&cell->own_pins);
     array_free(&cell->blocks);
 }
 
-static cut_cell *cell_new(nav_box box, uint32_t depth) {
+static cut_cell *cell_new(void) {
     cut_cell *cell = shared_new(sizeof *cell, empty_cell);
-    cell->box = box;
-    cell->depth = depth;
     cell->needs_pins = cell->needs_cut = true;
     return cell;
 }
@@ -73,92 +67,79 @@ cut_polygon *cells_open(nav_cutting *c, uint32_t whole) {
     const nav_polygon *shape = nav_polygon_at(c->surface, whole);
     cut_polygon *polygon =
         shared_new(sizeof *polygon + shape->edge_count * sizeof(nav_side), empty_polygon);
-    polygon->root = cell_new(box_grown(box_of_polygon(shape), FIRST_CELL_MARGIN), 0);
+    polygon->root = cell_new();
+    polygon->root->box = halving_first_box(shape);
     polygon->edge_count = shape->edge_count;
     for (uint32_t i = 0; i < shape->edge_count; i++)
-        polygon->heirs[i] = (nav_side){NAV_NONE, 0};
+        polygon->heirs[i] = NO_SIDE;
     shared_table_put(&c->cut->polygons, whole, polygon);
     return polygon;
 }
 
-static int32_t longer_side(nav_box box) {
-    return LARGER(box.max.x - box.min.x, box.max.z - box.min.z);
-}
-
-// Halving does not part outlines that run together, so a small cell puts up with more of them.
-static bool should_be_halved(const cut_cell *cell) {
-    int32_t side = longer_side(cell->box);
-    return side > SMALLEST_CELL && cell->crossing_count > (side > 4096 ? 3 : side > 1024 ? 12 : 24);
-}
-
-typedef enum contact {
-    MISSES,
-    CROSSES,
-    COVERS
-} contact;
-
-static contact contact_of(const cut_ring *ring, nav_box box) {
-    nav_edge sides[5];
-    nav_polygon square = polygon_of_box(box, sides);
-    if (!nav_box_meets(box, &ring->outline) || has_separating_edge(&ring->outline, &square))
-        return MISSES;
-    return polygon_covers(&ring->outline, &square) ? COVERS : CROSSES;
+// Gives a cell's rings and pins to its new halves.
+static void hand_down(cut_cell *cell) {
+    uint32_t kept = 0;
+    for (uint32_t k = 0; k < cell->rings.count; k++) {
+        const cut_ring *ring = cell->rings.items[k];
+        bool is_taken = false;
+        for (int i = 0; i < 2; i++) {
+            cut_cell *half = cell->halves[i];
+            if (!halving_weigh(&half->load, half->box, ring, 1))
+                continue;
+            array_push(&half->rings, shared_retain(ring));
+            is_taken = true;
+        }
+        if (is_taken)
+            shared_release(ring);
+        else
+            cell->rings.items[kept++] = ring;
+    }
+    cell->rings.count = kept;
+    for (uint32_t k = 0; k < 2 * cell->pins.count; k++)
+        if (box_holds(cell->halves[k % 2]->box, cell->pins.items[k / 2].at))
+            array_push(&cell->halves[k % 2]->pins, cell->pins.items[k / 2]);
+    array_free(&cell->pins);
 }
 
 static void halve(nav_cutting *c, uint32_t whole, cut_cell *cell) {
-    c->is_crowded |=
-        longer_side(cell->box) <= SMALLEST_CELL && cell->crossing_count > NAV_CUT_CROWDING_LIMIT;
-    if (!should_be_halved(cell) || cutting_has_failed(c))
+    c->is_crowded |= halving_is_crowded(cell);
+    if (!halving_is_due(cell) || cutting_has_failed(c))
         return;
-    nav_box boxes[2] = {cell->box, cell->box};
-    if (cell->box.max.x - cell->box.min.x == longer_side(cell->box))
-        boxes[0].max.x = boxes[1].min.x = cell->box.min.x + longer_side(cell->box) / 2;
-    else
-        boxes[0].max.z = boxes[1].min.z = cell->box.min.z + longer_side(cell->box) / 2;
-    cut_cell *halves[2];
     for (int i = 0; i < 2; i++) {
-        cut_cell *half = halves[i] = cell_new(boxes[i], cell->depth + 1);
-        for (uint32_t k = 0; k < cell->rings.count; k++) {
-            contact met = contact_of(cell->rings.items[k], half->box);
-            half->crossing_count += met == CROSSES;
-            if (met != MISSES)
-                array_push(&half->rings, shared_retain(cell->rings.items[k]));
-        }
-        for (uint32_t k = 0; k < cell->pins.count; k++)
-            if (box_holds(half->box, cell->pins.items[k].at))
-                array_push(&half->pins, cell->pins.items[k]);
-        halve(c, whole, half);
+        cell->halves[i] = cell_new();
+        halving_shape(cell, nav_polygon_at(c->surface, whole), i, cell->halves[i]);
     }
     c->work += 1 + cell->rings.count / 4;
+    hand_down(cell);
     pins_withdraw(c, whole, cell);
-    empty_cell(cell);
-    memcpy((void *)cell->halves, (const void *)halves, sizeof halves);
+    halve(c, whole, cell->halves[0]);
+    halve(c, whole, cell->halves[1]);
 }
 
-// A leaf's rings are in order.
-static uint32_t place_of_ring(const cut_cell *leaf, const cut_ring *ring) {
-    uint32_t at = leaf->rings.count;
-    while (at && ring_order(leaf->rings.items[at - 1], ring) >= 0)
+// A cell's rings are in order.
+static uint32_t place_of_ring(const cut_cell *cell, const cut_ring *ring) {
+    uint32_t at = cell->rings.count;
+    while (at && ring_order(cell->rings.items[at - 1], ring) >= 0)
         at--;
     return at;
 }
 
-static void insert_ring(cut_cell *leaf, const cut_ring *ring) {
-    uint32_t at = place_of_ring(leaf, ring);
-    if (at < leaf->rings.count && ring_order(leaf->rings.items[at], ring) == 0)
+static void insert_ring(cut_cell *cell, const cut_ring *ring) {
+    uint32_t at = place_of_ring(cell, ring);
+    if (at < cell->rings.count && ring_order(cell->rings.items[at], ring) == 0)
         return;
-    array_push(&leaf->rings, NULL);
-    for (uint32_t i = leaf->rings.count - 1; i > at; i--)
-        leaf->rings.items[i] = leaf->rings.items[i - 1];
-    leaf->rings.items[at] = shared_retain(ring);
+    array_push(&cell->rings, NULL);
+    for (uint32_t i = cell->rings.count - 1; i > at; i--)
+        cell->rings.items[i] = cell->rings.items[i - 1];
+    cell->rings.items[at] = shared_retain(ring);
 }
 
-static void remove_ring(cut_cell *leaf, const cut_ring *ring) {
-    uint32_t at = place_of_ring(leaf, ring);
-    ASSERT(at < leaf->rings.count && ring_order(leaf->rings.items[at], ring) == 0);
-    shared_release(leaf->rings.items[at]);
-    for (leaf->rings.count--; at < leaf->rings.count; at++)
-        leaf->rings.items[at] = leaf->rings.items[at + 1];
+static void remove_ring(cut_cell *cell, const cut_ring *ring) {
+    uint32_t at = place_of_ring(cell, ring);
+    ASSERT(at < cell->rings.count && ring_order(cell->rings.items[at], ring) == 0);
+    shared_release(cell->rings.items[at]);
+    for (cell->rings.count--; at < cell->rings.count; at++)
+        cell->rings.items[at] = cell->rings.items[at + 1];
 }
 
 static cut_pin *find_pin(const cut_cell *leaf, nav_xz at) {
@@ -186,32 +167,44 @@ static void join_halves(nav_cutting *c, uint32_t whole, cut_cell *cell) {
     }
 }
 
-static void change_ring(nav_cutting *c, uint32_t whole, cut_cell **slot, const cut_ring *ring,
+// False if the ring misses the cell.
+static bool change_ring(nav_cutting *c, uint32_t whole, cut_cell **slot, const cut_ring *ring,
                         bool adding) {
-    contact met = contact_of(ring, (*slot)->box);
-    if (met == MISSES || cutting_has_failed(c))
-        return;
+    cell_load load = (*slot)->load;
+    if (!halving_weigh(&load, (*slot)->box, ring, adding ? 1 : -1))
+        return false;
+    if (cutting_has_failed(c))
+        return true;
     cut_cell *cell = own_cell(slot);
     cell->needs_pins = cell->needs_cut = true;
-    if (met == CROSSES)
-        cell->crossing_count = adding ? cell->crossing_count + 1 : cell->crossing_count - 1;
-    if (cell->halves[0] && !should_be_halved(cell))
+    cell->load = load;
+    if (cell->halves[0] && !halving_is_due(cell))
         join_halves(c, whole, cell);
-    if (cell->halves[0]) {
-        change_ring(c, whole, &cell->halves[0], ring, adding);
-        change_ring(c, whole, &cell->halves[1], ring, adding);
-        return;
-    }
+    bool is_taken = false;
+    for (int i = 0; i < 2 && cell->halves[0]; i++)
+        is_taken |= change_ring(c, whole, &cell->halves[i], ring, adding);
+    if (is_taken)
+        return true;
     pieces_drop(c, cell);
     if (adding)
         insert_ring(cell, ring);
     else
         remove_ring(cell, ring);
-    halve(c, whole, cell);
+    if (!cell->halves[0])
+        halve(c, whole, cell);
+    return true;
 }
 
 void cells_change_ring(nav_cutting *c, uint32_t whole, const cut_ring *ring, bool adding) {
     change_ring(c, whole, &cells_open(c, whole)->root, ring, adding);
+}
+
+static void trace(nav_cutting *c, uint32_t whole, cut_cell *leaf) {
+    snap_cell(&c->snapper, nav_polygon_at(c->surface, whole), leaf);
+    leaf->first_rim_edge = c->rims.count;
+    rim_trace(&c->snapper, &c->rims);
+    leaf->rim_edge_count = c->rims.count - leaf->first_rim_edge;
+    leaf->is_traced = true;
 }
 
 // Here and in cut_changed, a cell that needs something has been made the cutting's own.
@@ -223,6 +216,7 @@ static void ask_for_pins(nav_cutting *c, uint32_t whole, cut_cell *cell) {
         ask_for_pins(c, whole, cell->halves[0]);
         ask_for_pins(c, whole, cell->halves[1]);
     } else {
+        trace(c, whole, cell);
         pins_renew(c, whole, cell);
     }
 }
@@ -249,7 +243,10 @@ static void change_pin(nav_cutting *c, cut_cell **slot, cut_pin change) {
         *pin = cell->pins.items[--cell->pins.count];
     else
         return;
+    if (keys_have(&cell->own_pins, point_key(change.at)))
+        return;
     cell->needs_cut = true;
+    cell->is_traced = false;
     pieces_drop(c, cell);
 }
 
@@ -266,6 +263,9 @@ static void cut_changed(nav_cutting *c, uint32_t whole, cut_cell *cell) {
         cut_changed(c, whole, cell->halves[1]);
     } else {
         array_push(&c->cut->changes, cell->box);
+        if (!cell->is_traced)
+            trace(c, whole, cell);
+        cell->is_traced = false;
         pieces_make(c, whole, cell);
     }
 }

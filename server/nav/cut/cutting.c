@@ -4,6 +4,7 @@
 
 // Steps of the inner loops that take about as long as a step of a search.
 #define STEPS_PER_WORK 128
+#define ROOM_FOR_A_FEW(array) array_reserve(array, 1000 / sizeof *(array)->items)
 
 static void empty_cut(void *block) {
     struct nav_cut *cut = block;
@@ -24,6 +25,22 @@ static void share_pieces(struct nav_cut *cut, const nav_surface *from) {
     cut->sections = shared_retain(from->cut->sections);
 }
 
+// The lists that every change fills, which would each grow several times.
+static void make_room(nav_cutting *c) {
+    ROOM_FOR_A_FEW(&c->touched);
+    ROOM_FOR_A_FEW(&c->turnover.fresh);
+    ROOM_FOR_A_FEW(&c->turnover.bereaved);
+    ROOM_FOR_A_FEW(&c->sides);
+    ROOM_FOR_A_FEW(&c->rims);
+    ROOM_FOR_A_FEW(&c->faces.edges);
+    ROOM_FOR_A_FEW(&c->faces.faces);
+    ROOM_FOR_A_FEW(&c->snapper.segments);
+    ROOM_FOR_A_FEW(&c->snapper.outlines);
+    ROOM_FOR_A_FEW(&c->snapper.pixels);
+    ROOM_FOR_A_FEW(&c->snapper.visits);
+    ROOM_FOR_A_FEW(&c->snapper.keys);
+}
+
 nav_cutting *nav_cutting_begin(const nav_surface *surface, uint64_t work_limit) {
     struct nav_cut *cut = shared_new(sizeof *cut, empty_cut);
     cut->surface = *surface;
@@ -36,6 +53,7 @@ nav_cutting *nav_cutting_begin(const nav_surface *surface, uint64_t work_limit) 
         cut->links = shared_retain(surface->cut->links);
     }
     nav_cutting *c = NEW(nav_cutting, 1);
+    make_room(c);
     c->cut = cut;
     c->work_limit = work_limit;
     c->surface = &cut->surface;
@@ -73,12 +91,14 @@ static void change_rings(nav_cutting *c, nav_obstacle obstacle, bool adding) {
 }
 
 static void change(nav_cutting *c, nav_obstacle obstacle, bool adding) {
+    c->rims.count = c->dropped.count = 0;
     change_rings(c, obstacle, adding);
     for (uint32_t i = 0; i < c->touched.count && !cutting_has_failed(c); i++)
         cells_ask_for_pins(c, c->touched.items[i]);
     if (cutting_has_failed(c))
         return;
     pins_apply(c);
+    pieces_clear_dropped(c);
     indices_sort_unique(&c->touched);
     for (uint32_t i = 0; i < c->touched.count && !cutting_has_failed(c); i++)
         cells_cut(c, c->touched.items[i]);
@@ -146,6 +166,8 @@ void nav_cutting_abandon(nav_cutting *c) {
     array_free(&c->turnover.sections);
     array_free(&c->turnover.borders);
     array_free(&c->sides);
+    array_free(&c->rims);
+    array_free(&c->dropped);
     snap_free(&c->snapper);
     faces_free(&c->faces);
     free(c);

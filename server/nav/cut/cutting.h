@@ -2,7 +2,7 @@
 // Millimetres; one thread at a time.
 #pragma once
 
-#include "nav/cut/snap.h"
+#include "nav/cut/rims.h"
 
 typedef struct pin_change {
     uint32_t polygon;
@@ -29,9 +29,11 @@ struct nav_cutting {
     ARRAY(pin_change) pin_changes;
     key_array wanted_pins;       // By one cell.
     uint32_t stout_polygons[32]; // Some that are known to be no slivers, each plus 1.
+    index_array dropped;         // Blocks.
     turnover turnover;
     ARRAY(nav_side) sides;
     snapper snapper;
+    face_edge_array rims; // Of the leaves that are about to be cut.
     face_set faces;
 };
 
@@ -53,14 +55,17 @@ void cells_cut(nav_cutting *c, uint32_t whole);
 
 // pins.c
 // These two change a leaf's `own_pins`, and note the difference for pins_apply.
+// The cutting's snapper has the leaf.
 void pins_renew(nav_cutting *c, uint32_t whole, cut_cell *cell);
 void pins_withdraw(nav_cutting *c, uint32_t whole, cut_cell *cell);
 void pins_apply(nav_cutting *c);
 
 // pieces.c
-// Parts a polygon or piece that is about to go from its neighbours.
-void pieces_detach(nav_cutting *c, uint32_t polygon);
+// Parts a polygon that is about to be cut from its neighbours.
+void pieces_detach(nav_cutting *c, uint32_t whole);
+// A leaf gives up its pieces. They stay in the surface until pieces_clear_dropped.
 void pieces_drop(nav_cutting *c, cut_cell *cell);
+void pieces_clear_dropped(nav_cutting *c);
 void pieces_make(nav_cutting *c, uint32_t whole, cut_cell *cell);
 // Joins a fresh polygon to its neighbours.
 void pieces_attach(nav_cutting *c, uint32_t polygon);
@@ -68,9 +73,9 @@ void pieces_attach(nav_cutting *c, uint32_t polygon);
 nav_piece_block *pieces_edit(nav_cutting *c, uint32_t piece);
 
 // sections.c
-// Notes a polygon that is about to go, and each neighbour that it has.
-void sections_note_going(nav_cutting *c, uint32_t polygon);
-void sections_note_parting(nav_cutting *c, uint32_t polygon, uint32_t neighbour);
+// Notes the section of a polygon that is about to go, and each neighbour that it has.
+void sections_note_going(nav_cutting *c, uint32_t section);
+void sections_note_parting(nav_cutting *c, uint32_t own, uint32_t neighbour);
 // Gives the fresh polygons their sections, and parts or joins sections where a way shut or opened.
 void sections_update(nav_cutting *c);
 

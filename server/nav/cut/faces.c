@@ -3,51 +3,23 @@
 
 #include "base/assert.h"
 
-// Whether, turning right from `back`, `a` comes before `b`. `back` itself comes last.
-static bool comes_first_turning_right(nav_xz at, nav_xz back, nav_xz a, nav_xz b) {
-    int64_t turns[2] = {nav_turn(at, back, a), nav_turn(at, back, b)};
-    bool is_early[2] = {turns[0] < 0 || (turns[0] == 0 && nav_dot(at, back, at, a) < 0),
-                        turns[1] < 0 || (turns[1] == 0 && nav_dot(at, back, at, b) < 0)};
-    return is_early[0] != is_early[1] ? is_early[0] : nav_turn(at, a, b) < 0;
-}
-
-static void chain_outline(face_set *set) {
-    face_edge *edges = set->edges.items;
-    set->order.count = 0;
-    for (uint32_t i = 0; i < set->edges.count; i++)
-        array_push(&set->order, point_key(edges[i].from) >> 32 << 32 | i);
-    keys_sort(&set->order);
-    for (uint32_t i = 0; i < set->edges.count; i++) {
-        face_edge *edge = &edges[i];
-        uint64_t column = point_key(edge->to) >> 32;
-        for (uint32_t k = keys_rank(&set->order, column << 32);
-             k < set->order.count && set->order.items[k] >> 32 == column; k++) {
-            uint32_t next = (uint32_t)set->order.items[k];
-            if (edges[next].from.z == edge->to.z &&
-                (edge->next == NAV_NONE ||
-                 comes_first_turning_right(edge->to, edge->from, edges[next].to,
-                                           edges[edge->next].to)))
-                edge->next = next;
-        }
-        ASSERT(edge->next != NAV_NONE && edges[edge->next].previous == NAV_NONE);
-        edges[edge->next].previous = i;
-    }
-}
-
-static bool is_reflex(const face_edge *edges, uint32_t corner) {
+static inline bool is_reflex(const face_edge *edges, uint32_t corner) {
     const face_edge *edge = &edges[corner];
     nav_xz before = edges[edge->previous].from;
-    return nav_turn(before, edge->from, edge->to) < 0 || nav_xz_equal(before, edge->to);
+    return (nav_turn(before, edge->from, edge->to) < 0) |
+           (point_key(before) == point_key(edge->to));
 }
 
-// Whether the point lies strictly between the corner's two edges, on the ground's side.
-static bool opens_towards(const face_edge *edges, uint32_t corner, nav_xz point) {
+// How far a point is to the left of a corner's two edges.
+typedef struct bearing {
+    int64_t least, most;
+} bearing;
+
+static inline bearing bearing_from(const face_edge *edges, uint32_t corner, nav_xz point) {
     const face_edge *edge = &edges[corner];
-    bool left_of_leaving = nav_turn(edge->from, edge->to, point) > 0;
-    bool left_of_entering = nav_turn(edges[edge->previous].from, edge->from, point) > 0;
-    if (left_of_leaving == left_of_entering)
-        return left_of_leaving;
-    return is_reflex(edges, corner);
+    int64_t leaving = nav_turn(edge->from, edge->to, point);
+    int64_t entering = nav_turn(edge->from, point, edges[edge->previous].from);
+    return (bearing){SMALLER(leaving, entering), LARGER(leaving, entering)};
 }
 
 static bool is_clear(face_set *set, nav_xz a, nav_xz b) {
@@ -75,47 +47,44 @@ static void add_diagonal(face_set *set, uint32_t a, uint32_t b) {
     edges[at_b.previous].next = edges[a].previous = back;
 }
 
-// Whether a diagonal to the point leaves nothing of the corner that turns right.
-static bool is_settled_by(const face_edge *edges, uint32_t corner, nav_xz point) {
-    const face_edge *edge = &edges[corner];
-    return nav_turn(edge->from, edge->to, point) >= 0 &&
-           nav_turn(edges[edge->previous].from, edge->from, point) >= 0;
-}
-
-// Short diagonals make compact faces, and those that settle a corner make few.
-static uint64_t rank_of_diagonal(const face_edge *edges, uint32_t corner, uint32_t other) {
-    nav_xz from = edges[corner].from, to = edges[other].from;
-    float rank = (float)nav_dot(from, to, from, to);
-    rank *= is_settled_by(edges, corner, to) ? 1.0f : 16.0f;
-    rank *= is_reflex(edges, other) && is_settled_by(edges, other, from) ? 1.0f : 3.0f;
-    // Positive floats are in the order of their bits.
+// Positive floats are in the order of their bits.
+static uint64_t rank_of(float cost, uint32_t corner) {
     union {
         float value;
         uint32_t bits;
-    } ordered = {rank};
-    return (uint64_t)ordered.bits << 32 | other;
+    } ordered = {cost};
+    return (uint64_t)ordered.bits << 32 | corner;
+}
+
+// The best diagonal from a reflex corner that ranks after `last`, or UINT64_MAX. Short ones make
+// compact faces, and those that leave nothing of a corner that turns right make few.
+static uint64_t next_diagonal(const face_set *set, uint32_t corner, uint64_t last) {
+    const face_edge *edges = set->edges.items;
+    nav_xz from = edges[corner].from;
+    uint64_t best = UINT64_MAX;
+    for (uint32_t other = 0; other < set->edges.count; other++) {
+        nav_xz to = edges[other].from;
+        bearing there = bearing_from(edges, corner, to);
+        float cost = (float)nav_dot(from, to, from, to) * (float)(1 + 15 * (there.least < 0));
+        if ((there.most <= 0) | (rank_of(cost, other) > best))
+            continue;
+        bearing back = bearing_from(edges, other, from);
+        bool is_wide = is_reflex(edges, other);
+        uint64_t rank = rank_of(cost * (float)(3 - 2 * (is_wide & (back.least >= 0))), other);
+        bool is_next = ((is_wide ? back.most : back.least) > 0) & (rank > last) & (rank < best);
+        best = is_next ? rank : best;
+    }
+    return best;
 }
 
 static bool split_corner(face_set *set, uint32_t corner) {
     const face_edge *edges = set->edges.items;
-    nav_xz from = edges[corner].from;
-    array_reserve(&set->order, set->edges.count);
-    uint64_t *ranks = set->order.items;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < set->edges.count; i++)
-        if (opens_towards(edges, i, from) && opens_towards(edges, corner, edges[i].from))
-            ranks[count++] = rank_of_diagonal(edges, corner, i);
-    set->steps += 2 * (uint64_t)set->edges.count;
-    while (count) {
-        uint32_t best = 0;
-        for (uint32_t i = 1; i < count; i++)
-            best = ranks[i] < ranks[best] ? i : best;
-        uint32_t other = (uint32_t)ranks[best];
-        if (is_clear(set, from, edges[other].from)) {
-            add_diagonal(set, corner, other);
+    for (uint64_t rank = 0; (rank = next_diagonal(set, corner, rank)) != UINT64_MAX;) {
+        set->steps += set->edges.count;
+        if (is_clear(set, edges[corner].from, edges[(uint32_t)rank].from)) {
+            add_diagonal(set, corner, (uint32_t)rank);
             return true;
         }
-        ranks[best] = ranks[--count];
     }
     return false;
 }
@@ -125,7 +94,7 @@ static void halve_face(face_set *set, uint32_t corner, uint32_t edge_count) {
     uint32_t opposite = corner;
     for (uint32_t i = 0; i < edge_count / 2; i++)
         opposite = edges[opposite].next;
-    while (!opens_towards(edges, corner, edges[opposite].from)) {
+    while (bearing_from(edges, corner, edges[opposite].from).least <= 0) {
         corner = edges[corner].next;
         opposite = edges[opposite].next;
     }
@@ -140,7 +109,6 @@ static uint32_t count_edges(const face_set *set, uint32_t first) {
 }
 
 void faces_divide(face_set *set) {
-    chain_outline(set);
     for (uint32_t i = 0; i < set->edges.count; i++)
         while (is_reflex(set->edges.items, i) && split_corner(set, i))
             continue;
@@ -160,5 +128,4 @@ void faces_divide(face_set *set) {
 void faces_free(face_set *set) {
     array_free(&set->edges);
     array_free(&set->faces);
-    array_free(&set->order);
 }

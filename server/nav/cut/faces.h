@@ -15,18 +15,15 @@ typedef struct face_edge {
     bool is_listed;
 } face_edge;
 
+typedef ARRAY(face_edge) face_edge_array;
+
 // All zeros is an empty one. It keeps its memory from one use to the next.
 typedef struct face_set {
-    ARRAY(face_edge) edges;
+    face_edge_array edges;
     index_array faces; // An edge of each.
-    key_array order;
-    uint64_t steps; // Of inner loops, in all its uses.
+    uint64_t steps;    // Of inner loops, in all its uses.
 } face_set;
 
-static inline void faces_add_outline(face_set *set, nav_xz from, nav_xz to, bool is_wall) {
-    array_push(&set->edges, (face_edge){from, to, NAV_NONE, NAV_NONE, NAV_NONE, is_wall, false});
-}
-
-// `edges` is the outline, in any order. Edges meet only at their ends.
+// `edges` is the rim, linked by `next` and `previous`. Edges meet only at their ends.
 void faces_divide(face_set *set);
 void faces_free(face_set *set);

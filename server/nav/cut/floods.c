@@ -77,8 +77,8 @@ uint32_t flood_step(flood *f, const nav_surface *surface, uint32_t front) {
     queue->first = from.next;
     const nav_polygon *shape = nav_polygon_at(surface, from.polygon);
     for (uint32_t i = 0; i < shape->edge_count; i++) {
-        uint32_t far = cut_far_side(surface, &shape->edges[i]).polygon;
-        if (far == NAV_NONE || nav_polygon_at(surface, far)->region != shape->region)
+        uint32_t far = flood_beyond(surface, shape, i);
+        if (far == NAV_NONE)
             continue;
         uint32_t node = flood_reach(f, far, from.section);
         if (f->nodes.items[node].section != NAV_NONE)

@@ -21,6 +21,14 @@ typedef struct flood {
     uint32_t slot_count;
 } flood;
 
+// The polygon beyond an edge, or NAV_NONE if there is none in the same region.
+static inline uint32_t flood_beyond(const nav_surface *surface, const nav_polygon *polygon,
+                                    uint32_t edge) {
+    uint32_t far = cut_far_side(surface, &polygon->edges[edge]).polygon;
+    bool may_differ = far != NAV_NONE && surface->uncut->borders.count;
+    return may_differ && nav_polygon_at(surface, far)->region != polygon->region ? NAV_NONE : far;
+}
+
 // The polygon's node, which is a front of its own if it is new.
 uint32_t flood_reach(flood *f, uint32_t polygon, uint32_t section);
 // NAV_NONE if it has not been reached; some polygon has been.

@@ -287,13 +287,19 @@ uint32_t floor_find(const nav_surface *uncut, const nav_obstacle *obstacle, cons
     nav_box box = box_of_polygon(&hull->outline);
     nav_collect(uncut, nav_box_around(box.min, box.max, 0), out);
     floor_search s = {uncut, obstacle->shape, &hull->outline, out, .work = out->count};
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < out->count && s.work <= work_limit; i++)
-        if (is_in_frame(uncut, out->items[i], obstacle) && is_under(uncut, out->items[i], rings))
+    uint32_t kept = 0, under_count = 0;
+    for (uint32_t i = 0; i < out->count && s.work <= work_limit; i++) {
+        if (!is_under(uncut, out->items[i], rings))
+            continue;
+        under_count++;
+        if (is_in_frame(uncut, out->items[i], obstacle))
             out->items[kept++] = out->items[i];
+    }
     out->count = kept;
     if (!is_all_level(&s))
         keep_floor(&s, out);
+    for (uint32_t i = 0; i < rings->count; i++)
+        ((cut_ring *)rings->items[i])->cuts_all_under = out->count == under_count;
     shared_release(hull);
     return s.work;
 }

@@ -1,9 +1,8 @@
 // Makes a cell's pieces, and joins them to the ground around them.
+#include <string.h>
+
 #include "nav/cut/cutting.h"
-
-#define SLIVER_CROSSING_LIMIT 256
-
-static const nav_side NO_SIDE = {NAV_NONE, 0};
+#include "nav/cut/twins.h"
 
 static size_t block_size(uint32_t edge_count) {
     return sizeof(nav_piece_block) + edge_count * sizeof(nav_edge);
@@ -43,46 +42,62 @@ static void point_at(nav_cutting *c, nav_side side, nav_side far) {
     edges[piece->edge_count] = edges[0];
 }
 
-// Neighbours in the blocks of `going`, which may be NULL, are left as they are.
-static void detach(nav_cutting *c, uint32_t polygon, const index_array *going) {
-    const nav_surface *surface = c->surface;
-    const nav_polygon *shape = nav_polygon_at(surface, polygon);
-    sections_note_going(c, polygon);
+void pieces_detach(nav_cutting *c, uint32_t whole) {
+    const nav_polygon *shape = nav_polygon_at(c->surface, whole);
+    uint32_t section = nav_section_of(c->surface, whole);
+    sections_note_going(c, section);
     for (uint32_t i = 0; i < shape->edge_count; i++) {
-        nav_side far = cut_far_side(surface, &shape->edges[i]);
-        bool goes_too = false;
-        for (uint32_t k = 0; going && k < going->count; k++)
-            goes_too |=
-                far.polygon - cut_first_of_block(surface, going->items[k]) < NAV_PIECES_PER_BLOCK;
-        if (far.polygon == NAV_NONE || goes_too)
+        nav_side far = cut_far_side(c->surface, &shape->edges[i]);
+        if (far.polygon == NAV_NONE)
             continue;
-        sections_note_parting(c, polygon, far.polygon);
+        sections_note_parting(c, section, far.polygon);
         point_at(c, far, NO_SIDE);
-        if (!going)
-            point_at(c, (nav_side){polygon, i}, NO_SIDE);
+        point_at(c, (nav_side){whole, i}, NO_SIDE);
     }
-}
-
-void pieces_detach(nav_cutting *c, uint32_t polygon) {
-    detach(c, polygon, NULL);
 }
 
 void pieces_drop(nav_cutting *c, cut_cell *cell) {
-    for (uint32_t i = 0; i < cell->blocks.count; i++) {
-        uint32_t first = cut_first_of_block(c->surface, cell->blocks.items[i]);
-        for (uint32_t k = 0; k < nav_block_of(c->surface, first)->count; k++)
-            detach(c, first + k, &cell->blocks);
-    }
     c->work += 2 * (uint64_t)cell->blocks.count;
     while (cell->blocks.count)
-        shared_table_put(&c->surface->piece_blocks, cell->blocks.items[--cell->blocks.count], NULL);
+        array_push(&c->dropped, cell->blocks.items[--cell->blocks.count]);
+}
+
+// Appends to `sides` those that lead into the block.
+static void list_ways_in(nav_cutting *c, uint32_t key) {
+    uint32_t first = cut_first_of_block(c->surface, key);
+    const nav_piece_block *block = nav_block_of(c->surface, first);
+    for (uint32_t k = 0; k < block->count; k++) {
+        const nav_polygon *piece = &block->pieces[k];
+        sections_note_going(c, block->sections[k]);
+        for (const nav_edge *edge = piece->edges; edge < piece->edges + piece->edge_count; edge++) {
+            if (edge->neighbour == NAV_NONE || edge->neighbour - first < NAV_PIECES_PER_BLOCK)
+                continue;
+            sections_note_parting(c, block->sections[k], edge->neighbour);
+            array_push(&c->sides, (nav_side){edge->neighbour, edge->twin});
+        }
+    }
+}
+
+// They all go at once, so that no block is copied only to go next.
+void pieces_clear_dropped(nav_cutting *c) {
+    c->sides.count = 0;
+    for (uint32_t i = 0; i < c->dropped.count; i++)
+        list_ways_in(c, c->dropped.items[i]);
+    for (uint32_t i = 0; i < c->dropped.count; i++)
+        shared_table_put(&c->surface->piece_blocks, c->dropped.items[i], NULL);
+    for (uint32_t i = 0; i < c->sides.count; i++)
+        if (nav_polygon_at(c->surface, c->sides.items[i].polygon)->edge_count)
+            point_at(c, c->sides.items[i], NO_SIDE);
 }
 
 // Numbers the faces from `first` that fit in a block, and gives it room for their edges.
 static void add_block(nav_cutting *c, cut_cell *cell, uint32_t first) {
     nav_surface *surface = c->surface;
     const face_set *set = &c->faces;
-    uint32_t key = shared_table_first_free(&surface->piece_blocks), edge_count = 0;
+    // The table's way to a dropped block has been copied already.
+    uint32_t key = c->dropped.count ? c->dropped.items[--c->dropped.count]
+                                    : shared_table_first_free(&surface->piece_blocks);
+    uint32_t edge_count = 0;
     uint32_t count = SMALLER(set->faces.count - first, NAV_PIECES_PER_BLOCK);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t start = set->faces.items[first + i], at = start, place = 0;
@@ -125,9 +140,11 @@ static nav_polygon piece_of_face(const nav_cutting *c, const nav_polygon *whole,
 void pieces_make(nav_cutting *c, uint32_t whole, cut_cell *cell) {
     const nav_polygon *polygon = nav_polygon_at(c->surface, whole);
     c->work++;
-    if (!snap_load(&c->snapper, polygon, cell))
+    if (!cell->rim_edge_count)
         return;
-    snap_outline(&c->snapper, cell, &c->faces);
+    c->faces.edges.count = cell->rim_edge_count;
+    memcpy(array_reserve(&c->faces.edges, cell->rim_edge_count),
+           c->rims.items + cell->first_rim_edge, cell->rim_edge_count * sizeof(face_edge));
     faces_divide(&c->faces);
     array_reserve(&c->sides, c->faces.edges.count);
     for (uint32_t first = 0; first < c->faces.faces.count; first += NAV_PIECES_PER_BLOCK)
@@ -147,54 +164,9 @@ void pieces_make(nav_cutting *c, uint32_t whole, cut_cell *cell) {
     c->work += 4 + 2 * (uint64_t)c->faces.faces.count;
 }
 
-typedef struct twin_search {
-    const nav_surface *surface;
-    nav_xz from, to; // The twin's.
-    nav_side found;
-} twin_search;
-
-static void look_for_twin(void *context, uint32_t polygon) {
-    twin_search *s = context;
-    const nav_polygon *shape = nav_polygon_at(s->surface, polygon);
-    for (uint32_t i = 0; i < shape->edge_count; i++)
-        if (nav_xz_equal(shape->edges[i].from, s->from) &&
-            nav_xz_equal(shape->edges[i + 1].from, s->to))
-            s->found = (nav_side){polygon, i};
-}
-
-// The polygon beyond the edge that was bent through `from` and then `to`, or NAV_NONE.
-static uint32_t whole_beyond(const nav_surface *uncut, uint32_t whole, nav_xz from, nav_xz to) {
-    const nav_polygon *shape = nav_polygon_at(uncut, whole);
-    for (uint32_t i = 0; i < shape->edge_count; i++) {
-        nav_xz a = shape->edges[i].from, b = shape->edges[i + 1].from;
-        if (segment_meets_pixel(a, b, from) && segment_meets_pixel(a, b, to) &&
-            nav_dot(a, b, from, to) > 0)
-            return cut_far_side(uncut, &shape->edges[i]).polygon;
-    }
-    return NAV_NONE;
-}
-
-// It is in another cell of the same polygon or in the next polygon, unless that is a sliver which
-// has collapsed there.
-static nav_side find_twin(const nav_surface *surface, uint32_t whole, const nav_edge *edge) {
-    twin_search s = {surface, edge[1].from, edge[0].from, NO_SIDE};
-    nav_box box = {s.from, s.from};
-    const cut_polygon *own = cut_polygon_of(surface, whole);
-    if (own && own->root->halves[0])
-        cut_visit_pieces(surface, whole, box, look_for_twin, &s);
-    for (int i = 0; i < SLIVER_CROSSING_LIMIT && s.found.polygon == NAV_NONE; i++) {
-        whole = whole_beyond(surface->uncut, whole, s.to, s.from);
-        if (whole == NAV_NONE)
-            break;
-        cut_visit_pieces(surface, whole, box, look_for_twin, &s);
-    }
-    return s.found;
-}
-
-static bool is_loose(const nav_surface *surface, nav_side side) {
-    const nav_edge *edge = &nav_polygon_at(surface, side.polygon)->edges[side.edge];
-    if (side.polygon >= surface->first_piece)
-        return edge->neighbour == NAV_NONE && edge->twin == EDGE_IS_LOOSE;
+static bool is_loose(const nav_surface *surface, uint32_t polygon, const nav_edge *edge) {
+    if (polygon >= surface->first_piece)
+        return (edge->neighbour == NAV_NONE) & (edge->twin == EDGE_IS_LOOSE);
     return edge->neighbour != NAV_NONE && cut_far_side(surface, edge).polygon == NAV_NONE;
 }
 
@@ -202,10 +174,13 @@ void pieces_attach(nav_cutting *c, uint32_t polygon) {
     const nav_surface *surface = c->surface;
     const nav_polygon *shape = nav_polygon_at(surface, polygon);
     for (nav_side side = {polygon, 0}; side.edge < shape->edge_count; side.edge++) {
-        if (!is_loose(surface, side))
+        if (!is_loose(surface, polygon, &shape->edges[side.edge]))
             continue;
-        nav_side far = find_twin(surface, nav_whole_of(surface, polygon), &shape->edges[side.edge]);
-        if (far.polygon != NAV_NONE && is_loose(surface, far)) {
+        nav_side far =
+            twin_of_edge(surface, nav_whole_of(surface, polygon), &shape->edges[side.edge]);
+        if (far.polygon != NAV_NONE &&
+            is_loose(surface, far.polygon,
+                     &nav_polygon_at(surface, far.polygon)->edges[far.edge])) {
             point_at(c, side, far);
             point_at(c, far, side);
         }

@@ -1,5 +1,6 @@
-// Two cells agree on how the edge between them bends because each hot pixel that meets it is pinned
-// in both. A pin passes over every edge that it meets, so it crosses slivers.
+// Two cells agree on how the edge between them bends because each hot pixel on it that only one of
+// them would find is pinned in both. A pin passes over every edge that it meets, so it crosses
+// slivers.
 #include <string.h>
 
 #include "nav/cut/cutting.h"
@@ -9,24 +10,6 @@ static bool pins_an_edge(const nav_polygon *polygon, nav_xz pixel) {
         if (edge_is_pinned_by(&polygon->edges[i], pixel))
             return true;
     return false;
-}
-
-static void list_wanted(nav_cutting *c, uint32_t whole, const cut_cell *cell) {
-    const nav_polygon *polygon = nav_polygon_at(c->surface, whole);
-    c->wanted_pins.count = 0;
-    // A polygon that only others' pins keep cut asks for none, or it would keep them cut in turn.
-    if ((!cell->depth && !cell->rings.count) || !snap_load(&c->snapper, polygon, cell))
-        return;
-    const key_array *pixels = &c->snapper.pixels;
-    for (uint32_t i = 0; i < pixels->count; i++) {
-        nav_xz pixel = point_of_key(pixels->items[i]);
-        bool is_on_side = !box_holds(box_grown(cell->box, -1), pixel);
-        if (box_holds(cell->box, pixel) &&
-            (pins_an_edge(polygon, pixel) || (is_on_side && nav_polygon_holds(polygon, pixel))))
-            array_push(&c->wanted_pins, pixels->items[i]);
-    }
-    keys_sort_unique(&c->wanted_pins);
-    c->work += (uint64_t)pixels->count * polygon->edge_count / 128;
 }
 
 // The changes from `first` on are of the same request.
@@ -86,7 +69,10 @@ void pins_withdraw(nav_cutting *c, uint32_t whole, cut_cell *cell) {
 }
 
 void pins_renew(nav_cutting *c, uint32_t whole, cut_cell *cell) {
-    list_wanted(c, whole, cell);
+    snap_list_pins(&c->snapper, &c->wanted_pins);
+    // A polygon that only others' pins keep cut asks for none, or it would keep them cut in turn.
+    if (!cell->inner_sides && !cell->rings.count)
+        c->wanted_pins.count = 0;
     key_array *held = &cell->own_pins;
     const key_array *wanted = &c->wanted_pins;
     for (uint32_t i = 0, k = 0; i < held->count || k < wanted->count;) {

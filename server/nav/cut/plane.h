@@ -28,6 +28,12 @@ static inline nav_box box_union(nav_box a, nav_box b) {
                      {LARGER(a.max.x, b.max.x), LARGER(a.max.z, b.max.z)}};
 }
 
+// They meet, or else it holds no point.
+static inline nav_box box_overlap(nav_box a, nav_box b) {
+    return (nav_box){{LARGER(a.min.x, b.min.x), LARGER(a.min.z, b.min.z)},
+                     {SMALLER(a.max.x, b.max.x), SMALLER(a.max.z, b.max.z)}};
+}
+
 static inline nav_box box_grown(nav_box box, int32_t by) {
     return (nav_box){{box.min.x - by, box.min.z - by}, {box.max.x + by, box.max.z + by}};
 }
@@ -68,13 +74,7 @@ static inline bool edge_is_pinned_by(const nav_edge *edge, nav_xz pixel) {
 }
 
 static inline bool signs_differ(int64_t a, int64_t b) {
-    return (a < 0 && b > 0) || (a > 0 && b < 0);
-}
-
-// At a point that is an end of neither.
-static inline bool segments_cross(nav_xz a, nav_xz b, nav_xz c, nav_xz d) {
-    return signs_differ(nav_turn(a, b, c), nav_turn(a, b, d)) &&
-           signs_differ(nav_turn(c, d, a), nav_turn(c, d, b));
+    return ((a ^ b) < 0) & (a != 0) & (b != 0);
 }
 
 static inline bool has_separating_edge(const nav_polygon *polygon, const nav_polygon *other) {

@@ -166,8 +166,11 @@ static void add_polygon(ring_maker *maker) {
         area += nav_turn(points[0], points[i - 1], points[i]);
     face_set set = {0};
     for (uint32_t i = 0; i < count; i++)
-        faces_add_outline(&set, points[(i + (area < 0)) % count], points[(i + (area > 0)) % count],
-                          true);
+        array_push(&set.edges,
+                   (face_edge){points[(i + (area < 0)) % count], points[(i + (area > 0)) % count],
+                               (i + (area > 0 ? 1 : count - 1)) % count,
+                               (i + (area > 0 ? count - 1 : 1)) % count, NAV_NONE,
+                               .is_wall = true});
     faces_divide(&set);
     for (uint32_t i = 0; i < set.faces.count; i++) {
         convex_part part = {.count = 0};

@@ -8,6 +8,7 @@ typedef struct cut_ring {
     shared_header header;
     uint64_t serial;     // Its obstacle's.
     uint32_t number;     // Among that obstacle's rings.
+    bool cuts_all_under; // It spares no polygon that it meets, such as one on another floor.
     nav_polygon outline; // Only its edges and its bounds in XZ.
     nav_edge edges[];
 } cut_ring;

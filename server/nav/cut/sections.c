@@ -19,12 +19,12 @@ static void push_unless_last(index_array *list, uint32_t value) {
         array_push(list, value);
 }
 
-void sections_note_going(nav_cutting *c, uint32_t polygon) {
-    push_unless_last(&c->turnover.sections, nav_section_of(c->surface, polygon));
+void sections_note_going(nav_cutting *c, uint32_t section) {
+    push_unless_last(&c->turnover.sections, section);
 }
 
-void sections_note_parting(nav_cutting *c, uint32_t polygon, uint32_t neighbour) {
-    uint32_t own = nav_section_of(c->surface, polygon), far = nav_section_of(c->surface, neighbour);
+void sections_note_parting(nav_cutting *c, uint32_t own, uint32_t neighbour) {
+    uint32_t far = nav_section_of(c->surface, neighbour);
     push_unless_last(own == far ? &c->turnover.bereaved : &c->turnover.bystanders, neighbour);
     if (own != far)
         array_push(&c->turnover.borders, border_key(own, far));
@@ -51,8 +51,8 @@ static void start_floods(labelling *l) {
     for (uint32_t i = 0; i < change->fresh.count; i++) {
         const nav_polygon *shape = nav_polygon_at(l->surface, change->fresh.items[i]);
         for (uint32_t k = 0; k < shape->edge_count; k++) {
-            uint32_t far = cut_far_side(l->surface, &shape->edges[k]).polygon;
-            if (far != NAV_NONE && nav_polygon_at(l->surface, far)->region == shape->region)
+            uint32_t far = flood_beyond(l->surface, shape, k);
+            if (far != NAV_NONE)
                 flood_join_groups(&l->flood, i, reach(l, far));
         }
     }

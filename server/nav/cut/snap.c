@@ -1,199 +1,266 @@
 #include "nav/cut/snap.h"
 
-// A stretch's key: its two pixels, then these.
-#define STRETCH_PIXEL_BITS 30
-#define STRETCH_DEEPENS 1u
-#define STRETCH_IS_WALL 2u
+// What is further than this from the polygon lies between no two corners of its ground.
+#define OUT_OF_REACH 3
 
-static void add_outline(snapper *s, const nav_polygon *outline, uint32_t number, bool is_wall) {
-    for (uint32_t i = 0; i < outline->edge_count; i++) {
-        nav_xz a = outline->edges[i].from, b = outline->edges[i + 1].from;
-        bool rises = point_key(a) < point_key(b);
-        snap_segment segment = {
-            rises ? a : b, rises ? b : a, box_of_segment(a, b), rises == is_wall ? 1 : -1,
-            number,        is_wall};
-        if (boxes_meet(segment.box, s->box))
-            array_push(&s->segments, segment);
-        else if (segment.box.max.z < s->box.min.z)
-            array_push(&s->beneath, segment);
-    }
-    s->outer_depth += !is_wall;
+// A pixel's `origin`, which is also the end of its key.
+#define IS_OWN 1u      // It is hot without a pin.
+#define IS_EXPECTED 2u // A crossing on a shared segment, which the ground beyond that finds too.
+#define ORIGIN_BITS 2
+
+// A pixel's `seen`: how it lies to one outline.
+#define IS_RIGHT_OF_IT 1u
+#define IS_LEFT_OF_IT 2u
+#define IS_MET 4u
+
+static int64_t reach_of(nav_xz a, nav_xz b) {
+    return (int64_t)abs(b.x - a.x) + abs(b.z - a.z);
+}
+
+static void add_segment(snapper *s, nav_xz from, nav_xz to, snap_segment model) {
+    model.from = from;
+    model.to = to;
+    model.box = box_of_segment(from, to);
+    array_push(&s->segments, model);
+}
+
+// False if it has no segment.
+static bool close_outline(snapper *s, snap_outline outline) {
+    outline.first = s->outlines.count ? array_last(&s->outlines)->end : 0;
+    outline.end = s->segments.count;
+    array_push(&s->outlines, outline);
+    return outline.first < outline.end;
+}
+
+static void add_polygon(snapper *s, const nav_polygon *polygon, nav_box near) {
+    for (const nav_edge *edge = polygon->edges; edge < polygon->edges + polygon->edge_count; edge++)
+        if (boxes_meet(box_of_segment(edge[0].from, edge[1].from), near))
+            add_segment(s, edge[0].from, edge[1].from,
+                        (snap_segment){.is_wall = edge->neighbour == NAV_NONE});
+    close_outline(s, (snap_outline){.box = s->box, .kind = OUTLINE_OF_POLYGON});
+}
+
+static void add_sides(snapper *s, const cut_cell *cell) {
+    nav_edge sides[5];
+    polygon_of_box(cell->box, sides);
+    for (uint32_t i = 0; i < 4; i++)
+        if (cell->inner_sides >> i & 1)
+            add_segment(s, sides[i].from, sides[i + 1].from, (snap_segment){.is_side = true});
+    close_outline(s, (snap_outline){.box = s->box, .kind = OUTLINE_OF_CELL});
+}
+
+// Whether all of the cell's ground is well to the right of the line.
+static bool hides_all(snapper *s, const nav_polygon *polygon, nav_xz from, nav_xz to) {
+    int64_t margin = -OUT_OF_REACH * reach_of(from, to);
+    nav_xz leftmost = {to.z > from.z ? s->box.min.x : s->box.max.x,
+                       to.x > from.x ? s->box.max.z : s->box.min.z};
+    if (nav_turn(from, to, leftmost) < margin)
+        return true;
+    uint32_t hidden = 0;
+    while (hidden < polygon->edge_count && nav_turn(from, to, polygon->edges[hidden].from) < margin)
+        hidden++;
+    s->steps += hidden;
+    return hidden == polygon->edge_count;
+}
+
+// False if it covers all of the cell's ground.
+static bool add_ring(snapper *s, const cut_ring *ring, const nav_polygon *polygon, nav_box near) {
+    for (const nav_edge *edge = ring->edges + ring->outline.edge_count; edge > ring->edges; edge--)
+        if (boxes_meet(box_of_segment(edge[0].from, edge[-1].from), near) &&
+            !hides_all(s, polygon, edge[0].from, edge[-1].from))
+            add_segment(s, edge[0].from, edge[-1].from,
+                        (snap_segment){.is_wall = true, .is_far_known = ring->cuts_all_under});
+    s->steps += 1 + ring->outline.edge_count / 4;
+    return close_outline(
+        s, (snap_outline){.box = box_of_polygon(&ring->outline), .kind = OUTLINE_OF_RING});
+}
+
+// A convex outline that meets a box is, inside that box, bounded by its edges that meet it. False
+// if the cell has no ground.
+static bool add_outlines(snapper *s, const nav_polygon *polygon, const cut_cell *cell) {
+    nav_box near = box_grown(cell->box, CELL_MARGIN);
+    add_polygon(s, polygon, near);
+    add_sides(s, cell);
+    for (uint32_t i = 0; i < cell->rings.count; i++)
+        if (!add_ring(s, cell->rings.items[i], polygon, near))
+            return false;
+    return true;
+}
+
+static void heat(snapper *s, nav_xz pixel, uint32_t origin) {
+    if (box_holds(s->box, pixel))
+        array_push(&s->keys, (uint64_t)(pixel.x - s->box.min.x) << 32 |
+                                 (uint32_t)(pixel.z - s->box.min.z) << ORIGIN_BITS | origin);
 }
 
 // start + length * before / whole, rounded as pixels are. `whole` is positive.
 static int32_t coordinate_between(int32_t start, int32_t length, int64_t before, int64_t whole) {
     int32_t guess = round_to_int((double)length * (double)before / (double)whole);
-    __int128 excess = ((__int128)length * before - (__int128)guess * whole) * 2;
+    // The two products may wrap, but their difference is under `whole`.
+    int64_t excess =
+        2 * (int64_t)((uint64_t)length * (uint64_t)before - (uint64_t)guess * (uint64_t)whole);
     return start + guess + (excess >= whole) - (excess < -whole);
 }
 
-static nav_xz crossing_of(const snap_segment *p, const snap_segment *q) {
-    int64_t before = llabs(nav_turn(q->low, q->high, p->low));
-    int64_t whole = before + llabs(nav_turn(q->low, q->high, p->high));
-    return (nav_xz){coordinate_between(p->low.x, p->high.x - p->low.x, before, whole),
-                    coordinate_between(p->low.z, p->high.z - p->low.z, before, whole)};
+// `earlier` is of an earlier outline.
+static void heat_crossing(snapper *s, const snap_segment *earlier, const snap_segment *later) {
+    nav_xz a = later->from, b = later->to, c = earlier->from, d = earlier->to;
+    int64_t before = nav_turn(c, d, a), after = nav_turn(c, d, b);
+    if (!(signs_differ(before, after) & signs_differ(nav_turn(a, b, c), nav_turn(a, b, d))))
+        return;
+    int64_t whole = llabs(before - after);
+    bool is_expected = earlier->is_wall ? later->is_side : earlier->is_side || later->is_far_known;
+    heat(s,
+         (nav_xz){coordinate_between(a.x, b.x - a.x, llabs(before), whole),
+                  coordinate_between(a.z, b.z - a.z, llabs(before), whole)},
+         IS_OWN | (is_expected ? IS_EXPECTED : 0));
 }
 
-// Crossings outside the box are left alone: what they tangle is no part of the cell's ground.
-static void find_pixels(snapper *s) {
+static void find_pixels(snapper *s, const cut_cell *cell) {
     const snap_segment *segments = s->segments.items;
-    s->pixels.count = 0;
-    for (uint32_t i = 0, first_own = 0; i < s->segments.count; i++) {
-        const snap_segment *p = &segments[i];
-        bool starts_low = (p->weight > 0) == p->is_wall;
-        nav_xz end = starts_low ? p->high : p->low;
-        array_push(&s->pixels, point_key(starts_low ? p->low : p->high));
-        if (!box_holds(s->box, end))
-            array_push(&s->pixels, point_key(end));
-        first_own = segments[first_own].outline == p->outline ? first_own : i;
-        s->steps += first_own;
-        for (const snap_segment *q = segments; q < segments + first_own; q++) {
-            if (!boxes_meet(p->box, q->box) || !segments_cross(p->low, p->high, q->low, q->high))
-                continue;
-            nav_xz crossing = crossing_of(p, q);
-            if (box_holds(s->box, crossing))
-                array_push(&s->pixels, point_key(crossing));
+    for (uint32_t i = 0; i < s->outlines.count; i++) {
+        const snap_outline *outline = &s->outlines.items[i];
+        s->steps += (uint64_t)outline->first * (outline->end - outline->first);
+        for (const snap_segment *p = segments + outline->first; p < segments + outline->end; p++) {
+            heat(s, p->from, IS_OWN);
+            for (const snap_segment *q = segments; q < segments + outline->first; q++)
+                if (boxes_meet(p->box, q->box))
+                    heat_crossing(s, q, p);
         }
     }
-}
-
-bool snap_load(snapper *s, const nav_polygon *polygon, const cut_cell *cell) {
-    nav_edge sides[5];
-    nav_polygon box = polygon_of_box(cell->box, sides);
-    if (cell->depth && !polygons_meet(polygon, &box))
-        return false;
-    s->steps += cell->rings.count;
-    for (uint32_t i = 0; i < cell->rings.count; i++)
-        if (polygon_covers(&cell->rings.items[i]->outline, polygon) ||
-            polygon_covers(&cell->rings.items[i]->outline, &box))
-            return false;
-    s->box = cell->box;
-    s->outer_depth = 0;
-    s->segments.count = s->beneath.count = 0;
-    add_outline(s, polygon, 0, false);
-    if (cell->depth)
-        add_outline(s, &box, 1, false);
-    for (uint32_t i = 0; i < cell->rings.count; i++)
-        add_outline(s, &cell->rings.items[i]->outline, i + 2, true);
-    find_pixels(s);
-    return true;
-}
-
-static void bend(snapper *s, const snap_segment *segment) {
-    const uint64_t *pixels = s->pixels.items;
-    uint32_t first = keys_rank(&s->pixels, point_key(segment->box.min)), at = first;
-    s->chain.count = 0;
-    for (uint64_t last = point_key(segment->box.max); at < s->pixels.count && pixels[at] <= last;
-         at++) {
-        nav_xz pixel = point_of_key(pixels[at]);
-        if (!segment_meets_pixel(segment->low, segment->high, pixel))
-            continue;
-        uint64_t along = (uint32_t)(pixel.x - segment->low.x + abs(pixel.z - segment->low.z));
-        array_push(&s->chain, along << 32 | at);
-    }
-    s->steps += at - first;
-    keys_sort(&s->chain);
-    for (uint32_t i = 1; i < s->chain.count; i++) {
-        uint64_t from = (uint32_t)s->chain.items[i - 1], to = (uint32_t)s->chain.items[i];
-        uint64_t ends = SMALLER(from, to) << STRETCH_PIXEL_BITS | LARGER(from, to);
-        array_push(&s->stretches, ends << 2 | (segment->is_wall ? STRETCH_IS_WALL : 0) |
-                                      ((from < to) == (segment->weight > 0) ? STRETCH_DEEPENS : 0));
-    }
-}
-
-static void merge_stretches(snapper *s) {
-    keys_sort(&s->stretches);
-    s->fragments.count = 0;
-    for (uint32_t i = 0; i < s->stretches.count; i++) {
-        uint64_t key = s->stretches.items[i], ends = key >> 2;
-        if (i == 0 || ends != s->stretches.items[i - 1] >> 2)
-            array_push(&s->fragments,
-                       (snap_fragment){(uint32_t)(ends >> STRETCH_PIXEL_BITS),
-                                       ends & ((1u << STRETCH_PIXEL_BITS) - 1), 0, false});
-        array_last(&s->fragments)->weight += key & STRETCH_DEEPENS ? 1 : -1;
-        array_last(&s->fragments)->is_wall |= (key & STRETCH_IS_WALL) != 0;
-    }
-}
-
-static nav_xz pixel_at(const snapper *s, uint32_t pixel) {
-    return point_of_key(s->pixels.items[pixel]);
-}
-
-// The depth just under a pixel. Fragments from `*first_open` up to `end` start before it; those
-// that end by it are moved out of that range.
-static int32_t depth_under(snapper *s, uint32_t pixel, uint32_t *first_open, uint32_t end) {
-    snap_fragment *fragments = s->fragments.items;
-    nav_xz point = pixel_at(s, pixel);
-    int32_t depth = s->outer_depth;
-    s->steps += end - *first_open + s->beneath.count;
-    for (uint32_t i = *first_open; i < end; i++) {
-        snap_fragment fragment = fragments[i];
-        if (fragment.high <= pixel)
-            fragments[i] = fragments[(*first_open)++];
-        else if (nav_turn(pixel_at(s, fragment.low), pixel_at(s, fragment.high), point) > 0)
-            depth += fragment.weight;
-    }
-    for (uint32_t i = 0; i < s->beneath.count; i++) {
-        const snap_segment *segment = &s->beneath.items[i];
-        if (segment->low.x <= point.x && point.x < segment->high.x)
-            depth += segment->weight;
-    }
-    return depth;
-}
-
-// Those that start at one pixel, from right to left.
-static void sort_fan(const snapper *s, snap_fragment *fan, uint32_t count) {
-    nav_xz from = pixel_at(s, fan->low);
-    for (uint32_t i = 1; i < count; i++) {
-        snap_fragment moved = fan[i];
-        uint32_t at = i;
-        for (; at && nav_turn(from, pixel_at(s, fan[at - 1].high), pixel_at(s, moved.high)) < 0;
-             at--)
-            fan[at] = fan[at - 1];
-        fan[at] = moved;
-    }
-}
-
-// A fragment with ground on both sides is an obstacle that has collapsed, and stays as a slit.
-static void sweep(snapper *s, face_set *out) {
-    snap_fragment *fragments = s->fragments.items;
-    for (uint32_t first = 0, end = 0, first_open = 0; first < s->fragments.count; first = end) {
-        uint32_t pixel = fragments[first].low;
-        while (end < s->fragments.count && fragments[end].low == pixel)
-            end++;
-        nav_xz low = pixel_at(s, pixel);
-        if (!box_holds(s->box, low))
-            continue;
-        int32_t depth = depth_under(s, pixel, &first_open, first);
-        sort_fan(s, &fragments[first], end - first);
-        for (uint32_t i = first; i < end; i++) {
-            nav_xz high = pixel_at(s, fragments[i].high);
-            if (depth == 0)
-                faces_add_outline(out, high, low, fragments[i].is_wall);
-            depth += fragments[i].weight;
-            if (depth == 0)
-                faces_add_outline(out, low, high, fragments[i].is_wall);
-        }
-    }
-}
-
-void snap_outline(snapper *s, const cut_cell *cell, face_set *out) {
     for (uint32_t i = 0; i < cell->pins.count; i++)
-        array_push(&s->pixels, point_key(cell->pins.items[i].at));
-    keys_sort_unique(&s->pixels);
-    s->stretches.count = 0;
-    for (uint32_t i = 0; i < s->segments.count; i++)
-        bend(s, &s->segments.items[i]);
-    merge_stretches(s);
-    out->edges.count = 0;
-    sweep(s, out);
+        heat(s, cell->pins.items[i].at, 0);
+}
+
+static void list_pixels(snapper *s) {
+    keys_sort(&s->keys);
+    snap_pixel *pixels = array_reserve(&s->pixels, s->keys.count);
+    const uint64_t *keys = s->keys.items;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < s->keys.count; i++) {
+        if (!i || (keys[i] ^ keys[i - 1]) >> ORIGIN_BITS)
+            pixels[count++] =
+                (snap_pixel){{s->box.min.x + (int32_t)(keys[i] >> 32),
+                              s->box.min.z + (int32_t)((uint32_t)keys[i] >> ORIGIN_BITS)},
+                             .first_visit = NAV_NONE};
+        pixels[count - 1].origin |= keys[i] & (IS_OWN | IS_EXPECTED);
+    }
+    s->pixels.count = count;
+}
+
+// Notes which side of the segment the pixels in a range are on. Leaves in `keys` those that it
+// meets, in order along it.
+static void pass_pixels(snapper *s, const snap_segment *segment, uint32_t first, uint32_t end) {
+    snap_pixel *pixels = s->pixels.items;
+    uint64_t *keys = s->keys.items;
+    const nav_xz a = segment->from, b = segment->to;
+    const int64_t reach = reach_of(a, b) / 2;
+    uint32_t near_count = 0;
+    for (uint32_t i = first; i < end; i++) {
+        int64_t turn = nav_turn(a, b, pixels[i].at);
+        pixels[i].seen |= turn < 0 ? IS_RIGHT_OF_IT : IS_LEFT_OF_IT;
+        keys[near_count] = i;
+        near_count += (uint64_t)(turn + reach) <= (uint64_t)(2 * reach);
+    }
+    s->steps += (end - first) / 2;
+    s->keys.count = 0;
+    for (uint32_t i = 0; i < near_count; i++) {
+        snap_pixel *pixel = &pixels[keys[i]];
+        if (!segment_meets_pixel(a, b, pixel->at))
+            continue;
+        pixel->seen |= IS_MET;
+        keys[s->keys.count++] = (uint64_t)reach_of(a, pixel->at) << 32 | keys[i];
+    }
+    keys_sort(&s->keys);
+}
+
+static void add_visit(snapper *s, snap_visit visit) {
+    uint32_t number = s->visits.count++;
+    visit.before = number - 1;
+    visit.after = number + 1;
+    if (visit.pixel != NAV_NONE) {
+        visit.next_at_pixel = s->pixels.items[visit.pixel].first_visit;
+        s->pixels.items[visit.pixel].first_visit = number;
+    }
+    s->visits.items[number] = visit;
+}
+
+// After pass_pixels. The segment's end is left to the next, if that starts there.
+static void bend(snapper *s, uint32_t outline, const snap_segment *segment, nav_xz next_start) {
+    array_reserve(&s->visits, (size_t)s->visits.count + s->keys.count + 2);
+    snap_visit visit = {segment->from, NAV_NONE, .outline = outline,
+                        .is_ring = s->outlines.items[outline].kind == OUTLINE_OF_RING,
+                        .is_wall = segment->is_wall};
+    if (!s->keys.count || s->keys.items[0] >> 32)
+        add_visit(s, visit);
+    for (uint32_t i = 0; i < s->keys.count; i++) {
+        visit.pixel = (uint32_t)s->keys.items[i];
+        snap_pixel *pixel = &s->pixels.items[visit.pixel];
+        visit.at = pixel->at;
+        bool is_end = nav_xz_equal(visit.at, segment->to);
+        bool is_corner = is_end || !(s->keys.items[i] >> 32);
+        pixel->shared_count += !segment->is_wall && (segment->is_side || !is_corner);
+        if (!is_end)
+            add_visit(s, visit);
+    }
+    visit.at = segment->to;
+    visit.pixel = NAV_NONE;
+    if (!nav_xz_equal(segment->to, next_start))
+        add_visit(s, visit);
+}
+
+// Bending never takes an outline over a hot pixel that it does not meet.
+static void bend_outline(snapper *s, uint32_t number) {
+    const snap_outline outline = s->outlines.items[number];
+    const snap_segment *segments = s->segments.items;
+    snap_pixel *pixels = s->pixels.items;
+    uint32_t first = 0, end = s->pixels.count, first_visit = s->visits.count;
+    if (outline.first == outline.end)
+        return;
+    while (first < end && pixels[first].at.x < outline.box.min.x)
+        first++;
+    while (first < end && pixels[end - 1].at.x > outline.box.max.x)
+        end--;
+    for (uint32_t i = outline.first; i < outline.end; i++) {
+        pass_pixels(s, &segments[i], first, end);
+        bend(s, number, &segments[i], segments[i + 1 < outline.end ? i + 1 : outline.first].from);
+    }
+    s->visits.items[first_visit].before = s->visits.count - 1;
+    array_last(&s->visits)->after = first_visit;
+    for (uint32_t i = first; i < end; i++) {
+        pixels[i].is_off_ground |= outline.kind == OUTLINE_OF_RING
+                                       ? pixels[i].seen == IS_RIGHT_OF_IT
+                                       : (pixels[i].seen & ~IS_LEFT_OF_IT) == IS_RIGHT_OF_IT;
+        pixels[i].seen = 0;
+    }
+}
+
+void snap_cell(snapper *s, const nav_polygon *polygon, const cut_cell *cell) {
+    s->box = box_overlap(cell->box, box_of_polygon(polygon));
+    s->segments.count = s->outlines.count = s->pixels.count = s->visits.count = s->keys.count = 0;
+    if (!add_outlines(s, polygon, cell))
+        return;
+    find_pixels(s, cell);
+    list_pixels(s);
+    array_reserve(&s->keys, (size_t)s->pixels.count + 1);
+    for (uint32_t i = 0; i < s->outlines.count; i++)
+        bend_outline(s, i);
+}
+
+void snap_list_pins(const snapper *s, key_array *out) {
+    out->count = 0;
+    for (uint32_t i = 0; i < s->pixels.count; i++) {
+        const snap_pixel *pixel = &s->pixels.items[i];
+        if (pixel->shared_count > ((pixel->origin & IS_EXPECTED) != 0) && pixel->origin & IS_OWN &&
+            !pixel->is_off_ground)
+            array_push(out, point_key(pixel->at));
+    }
 }
 
 void snap_free(snapper *s) {
     array_free(&s->segments);
-    array_free(&s->beneath);
+    array_free(&s->outlines);
     array_free(&s->pixels);
-    array_free(&s->stretches);
-    array_free(&s->chain);
-    array_free(&s->fragments);
+    array_free(&s->visits);
+    array_free(&s->keys);
 }

@@ -4,38 +4,60 @@
 // but no gap opens. Millimetres; one thread at a time.
 #pragma once
 
-#include "nav/cut/faces.h"
 #include "nav/cut/storage.h"
 
-// From its lower end to its higher, in the order of their keys.
+// An edge of the polygon or of a ring, or a side of the cell. The ground is on its left.
 typedef struct snap_segment {
-    nav_xz low, high;
+    nav_xz from, to;
     nav_box box;
-    int32_t weight; // What crossing it from right to left adds to the depth. Ground has depth 0.
-    uint32_t outline;
-    bool is_wall;
+    bool is_wall;      // Otherwise other ground may lie beyond it.
+    bool is_side;      // Of the cell.
+    bool is_far_known; // Of a ring: the polygons next door have that ring too, where it meets them.
 } snap_segment;
 
-// A stretch of one or more bent segments, between two hot pixels.
-typedef struct snap_fragment {
-    uint32_t low, high;
-    int32_t weight;
-    bool is_wall;
-} snap_fragment;
+// The segments of one convex outline that matter to the cell, in order.
+typedef struct snap_outline {
+    uint32_t first, end;
+    nav_box box;
+    enum {
+        OUTLINE_OF_POLYGON,
+        OUTLINE_OF_CELL,
+        OUTLINE_OF_RING
+    } kind;
+} snap_outline;
+
+typedef struct snap_pixel {
+    nav_xz at;
+    uint32_t first_visit;  // NAV_NONE if no outline passes through it.
+    uint32_t shared_count; // Of the segments through it that other ground shares.
+    uint16_t origin, seen; // Flags that snap.c keeps.
+    bool is_off_ground;    // No outline that hides it bends through it, either.
+} snap_pixel;
+
+// A corner of a bent outline.
+typedef struct snap_visit {
+    nav_xz at;
+    uint32_t pixel;         // NAV_NONE out of the cell.
+    uint32_t before, after; // Along the outline.
+    uint32_t next_at_pixel; // Those of one outline come together.
+    uint32_t outline;
+    bool is_ring, is_wall; // `is_wall` is of the stretch that leaves it.
+} snap_visit;
 
 // All zeros is an empty one. It keeps its memory from one cell to the next.
 typedef struct snapper {
-    nav_box box;
-    int32_t outer_depth;
-    ARRAY(snap_segment) segments; // Those that meet the box.
-    ARRAY(snap_segment) beneath;  // Those that pass it at a lower Z, and only count for depth.
-    key_array pixels, stretches, chain;
-    ARRAY(snap_fragment) fragments;
+    nav_box box; // Holds all of the cell's ground.
+    ARRAY(snap_segment) segments;
+    ARRAY(snap_outline) outlines;
+    ARRAY(snap_pixel) pixels; // In the order of their keys.
+    ARRAY(snap_visit) visits;
+    key_array keys;
     uint64_t steps; // Of inner loops, in all its uses.
 } snapper;
 
-// Finds the cell's own hot pixels. False if it has no ground, and so none that matter.
-bool snap_load(snapper *s, const nav_polygon *polygon, const cut_cell *cell);
-// After snap_load: replaces the faces' edges with the outline of the cell's ground.
-void snap_outline(snapper *s, const cut_cell *cell, face_set *out);
+// Finds the cell's hot pixels, and bends its outlines through them and through its pins.
+void snap_cell(snapper *s, const nav_polygon *polygon, const cut_cell *cell);
+// After snap_cell: replaces `out` with the keys of the pixels that the cell's neighbours must bend
+// to, and might not find for themselves. They are in order.
+void snap_list_pins(const snapper *s, key_array *out);
 void snap_free(snapper *s);

@@ -8,22 +8,44 @@
 // Rounding moves a wall by less, and puts a piece less far outside the polygon that it came from.
 #define CUT_ROUNDING 2
 
+#define NO_SIDE ((nav_side){NAV_NONE, 0})
+
 // A pixel that the edges passing through it bend to, since something has a corner in it.
 typedef struct cut_pin {
     nav_xz at;
     int32_t count; // Of the cells that ask for it.
 } cut_pin;
 
+// A cell has the rings that come this near its box, since they may meet a pixel on its side.
+#define CELL_MARGIN 1
+
+// Bits for the edges of polygon_of_box.
+enum {
+    SIDE_LOW_Z = 1,
+    SIDE_HIGH_X = 2,
+    SIDE_HIGH_Z = 4,
+    SIDE_LOW_X = 8,
+};
+
+// Of the rings that meet a cell's box and do not cover it: how many, and how many of their edges
+// do.
+typedef struct cell_load {
+    int32_t rings, edges;
+} cell_load;
+
 // The share of a polygon that is in a box. One that many outlines cross is halved, so that a change
 // among thousands of obstacles on one polygon cuts only those near it again.
 typedef struct cut_cell {
     shared_header header;
     nav_box box;
-    uint32_t depth;
-    uint32_t crossing_count;    // Of the rings that meet the box and do not cover it.
+    uint32_t inner_sides; // Those that halving made. The others are clear of the polygon.
+    cell_load load;
     bool needs_pins, needs_cut; // It or a cell under it; only during a change.
-    struct cut_cell *halves[2]; // NULL in a leaf. Only leaves have what follows.
-    ring_array rings;
+    bool is_traced;             // It has a rim in the cutting's `rims`; only during a change.
+    uint32_t first_rim_edge, rim_edge_count;
+    struct cut_cell *halves[2]; // NULL in a leaf.
+    ring_array rings;           // Those that meet it and neither half.
+    // Only leaves have what follows.
     ARRAY(cut_pin) pins;
     key_array own_pins; // The points that it asks for, in order.
     index_array blocks; // Of its pieces.
@@ -90,7 +112,9 @@ static inline uint32_t cut_first_of_block(const nav_surface *surface, uint32_t b
 // The far side of an edge, for any profile; its polygon is NAV_NONE at a wall or disabled ground.
 static inline nav_side cut_far_side(const nav_surface *surface, const nav_edge *edge) {
     nav_side far = {edge->neighbour, edge->twin};
-    if (far.polygon != NAV_NONE && surface->has_replaced_polygons)
+    if (far.polygon >= surface->first_piece)
+        return far;
+    if (surface->has_replaced_polygons)
         far = nav_redirect(surface, far);
     if (far.polygon != NAV_NONE && nav_region_of(surface, far.polygon)->disabled)
         far.polygon = NAV_NONE;
