@@ -30,6 +30,8 @@ static nav_shape choose_shape(script *choices) {
     nav_shape shape = {.height = YARD_ALL_FLOORS};
     shape.centre.x = choose_coordinate(choices);
     shape.centre.z = choose_coordinate(choices);
+    if (script_choose(choices, 6) == 5)
+        shape.height = 250 * script_choose(choices, 5);
     uint32_t kind = script_choose(choices, 8);
     if (kind % 2) {
         shape.direction.x = choose_coordinate(choices) - 4000;

@@ -31,7 +31,7 @@ typedef struct snap_pixel {
     uint32_t first_visit;  // NAV_NONE if no outline passes through it.
     uint32_t shared_count; // Of the segments through it that other ground shares.
     uint16_t origin, seen; // Flags that snap.c keeps.
-    bool is_off_ground;    // No outline that hides it bends through it, either.
+    bool is_off_ground;    // All of it is in a ring, or out of the polygon.
 } snap_pixel;
 
 // A corner of a bent outline.
