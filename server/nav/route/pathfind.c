@@ -9,7 +9,7 @@
 // knows no obstacle, so among those it foretells too little. More is allowed for each passage,
 // since a long descent's errors even out, and searching again takes longest there.
 #define DESCENT_TOLERANCE 1.01
-#define CUT_TOLERANCE_PER_PASSAGE 0.0002
+#define CUT_TOLERANCE_PER_PASSAGE 0.00015
 #define CUT_TOLERANCE_LIMIT 1.04
 // A target is near within this many sides of its leaf.
 #define NEAR_SIDES 2
