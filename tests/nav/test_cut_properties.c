@@ -259,6 +259,29 @@ TEST(obstacles_come_and_go_on_slivers_areas_and_doors) {
     }
 }
 
+// The crossing on one of the sliver's edges rounds to a corner, which bends its other edge too.
+TEST(an_obstacle_at_the_corner_of_a_sliver_leaves_no_wall_along_it) {
+    test_ground ground = {0};
+    ground_add_obj(
+        &ground,
+        "v 0 0.594 9\nv 0 0.307 0\nv 1.404 0.643 1.141\nv 9 0.82 4.632\nv 1.405 0 1.141\n"
+        "f 1 2 3\nf 2 4 5\nf 2 5 3\n",
+        (point3){0, 0, 0});
+    for (uint32_t i = 0; i < 3; i++)
+        ground.meshes[0].polygons.items[i].areas = 1u << i;
+    ground_build(&ground);
+    obstacle_yard yard = yard_open(ground.surface, NULL);
+    yard_add_obstacle(&yard,
+                      (nav_shape){{1405, 0, 1141},
+                                  .height = YARD_ALL_FLOORS,
+                                  .point_count = 3,
+                                  .points = {{0, 0}, {4458, 274}, {-815, -2}}},
+                      0);
+    yard_check_ground(&yard, &(random_state){1});
+    yard_close(&yard);
+    ground_free(&ground);
+}
+
 TEST(obstacles_come_and_go_on_one_polygon_at_any_scale_and_place) {
     static const uint32_t scales[] = {4, 60, 2000, 40000};
     for (uint32_t seed = 0; seed < seed_count() * COUNT_OF(scales); seed++) {
@@ -298,6 +321,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(obstacles_come_and_go_on_one_polygon_at_any_scale_and_place),
         cmocka_unit_test(obstacles_come_and_go_on_slivers_areas_and_doors),
+        cmocka_unit_test(an_obstacle_at_the_corner_of_a_sliver_leaves_no_wall_along_it),
         cmocka_unit_test(obstacles_come_and_go_on_a_moved_part_with_welds_and_wide_links),
         cmocka_unit_test(obstacles_come_and_go_on_every_sample),
     };

@@ -77,11 +77,12 @@ cut_polygon *cells_open(nav_cutting *c, uint32_t whole) {
 }
 
 // Gives a cell's rings and pins to its new halves.
-static void hand_down(cut_cell *cell) {
+static void hand_down(nav_cutting *c, cut_cell *cell) {
     uint32_t kept = 0;
     for (uint32_t k = 0; k < cell->rings.count; k++) {
         const cut_ring *ring = cell->rings.items[k];
         bool is_taken = false;
+        c->steps += 6 * (uint64_t)ring->outline.edge_count;
         for (int i = 0; i < 2; i++) {
             cut_cell *half = cell->halves[i];
             if (!halving_weigh(&half->load, half->box, ring, 1))
@@ -109,8 +110,8 @@ static void halve(nav_cutting *c, uint32_t whole, cut_cell *cell) {
         cell->halves[i] = cell_new();
         halving_shape(cell, nav_polygon_at(c->surface, whole), i, cell->halves[i]);
     }
-    c->work += 1 + cell->rings.count / 4;
-    hand_down(cell);
+    c->work++;
+    hand_down(c, cell);
     pins_withdraw(c, whole, cell);
     halve(c, whole, cell->halves[0]);
     halve(c, whole, cell->halves[1]);
@@ -118,10 +119,15 @@ static void halve(nav_cutting *c, uint32_t whole, cut_cell *cell) {
 
 // A cell's rings are in order.
 static uint32_t place_of_ring(const cut_cell *cell, const cut_ring *ring) {
-    uint32_t at = cell->rings.count;
-    while (at && ring_order(cell->rings.items[at - 1], ring) >= 0)
-        at--;
-    return at;
+    uint32_t low = 0, high = cell->rings.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (ring_order(cell->rings.items[middle], ring) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 static void insert_ring(cut_cell *cell, const cut_ring *ring) {
@@ -157,6 +163,8 @@ static void join_halves(nav_cutting *c, uint32_t whole, cut_cell *cell) {
             join_halves(c, whole, half);
         pins_withdraw(c, whole, half);
         pieces_drop(c, half);
+        c->work += half->rings.count / 4;
+        c->steps += (uint64_t)half->pins.count * (cell->pins.count + half->pins.count) / 4;
         for (uint32_t k = 0; k < half->rings.count; k++)
             insert_ring(cell, half->rings.items[k]);
         for (uint32_t k = 0; k < half->pins.count; k++)
@@ -175,6 +183,7 @@ static bool change_ring(nav_cutting *c, uint32_t whole, cut_cell **slot, const c
         return false;
     if (cutting_has_failed(c))
         return true;
+    c->steps += shared_is_sole(*slot) ? (*slot)->rings.count / 32 : 4 * (*slot)->rings.count;
     cut_cell *cell = own_cell(slot);
     cell->needs_pins = cell->needs_cut = true;
     cell->load = load;
@@ -236,6 +245,7 @@ static void change_pin(nav_cutting *c, cut_cell **slot, cut_pin change) {
         cell->needs_cut |= cell->halves[0]->needs_cut || cell->halves[1]->needs_cut;
         return;
     }
+    c->steps += cell->pins.count / 4;
     cut_pin *pin = find_pin(cell, change.at);
     if (!pin)
         array_push(&cell->pins, change);

@@ -38,7 +38,7 @@ static void make_room(nav_cutting *c) {
     ROOM_FOR_A_FEW(&c->snapper.outlines);
     ROOM_FOR_A_FEW(&c->snapper.pixels);
     ROOM_FOR_A_FEW(&c->snapper.visits);
-    ROOM_FOR_A_FEW(&c->snapper.keys);
+    ROOM_FOR_A_FEW(&c->snapper.sorting);
 }
 
 nav_cutting *nav_cutting_begin(const nav_surface *surface, uint64_t work_limit) {
@@ -56,6 +56,8 @@ nav_cutting *nav_cutting_begin(const nav_surface *surface, uint64_t work_limit) 
     make_room(c);
     c->cut = cut;
     c->work_limit = work_limit;
+    c->snapper.step_limit =
+        work_limit < UINT32_MAX ? (work_limit + 1) * STEPS_PER_WORK : UINT64_MAX;
     c->surface = &cut->surface;
     c->before = nav_surface_retain(surface);
     return c;
@@ -104,9 +106,10 @@ static void change(nav_cutting *c, nav_obstacle obstacle, bool adding) {
         cells_cut(c, c->touched.items[i]);
     if (cutting_has_failed(c))
         return;
-    for (uint32_t i = 0; i < c->turnover.fresh.count; i++)
+    for (uint32_t i = 0; i < c->turnover.fresh.count && !cutting_has_failed(c); i++)
         pieces_attach(c, c->turnover.fresh.items[i]);
-    sections_update(c);
+    if (!cutting_has_failed(c))
+        sections_update(c);
 }
 
 static bool check_limits(const nav_cutting *c, problem *why) {
@@ -134,7 +137,7 @@ bool nav_cutting_remove(nav_cutting *c, nav_obstacle obstacle, problem *why) {
 }
 
 uint64_t nav_cutting_work(const nav_cutting *c) {
-    return c->work + (c->snapper.steps + c->faces.steps) / STEPS_PER_WORK;
+    return c->work + (c->steps + c->snapper.steps + c->faces.steps) / STEPS_PER_WORK;
 }
 
 const nav_surface *nav_cutting_finish(nav_cutting *c) {

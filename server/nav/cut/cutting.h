@@ -1,5 +1,8 @@
 // The stages of adding or removing one obstacle, in the order in which cutting.c runs them.
-// Millimetres; one thread at a time.
+// An obstacle becomes convex rings (rings.h), which go into the cells of the polygons under it
+// (storage.h). Each cell's outlines are snap-rounded (snap.h), and pins make neighbours bend alike.
+// The rim of the ground that is left (rims.h) is divided into convex faces (faces.h), which become
+// the pieces. Millimetres; one thread at a time.
 #pragma once
 
 #include "nav/cut/rims.h"
@@ -23,6 +26,7 @@ struct nav_cutting {
     nav_surface *surface; // The cut's.
     const nav_surface *before;
     uint64_t work, work_limit;
+    uint64_t steps; // Of inner loops, besides the snapper's and the faces'.
     bool is_crowded;
     ring_array rings;    // The obstacle's.
     index_array touched; // Uncut polygons.
@@ -54,8 +58,8 @@ void cells_change_pin(nav_cutting *c, uint32_t whole, cut_pin change);
 void cells_cut(nav_cutting *c, uint32_t whole);
 
 // pins.c
-// These two change a leaf's `own_pins`, and note the difference for pins_apply.
-// The cutting's snapper has the leaf.
+// These two change a leaf's `own_pins`, and note the difference for pins_apply. The first comes
+// straight after the leaf's snap_cell.
 void pins_renew(nav_cutting *c, uint32_t whole, cut_cell *cell);
 void pins_withdraw(nav_cutting *c, uint32_t whole, cut_cell *cell);
 void pins_apply(nav_cutting *c);

@@ -101,10 +101,11 @@ static void halve_face(face_set *set, uint32_t corner, uint32_t edge_count) {
     add_diagonal(set, corner, opposite);
 }
 
-static uint32_t count_edges(const face_set *set, uint32_t first) {
+static uint32_t count_edges(face_set *set, uint32_t first) {
     uint32_t count = 1;
     for (uint32_t at = set->edges.items[first].next; at != first; at = set->edges.items[at].next)
         count++;
+    set->steps += count;
     return count;
 }
 

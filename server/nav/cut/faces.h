@@ -10,8 +10,8 @@
 typedef struct face_edge {
     nav_xz from, to;
     uint32_t next, previous;
-    uint32_t twin; // NAV_NONE on the ground's outline.
-    bool is_wall;  // An obstacle's; the rest of the outline may lead on to other ground.
+    uint32_t twin; // NAV_NONE on the ground's rim.
+    bool is_wall;  // An obstacle's or the map's; the rest of the rim may lead on to other ground.
     bool is_listed;
 } face_edge;
 

@@ -5,8 +5,9 @@
 // Keeps a cell's outer sides clear of the polygon's pixels.
 #define OUTER_MARGIN 2
 #define SMALLEST_CELL 256
-// Dividing ground into faces costs by the square of its corners.
-#define MOST_EDGES_OF_SEVERAL 32
+// Dividing ground into faces costs by the square of its corners. A ring that is alone may have
+// more.
+#define EDGES_PER_CELL 32
 
 nav_box halving_first_box(const nav_polygon *polygon) {
     return box_grown(box_of_polygon(polygon), OUTER_MARGIN);
@@ -30,13 +31,13 @@ static int32_t longer_side(nav_box box) {
     return LARGER(box.max.x - box.min.x, box.max.z - box.min.z);
 }
 
-// Halving does not part outlines that run together, so a small cell puts up with more of them.
+// Halving does not part outlines that run together, so a small cell puts up with more of them. The
+// counts are the quickest in `make bench-obstacles`.
 bool halving_is_due(const cut_cell *cell) {
     int32_t side = longer_side(cell->box);
     int32_t most = side > 8192 ? 4 : side > 4096 ? 6 : side > 1024 ? 12 : 24;
     return side > SMALLEST_CELL &&
-           (cell->load.rings > most ||
-            (cell->load.rings > 1 && cell->load.edges > MOST_EDGES_OF_SEVERAL));
+           (cell->load.rings > most || (cell->load.rings > 1 && cell->load.edges > EDGES_PER_CELL));
 }
 
 bool halving_is_crowded(const cut_cell *cell) {
@@ -51,13 +52,13 @@ static nav_xz swapped_if(bool swaps, nav_xz point) {
     return swaps ? (nav_xz){point.z, point.x} : point;
 }
 
-// Narrows a box in Z to where the polygon is, or else in X.
-static nav_box box_fitted(nav_box box, const nav_polygon *polygon, bool in_x) {
-    nav_xz min = swapped_if(in_x, box.min), max = swapped_if(in_x, box.max);
+// Narrows a box that has just been halved on one axis to where the polygon is on the other.
+static nav_box box_fitted(nav_box box, const nav_polygon *polygon, bool was_halved_in_z) {
+    nav_xz min = swapped_if(was_halved_in_z, box.min), max = swapped_if(was_halved_in_z, box.max);
     double lowest = INFINITY, highest = -INFINITY;
     for (uint32_t i = 0; i < polygon->edge_count; i++) {
-        nav_xz a = swapped_if(in_x, polygon->edges[i].from);
-        nav_xz b = swapped_if(in_x, polygon->edges[i + 1].from);
+        nav_xz a = swapped_if(was_halved_in_z, polygon->edges[i].from);
+        nav_xz b = swapped_if(was_halved_in_z, polygon->edges[i + 1].from);
         int32_t ends[2] = {LARGER(SMALLER(a.x, b.x), min.x - CELL_MARGIN),
                            SMALLER(LARGER(a.x, b.x), max.x + CELL_MARGIN)};
         for (int end = 0; end < 2 && ends[0] <= ends[1] && a.x != b.x; end++) {
@@ -69,7 +70,7 @@ static nav_box box_fitted(nav_box box, const nav_polygon *polygon, bool in_x) {
     ASSERT(lowest <= highest);
     min.z = LARGER(min.z, round_to_int(lowest) - OUTER_MARGIN);
     max.z = SMALLER(max.z, round_to_int(highest) + OUTER_MARGIN);
-    return (nav_box){swapped_if(in_x, min), swapped_if(in_x, max)};
+    return (nav_box){swapped_if(was_halved_in_z, min), swapped_if(was_halved_in_z, max)};
 }
 
 void halving_shape(const cut_cell *cell, const nav_polygon *polygon, bool is_upper,

@@ -176,8 +176,8 @@ void pieces_attach(nav_cutting *c, uint32_t polygon) {
     for (nav_side side = {polygon, 0}; side.edge < shape->edge_count; side.edge++) {
         if (!is_loose(surface, polygon, &shape->edges[side.edge]))
             continue;
-        nav_side far =
-            twin_of_edge(surface, nav_whole_of(surface, polygon), &shape->edges[side.edge]);
+        nav_side far = twin_of_edge(surface, nav_whole_of(surface, polygon),
+                                    &shape->edges[side.edge], &c->steps);
         if (far.polygon != NAV_NONE &&
             is_loose(surface, far.polygon,
                      &nav_polygon_at(surface, far.polygon)->edges[far.edge])) {

@@ -81,7 +81,7 @@ static void link_edges(face_edge *edges, uint32_t count, const uint64_t *starts)
 }
 
 void rim_trace(snapper *s, face_edge_array *out) {
-    uint64_t *starts = array_reserve(&s->keys, (size_t)s->pixels.count + 1);
+    uint64_t *starts = array_reserve(&s->sorting, (size_t)s->pixels.count + 1);
     uint32_t first = out->count;
     array_reserve(out, (size_t)first + s->pixels.count);
     starts[0] = 0;

@@ -1,5 +1,5 @@
-// A shape as convex rings on the lattice, which together hold all of it. Millimetres. A ring is
-// constant and shared; any thread.
+// A shape as convex rings on the lattice, which together hold all of it. Millimetres. Once
+// floor_find has seen it, a ring is constant and shared; any thread.
 #pragma once
 
 #include "nav/cut/plane.h"

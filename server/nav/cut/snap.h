@@ -10,9 +10,9 @@
 typedef struct snap_segment {
     nav_xz from, to;
     nav_box box;
-    bool is_wall;      // Otherwise other ground may lie beyond it.
-    bool is_side;      // Of the cell.
-    bool is_far_known; // Of a ring: the polygons next door have that ring too, where it meets them.
+    bool is_wall;        // Otherwise other ground may lie beyond it.
+    bool is_side;        // Of the cell.
+    bool cuts_all_under; // Of its ring.
 } snap_segment;
 
 // The segments of one convex outline that matter to the cell, in order.
@@ -28,8 +28,9 @@ typedef struct snap_outline {
 
 typedef struct snap_pixel {
     nav_xz at;
-    uint32_t first_visit;  // NAV_NONE if no outline passes through it.
-    uint32_t shared_count; // Of the segments through it that other ground shares.
+    uint32_t first_visit; // NAV_NONE if no outline passes through it.
+    // Of the segments through it that may have ground beyond, but for the polygon's that end in it.
+    uint32_t shared_count;
     uint16_t origin, seen; // Flags that snap.c keeps.
     bool is_off_ground;    // All of it is in a ring, or out of the polygon.
 } snap_pixel;
@@ -49,15 +50,16 @@ typedef struct snapper {
     nav_box box; // Holds all of the cell's ground.
     ARRAY(snap_segment) segments;
     ARRAY(snap_outline) outlines;
-    ARRAY(snap_pixel) pixels; // In the order of their keys.
+    ARRAY(snap_pixel) pixels; // In the order of X, then Z.
     ARRAY(snap_visit) visits;
-    key_array keys;
-    uint64_t steps; // Of inner loops, in all its uses.
+    key_array sorting;   // Scratch.
+    uint64_t steps;      // Of inner loops, in all its uses.
+    uint64_t step_limit; // Past it, a cell is left with no pixel.
 } snapper;
 
 // Finds the cell's hot pixels, and bends its outlines through them and through its pins.
 void snap_cell(snapper *s, const nav_polygon *polygon, const cut_cell *cell);
-// After snap_cell: replaces `out` with the keys of the pixels that the cell's neighbours must bend
-// to, and might not find for themselves. They are in order.
+// After snap_cell: replaces `out` with the point_key of each pixel that the cell's neighbours must
+// bend to, and might not find for themselves. They are in order.
 void snap_list_pins(const snapper *s, key_array *out);
 void snap_free(snapper *s);

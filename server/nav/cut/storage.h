@@ -27,8 +27,7 @@ enum {
     SIDE_LOW_X = 8,
 };
 
-// Of the rings that meet a cell's box and do not cover it: how many, and how many of their edges
-// do.
+// The rings that meet a cell's box and do not cover it, and those of their edges whose bounds do.
 typedef struct cell_load {
     int32_t rings, edges;
 } cell_load;
@@ -44,7 +43,7 @@ typedef struct cut_cell {
     bool is_traced;             // It has a rim in the cutting's `rims`; only during a change.
     uint32_t first_rim_edge, rim_edge_count;
     struct cut_cell *halves[2]; // NULL in a leaf.
-    ring_array rings;           // Those that meet it and neither half.
+    ring_array rings;           // Those that meet it, unless they meet one of its halves.
     // Only leaves have what follows.
     ARRAY(cut_pin) pins;
     key_array own_pins; // The points that it asks for, in order.

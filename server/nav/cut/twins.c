@@ -2,7 +2,8 @@
 
 #include "nav/cut/halving.h"
 
-#define SLIVER_CROSSING_LIMIT 256
+// That may lie between an edge and its twin.
+#define COLLAPSED_POLYGON_LIMIT 256
 
 static uint32_t edge_between(const nav_polygon *polygon, nav_xz from, nav_xz to) {
     for (uint32_t i = 0; i < polygon->edge_count; i++)
@@ -12,22 +13,44 @@ static uint32_t edge_between(const nav_polygon *polygon, nav_xz from, nav_xz to)
     return NAV_NONE;
 }
 
-// Among a polygon's pieces, or its own edges if it is not cut.
-static nav_side side_between(const nav_surface *surface, uint32_t whole, nav_xz from, nav_xz to) {
-    const cut_polygon *cut = cut_polygon_of(surface, whole);
-    if (!cut) {
-        uint32_t edge = edge_between(nav_polygon_at(surface, whole), from, to);
-        return edge == NAV_NONE ? NO_SIDE : (nav_side){whole, edge};
-    }
-    const cut_cell *leaf = halving_leaf_left_of(cut->root, from, to);
+static nav_side side_in_leaf(const nav_surface *surface, const cut_cell *leaf, nav_xz from,
+                             nav_xz to, uint64_t *steps) {
     for (uint32_t i = 0; i < leaf->blocks.count; i++) {
         uint32_t first = cut_first_of_block(surface, leaf->blocks.items[i]);
         const nav_piece_block *block = nav_block_of(surface, first);
-        for (uint32_t k = 0, edge; k < block->count; k++)
-            if ((edge = edge_between(&block->pieces[k], from, to)) != NAV_NONE)
+        *steps += block->count;
+        for (uint32_t k = 0; k < block->count; k++) {
+            nav_box box = box_of_polygon(&block->pieces[k]);
+            if (!(box_holds(box, from) & box_holds(box, to)))
+                continue;
+            *steps += block->pieces[k].edge_count / 4;
+            uint32_t edge = edge_between(&block->pieces[k], from, to);
+            if (edge != NAV_NONE)
                 return (nav_side){first + k, edge};
+        }
     }
     return NO_SIDE;
+}
+
+// Among a polygon's pieces, or its own edges if it is not cut.
+static nav_side side_in_polygon(const nav_surface *surface, uint32_t whole, nav_xz from, nav_xz to,
+                                uint64_t *steps) {
+    const cut_polygon *cut = cut_polygon_of(surface, whole);
+    if (cut)
+        return side_in_leaf(surface, halving_leaf_left_of(cut->root, from, to), from, to, steps);
+    uint32_t edge = edge_between(nav_polygon_at(surface, whole), from, to);
+    return edge == NAV_NONE ? NO_SIDE : (nav_side){whole, edge};
+}
+
+// In another cell of the same polygon.
+static nav_side side_across_divide(const nav_surface *surface, uint32_t whole, nav_xz from,
+                                   nav_xz to, uint64_t *steps) {
+    const cut_polygon *cut =
+        from.x == to.x || from.z == to.z ? cut_polygon_of(surface, whole) : NULL;
+    const cut_cell *leaf = cut ? halving_leaf_left_of(cut->root, from, to) : NULL;
+    if (!leaf || leaf == halving_leaf_left_of(cut->root, to, from))
+        return NO_SIDE;
+    return side_in_leaf(surface, leaf, from, to, steps);
 }
 
 // The polygon beyond the edge that was bent through `from` and then `to`, or NAV_NONE.
@@ -44,15 +67,16 @@ static uint32_t whole_beyond(const nav_surface *uncut, uint32_t whole, nav_xz fr
 
 // It is in another cell of the same polygon or in the next polygon, unless that is a sliver which
 // has collapsed there.
-nav_side twin_of_edge(const nav_surface *surface, uint32_t whole, const nav_edge *edge) {
+nav_side twin_of_edge(const nav_surface *surface, uint32_t whole, const nav_edge *edge,
+                      uint64_t *steps) {
     nav_xz from = edge[0].from, to = edge[1].from;
-    bool may_be_on_side = (from.x == to.x || from.z == to.z) && nav_is_cut(surface, whole);
-    nav_side found = may_be_on_side ? side_between(surface, whole, to, from) : NO_SIDE;
-    for (int i = 0; i < SLIVER_CROSSING_LIMIT && found.polygon == NAV_NONE; i++) {
+    nav_side found = side_across_divide(surface, whole, to, from, steps);
+    for (int i = 0; i < COLLAPSED_POLYGON_LIMIT && found.polygon == NAV_NONE; i++) {
+        *steps += nav_polygon_at(surface, whole)->edge_count;
         whole = whole_beyond(surface->uncut, whole, from, to);
         if (whole == NAV_NONE)
             break;
-        found = side_between(surface, whole, to, from);
+        found = side_in_polygon(surface, whole, to, from, steps);
     }
     return found;
 }
