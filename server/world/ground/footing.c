@@ -110,12 +110,23 @@ nav_spot ground_clear_of_split(const ground_change *change, nav_spot before, nav
     return step_off_corner(change->after, after);
 }
 
+// The moved part's ground was elsewhere, and other ground where it was is not the same.
+static bool find_before_carry(const ground_change *change, nav_spot spot, nav_spot *out) {
+    uint32_t part = part_of(change->after, spot);
+    transform carry = part == change->moved_part ? ground_carrying(change) : transform_identity();
+    transform back = transform_inverse(&carry);
+    return sample_part(change->before, part, transform_point(&back, spot.position),
+                       CARRIED_RADIUS_MM, CARRIED_HEIGHT_MM, out);
+}
+
 static bool could_have_walked(const ground_change *change, nav_spot from, nav_spot to) {
     nav_spot before = to;
-    if (!find_by_number(change, change->after, change->before, &before) &&
-        !nav_sample(change->before, to.position, 0, CARRIED_HEIGHT_MM, &before))
-        return false;
-    return nav_reaches(change->before, from.polygon, before.polygon);
+    bool was_ground =
+        ground_is_on_moved_part(change, from)
+            ? find_before_carry(change, to, &before)
+            : find_by_number(change, change->after, change->before, &before) ||
+                  nav_sample(change->before, to.position, 0, CARRIED_HEIGHT_MM, &before);
+    return was_ground && nav_reaches(change->before, from.polygon, before.polygon);
 }
 
 static bool walk_out(room *self, const ground_change *change, const transform *carry, nav_spot from,
