@@ -12,10 +12,14 @@
 #define PART_BYTES 30
 #define REMOVAL_BYTES 5
 #define WORK_TO_DESCRIBE 2
+// So that rounding a turned direction moves no end of the longest shape by a millimetre.
+#define DIRECTION_LENGTH (2 * NAV_SHAPE_SIZE_LIMIT)
 
 obstacle_place obstacle_place_moved(const transform *move, obstacle_place where) {
     bool is_unset = !where.direction.x && !where.direction.z;
     vec3 direction = {where.direction.x, 0, is_unset ? 1 : where.direction.z};
+    int32_t scale = LARGER(1, DIRECTION_LENGTH / LARGER(abs(direction.x), abs(direction.z)));
+    direction = (vec3){direction.x * scale, 0, direction.z * scale};
     vec3 turned = transform_direction(move, direction);
     return (obstacle_place){transform_point(move, where.centre),
                             vec3_equal(turned, direction) ? where.direction : nav_xz_of(turned)};
