@@ -37,6 +37,19 @@ static inline void place_ferry(place_part_input placement) {
     scene_finish_all();
 }
 
+// Quays from x = 0 to 10 and from 30 to 40. The ferry, 6 m square, is welded to the first.
+static inline void open_quays(void) {
+    scratch_file("deck.obj", "v -3 0 -3\nv -3 0 3\nv 3 0 3\nv 3 0 -3\nf 1 2 3 4\n");
+    scene_open(SLABS(", {\"name\": \"ferry\", \"file\": \"deck.obj\", \"position\": [13, 0, 5]},"
+                     " {\"name\": \"raft\", \"file\": \"deck.obj\", \"position\": [13, 0, 90]}],"
+                     " \"weld\": 0.1",
+                     {0, 0, 10, 10, 0, 0}, {30, 0, 40, 10, 0, 0}));
+}
+
+static inline void sail(optional_vec3 to, uint32_t duration) {
+    place_ferry((place_part_input){.position = to, .duration = duration});
+}
+
 static inline bool has_ground(optional_vec3 point) {
     return scene_command((room_input){INPUT_SAMPLE_POSITION, .sample_position = {"", point, 1}}) ==
            REASON_NONE;

@@ -3,25 +3,12 @@
 #include "obstacle_scene.h"
 #include "support/twins.h"
 
-// Quays from x = 0 to 10 and from 30 to 40. The ferry, 6 m square, is welded to the first.
-static void open_quays(void) {
-    scratch_file("deck.obj", "v -3 0 -3\nv -3 0 3\nv 3 0 3\nv 3 0 -3\nf 1 2 3 4\n");
-    scene_open(SLABS(", {\"name\": \"ferry\", \"file\": \"deck.obj\", \"position\": [13, 0, 5]},"
-                     " {\"name\": \"raft\", \"file\": \"deck.obj\", \"position\": [13, 0, 90]}],"
-                     " \"weld\": 0.1",
-                     {0, 0, 10, 10, 0, 0}, {30, 0, 40, 10, 0, 0}));
-}
-
 // The part named "ferry" is 0.2 m over the middle of a floor that is 40 m square.
 static void open_lift(void) {
     scratch_file("deck.obj", "v -3 0 -3\nv -3 0 3\nv 3 0 3\nv 3 0 -3\nf 1 2 3 4\n");
     scene_open(
         SLABS(", {\"name\": \"ferry\", \"file\": \"deck.obj\", \"position\": [20, 0.2, 20]}]",
               {0, 0, 40, 40, 0, 0}));
-}
-
-static void sail(optional_vec3 to, uint32_t duration) {
-    place_ferry((place_part_input){.position = to, .duration = duration});
 }
 
 TEST(a_part_that_glides_away_takes_its_cuts_and_no_others) {

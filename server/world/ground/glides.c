@@ -62,12 +62,16 @@ typedef struct departure {
     changed_ground recut[]; // By profile.
 } departure;
 
+static bool is_of_part(const nav_view *view, uint32_t polygon, uint32_t part) {
+    return polygon != NAV_NONE && nav_region_of(view->surface, polygon)->part == part;
+}
+
 // One in the air goes with the ground that it will land on.
 static bool is_aboard(const room *self, const agent *mover, const nav_view *view, uint32_t part) {
     path_point at = path_point_of(self, mover);
     uint32_t polygon = at.airborne ? path_of(mover).corners[at.segment + 1].spot.polygon
                                    : polyline_spot(path_of(mover), view, at).polygon;
-    return polygon != NAV_NONE && nav_region_of(view->surface, polygon)->part == part;
+    return is_of_part(view, polygon, part);
 }
 
 static void repair_at_departure(room *self, agent *mover, ground_change change, void *context,
@@ -84,6 +88,9 @@ static void repair_at_departure(room *self, agent *mover, ground_change change, 
         mover->frame = frame_of_part(leaving->part);
         change.after = view_of(self, mover);
         change.changes_frame = true;
+        moves_note_departure(
+            self, mover,
+            is_of_part(change.before, polyline_end(path_of(mover)).polygon, leaving->part));
     }
     repair_agent(self, mover, &change, false, unpublished);
 }

@@ -10,7 +10,6 @@
 #include "world/space/trajectory.h"
 
 #define CLIPPING_MM 5
-#define ON_GROUND_MM 10
 #define UNTOLD_BEND_MM 2
 #define BEND_BUDGET 4000
 #define SAME_FLOOR_MM 2000
@@ -185,14 +184,15 @@ static void adopt_stretch(room *self, agent *mover, const path_repair *repair) {
 
 // Moves those that are on the part, whether or not an obstacle or a door has closed the ground
 // there.
-static void carry_goals(const ground_change *change, agent *mover, uint32_t part,
+static void carry_goals(const room *self, const ground_change *change, agent *mover, uint32_t part,
                         const transform *carry) {
     vec3 *goals[MOVE_GOAL_LIMIT];
     nav_spot spot;
     for (uint32_t i = moves_goals(mover, goals); i-- > 0;)
-        if (nav_nearest_of_parts(change->before->surface->uncut, *goals[i], ON_GROUND_MM,
+        if (nav_nearest_of_parts(change->before->surface->uncut, *goals[i], GOAL_ON_GROUND_MM,
                                  &(index_array){.items = &part, .count = 1}, false, &spot))
             *goals[i] = transform_point(carry, *goals[i]);
+    moves_note_carried_goals(self, mover);
 }
 
 void repair_publish(room *self, repaired_agent *repaired) {
@@ -204,7 +204,7 @@ void repair_set_down(room *self, agent *mover, const ground_change *change,
     transform to_world = frame_to_world(self, mover->frame, self->now);
     nav_spot spot = {transform_point(&to_world, path_point_of(self, mover).point), NAV_NONE};
     trajectory_remember(self, mover, change->before_id);
-    carry_goals(change, mover, part_of_frame(mover->frame), &to_world);
+    carry_goals(self, change, mover, part_of_frame(mover->frame), &to_world);
     mover->frame = WORLD_FRAME;
     charge(self, WORK_TO_FIND_NEAREST);
     nav_nearest(view_of(self, mover), spot.position, NAV_NONE, &spot);
@@ -213,10 +213,10 @@ void repair_set_down(room *self, agent *mover, const ground_change *change,
     array_push(unpublished, {.mover = mover});
 }
 
-static void carry_along(const ground_change *change, agent *mover, vec3 point) {
+static void carry_along(const room *self, const ground_change *change, agent *mover, vec3 point) {
     transform carry = ground_carrying(change);
     history_carry(&mover->trajectory->history, point, ground_carry(change, point));
-    carry_goals(change, mover, change->moved_part, &carry);
+    carry_goals(self, change, mover, change->moved_part, &carry);
     moves_turn(mover, &carry);
 }
 
@@ -226,7 +226,7 @@ static bool commit_stretch(room *self, agent *mover, const path_repair *repair, 
     uint32_t corrections = repair->cut ? CORRECTION_CUT_SHORT : 0;
     if (repair->carried && !change->is_smooth)
         moves_carry(self, mover, change->moved_part, corrections);
-    else if (!repair->carried && (displaces || repair->cut))
+    else if (displaces || repair->cut)
         moves_displace(self, mover, corrections);
     else if (change->changes_frame)
         moves_retell(self, mover, corrections);
@@ -330,7 +330,7 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
 
     trajectory_remember(self, mover, change->before_id);
     if (repair.carried)
-        carry_along(change, mover, point);
+        carry_along(self, change, mover, point);
     bool is_under_way = moves_is_held_up(mover) ||
                         (is_moving(self, mover) && is_routed(published_move(mover)->strategy));
     bool reroutes = is_under_way && (is_lost || repair.cut);

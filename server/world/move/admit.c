@@ -56,6 +56,8 @@ uint32_t request_speed(const agent *mover, const move_request *request) {
 }
 
 refusal admit_target(room *self, const agent *mover, move_request *request, vec3 point) {
+    if (is_repeat(request) && goal_is_ashore(mover) && !request->true_goal.is_set)
+        return aim_at_shore(self, mover, request);
     const agent_profile *profile = profile_of(self, mover);
     const nav_view *view = view_of(self, mover);
     request->target_frame = mover->frame;

@@ -16,6 +16,8 @@ bool moves_is_blocked(const agent *mover) {
 }
 
 bool moves_goal_is_in_reach(room *self, const agent *mover) {
+    if (goal_is_ashore(mover))
+        return false;
     const agent_profile *profile = profile_of(self, mover);
     const nav_view *view = view_of(self, mover);
     path_point at = path_point_of(self, mover);
@@ -48,7 +50,7 @@ void request_fall_short(const room *self, const agent *mover, move_request *requ
     request->corrections |= CORRECTION_CUT_SHORT;
 }
 
-void note_if_blocked(const pending_move *started, active_goal *goal) {
+void note_if_blocked(const agent *mover, const pending_move *started, active_goal *goal) {
     const move_request *request = &started->request;
     uint32_t strategy = request->intent.strategy;
     goal->is_blocked = is_routed(strategy)
@@ -58,6 +60,7 @@ void note_if_blocked(const pending_move *started, active_goal *goal) {
     goal->awaits_way =
         (started->is_partial && !request->intent.target_agent) || request->true_goal.is_set;
     if (request->true_goal.is_set) {
+        goal->is_ashore = true_goal_is_ashore(mover, started);
         goal->point = request->true_goal.value;
         goal->stopping_distance = request->true_stopping_distance;
     }

@@ -68,7 +68,7 @@ static void finish_crossing(room *self, agent *mover) {
     bool is_cut = self->path.count < route.count;
     mover->moves->goal.point = array_last(&self->path)->spot.position;
     mover->moves->goal.stopping_distance = 0;
-    mover->moves->goal.awaits_way = false;
+    mover->moves->goal.awaits_way = mover->moves->goal.is_ashore = false;
     trajectory_remember(self, mover, view_id_of(self, mover));
     moves_repair_path(self, mover, &self->path, at, false);
     commit_remainder(self, mover, motion_of(mover)->speed, is_cut ? CORRECTION_CUT_SHORT : 0);
@@ -262,12 +262,27 @@ void moves_forget_parts(agent *mover) {
 uint32_t moves_goals(agent *mover, vec3 *goals[MOVE_GOAL_LIMIT]) {
     pending_move *pending = mover->moves->pending;
     uint32_t count = 0;
-    goals[count++] = &mover->moves->goal.point;
+    if (!mover->moves->goal.is_ashore)
+        goals[count++] = &mover->moves->goal.point;
     if (pending)
         goals[count++] = &pending->goal;
-    if (pending && pending->request.true_goal.is_set)
+    if (pending && pending->request.true_goal.is_set && !true_goal_is_ashore(mover, pending))
         goals[count++] = &pending->request.true_goal.value;
     return count;
+}
+
+// A repeat that waits for a landing has a copy of the goal, or of a point short of it.
+void moves_note_carried_goals(const room *self, agent *mover) {
+    agent_moves *own = mover->moves;
+    own->goal.is_ashore = false;
+    for (uint32_t i = 0; own->goal.awaits_way && i < own->waiting.count; i++) {
+        move_request *waiting = &own->waiting.items[i];
+        if (!is_repeat(waiting))
+            continue;
+        bool comes_near = waiting->comes_near;
+        *waiting = moves_repeat_request(self, mover);
+        waiting->comes_near = comes_near;
+    }
 }
 
 move_request moves_repeat_request(const room *self, const agent *mover) {

@@ -6,6 +6,7 @@
 #include "world/move/request.h"
 #include "world/space/motion.h"
 
+#define GOAL_ON_GROUND_MM 10
 #define MOVE_GOAL_LIMIT 3
 
 // How the subsystems that steer agents hear of their moves.
@@ -133,7 +134,12 @@ void moves_turn(agent *mover, const transform *carry);
 // The map has other parts now, so a request in the frame of one is refused.
 void moves_forget_parts(agent *mover);
 // Where the committed move and any search under way lead, for the caller to move. Gives how many.
+// A goal that a rider left ashore is not among them.
 uint32_t moves_goals(agent *mover, vec3 *goals[MOVE_GOAL_LIMIT]);
+// Once those goals have been moved, and are all in the world's frame.
+void moves_note_carried_goals(const room *self, agent *mover);
+// It has just changed to the frame of its part. `ends_aboard`: so far, its route ends on that.
+void moves_note_departure(room *self, agent *mover, bool ends_aboard);
 // A request that repeats the committed move, from wherever the agent is by then.
 move_request moves_repeat_request(const room *self, const agent *mover);
 // Has such a request end at a point short of the goal, which is kept for when a way opens.

@@ -49,6 +49,7 @@ typedef struct active_goal {
     bool awaits_way;        // for want of a route.
     bool owes_arrival;      // The move has ended while a worker looks for a way on.
     bool comes_near, flees; // As in its request. One that flees has the threat in `point`.
+    bool is_ashore;         // `point` is in the world, though the agent rides a gliding part.
     bool stops_on_contact;
     uint32_t range, touched_agent;
     uint8_t strategy, extra_size;
@@ -214,10 +215,19 @@ bool leap_to_frame(room *self, const agent *mover, pending_move *started, nav_pa
 const move_frame *frame_of_answer(const room *self, const agent *mover, const move_request *request,
                                   move_frame *storage);
 
+// shore_goal.c
+
+bool goal_is_ashore(const agent *mover);
+bool true_goal_is_ashore(const agent *mover, const pending_move *started);
+// admit_target for a repeat whose goal is ashore.
+refusal aim_at_shore(room *self, const agent *mover, move_request *request);
+// For a request that aims freely and falls short: an aim off a rider's part becomes its true goal.
+void keep_aim_ashore(room *self, const agent *mover, move_request *request);
+
 // blocked.c
 
 // Says in the goal of a move that is about to commit whether it falls short.
-void note_if_blocked(const pending_move *started, active_goal *goal);
+void note_if_blocked(const agent *mover, const pending_move *started, active_goal *goal);
 // A move that was cut has not arrived while a way on is being searched for. If none is found, the
 // second function rings its alarm again.
 bool arrival_is_put_off(agent *mover);

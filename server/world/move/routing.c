@@ -171,6 +171,8 @@ static nav_outcome search_quickly(room *self, const agent *mover, pending_move *
             self->path.count = 0;
             return NAV_UNREACHABLE;
         }
+        if (falls_short(started))
+            keep_aim_ashore(self, mover, request);
     }
     request->target = reachable_side(view, started->source, request->target);
     nav_request search = search_for(self, mover, started, NAV_BUDGET_QUICK);

@@ -253,7 +253,8 @@ SAVED_TYPE(saved_goal, "SavedGoal", NULL,
     SAVE(15, stops_on_contact, AS_FLAG),
     SAVE(16, range, AS_U32),
     SAVE(17, touched_agent, AS_U32),
-    SAVE_BYTES(18, extra_size, extra));
+    SAVE_BYTES(18, extra_size, extra),
+    SAVE(19, is_ashore, AS_FLAG));
 #undef SAVED_STRUCT
 
 #define SAVED_STRUCT last_request

@@ -61,7 +61,7 @@ static active_goal describe_goal(const agent *mover, const pending_move *started
         .extra_size = (uint8_t)intent->extra_size,
     };
     memcpy(goal.extra, request->extra, sizeof goal.extra);
-    note_if_blocked(started, &goal);
+    note_if_blocked(mover, started, &goal);
     return goal;
 }
 
@@ -120,7 +120,7 @@ static void fail_incomplete(room *self, agent *mover, const pending_move *starte
 // Nobody need be told of a move that changes nothing, but an order goes on from its arrival.
 static void stay(room *self, agent *mover, const pending_move *started) {
     if (!started->request.is_step) {
-        note_if_blocked(started, &mover->moves->goal);
+        note_if_blocked(mover, started, &mover->moves->goal);
         return;
     }
     mover->moves->goal = describe_goal(mover, started);
