@@ -94,6 +94,8 @@ static void print_tally(const tally *total) {
         print_count("Honest claims in a part's frame", total->rider_claims);
         print_count("Riders carried by a placement or docked", total->carries);
         print_count("Leaps onto or off a gliding part", total->leaps_across);
+        print_count("Obstacles put on a gliding part", total->cargo);
+        print_count("Riders' moves that came up to an obstacle", total->moves_by_cargo);
     }
     print_count("Routes by workers", total->worker_routes);
     print_count("Changes of ground", total->ground_changes);

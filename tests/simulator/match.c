@@ -129,6 +129,8 @@ static void hear_room(void *context, const room_output *output) {
 }
 
 static void apply(sim_match *self, const room_input *input) {
+    if (self->ground->is_harbour && input->kind == INPUT_CHANGE_OBSTACLES)
+        cargo_note_request(self, &input->change_obstacles.set);
     if (self->options->restarts)
         twins_apply(&self->twins, self->now, input);
     else
@@ -293,7 +295,7 @@ static void open_match(sim_match *self) {
     self->map_told = map_retain(self->ground->map);
     random_state *own = &self->obstacles.random;
     own->state = hash_u64(self->seed);
-    if (chance(own, 0.35) && !self->options->plan && !self->ground->is_harbour)
+    if (chance(own, 0.35) && !self->options->plan)
         self->obstacles.interval = chance(own, 0.3) ? 100 : 1500;
     self->zones.random.state = hash_u64(~self->seed);
     self->zones.since = chance(&self->zones.random, 0.3) && !self->options->plan ? self->now : 0;

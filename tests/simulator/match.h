@@ -13,6 +13,7 @@
 #define STEADY_SPEED 5000
 #define PLAYER_RADIUS_MM 1000 // Large, so that charges often touch.
 #define SIM_OBSTACLE_LIMIT 64
+#define USUAL_OBSTACLE_COUNT 14
 #define SIM_ZONE_LIMIT 8
 #define ALL_FLOORS 1000000 // An obstacle's height.
 
@@ -107,12 +108,22 @@ typedef struct running_job {
 
 typedef struct seen_obstacle {
     bool stands;
-    nav_shape shape;
+    nav_shape shape; // In the map's coordinates.
     uint64_t ignored_by;
     uint32_t generation; // That set it.
     uint64_t ends;
     bool blocks_sight;
+    // In the harbour.
+    frame_id part,
+        frame;        // That it goes with; whose ground it cuts, the world's unless that glides.
+    nav_shape aboard; // In the part's own frame.
 } seen_obstacle;
+
+// By part, as they all stood when the room took the request.
+typedef struct asked_obstacle {
+    nav_shape aboard[HARBOUR_PART_COUNT];
+    double gaps[HARBOUR_PART_COUNT]; // From its centre to the part's ground.
+} asked_obstacle;
 
 typedef struct obstacle_log {
     random_state random;
@@ -120,8 +131,11 @@ typedef struct obstacle_log {
     uint64_t next_change;
     ARRAY(void *) kept; // What requests point to.
     seen_obstacle seen[SIM_OBSTACLE_LIMIT + 1];
-    uint32_t generation; // Of the last news.
-    bool is_changing;    // The moves now being told follow from obstacles alone.
+    asked_obstacle asked[SIM_OBSTACLE_LIMIT + 1]; // In the harbour.
+    uint64_t
+        reshaped[HARBOUR_PART_COUNT + 1]; // By frame: when it set out, or its obstacles changed.
+    uint32_t generation;                  // Of the last news.
+    bool is_changing;                     // The moves now being told follow from obstacles alone.
 } obstacle_log;
 
 typedef struct seen_zone {

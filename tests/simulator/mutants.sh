@@ -9,6 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 missed=0
 only_checks=${1:-}
+only_level=
 
 # shellcheck disable=SC2086 # These are lists of words.
 link_mutant() {
@@ -37,7 +38,7 @@ without() {
     echo "${source/"$3"/"$4"}" >"$work/mutant.c"
     $COMPILE -c "$work/mutant.c" -o "$work/mutant.o"
     link_mutant "$SIMULATOR_OBJECTS"
-    IFS=, read -r kind level seed <<<"$("$work/program" --claims "$CLAIMS" --first-fault |
+    IFS=, read -r kind level seed <<<"$("$work/program" --claims "$CLAIMS" --first-fault ${only_level:+--level "$only_level"} |
         sed -nE 's/^FAULT \(([a-z ]+)\) --level ([^ ]+) --seed ([0-9]+) .*/\1,\2,\3/p')"
     if [ -z "$kind" ]; then
         kind=$(first_failing_test)
@@ -122,5 +123,15 @@ without "No flicker at a corner" vision/review.c '#define FADE_MS 300' '#define 
 without "Shown within 100 ms" vision/looks.c '#define LOOK_MS 80' '#define LOOK_MS 200'
 without "A blink into fog is not told" vision/fog.c 'jumps |= published_move(subject)->strategy == STRATEGY_TELEPORT;' 'jumps = false;'
 without "The next slice comes in time" vision/slices.c 'return horizon - SLICE_OVERLAP_MS;' 'return horizon;'
+
+only_level=harbour
+without "An obstacle is put on a gliding part" ground/obstacles.c 'if (nearest) {' 'if (false) {'
+without "An obstacle cuts its gliding part" ../maps/obstacles.c 'kept->obstacle.frame};' 'WORLD_FRAME};'
+without "An obstacle is turned to suit its gliding part" ground/obstacles.c 'shape->direction = where.direction;' ';'
+# The parts after the ferry have no walls of their own.
+without "A claim walks round the obstacles on a gliding part" fairness/claim.c 'nav_sees(check->view, from, to) ?' \
+    '(check->mover->frame > frame_of_part(1) || nav_sees(check->view, from, to)) ?'
+without "A cut at the dock of a gliding part raises the epoch" ground/repair.c \
+    'else if (displaces || repair->cut)' 'else if (!repair->carried && (displaces || repair->cut))'
 
 exit "$missed"

@@ -1,7 +1,6 @@
 // Raising and removing obstacles, mostly in somebody's way.
 #include "simulator/director.h"
 
-#define USUAL_COUNT 14
 #define LARGE_BATCH 40 // Goes to a worker.
 
 static vec3 pick_centre(sim_match *self) {
@@ -9,10 +8,13 @@ static vec3 pick_centre(sim_match *self) {
     uint32_t id = roll(random, 1, AGENT_COUNT);
     const told_move *move = &self->dossiers[id].move;
     vec3 near = told_move_at(move, self->now + roll(random, 0, 1500)).point;
+    frame_id frame = self->dossiers[id].frame;
     nav_spot spot;
-    const nav_view *bare = map_bare_view_in(room_current_map(self->room).map, 0, WORLD_FRAME);
+    const nav_view *bare = map_bare_view_in(room_current_map(self->room).map, 0, frame);
     uint32_t radius = chance(random, 0.6) ? 1000 : 12000;
-    return level_pick_spot(bare, random, near, radius, NAV_NONE, &spot) ? spot.position : near;
+    if (level_pick_spot(bare, random, near, radius, NAV_NONE, &spot))
+        near = spot.position;
+    return match_in_frame(self, near, frame, WORLD_FRAME);
 }
 
 void director_pick_outline(random_state *random, nav_shape *shape) {
@@ -41,7 +43,8 @@ static obstacle_input any_obstacle(sim_match *self, uint32_t id_count) {
         made.shape.direction = (nav_xz){round_to_int(spread(random, -1000, 1000)),
                                         round_to_int(spread(random, -1000, 1000))};
     made.shape.height = chance(random, 0.5) ? ALL_FLOORS : 0;
-    made.lifetime = chance(random, 0.6) || id_count > USUAL_COUNT ? roll(random, 1, 6) * 500 : 0;
+    made.lifetime =
+        chance(random, 0.6) || id_count > USUAL_OBSTACLE_COUNT ? roll(random, 1, 6) * 500 : 0;
     made.ignored_by = wary;
     made.ignored_count = chance(random, 0.1);
     made.blocks_sight = made.id % 3;
@@ -58,8 +61,9 @@ void director_change_obstacles(sim_match *self) {
     array_push(&log->kept, set);
     array_push(&log->kept, removed);
     for (uint32_t i = 0; i < count; i++)
-        set[i] = any_obstacle(self, count == LARGE_BATCH ? SIM_OBSTACLE_LIMIT : USUAL_COUNT);
-    *removed = roll(random, 1, USUAL_COUNT);
+        set[i] =
+            any_obstacle(self, count == LARGE_BATCH ? SIM_OBSTACLE_LIMIT : USUAL_OBSTACLE_COUNT);
+    *removed = roll(random, 1, USUAL_OBSTACLE_COUNT);
     change_obstacles_input change = {{set, count, NULL}, {removed, chance(random, 0.6)}};
     match_command(self, (room_input){.kind = INPUT_CHANGE_OBSTACLES, .change_obstacles = change});
     log->next_change = self->now + roll(random, 1, chance(random, 0.8) ? log->interval : 4000);

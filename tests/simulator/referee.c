@@ -288,8 +288,13 @@ void referee_hear(sim_match *self, const room_output *output) {
             obstacles_hear(self, output->obstacles);
         else
             self->map_generation = output->map.generation;
-        if (self->ground->is_harbour && output->kind == OUTPUT_ROOM_MAP)
+        if (self->ground->is_harbour && output->kind == OUTPUT_ROOM_MAP) {
             riders_note_map(self, output->map);
+            cargo_note_map(self);
+            obstacles_check_ground(self);
+        } else if (self->ground->is_harbour) {
+            riders_note_obstacles(self);
+        }
         for (uint32_t id = 1; id <= AGENT_COUNT; id++)
             self->dossiers[id].surprised = self->now;
     } else if (output->kind == OUTPUT_VIOLATION && self->is_cheat[output->violation.agent_id]) {

@@ -32,9 +32,23 @@ void crowds_check_bodies(sim_match *self);
 // referee_obstacles.c
 void obstacles_hear(sim_match *self, const obstacle_news *news);
 void obstacles_hear_expiry(sim_match *self, const obstacle_news *news);
+// A point of the agent's frame.
+bool obstacles_may_cover(const sim_match *self, uint32_t agent, vec3 point);
+// Whether one that is not on the part may lie across what is left of the agent's move.
+bool obstacles_reach_aboard(const sim_match *self, uint32_t agent, frame_id part);
+// After a RoomMap of the harbour.
+void obstacles_check_ground(sim_match *self);
 // Before the dossier takes the move.
 void obstacles_check_move(sim_match *self, const told_move *move);
 void obstacles_check_position(sim_match *self, uint32_t agent);
+
+// referee_cargo.c; only in the harbour.
+// As the room takes the request, which may have been held back.
+void cargo_note_request(sim_match *self, const obstacles_field *set);
+// `is_new`: a request has just set it.
+void cargo_hear(sim_match *self, const obstacle_state *told, bool is_new);
+// After riders_note_map.
+void cargo_note_map(sim_match *self);
 
 // referee_zones.c
 void zones_hear_crossing(sim_match *self, const crossing_event *made);
@@ -53,9 +67,10 @@ frame_id riders_frame_named(const sim_match *self, const move_intent *intent);
 move_intent riders_intent(const sim_match *self, const seen_request *request);
 // On which the intent's claim still holds.
 uint32_t riders_oldest_epoch(const sim_match *self, uint32_t id, const move_intent *intent);
-// These three only in the harbour. The last comes before any check of the move.
+// These four only in the harbour. The last comes before any check of the move.
 void riders_note_request(sim_match *self, uint32_t id, const seen_request *request);
 void riders_note_map(sim_match *self, room_map now);
+void riders_note_obstacles(sim_match *self);
 void riders_note_move(sim_match *self, const told_move *move);
 
 // Whether brush leaves an agent in view of an eye that is not of its teams.

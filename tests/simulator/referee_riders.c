@@ -4,6 +4,8 @@
 
 // So near another part's ground, the referee cannot tell which an agent is on.
 #define EDGE_MM 150
+#define CARRY_ROUNDING_MM 10
+#define WIDEST_DECK_MM 26000
 
 frame_id riders_frame_named(const sim_match *self, const move_intent *intent) {
     return intent->part ? frame_of_part(map_find_part(self->ground->map, intent->part))
@@ -64,6 +66,11 @@ void riders_note_map(sim_match *self, room_map now) {
         self->dossiers[id].awaits_carry = true;
 }
 
+void riders_note_obstacles(sim_match *self) {
+    map_release(self->map_told);
+    self->map_told = map_retain(room_current_map(self->room).map);
+}
+
 // The first move after a change of ground may tell that the agent has set out, or been carried.
 static void follow_part(sim_match *self, uint32_t id, const told_move *move) {
     dossier *notes = &self->dossiers[id];
@@ -83,10 +90,15 @@ static void follow_part(sim_match *self, uint32_t id, const told_move *move) {
         notes->walk.slack++;
         notes->carried_at = self->now;
         notes->carried_by = part;
-        // Docking raises no epoch, but an order that was waiting for this moment does.
-        if (notes->frame != WORLD_FRAME && notes->awaited[INPUT_MOVE_AGENT])
-            notes->unsettled = notes->lost_at = self->now;
+        bool docks = notes->frame != WORLD_FRAME;
         notes->frame = WORLD_FRAME;
+        // Docking raises no epoch, but an order that was waiting for this moment does, or a cut.
+        if (docks && notes->awaited[INPUT_MOVE_AGENT])
+            notes->unsettled = notes->lost_at = self->now;
+        if (docks && obstacles_reach_aboard(self, id, part)) {
+            notes->unsettled = self->now;
+            notes->carried_by = WORLD_FRAME;
+        }
         self->total->carries++;
     } else if (part == move->frame ||
                match_glides(self, notes->frame) != (notes->frame != WORLD_FRAME)) {
@@ -94,6 +106,14 @@ static void follow_part(sim_match *self, uint32_t id, const told_move *move) {
         notes->carried_at = self->now;
         notes->carried_by = WORLD_FRAME;
     }
+}
+
+// Its part has brought it to an obstacle, or one has come down on it in the same millisecond.
+static bool has_stepped_out(const sim_match *self, uint32_t id, const told_move *move) {
+    vec3 carried_to = told_move_at(&self->dossiers[id].move, self->now).point;
+    double step = vec3_distance_xz(carried_to, move->route.items[0].point);
+    return step > CARRY_ROUNDING_MM && step < WIDEST_DECK_MM &&
+           obstacles_may_cover(self, id, carried_to);
 }
 
 static void note_epoch(const sim_match *self, dossier *notes, const agent_move *move) {
@@ -114,6 +134,8 @@ void riders_note_move(sim_match *self, const told_move *move) {
     if (notes->awaits_carry && self->map_told_at == self->now)
         follow_part(self, id, move);
     notes->awaits_carry = false;
+    if (notes->carried_at == self->now && has_stepped_out(self, id, move))
+        notes->unsettled = notes->lost_at = self->now;
     note_epoch(self, notes, &move->fields);
     const nav_view *view = map_view_in(self->map_told, notes->profile, move->frame);
     frame_id first = frame_under(view, move->route.items[0].point);

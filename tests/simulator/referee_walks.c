@@ -81,7 +81,9 @@ static void check_gain(sim_match *self, uint32_t id, vec3 source, uint64_t time)
     if (log->started) {
         double allowed = log->slack + covered - log->covered;
         // On ground that has changed since, only the straight line is sure to be no longer.
-        double walk = notes->surprised >= log->time
+        uint64_t changed =
+            notes->frame == WORLD_FRAME ? notes->surprised : self->obstacles.reshaped[notes->frame];
+        double walk = changed >= log->time
                           ? vec3_distance_xz(log->source, source)
                           : shortest_walk(match_view(self, id), self->scratch, log->source, source,
                                           allowed + ROUNDING_MM);

@@ -184,7 +184,8 @@ certainty line_is_clear(const sim_match *self, vec3 from, vec3 to) {
     for (uint32_t i = 0; i < plan->sight.count + SIM_OBSTACLE_LIMIT + 1 && result; i++) {
         const seen_obstacle *seen = &self->obstacles.seen[i - SMALLER(i, plan->sight.count)];
         bool is_planned = i < plan->sight.count;
-        if (!(is_planned ? plan->sight.items[i].blocks : seen->stands && seen->blocks_sight))
+        if (!(is_planned ? plan->sight.items[i].blocks
+                         : seen->stands && seen->blocks_sight && seen->frame == WORLD_FRAME))
             continue;
         certainty passes =
             passes_shape(&f, is_planned ? &plan->sight.items[i].shape : &seen->shape);

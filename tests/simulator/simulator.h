@@ -34,8 +34,9 @@ typedef struct tally {
     uint64_t restarts, restarts_on_cut_ground, rounded_apart; // See support/twins.h.
     uint64_t obstacle_changes, routes_cut, crossings;
     uint64_t rider_claims, carries, leaps_across; // The first: honest, and in a part's frame.
-    double gain;                                  // The most that a cheater walked beyond its pace.
-    double stray; // The farthest that one was believed from where others saw it.
+    uint64_t cargo, moves_by_cargo; // Obstacles put on a gliding part; riders' moves close by one.
+    double gain;                    // The most that a cheater walked beyond its pace.
+    double stray;                   // The farthest that one was believed from where others saw it.
 } tally;
 
 typedef struct simulation {

@@ -44,6 +44,7 @@ TEST(the_rules_hold_on_ferries_lifts_and_turntables) {
     assert_int_equal(tally_faults(&total), 0);
     assert_true(total.rider_claims > 1000 && total.carries && total.leaps_across &&
                 total.violations);
+    assert_true(total.cargo > 20 && total.moves_by_cargo > 20 && total.routes_cut);
 }
 
 TEST(a_match_goes_on_through_restarts_and_nobody_is_blamed) {

@@ -73,7 +73,8 @@ static void print_obstacles(uint64_t now, const obstacle_news *news) {
                news->set[i].obstacle->id, shape->radius, shape->width, shape->length,
                shape->point_count, shape->height);
         print_point("at ", (optional_vec3){true, shape->centre});
-        printf(" facing %d,%d\n", shape->direction.x, shape->direction.z);
+        printf(" facing %d,%d on %s\n", shape->direction.x, shape->direction.z,
+               news->set[i].part ? news->set[i].part : "no part");
     }
 }
 
