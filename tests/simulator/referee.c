@@ -196,7 +196,7 @@ static bool had_cause(sim_match *self, uint32_t id, const seen_request *request,
     case REASON_IMMOBILE:
         // Unlike a root, a speed of 0 raises no epoch to stop a client that has just set out.
         if (!notes->pace.speed)
-            notes->surprised = self->now;
+            notes->surprised = notes->unsettled = self->now;
         return notes->pace.rooted || !notes->pace.speed || notes->interrupted >= request->arrived ||
                notes->move.fields.strategy == STRATEGY_KNOCKBACK ||
                notes->awaited[INPUT_MOVE_AGENT] || notes->awaited[INPUT_SET_CONDITION];

@@ -5,6 +5,7 @@
 // So near another part's ground, the referee cannot tell which an agent is on.
 #define EDGE_MM 150
 #define CARRY_ROUNDING_MM 10
+#define OFF_A_CORNER_MM 25
 #define WIDEST_DECK_MM 26000
 
 frame_id riders_frame_named(const sim_match *self, const move_intent *intent) {
@@ -108,12 +109,14 @@ static void follow_part(sim_match *self, uint32_t id, const told_move *move) {
     }
 }
 
-// Its part has brought it to an obstacle, or one has come down on it in the same millisecond.
+// Its part has brought it to an obstacle, or to where two pieces of ground touch at a point. Or an
+// obstacle has come down on it in the same millisecond.
 static bool has_stepped_out(const sim_match *self, uint32_t id, const told_move *move) {
     vec3 carried_to = told_move_at(&self->dossiers[id].move, self->now).point;
     double step = vec3_distance_xz(carried_to, move->route.items[0].point);
-    return step > CARRY_ROUNDING_MM && step < WIDEST_DECK_MM &&
-           obstacles_may_cover(self, id, carried_to);
+    return step > CARRY_ROUNDING_MM &&
+           (step < OFF_A_CORNER_MM ||
+            (step < WIDEST_DECK_MM && obstacles_may_cover(self, id, carried_to)));
 }
 
 static void note_epoch(const sim_match *self, dossier *notes, const agent_move *move) {

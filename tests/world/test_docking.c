@@ -14,6 +14,10 @@ static void restart(void) {
     array_free(&sealed);
 }
 
+static optional_vec3 ahead_of_rider(double metres) {
+    return AT(position_of(1).x / 1000.0 + metres, 0, 5);
+}
+
 // A wall on the far quay reaches over the deck: clear of the route, half across it, or right
 // across.
 TEST(docking_raises_the_epoch_only_of_a_rider_whose_route_it_cuts) {
@@ -136,6 +140,44 @@ TEST(a_goal_on_deck_goes_with_the_part_while_its_rider_is_on_a_link) {
     }
 }
 
+// The owner has heard of neither the box nor the docking, or has heard of the box for long.
+TEST(a_rider_is_not_blamed_for_an_obstacle_that_came_just_before_the_dock) {
+    for (uint32_t warning = 100; warning <= 2100; warning += 2000) {
+        open_quays();
+        spawn(1, AT(11, 0, 5));
+        sail(AT(27, 0, 5), 3000);
+        scene_play(3000 - warning);
+        put(BOX(1, ahead_of_rider(2.2), 4, 6));
+        scene_play(warning + 100);
+        assert_false(is_believed(ask(
+            (move_intent){.strategy = STRATEGY_STOP, .source = AT(-0.5, 0, 0), .part = "ferry"})));
+        assert_int_equal(count_said(OUTPUT_VIOLATION, 0), warning > 1250);
+    }
+}
+
+// It has leapt at once, and goes on from where it thinks that it has landed.
+TEST(a_rider_is_not_blamed_for_a_leap_into_an_obstacle_that_it_had_not_heard_of) {
+    for (uint32_t asked_at = 2950; asked_at <= 3050; asked_at += 100) {
+        open_quays();
+        spawn(1, AT(10.2, 0, 5));
+        give_grant((grant_input){1, 1, STRATEGY_TELEPORT, .range = 8000});
+        sail(AT(27, 0, 5), 3000);
+        scene_play(2900);
+        put(BOX(1, ahead_of_rider(4), 7, 7));
+        scene_play(asked_at - 2900);
+        move_intent leap = {.strategy = STRATEGY_TELEPORT,
+                            .source = AT(-2.8, 0, 0),
+                            .target = AT(2, 0, 0),
+                            .grant_id = 1,
+                            .part = "ferry"};
+        assert_int_equal(answer_to(ask(leap))->reason, REASON_OFF_MESH);
+        scene_play(100);
+        assert_false(is_believed(
+            ask((move_intent){.strategy = STRATEGY_STOP, .source = AT(2, 0, 0), .part = "ferry"})));
+        assert_int_equal(count_said(OUTPUT_VIOLATION, 0), 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(docking_raises_the_epoch_only_of_a_rider_whose_route_it_cuts),
@@ -145,6 +187,8 @@ int main(void) {
         SCENE_TEST(a_goal_on_other_ground_in_the_empty_berth_stays_there),
         SCENE_TEST(a_rider_that_is_sent_within_range_of_the_shore_goes_on_from_the_dock),
         SCENE_TEST(a_goal_on_deck_goes_with_the_part_while_its_rider_is_on_a_link),
+        SCENE_TEST(a_rider_is_not_blamed_for_an_obstacle_that_came_just_before_the_dock),
+        SCENE_TEST(a_rider_is_not_blamed_for_a_leap_into_an_obstacle_that_it_had_not_heard_of),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

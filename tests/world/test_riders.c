@@ -307,6 +307,50 @@ TEST(a_follower_left_behind_boards_when_the_ferry_is_back) {
     assert_at(position_of(4), 18, 0, 5);
 }
 
+// Its owner is on an earlier step of the chase, which has turned with the deck.
+TEST(a_led_rider_may_be_behind_on_a_part_that_has_turned) {
+    open_harbour();
+    spawn(1, AT(11, 0, 5));
+    spawn(4, AT(15, 0, 5));
+    place((place_part_input){"ferry", false, AT(30, 0, 5), QUARTER_TURN, 1000});
+    pass(100);
+    give_order(ON("ferry", .agent_id = 4, .target = AT(4.9, 0, 0), .speed = 4000));
+    give_order((move_intent){1, .target_agent = 4});
+    pass(960);
+    assert_true(is_believed(WALK_ON("ferry", AT(-3, 0, 0), AT(-3, 0, 3))));
+}
+
+// It aimed in the world, at where the deck was a step ago.
+TEST(a_leap_onto_a_part_that_has_just_moved_raises_the_epoch) {
+    for (uint32_t rest = 50; rest <= 2050; rest += 2000) {
+        open_harbour();
+        spawn(1, AT(9, 0, 5));
+        give_jump(1, 8000, true);
+        glide(AT(16, 0, 5), 0);
+        pass(rest);
+        uint32_t sequence =
+            ask((move_intent){.strategy = STRATEGY_JUMP, .target = AT(14, 0, 5), .grant_id = 1});
+        assert_at(answer_to(sequence)->end, 14, 0, 5);
+        assert_int_equal(answer_to(sequence)->move.epoch, rest < 1250);
+    }
+}
+
+TEST(a_past_position_keeps_its_height_on_a_deck_that_has_been_placed_since) {
+    scratch_file("hump.obj", "v -5 0 -5\nv -5 0 5\nv 0 2 5\nv 0 2 -5\nv 5 0 5\nv 5 0 -5\n"
+                             "f 1 2 3 4\nf 4 3 5 6\n");
+    for (int shift = 8; shift <= 30; shift += 22) {
+        scene_open(
+            SLABS(", {\"name\": \"ferry\", \"file\": \"hump.obj\"}]", {0, 90, 10, 99, 0, 0}));
+        spawn(4, AT(4, 0.4, 0));
+        lead(4, STRATEGY_LINE, AT(-4, 0.4, 0));
+        scene_wait(500);
+        vec3 then = position_of(4);
+        scene_wait(200);
+        glide(AT(shift, 0, 0), 0);
+        assert_near(vec3_distance(position_then(200), then), 0, 2);
+    }
+}
+
 TEST(queries_and_spawns_find_the_part_where_it_is) {
     open_harbour();
     glide(AT(45, 0, 5), 6000);
@@ -440,6 +484,9 @@ int main(void) {
         SCENE_TEST(a_jump_on_and_off_needs_a_grant_that_lands_anywhere),
         SCENE_TEST(a_follower_boards_rides_and_steps_off),
         SCENE_TEST(a_follower_left_behind_boards_when_the_ferry_is_back),
+        SCENE_TEST(a_led_rider_may_be_behind_on_a_part_that_has_turned),
+        SCENE_TEST(a_leap_onto_a_part_that_has_just_moved_raises_the_epoch),
+        SCENE_TEST(a_past_position_keeps_its_height_on_a_deck_that_has_been_placed_since),
         SCENE_TEST(queries_and_spawns_find_the_part_where_it_is),
         SCENE_TEST(sight_goes_by_where_a_rider_is_in_the_world),
         SCENE_TEST(a_rider_whose_part_goes_is_set_down_near_where_it_was),

@@ -49,6 +49,63 @@ static bool sample_on(const nav_view *view, const agent_profile *profile, vec3 p
     return nav_sample(view, point, profile->sample_radius, profile->sample_height, out);
 }
 
+void claim_carry_excuse(agent *mover, const transform *carry) {
+    excuse *own = &mover->fairness->excuse;
+    own->anchor = transform_point(carry, own->anchor);
+}
+
+// Ground that an owner may still have, and what takes a point of the agent's frame there.
+typedef struct old_ground {
+    const nav_view *view;
+    transform back;
+} old_ground;
+
+typedef struct old_grounds {
+    old_ground items[2];
+    uint32_t count;
+} old_grounds;
+
+static old_ground unmoved(const nav_view *view) {
+    return (old_ground){view, transform_identity()};
+}
+
+// The map as it lay; and if the part underfoot has been placed or docked since, as seen from that.
+static old_grounds grounds_of(const room *self, const agent *mover, const map_generation *past) {
+    old_grounds found = {{unmoved(map_view_in(past, mover->profile, mover->frame))}, 1};
+    frame_id underfoot = map_is_same_level(past, self->map) ? part_underfoot(self, mover) : 0;
+    if (!underfoot)
+        return found;
+    uint32_t part = part_of_frame(underfoot);
+    const nav_view *aboard = map_view_in(past, mover->profile, underfoot);
+    if (aboard == found.items[0].view &&
+        map_same_pose(map_part_placement(past, part), map_part_placement(self->map, part)))
+        return found;
+    transform then = map_part_pose(past, part), now = map_part_pose(self->map, part);
+    now = transform_inverse(&now);
+    found.items[found.count++] = (old_ground){aboard, transform_compose(&then, &now)};
+    return found;
+}
+
+static bool sample_old(const old_ground *ground, const agent_profile *profile, vec3 point,
+                       nav_spot *out) {
+    return sample_on(ground->view, profile, transform_point(&ground->back, point), out);
+}
+
+static bool had_way(room *self, const agent *mover, const map_generation *past, bool flies,
+                    vec3 source, vec3 target) {
+    const agent_profile *profile = profile_of(self, mover);
+    old_grounds old = grounds_of(self, mover, past);
+    for (const old_ground *ground = old.items; ground < old.items + old.count; ground++) {
+        nav_spot from, to;
+        charge(self, WORK_TO_TRACE);
+        if (sample_old(ground, profile, source, &from) &&
+            sample_old(ground, profile, target, &to) &&
+            (flies || nav_reaches(ground->view, from.polygon, to.polygon)))
+            return true;
+    }
+    return false;
+}
+
 void claim_excuse_if_misled(room *self, agent *mover, const move_intent *intent) {
     const agent_profile *profile = profile_of(self, mover);
     if (intent->relative)
@@ -58,11 +115,7 @@ void claim_excuse_if_misled(room *self, agent *mover, const move_intent *intent)
     vec3 target = to_ground(profile, intent->target.value);
     const map_generation *map;
     for (uint32_t i = 0; (map = fairness_past_map(self, i)); i++) {
-        const nav_view *view = map_view_in(map, mover->profile, mover->frame);
-        nav_spot from, to;
-        charge(self, WORK_TO_TRACE);
-        if (!sample_on(view, profile, source, &from) || !sample_on(view, profile, target, &to) ||
-            !(is_flight(intent->strategy) || nav_reaches(view, from.polygon, to.polygon)))
+        if (!had_way(self, mover, map, is_flight(intent->strategy), source, target))
             continue;
         // One grant explains one leap, however often it is tried.
         const grant_input *given =
@@ -74,12 +127,13 @@ void claim_excuse_if_misled(room *self, agent *mover, const move_intent *intent)
     }
 }
 
-static bool walks_from_anchor(claim_check check, const nav_view *view, vec3 claimed, double reach) {
+static bool walks_from_anchor(claim_check check, old_ground ground, vec3 claimed, double reach) {
     const agent_profile *profile = profile_of(check.room, check.mover);
     nav_spot from, to;
-    check.view = view;
-    return sample_on(view, profile, check.mover->fairness->excuse.anchor, &from) &&
-           sample_on(view, profile, claimed, &to) && walk_between(&check, from, to, reach) <= reach;
+    check.view = ground.view;
+    return sample_old(&ground, profile, check.mover->fairness->excuse.anchor, &from) &&
+           sample_old(&ground, profile, claimed, &to) &&
+           walk_between(&check, from, to, reach) <= reach;
 }
 
 static bool excuse_explains(const claim_check *check, vec3 claimed) {
@@ -91,14 +145,17 @@ static bool excuse_explains(const claim_check *check, vec3 claimed) {
     bool is_near = vec3_distance_xz(own->anchor, claimed) <= reach;
     if (!is_near || own->leaps)
         return is_near;
+    if (walks_from_anchor(*check, unmoved(check->view), claimed, reach))
+        return true;
     const map_generation *oldest = fairness_past_map(self, 0);
-    return walks_from_anchor(*check, check->view, claimed, reach) ||
-           (oldest && walks_from_anchor(
-                          *check, map_view_in(oldest, check->mover->profile, check->mover->frame),
-                          claimed, reach)) ||
-           (own->old_profile < self->profile_count &&
-            walks_from_anchor(*check, map_view_in(self->map, own->old_profile, check->mover->frame),
-                              claimed, reach));
+    old_grounds old = oldest ? grounds_of(self, check->mover, oldest) : (old_grounds){0};
+    for (uint32_t i = 0; i < old.count; i++)
+        if (walks_from_anchor(*check, old.items[i], claimed, reach))
+            return true;
+    return own->old_profile < self->profile_count &&
+           walks_from_anchor(*check,
+                             unmoved(map_view_in(self->map, own->old_profile, check->mover->frame)),
+                             claimed, reach);
 }
 
 static bool passes_on_past_ground(claim_check check, const past_map *past, vec3 claimed) {
@@ -109,12 +166,17 @@ static bool passes_on_past_ground(claim_check check, const past_map *past, vec3 
         check.leash += 2 * fairness_pace_since(self, mover, past->replaced);
     if (vec3_distance_xz(check.at.point, claimed) > check.leash)
         return false;
-    check.view = map_view_in(past->map, mover->profile, mover->frame);
+    vec3 believed = check.believed.position;
     check.view_is_past = true;
     check.published.polygon = NAV_NONE;
-    return sample_on(check.view, profile_of(self, mover), check.believed.position,
-                     &check.believed) &&
-           !judge_claim(&check, claimed).broken_rule;
+    old_grounds old = grounds_of(self, mover, past->map);
+    for (const old_ground *ground = old.items; ground < old.items + old.count; ground++) {
+        check.view = ground->view;
+        if (sample_old(ground, profile_of(self, mover), believed, &check.believed) &&
+            !judge_claim(&check, transform_point(&ground->back, claimed)).broken_rule)
+            return true;
+    }
+    return false;
 }
 
 bool claim_is_excused(room *self, const agent *mover, vec3 claimed) {

@@ -6,6 +6,7 @@
 #include "nav/polygon.h"
 #include "nav/trace.h"
 #include "world/core/work.h"
+#include "world/fairness/claim.h"
 #include "world/space/recheck.h"
 #include "world/space/trajectory.h"
 
@@ -213,9 +214,10 @@ void repair_set_down(room *self, agent *mover, const ground_change *change,
     array_push(unpublished, {.mover = mover});
 }
 
-static void carry_along(const room *self, const ground_change *change, agent *mover, vec3 point) {
+static void carry_along(const room *self, const ground_change *change, agent *mover) {
     transform carry = ground_carrying(change);
-    history_carry(&mover->trajectory->history, point, ground_carry(change, point));
+    history_carry(&mover->trajectory->history, &carry);
+    claim_carry_excuse(mover, &carry);
     carry_goals(self, change, mover, change->moved_part, &carry);
     moves_turn(mover, &carry);
 }
@@ -330,7 +332,7 @@ void repair_agent(room *self, agent *mover, const ground_change *change, bool an
 
     trajectory_remember(self, mover, change->before_id);
     if (repair.carried)
-        carry_along(self, change, mover, point);
+        carry_along(self, change, mover);
     bool is_under_way = moves_is_held_up(mover) ||
                         (is_moving(self, mover) && is_routed(published_move(mover)->strategy));
     bool reroutes = is_under_way && (is_lost || repair.cut);

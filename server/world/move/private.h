@@ -202,6 +202,9 @@ bool request_is_excused(room *self, const agent *mover, const move_request *requ
 // Whether a dash ends at a wall or on another part, when its own part has only just moved.
 bool dash_met_moving_edge(const room *self, const agent *mover, const pending_move *started,
                           nav_spot end);
+// Whether a leap lands on a part that has only just moved, and was not aimed in that part's frame.
+bool leap_met_moving_part(const room *self, const agent *mover, const move_request *request,
+                          nav_spot end);
 // Looks for a target on every ground that moves against the agent's. `found` says whether the
 // request has one on the agent's own, which stays unless this is nearer.
 bool sample_other_frames(room *self, const agent *mover, move_request *request, vec3 point,

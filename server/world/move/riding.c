@@ -28,16 +28,6 @@ static uint64_t earliest_view(const room *self) {
     return self->now - SMALLER(self->now, client_lag_limit(self));
 }
 
-// The part that the agent rides or stands on, counted from 1.
-static uint32_t part_underfoot(const room *self, const agent *mover) {
-    uint32_t polygon = path_of(mover).corners[path_point_of(self, mover).segment].spot.polygon;
-    if (mover->frame != WORLD_FRAME || !nav_is_open(view_of(self, mover), polygon))
-        return mover->frame;
-    polygon =
-        polyline_spot(path_of(mover), view_of(self, mover), path_point_of(self, mover)).polygon;
-    return frame_of_part(nav_region_of(view_of(self, mover)->surface, polygon)->part);
-}
-
 static transform reading_at(const room *self, const agent *mover, uint32_t part, uint64_t time) {
     transform to_world =
         part ? part_pose_at(self, part_of_frame(part), time) : transform_identity();
@@ -198,6 +188,22 @@ static bool missed_the_boat(room *self, const agent *mover, const move_request *
            was_beside(self, mover, request, own, self->map);
 }
 
+static bool has_just_moved(const room *self, uint32_t part) {
+    const map_generation *past;
+    for (uint32_t i = 0; (past = fairness_past_map(self, i)); i++)
+        if (has_moved_since(self, past, frame_of_part(part)))
+            return true;
+    return false;
+}
+
+bool leap_met_moving_part(const room *self, const agent *mover, const move_request *request,
+                          nav_spot end) {
+    if (end.polygon == NAV_NONE)
+        return false;
+    uint32_t part = nav_region_of(view_of(self, mover)->surface, end.polygon)->part;
+    return frame_of_part(part) != request->part && has_just_moved(self, part);
+}
+
 bool dash_met_moving_edge(const room *self, const agent *mover, const pending_move *started,
                           nav_spot end) {
     const nav_surface *surface = view_of(self, mover)->surface;
@@ -205,11 +211,7 @@ bool dash_met_moving_edge(const room *self, const agent *mover, const pending_mo
     if (!(started->request.corrections & CORRECTION_CUT_SHORT) &&
         nav_region_of(surface, end.polygon)->part == part)
         return false;
-    const map_generation *past;
-    for (uint32_t i = 0; (past = fairness_past_map(self, i)); i++)
-        if (has_moved_since(self, past, frame_of_part(part)))
-            return true;
-    return false;
+    return has_just_moved(self, part);
 }
 
 bool request_is_excused(room *self, const agent *mover, const move_request *request) {

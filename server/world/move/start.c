@@ -255,6 +255,8 @@ void start_move(room *self, agent *mover, const move_request *request) {
             direct_path(self, mover, &started, &self->path);
         started.is_unforeseen |=
             leaves_frame ||
+            (needs_grant(request) && is_flight(request->intent.strategy) &&
+             leap_met_moving_part(self, mover, request, array_last(&self->path)->spot)) ||
             (request->part && request->intent.strategy == STRATEGY_DASH &&
              dash_met_moving_edge(self, mover, &started, array_last(&self->path)->spot));
         finish_move(self, mover, &started, true, &self->path);

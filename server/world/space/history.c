@@ -43,7 +43,7 @@ void history_record(history *self, const motion *ending, polyline route, frame_i
         uint32_t reached = motion_at(ending, route, now).segment - first + 2;
         count = reached < count ? reached : count;
     }
-    past_motion past = {*ending, now, self->corners.count, count, on_view, frame, {0}};
+    past_motion past = {*ending, now, self->corners.count, count, on_view, frame, {0}, 0};
     past.motion.start.segment = 0;
     array_push(&self->motions, past);
     for (uint32_t i = 0; i < count; i++)
@@ -51,12 +51,14 @@ void history_record(history *self, const motion *ending, polyline route, frame_i
 }
 
 // The polygons have other numbers now, or are closed; where the ground is gone, the line will do.
-static vec3 on_later_ground(const nav_view *view, vec3 corner, vec3 point) {
+static bool find_on_later_ground(const nav_view *view, vec3 corner, vec3 *point) {
     nav_spot start;
     if (!nav_sample(view, corner, 0, SAME_HEIGHT_MM, &start))
-        return point;
-    nav_hit hit = nav_trace(view, start, nav_xz_of(point));
-    return hit.blocked ? point : hit.spot.position;
+        return false;
+    nav_hit hit = nav_trace(view, start, nav_xz_of(*point));
+    if (!hit.blocked)
+        *point = hit.spot.position;
+    return !hit.blocked;
 }
 
 // A snapshot keeps no polygons for the past.
@@ -75,15 +77,28 @@ frame_id history_frame(const history *self, uint64_t time) {
     return motion_then(self, time)->frame;
 }
 
-void history_carry(history *self, vec3 from, vec3 to) {
+static vec3 carried_start(const past_motion *past) {
+    vec3 start = past->motion.start.point, by = past->carried;
+    return (vec3){start.x + by.x, start.y + by.y, start.z + by.z};
+}
+
+void history_carry(history *self, const transform *carry) {
+    double turn = atan2(carry->rows[0][2], carry->rows[2][2]);
     for (uint32_t i = 0; i < self->motions.count; i++) {
-        vec3 *sum = &self->motions.items[i].carried;
-        *sum = (vec3){sum->x + to.x - from.x, sum->y + to.y - from.y, sum->z + to.z - from.z};
+        past_motion *past = &self->motions.items[i];
+        vec3 start = past->motion.start.point, to = transform_point(carry, carried_start(past));
+        past->carried = (vec3){to.x - start.x, to.y - start.y, to.z - start.z};
+        past->turned = remainder(past->turned + turn, 2 * M_PI);
     }
 }
 
-vec3 history_carried_since(const history *self, uint64_t time) {
-    return motion_then(self, time)->carried;
+vec3 history_bring_along(const history *self, uint64_t time, vec3 position) {
+    const past_motion *past = motion_then(self, time);
+    vec3 start = past->motion.start.point, to = carried_start(past);
+    double x = position.x - start.x, z = position.z - start.z;
+    double cosine = cos(past->turned), sine = sin(past->turned);
+    return (vec3){to.x + round_to_int(x * cosine + z * sine), to.y + position.y - start.y,
+                  to.z + round_to_int(z * cosine - x * sine)};
 }
 
 vec3 history_position(const history *self, const nav_view *view, uint64_t on_view, uint64_t time) {
@@ -95,7 +110,15 @@ vec3 history_position(const history *self, const nav_view *view, uint64_t on_vie
     nav_spot ends[2] = {route.corners[at.segment].spot, route.corners[at.segment + 1].spot};
     if (past->on_view == on_view && find_polygon(view, &ends[0]) && find_polygon(view, &ends[1]))
         return nav_along(view, ends[0], ends[1], at.fraction).position;
-    return on_later_ground(view, route.corners[at.segment].spot.position, at.point);
+    vec3 corner = route.corners[at.segment].spot.position;
+    // Ground that has carried the agent since is no longer where it was walked on.
+    vec3 brought = history_bring_along(self, time, at.point);
+    if (!vec3_equal(brought, at.point) &&
+        find_on_later_ground(view, history_bring_along(self, time, corner), &brought))
+        at.point.y = brought.y - past->carried.y;
+    else
+        find_on_later_ground(view, corner, &at.point);
+    return at.point;
 }
 
 void history_free(history *self) {

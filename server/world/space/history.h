@@ -10,7 +10,8 @@ typedef struct past_motion {
     uint32_t first_corner, corner_count;
     uint64_t on_view;
     frame_id frame;
-    vec3 carried; // How far parts have taken the agent since.
+    vec3 carried;  // How far parts have taken the motion's start since,
+    double turned; // and by how many radians they have turned the rest about that, +Z towards +X.
 } past_motion;
 
 typedef struct history {
@@ -28,8 +29,8 @@ void history_forget(history *self, uint64_t now);
 frame_id history_frame(const history *self, uint64_t time);
 // The ground position then, in that frame. `on_view` names `view`.
 vec3 history_position(const history *self, const nav_view *view, uint64_t on_view, uint64_t time);
-// A part has taken the agent from one point to another, at once.
-void history_carry(history *self, vec3 from, vec3 to);
-// The sum of those since a time before `present_since`.
-vec3 history_carried_since(const history *self, uint64_t time);
+// A part has taken the agent along, at once.
+void history_carry(history *self, const transform *carry);
+// Where all of those have taken its position at a time before `present_since`.
+vec3 history_bring_along(const history *self, uint64_t time, vec3 position);
 void history_free(history *self);

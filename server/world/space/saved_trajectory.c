@@ -111,6 +111,7 @@ SAVED_TYPE(saved_past_motion, "SavedPastMotion", NULL,
     SAVE(4, on_view, AS_VIEW),
     SAVE(5, frame, AS_ANY_FRAME),
     SAVE(6, carried, AS_POINT),
+    SAVE(7, turned, AS_REAL(4)),
     DERIVED(first_corner));
 #undef SAVED_STRUCT
 

@@ -93,14 +93,22 @@ vec3 agent_position(const room *self, const agent *mover) {
 vec3 agent_trail_at(const room *self, const agent *mover, uint64_t time) {
     const history *past = &mover->trajectory->history;
     vec3 then = agent_position_at(self, mover, time);
-    vec3 by = time < past->present_since ? history_carried_since(past, time) : (vec3){0};
-    return (vec3){then.x + by.x, then.y + by.y, then.z + by.z};
+    return time < past->present_since ? history_bring_along(past, time, then) : then;
 }
 
 vec3 agent_footing(const room *self, const agent *mover) {
     path_point at = path_point_of(self, mover);
     return at.airborne ? path_of(mover).corners[at.segment + 1].spot.position
                        : agent_position(self, mover);
+}
+
+uint32_t part_underfoot(const room *self, const agent *mover) {
+    uint32_t polygon = path_of(mover).corners[path_point_of(self, mover).segment].spot.polygon;
+    if (mover->frame != WORLD_FRAME || !nav_is_open(view_of(self, mover), polygon))
+        return mover->frame;
+    polygon =
+        polyline_spot(path_of(mover), view_of(self, mover), path_point_of(self, mover)).polygon;
+    return frame_of_part(nav_region_of(view_of(self, mover)->surface, polygon)->part);
 }
 
 vec3 agent_world_position(const room *self, const agent *mover, uint64_t time) {

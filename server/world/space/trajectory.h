@@ -49,6 +49,8 @@ vec3 agent_position_at(const room *self, const agent *mover, uint64_t time);
 vec3 agent_trail_at(const room *self, const agent *mover, uint64_t time);
 // On the ground; in the air, where it will land.
 vec3 agent_footing(const room *self, const agent *mover);
+// The part that the agent rides or stands on, counted from 1.
+uint32_t part_underfoot(const room *self, const agent *mover);
 // As the wire has it: in the world, with base_offset. From ROOM_HISTORY_MS ago on.
 vec3 agent_world_position(const room *self, const agent *mover, uint64_t time);
 // Adds where its body has been since ROOM_HISTORY_MS ago. False if that was not all in the world's
