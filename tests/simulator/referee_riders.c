@@ -78,9 +78,10 @@ static void follow_part(sim_match *self, uint32_t id, const told_move *move) {
     frame_id part = frame_of_agent(self, self->map_before, id);
     trail_place at = told_move_at(&notes->move, self->now);
     // In the air, a placement carries only the end of its way.
-    bool is_sure =
-        notes->frame != WORLD_FRAME ||
-        (!at.aloft && is_well_within(map_view(self->map_before, notes->profile), at.point, part));
+    bool is_sure = notes->frame != WORLD_FRAME ||
+                   (!at.aloft &&
+                    is_well_within(map_bare_view_in(self->map_before, notes->profile, WORLD_FRAME),
+                                   at.point, part));
     transform carry;
     if (!is_sure) {
         notes->unsettled = notes->lost_at = self->now;

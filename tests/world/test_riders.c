@@ -351,6 +351,40 @@ TEST(a_past_position_keeps_its_height_on_a_deck_that_has_been_placed_since) {
     }
 }
 
+// A backlog, of claims that were made 50 ms apart.
+static void claim_along_deck(double from, int count) {
+    for (int i = 1; i <= count; i++)
+        WALK_ON("ferry", AT(from + 0.25 * i, 0, 0), AT(4.9, 0, 0));
+}
+
+static void assert_believed_throughout(void) {
+    pass(2000);
+    assert_int_equal(count_said(OUTPUT_VIOLATION, 0), 0);
+    assert_int_equal(last_said(OUTPUT_MOVE, 1)->move.epoch, 0);
+}
+
+TEST(early_claims_go_on_waiting_when_the_part_docks) {
+    open_harbour();
+    spawn(1, AT(10.5, 0, 5));
+    glide(AT(45, 0, 5), 2000);
+    pass(1950);
+    claim_along_deck(-4.5, 20);
+    assert_believed_throughout();
+}
+
+TEST(a_backlog_catches_up_though_the_part_docks_in_the_middle_of_it) {
+    open_harbour();
+    spawn(1, AT(10.5, 0, 5));
+    glide(AT(45, 0, 5), 2000);
+    pass(400);
+    claim_along_deck(-4.75, 1);
+    pass(1590);
+    claim_along_deck(-4.5, 1);
+    pass(20);
+    assert_true(is_believed(WALK_ON("ferry", AT(3.5, 0, 0), AT(4.9, 0, 0))));
+    assert_believed_throughout();
+}
+
 TEST(queries_and_spawns_find_the_part_where_it_is) {
     open_harbour();
     glide(AT(45, 0, 5), 6000);
@@ -487,6 +521,8 @@ int main(void) {
         SCENE_TEST(a_led_rider_may_be_behind_on_a_part_that_has_turned),
         SCENE_TEST(a_leap_onto_a_part_that_has_just_moved_raises_the_epoch),
         SCENE_TEST(a_past_position_keeps_its_height_on_a_deck_that_has_been_placed_since),
+        SCENE_TEST(early_claims_go_on_waiting_when_the_part_docks),
+        SCENE_TEST(a_backlog_catches_up_though_the_part_docks_in_the_middle_of_it),
         SCENE_TEST(queries_and_spawns_find_the_part_where_it_is),
         SCENE_TEST(sight_goes_by_where_a_rider_is_in_the_world),
         SCENE_TEST(a_rider_whose_part_goes_is_set_down_near_where_it_was),

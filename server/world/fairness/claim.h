@@ -37,8 +37,6 @@ double claim_lead_from_slows(const room *self, const agent *mover);
 // After an owner's target was refused: if it was good on ground that has just gone, the owner may
 // have set out for it.
 void claim_excuse_if_misled(room *self, agent *mover, const move_intent *intent);
-// Its part has taken it along, and with it the place that an excuse is measured from.
-void claim_carry_excuse(agent *mover, const transform *carry);
 // After an owner's move was refused: if its speed has only just become 0, the owner has set out.
 void claim_excuse_if_just_slowed(room *self, agent *mover, const move_intent *intent);
 // Before its profile changes.

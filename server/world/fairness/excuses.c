@@ -49,11 +49,6 @@ static bool sample_on(const nav_view *view, const agent_profile *profile, vec3 p
     return nav_sample(view, point, profile->sample_radius, profile->sample_height, out);
 }
 
-void claim_carry_excuse(agent *mover, const transform *carry) {
-    excuse *own = &mover->fairness->excuse;
-    own->anchor = transform_point(carry, own->anchor);
-}
-
 // Ground that an owner may still have, and what takes a point of the agent's frame there.
 typedef struct old_ground {
     const nav_view *view;

@@ -176,6 +176,12 @@ void fairness_note_repair(const room *self, agent *mover, double dropped) {
     meter->progress = fmax(0, fmin(meter->progress - dropped, meter->extent));
 }
 
+void fairness_note_carry(agent *mover, const transform *carry) {
+    agent_fairness *own = mover->fairness;
+    own->excuse.anchor = transform_point(carry, own->excuse.anchor);
+    own->catch_up.anchor = transform_point(carry, own->catch_up.anchor);
+}
+
 void fairness_note_release(const room *self, agent *mover) {
     mover->fairness->led_since = self->now;
 }

@@ -38,6 +38,8 @@ void fairness_note_crossing(const room *self, agent *mover);
 void fairness_note_move(const room *self, agent *mover, move_terms terms, claim_balance balance);
 // The path was repaired: it has lost `dropped` at its start, and perhaps its end.
 void fairness_note_repair(const room *self, agent *mover, double dropped);
+// Its part has taken it along, and with it the places that allowances are measured from.
+void fairness_note_carry(agent *mover, const transform *carry);
 // It is no longer commanded, and no claim may go back to where it was led before now.
 void fairness_note_release(const room *self, agent *mover);
 // Its owner has been put right.

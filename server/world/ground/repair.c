@@ -6,7 +6,7 @@
 #include "nav/polygon.h"
 #include "nav/trace.h"
 #include "world/core/work.h"
-#include "world/fairness/claim.h"
+#include "world/fairness/fairness.h"
 #include "world/space/recheck.h"
 #include "world/space/trajectory.h"
 
@@ -217,7 +217,7 @@ void repair_set_down(room *self, agent *mover, const ground_change *change,
 static void carry_along(const room *self, const ground_change *change, agent *mover) {
     transform carry = ground_carrying(change);
     history_carry(&mover->trajectory->history, &carry);
-    claim_carry_excuse(mover, &carry);
+    fairness_note_carry(mover, &carry);
     carry_goals(self, change, mover, change->moved_part, &carry);
     moves_turn(mover, &carry);
 }

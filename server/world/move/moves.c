@@ -236,6 +236,12 @@ void moves_turn(agent *mover, const transform *carry) {
     turn(&mover->trajectory->published.face, carry);
     turn(&mover->trajectory->published.wall_normal, carry);
     turn(&mover->moves->goal.face, carry);
+    // They are read again when they start, but these decide when that is.
+    for (uint32_t i = 0; i < mover->moves->waiting.count; i++) {
+        optional_vec3 *claim = &mover->moves->waiting.items[i].intent.source;
+        if (claim->is_set)
+            claim->value = transform_point(carry, claim->value);
+    }
     if (!pending)
         return;
     turn(&pending->request.intent.face, carry);

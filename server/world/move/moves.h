@@ -129,7 +129,7 @@ void moves_displace_to(room *self, agent *mover, nav_spot spot);
 void moves_carry(room *self, agent *mover, uint32_t part, uint32_t corrections);
 // The same with no new epoch, for an agent that has only changed its frame.
 void moves_retell(room *self, agent *mover, uint32_t corrections);
-// Its ground has been moved: so are the ways that it faces, and the source of a search.
+// Its ground has been moved: so are the ways that it faces, and the sources of what waits.
 void moves_turn(agent *mover, const transform *carry);
 // The map has other parts now, so a request in the frame of one is refused.
 void moves_forget_parts(agent *mover);
