@@ -142,6 +142,15 @@ static void check_obedience(sim_match *self, const told_move *move, const seen_r
         match_fault(self, FAULT_LOST_INPUT, id, "the move does not end at the target");
 }
 
+// In the world, since the two may be on parts that glide apart.
+static double gap_to_claim(const sim_match *self, const told_move *move,
+                           const seen_request *request) {
+    frame_id named = riders_frame_named(self, &request->intent);
+    return vec3_distance_xz(
+        match_in_frame(self, riders_intent(self, request).source.value, named, WORLD_FRAME),
+        match_in_frame(self, move->route.items[0].point, move->frame, WORLD_FRAME));
+}
+
 static void hear_move(sim_match *self, const agent_move *fields) {
     uint32_t id = fields->agent_id;
     dossier *notes = &self->dossiers[id];
@@ -163,8 +172,7 @@ static void hear_move(sim_match *self, const agent_move *fields) {
         check_rights(self, &move, request);
         check_obedience(self, &move, request);
         if (fields->corrections & CORRECTION_SOURCE_REPLACED && notes->blamed < request->arrived &&
-            vec3_distance_xz(riders_intent(self, request).source.value, move.route.items[0].point) >
-                BEYOND_EXCUSE_MM)
+            gap_to_claim(self, &move, request) > BEYOND_EXCUSE_MM)
             match_fault(self, FAULT_PRIVILEGE, id,
                         "a claim that nothing explains was no violation");
         *(self->is_cheat[id] ? &self->total->cheating_claims : &self->total->honest_claims) +=
