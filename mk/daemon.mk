@@ -21,3 +21,5 @@ check-nginx: $(PROGRAMS) $(BUILD)/tests/proxy/check_nginx $(NGINX)
 $(BUILD)/tests/daemon/test_hot_path: LIBS += -Wl,--wrap=calloc,--wrap=reallocarray
 
 $(BUILD)/tests/daemon/test_long_broadcast: LIBS += -Wl,--wrap=clock_gettime
+
+$(BUILD)/tests/state/test_settler: LIBS += -Wl,--wrap=syncfs

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "state/records.h"
 #include "state/writer.h"
 
@@ -18,8 +19,9 @@ struct settler {
     int folder, lock_file;    // Its own descriptors, which hold no lock.
     pthread_mutex_t mutex;    // For the next two lines, and for every change to the folder.
     name_array queue;         // Of files.
-    bool is_stopped;
+    bool has_unflushed, is_stopped;
     pthread_cond_t has_work;
+    uint64_t next_flush; // The thread's. None comes sooner.
 };
 
 // 0, or an errno.
@@ -74,6 +76,7 @@ static int replace(settler *self, const char *name, int file, size_t read_size, 
     if (!self->is_stopped) {
         error = error ? error : put_in_place(self, name, file, read_size, draft, live.size);
         unlinkat(self->folder, SETTLED_DRAFT_NAME, 0);
+        self->has_unflushed = true;
     }
     pthread_mutex_unlock(&self->mutex);
     if (draft >= 0)
@@ -123,18 +126,47 @@ static void free_names(name_array *names) {
     array_free(names);
 }
 
+static bool is_flush_due(const settler *self) {
+    return self->has_unflushed && !self->is_stopped && monotonic_ms() >= self->next_flush;
+}
+
+// With the mutex held.
+static void await_work(settler *self) {
+    struct timespec due = {(time_t)(self->next_flush / 1000),
+                           (long)(self->next_flush % 1000) * 1000000};
+    while (!self->queue.count && !self->is_stopped && !is_flush_due(self))
+        if (self->has_unflushed)
+            pthread_cond_clockwait(&self->has_work, &self->mutex, CLOCK_MONOTONIC, &due);
+        else
+            pthread_cond_wait(&self->has_work, &self->mutex);
+}
+
+// The whole file system at once: a flush for each of 1,000 files takes some 40 times the CPU, and
+// more writes than a slow disk can do. 0, or an errno.
+static int flush_if_due(settler *self) {
+    pthread_mutex_lock(&self->mutex);
+    bool is_due = is_flush_due(self);
+    self->has_unflushed &= !is_due;
+    pthread_mutex_unlock(&self->mutex);
+    if (!is_due)
+        return 0;
+    self->next_flush = monotonic_ms() + SETTLER_FLUSH_MS;
+    return syncfs(self->folder) == 0 ? 0 : errno;
+}
+
 static bool settle_next_batch(settler *self) {
     pthread_mutex_lock(&self->mutex);
-    while (!self->queue.count && !self->is_stopped)
-        pthread_cond_wait(&self->has_work, &self->mutex);
+    await_work(self);
     name_array batch = self->queue;
     self->queue = (name_array){0};
     bool goes_on = !self->is_stopped;
     pthread_mutex_unlock(&self->mutex);
     for (uint32_t i = 0; goes_on && i < batch.count; i++)
         goes_on = goes_on_after(self, settle(self, batch.items[i]));
+    if (goes_on && batch.count)
+        goes_on = goes_on_after(self, fsync(self->folder) == 0 ? 0 : errno);
     free_names(&batch);
-    return goes_on && goes_on_after(self, fsync(self->folder) == 0 ? 0 : errno);
+    return goes_on && goes_on_after(self, flush_if_due(self));
 }
 
 static void *run(void *context) {
@@ -153,9 +185,12 @@ static void *run(void *context) {
 
 settler *settler_start(const state_folder *folder) {
     settler *self = NEW(settler, 1);
-    *self = (settler){folder, openat(folder->descriptor, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+    *self = (settler){folder,
+                      openat(folder->descriptor, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC),
                       openat(folder->descriptor, LOCK_NAME, O_RDONLY | O_CLOEXEC),
-                      PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER};
+                      PTHREAD_MUTEX_INITIALIZER,
+                      .has_unflushed = true, // The last daemon did not wait for the disk.
+                      .has_work = PTHREAD_COND_INITIALIZER};
     pthread_t thread;
     if (pthread_create(&thread, NULL, run, self) != 0) {
         fputs("navgated: cannot start the state writer; raise the limit on threads\n", stderr);
@@ -171,6 +206,10 @@ int settler_change_room(settler *self, const char *room_name, file_change change
     int error = folder_change_room(self->lent, room_name, change, bytes);
     if (!error && change != FILE_APPEND && self->queue.count < SETTLER_QUEUE_LIMIT) {
         array_push(&self->queue, folder_name_file(room_name));
+        pthread_cond_signal(&self->has_work);
+    }
+    if (!error && !self->has_unflushed) {
+        self->has_unflushed = true;
         pthread_cond_signal(&self->has_work);
     }
     pthread_mutex_unlock(&self->mutex);

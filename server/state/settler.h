@@ -5,7 +5,8 @@
 
 #include "state/folder.h"
 
-#define SETTLER_QUEUE_LIMIT 65536 // Past it, a file waits for the system's own flush.
+#define SETTLER_QUEUE_LIMIT 65536 // Past it, a file keeps its old checkpoints for now.
+#define SETTLER_FLUSH_MS 1000     // What is added to files is flushed together, this often.
 
 typedef struct settler settler;
 

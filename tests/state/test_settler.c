@@ -1,4 +1,5 @@
-// Files are rewritten on the settler's thread while changes go on.
+// Files are flushed and rewritten on the settler's thread while changes go on.
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,6 +9,17 @@
 
 static state_folder *folder;
 static settler *running;
+static atomic_uint flushes;
+static atomic_bool is_disk_stuck;
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int __wrap_syncfs(int descriptor) {
+    (void)descriptor;
+    flushes++;
+    while (is_disk_stuck)
+        usleep(1000);
+    return 0;
+}
 
 static int begin(void **state) {
     (void)state;
@@ -57,6 +69,29 @@ static void await_only(uint32_t first, uint32_t last) {
         require(test_clock_ms() - start < PATIENCE_MS);
 }
 
+static void await_flushes(uint32_t count) {
+    for (uint64_t start = test_clock_ms(); flushes < count; test_sleep_ms(1))
+        require(test_clock_ms() - start < PATIENCE_MS);
+}
+
+TEST(additions_share_a_flush_and_do_not_wait_for_one_and_an_idle_folder_has_none) {
+    // The first is for what the last daemon left.
+    await_flushes(1);
+    is_disk_stuck = true;
+    change("flushed", FILE_CREATE, 0);
+    await_flushes(2);
+    uint64_t began = test_clock_ms();
+    for (uint32_t number = 1; number <= 100; number++)
+        change("flushed", FILE_APPEND, number);
+    is_disk_stuck = false;
+    await_flushes(3);
+    assert_true(test_clock_ms() - began > SETTLER_FLUSH_MS / 2);
+    test_sleep_ms(SETTLER_FLUSH_MS + 200);
+    assert_int_equal(flushes, 3);
+    change("flushed", FILE_APPEND, 101);
+    await_flushes(4);
+}
+
 TEST(nothing_that_is_added_while_a_file_is_rewritten_is_lost) {
     change("r", FILE_CREATE, 0);
     for (uint32_t first = 100; first <= 1000; first += 100) {
@@ -87,6 +122,8 @@ TEST(a_rewrite_brings_back_no_file_that_was_deleted_or_made_anew) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(
+            additions_share_a_flush_and_do_not_wait_for_one_and_an_idle_folder_has_none),
         cmocka_unit_test(nothing_that_is_added_while_a_file_is_rewritten_is_lost),
         cmocka_unit_test(a_rewrite_brings_back_no_file_that_was_deleted_or_made_anew),
     };
