@@ -78,7 +78,7 @@ static void note_reply(said *note, const room_reply *reply) {
 
 static void write_down(void *context, const room_output *output) {
     (void)context;
-    said note = {.kind = output->kind, .time = scene.now};
+    said note = {.kind = output->kind, .time = scene.now, .player_count = output->player_count};
     for (uint32_t i = 0; i < output->player_count; i++)
         note.players |= 1u << output->players[i] % 32;
     switch (output->kind) {

@@ -19,6 +19,7 @@ typedef struct said {
     output_kind kind;
     uint64_t time, tag;
     uint32_t players; // Bit n: player n was told.
+    uint32_t player_count;
     uint32_t agent_id, sequence;
     reason_code reason;
     agent_move move;  // Its pointers are NULL.

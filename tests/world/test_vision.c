@@ -188,6 +188,86 @@ TEST(a_blink_behind_a_wall_is_not_told_and_neither_is_a_refusal) {
                      REASON_NOT_FOUND);
 }
 
+// Far more than are traced at once.
+#define THRONG 300
+#define JUMPER 9
+// The log has a bit for each remainder of a player's id by 32, so each throng is one bit.
+#define WEST 4
+#define EAST 5
+
+// Its agents have their owners' ids, and its team is its number.
+static void add_throng(uint32_t throng, uint32_t count, double x) {
+    for (uint32_t i = 1; i <= count; i++) {
+        uint32_t id = 32 * i + throng;
+        join(id, throng, false);
+        obey((room_input){INPUT_SPAWN_AGENT,
+                          .spawn_agent = {id, id, "", AT(x + i * 0.005, 0, 8), .speed = SPEED}});
+    }
+}
+
+static uint32_t count_receivers(output_kind kind) {
+    uint32_t count = 0;
+    for (const said *note = scene.log.items; note < scene.log.items + scene.log.count; note++)
+        count += note->kind == kind && note->agent_id == JUMPER ? note->player_count : 0;
+    return count;
+}
+
+static uint32_t count_shown(void) {
+    return count_receivers(OUTPUT_AGENT) + count_receivers(OUTPUT_MOVE) +
+           count_receivers(OUTPUT_SLICE);
+}
+
+// From where both throngs see it, to where only the eastern one does.
+static void jump_east(optional_vec3 target, uint32_t eastern_count) {
+    scene_wait(SETTLED_MS);
+    assert_true(knows(WEST, JUMPER) && knows(EAST, JUMPER));
+    scene.log.count = 0;
+    lead(JUMPER, STRATEGY_TELEPORT, target);
+    for (int pass = 0; pass < 2; pass++, scene_wait(SETTLED_MS)) {
+        assert_int_equal(count_told(EAST, OUTPUT_AGENT_GONE, JUMPER), 0);
+        assert_int_equal(count_receivers(OUTPUT_AGENT_GONE), THRONG);
+        assert_int_equal(count_told(WEST, OUTPUT_AGENT, JUMPER) +
+                             count_told(WEST, OUTPUT_MOVE, JUMPER) +
+                             count_told(WEST, OUTPUT_SLICE, JUMPER),
+                         0);
+        assert_int_equal(count_shown(), eastern_count);
+    }
+}
+
+TEST(a_teleport_before_hundreds_blinks_for_none_and_is_shown_to_none_behind_a_wall) {
+    open_corner(false, "]");
+    add_throng(WEST, THRONG, 4);
+    add_throng(EAST, THRONG, 19);
+    spawn(JUMPER, AT(12, 0, 15));
+    jump_east(AT(16, 0, 2), THRONG);
+}
+
+TEST(a_teleport_past_the_radius_but_within_its_margin_blinks_for_none) {
+    open_corner(false, "]");
+    add_throng(WEST, THRONG, 4);
+    add_throng(EAST, THRONG, 19);
+    for (uint32_t i = 1; i <= THRONG; i++) {
+        lead(32 * i + EAST, STRATEGY_TELEPORT, AT(15, 0, 13));
+        obey((room_input){INPUT_SET_TRAITS,
+                          .set_traits = {32 * i + EAST, .traits.sight_radius = 10500}});
+    }
+    spawn(JUMPER, AT(12, 0, 15));
+    jump_east(AT(16, 0, 2), THRONG);
+}
+
+TEST(a_team_whose_one_clear_line_is_traced_late_does_not_lose_one_that_teleports) {
+    open_corner(true, "]");
+    add_throng(WEST, THRONG, 4);
+    add_throng(EAST, 1, 19);
+    // An eye that sees far is traced last, unless it saw the agent before. Only the ward does.
+    obey((room_input){INPUT_SET_TRAITS, .set_traits = {32 + EAST, .traits.sight_radius = 60000}});
+    spawn_with(10, AT(6, 0, 5), (agent_traits){.teams = BIT(EAST)});
+    spawn(JUMPER, AT(5, 0, 2));
+    jump_east(AT(16, 0, 2), 1);
+    assert_int_equal(count_said(OUTPUT_SIGHTING, JUMPER), 1);
+    assert_int_equal(seen_by(JUMPER), BIT(EAST));
+}
+
 TEST(a_shut_door_and_an_obstacle_that_blocks_sight_hide) {
     scene.walls_block_sight = true;
     open_hall_with_door();
@@ -317,6 +397,9 @@ int main(void) {
         SCENE_TEST(one_that_comes_round_a_corner_is_shown_in_time_and_never_before),
         SCENE_TEST(one_that_paces_at_a_corner_does_not_flicker_and_the_room_sleeps_after),
         SCENE_TEST(a_blink_behind_a_wall_is_not_told_and_neither_is_a_refusal),
+        SCENE_TEST(a_teleport_before_hundreds_blinks_for_none_and_is_shown_to_none_behind_a_wall),
+        SCENE_TEST(a_teleport_past_the_radius_but_within_its_margin_blinks_for_none),
+        SCENE_TEST(a_team_whose_one_clear_line_is_traced_late_does_not_lose_one_that_teleports),
         SCENE_TEST(a_shut_door_and_an_obstacle_that_blocks_sight_hide),
         SCENE_TEST(sight_and_obstacles_keep_to_their_floors),
         SCENE_TEST(the_manifest_lets_sight_cross_water_and_stops_it_at_a_hedge),

@@ -44,10 +44,13 @@ enum {
     ADDS_NONE = 2, // Those who would newly see it wait for the look, when all brush is settled.
 };
 
-// Lines that are left over wait for the next look too. Says whether there is anything to tell.
+// Lines that are left over wait for the next look too, but for those of doubts.c. Says whether
+// there is anything to tell.
 static bool review_at_once(room *self, agent *subject, uint32_t how) {
     review_begin(self, subject);
     bool is_whole = review_continue(self);
+    if (!is_whole && !(how & FADES))
+        doubts_raise(self);
     // In an open room, all saw one that has only just walked into brush.
     bool was_seen_by_all = how & FADES && is_open_room(self) && !fog_of(subject)->is_concealed;
     if (how & ADDS_NONE && !was_seen_by_all)

@@ -48,7 +48,8 @@ typedef struct agent_fog {
     fading_array fading; // By rising side.
     uint32_t witness;    // The slot of the eye that last saw it, counted from 1; or 0.
     bool is_concealed;
-    uint32_t seen_by; // As the battle server was told.
+    uint32_t seen_by;       // As the battle server was told.
+    uint32_t doubted_teams; // They stay in that until doubts.c has traced their lines.
 } agent_fog;
 
 // Where an eye was before it jumped, changed or left.
@@ -158,6 +159,12 @@ bool review_end(room *self, bool fades);
 void review_tell(room *self, agent *subject);
 bool review_shows(const room *self, const player *viewer, const agent *subject);
 bool is_concealed(const agent *subject);
+
+// doubts.c
+
+// Before the end of a review that has lines left over, of an agent that has jumped. May start a
+// task.
+void doubts_raise(room *self);
 
 // looks.c
 

@@ -197,7 +197,8 @@ void review_tell(room *self, agent *subject) {
     viewers_set(self, subject, seats);
     self->visibility->on_sighting(self, subject);
     agent_fog *own = fog_of(subject);
-    uint32_t seen_by = (uint32_t)word_of(&own->sighted, 0) & ~subject->visibility->hidden_from;
+    uint32_t seen_by = ((uint32_t)word_of(&own->sighted, 0) | own->doubted_teams) &
+                       ~subject->visibility->hidden_from;
     if (!self->visibility->team_vision || seen_by == own->seen_by)
         return;
     own->seen_by = seen_by;

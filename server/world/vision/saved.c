@@ -68,7 +68,7 @@ SAVED_TYPE(saved_agent_fog, "SavedSighting", NULL,
     DERIVED(located_at), DERIVED(generation), DERIVED(has_point), DERIVED(point),
     DERIVED(last_step),
     DERIVED(scouted_from), DERIVED(scouted_until), DERIVED(alert_until), DERIVED(must_review),
-    DERIVED(active_slot), DERIVED(witness), DERIVED(is_concealed));
+    DERIVED(active_slot), DERIVED(witness), DERIVED(is_concealed), UNSAVED(doubted_teams));
 #undef SAVED_STRUCT
 
 #define SAVED_STRUCT agent_visibility
