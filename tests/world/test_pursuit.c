@@ -220,6 +220,60 @@ TEST(places_are_on_ground_that_leads_to_the_prey) {
     assert_gathered(12, 750, 3000, 750);
 }
 
+static uint64_t draw(uint64_t *dice, uint64_t count) {
+    *dice = hash_u64(*dice + 0x9e3779b97f4a7c15);
+    return *dice % count;
+}
+
+// As `navgate demo` does, with pauses between its requests that the seed decides.
+static void loose_demo_pack(uint64_t dice) {
+    static const uint64_t longest_pauses[] = {2, 2, 3, 6, 12, 40};
+    scene.now = 100000;
+    scene_open("navdata/arena.json");
+    scene_wait(draw(&dice, 40));
+    spawn(1, AT(32, 0, 11));
+    set_radius(1, 400);
+    uint64_t longest = longest_pauses[draw(&dice, 6)], odds = 1 + draw(&dice, 6);
+    for (uint32_t i = 0; i < 12; i++) {
+        uint32_t row = i / 4;
+        spawn_agent_input wolf = {
+            100 + i, 0, "", AT(28 + i % 4, 0, 2 + row), .speed = 10000, .traits.radius = 400};
+        if (!draw(&dice, odds))
+            scene_play(draw(&dice, longest));
+        scene_command((room_input){INPUT_SPAWN_AGENT, .spawn_agent = wolf});
+        if (!draw(&dice, odds))
+            scene_play(draw(&dice, longest));
+        chase(100 + i, 1, 0);
+    }
+}
+
+// Gives whether its first ring is full too.
+static bool assert_demo_pack_surrounds(uint64_t seed) {
+    loose_demo_pack(seed);
+    scene_play(10000);
+    assert_int_equal(room_next_wake(scene.room), ROOM_NEVER);
+    uint32_t sides = 0, in_first_ring = 0;
+    for (uint32_t id = 100; id < 112; id++) {
+        sides |= 1u << (2 * (position_of(id).x > 32000) + (position_of(id).z > 11000));
+        in_first_ring += gap_between(id, 1) < 1150;
+    }
+    if (sides != 0xf)
+        fail_msg("seed %u leaves a side empty", (uint32_t)seed);
+    return in_first_ring == 5;
+}
+
+TEST(a_pack_from_one_side_fills_the_far_side_of_its_first_ring) {
+    // In these, the one that is first given the far place is hemmed in by the others.
+    static const uint64_t hemmed_in[] = {244,  554,   864,   2691,  3326, 3548,
+                                         5623, 11124, 11733, 39487, 46102};
+    for (size_t i = 0; i < COUNT_OF(hemmed_in); i++)
+        assert_true(assert_demo_pack_surrounds(hemmed_in[i]));
+    uint32_t full = 0;
+    for (uint64_t seed = 0; seed < 200; seed++)
+        full += assert_demo_pack_surrounds(seed);
+    assert_in_range(full, 198, 200);
+}
+
 static void walk_five_legs(void) {
     static const double legs[][2] = {
         {12, 0}, {12, 12}, {20.485, 20.485}, {32.485, 20.485}, {32.485, 8.485}};
@@ -294,6 +348,7 @@ int main(void) {
         SCENE_TEST(prey_out_of_reach_but_near_enough_blocks_nobody),
         SCENE_TEST(five_with_bodies_stand_round_their_prey),
         SCENE_TEST(places_are_on_ground_that_leads_to_the_prey),
+        SCENE_TEST(a_pack_from_one_side_fills_the_far_side_of_its_first_ring),
         SCENE_TEST(thirty_fit_round_a_hero_who_has_walked),
         SCENE_TEST(a_follower_needs_about_one_move_for_each_leg_of_its_prey),
         SCENE_TEST(places_are_given_out_at_the_least_cost),

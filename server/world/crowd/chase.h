@@ -73,8 +73,14 @@ double time_prey_leaves(const room *self, const agent *mover, const sighting *se
 // places.c
 
 // Gives each follower that has a body a place, if the prey has done anything that calls for new
-// ones. `moved` is called for those whose place changed. False if it is too soon for that.
+// ones. `moved` is called for those whose place changed, or who should try for it again. False if
+// it is too soon for that.
 bool places_refresh(room *self, agent *prey, void (*moved)(room *self, agent *mover));
+
+// Of one that has stopped so far from it. In the first ring a short way is a wide angle.
+static inline bool misses_place(const following *own, double lag) {
+    return lag > (own->is_in_first_ring ? 100 : 300);
+}
 
 static inline nav_point flat_point(vec3 point) {
     return (nav_point){point.x, point.z};

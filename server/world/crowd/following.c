@@ -19,8 +19,7 @@
 // In slacks: the lag at which it runs again, and that at which it no longer counts as caught up.
 #define FALLEN_BEHIND 1.5
 #define LEFT_BEHIND 3
-// One that the crowd kept so far from its place has the places given out again, a few times.
-#define MISSED_PLACE_MM 300
+// One that the crowd kept from its place has the places given out again, so many times.
 #define PLACE_RETRY_LIMIT 3
 // More followers than this are told of their prey's move by a task.
 #define FEW_FOLLOWERS 64
@@ -275,7 +274,7 @@ bool follow_arrives(room *self, agent *mover, const arrived_event *arrived) {
     if (arrived->blocked && plan->gait == GAIT_DIRECT && !plan->takes_place)
         return tell(own, NEWS_BLOCKED, arrived->position);
     bool is_over = seen.stands && plan->gait == GAIT_DIRECT && stray <= SETTLED_STRAY_MM;
-    if (plan->takes_place && is_over && lag > MISSED_PLACE_MM &&
+    if (plan->takes_place && is_over && misses_place(own, lag) &&
         own->prey->following->pack.retries < PLACE_RETRY_LIMIT) {
         own->prey->following->pack.retries += !own->prey->following->pack.is_stale;
         outdate_places(self, own->prey);

@@ -20,6 +20,10 @@
 #define WELL_INSIDE_MM 2000
 #define SAME_PLACE_MM 10
 #define OUTER_RING_COST 1e13
+// In a pack that has closed up, a way counts so many times: out of a place in the first ring, where
+// a body is hemmed in; and to one, so that a gap there goes to the nearest that can walk to it.
+#define HEMMED_IN_WEIGHT 10
+#define FIRST_RING_WEIGHT 3
 
 typedef struct member {
     agent *mover;
@@ -127,6 +131,14 @@ static nav_point place_for(const band *self, const member *taker, const ring_pla
     return nav_point_plus((nav_point){0}, station->bearing, radius + station->ring * self->pitch);
 }
 
+static double weighed_way(const band *self, const member *taker, const ring_place *station) {
+    double way = nav_point_distance(taker->offset, place_for(self, taker, station));
+    if (!self->pack->retries)
+        return way;
+    bool is_hemmed_in = taker->gap < self->inner + self->pitch / 2;
+    return way * (is_hemmed_in ? HEMMED_IN_WEIGHT : 1) * (station->ring ? 1 : FIRST_RING_WEIGHT);
+}
+
 // Gives how far from the prey its bodies reach.
 static double give_places(band *self, void (*moved)(room *self, agent *mover)) {
     uint32_t rows = SMALLER(self->count, self->place_count), columns = self->place_count;
@@ -134,9 +146,8 @@ static double give_places(band *self, void (*moved)(room *self, agent *mover)) {
     double *costs = NEW(double, (size_t)rows *columns), edge = 0;
     for (uint32_t row = 0; row < rows; row++)
         for (uint32_t column = 0; column < columns; column++) {
-            const member *taker = &self->members[row];
             const ring_place *station = &self->places[column];
-            double way = nav_point_distance(taker->offset, place_for(self, taker, station));
+            double way = weighed_way(self, &self->members[row], station);
             bool is_outer = station->ring == self->places[columns - 1].ring;
             costs[row * columns + column] = way * way + (is_outer ? OUTER_RING_COST : 0);
         }
@@ -146,11 +157,15 @@ static double give_places(band *self, void (*moved)(room *self, agent *mover)) {
         agent *mover = self->members[row].mover;
         following *own = mover->following;
         nav_point station = place_for(self, &self->members[row], &self->places[chosen[row]]);
-        if (!own->has_place || nav_point_distance(station, own->place) > SAME_PLACE_MM)
+        own->is_in_first_ring = self->places[chosen[row]].ring == 0;
+        bool tries_again =
+            self->pack->retries && !is_moving(self->room, mover) &&
+            misses_place(own, nav_point_distance(station, self->members[row].offset));
+        if (!own->has_place || tries_again ||
+            nav_point_distance(station, own->place) > SAME_PLACE_MM)
             moved(self->room, mover);
         own->has_place = own->keeps_place = true;
         own->place = station;
-        own->is_in_first_ring = self->places[chosen[row]].ring == 0;
         edge = fmax(edge, point_length(station) + RING_PITCH * mover->radius);
     }
     return edge;
