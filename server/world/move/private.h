@@ -270,3 +270,8 @@ void publish_move(room *self, agent *mover, uint32_t sequence);
 void publish_answer(room *self, agent *mover, uint32_t sequence, const move_frame *for_owner);
 // If the epoch has risen since the last move, commits and publishes the rest of that move.
 bool publish_epoch(room *self, agent *mover);
+
+// believed.c
+
+// Of a move that starts at a claim, before it is committed.
+believed_claim describe_claim(const room *self, const agent *mover, const new_move *next);
