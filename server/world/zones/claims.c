@@ -55,6 +55,7 @@ void zones_note_claim(room *self, agent *mover, const believed_claim *claim) {
     agent_zones *own = mover->zones;
     if (!own)
         return;
+    // Even with no speed zone: what the claim saves counts against the grace of one set later.
     claimed_walk told = find_walk(self, mover, claim->parted, claim->published),
                  taken = find_walk(self, mover, claim->parted, claim->claimed);
     note_bends(self, mover, claim);

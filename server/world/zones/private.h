@@ -150,7 +150,7 @@ typedef struct room_zones {
     schedule agents_due, zones_due;
     ARRAY(agent_zones *) riders;
     uint64_t courses, marks;
-    uint32_t concealing_count, standing_count;
+    uint32_t concealing_count, speed_zone_count, standing_count;
     uint64_t brush_moved_at; // When the move of an agent that carries some last changed.
     uint32_t visit_count;    // With every crossing that waits.
     uint64_t crossing_count, missed_count;

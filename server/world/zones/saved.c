@@ -78,6 +78,7 @@ static void put_zone(loading *from, void *owner, void *record) {
     area->expires = saved->expires;
     area->left_at = saved->left_at;
     all->concealing_count += area->terms.conceals;
+    all->speed_zone_count += area->terms.speed_percent != 0;
     nav_outline_make(&area->outline, &area->terms.shape);
 }
 
@@ -202,7 +203,8 @@ SAVED_TYPE(saved_agent_zones, "SavedVisits", NULL,
 SAVED_TYPE(saved_room_zones, "SavedRoom", NULL,
     SAVE_BY(70, zones, zone, ROOM_ZONE_LIMIT, AS(saved_zone)),
     ADAPTED(by_id), DERIVED(agents_due), DERIVED(zones_due), DERIVED(riders), DERIVED(courses),
-    DERIVED(marks), DERIVED(concealing_count), DERIVED(standing_count), DERIVED(visit_count),
+    DERIVED(marks), DERIVED(concealing_count), DERIVED(speed_zone_count), DERIVED(standing_count),
+    DERIVED(visit_count),
     UNSAVED(crossing_count), UNSAVED(missed_count), UNSAVED(looker), UNSAVED(looking_zone),
     UNSAVED(jump), UNSAVED(found), UNSAVED(next), UNSAVED(nearby), UNSAVED(brush_moved_at),
     UNSAVED(detour));

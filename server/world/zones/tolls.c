@@ -69,10 +69,12 @@ static void add_passages(room *self, const agent *mover, const zone *area, jump 
 
 static void find_leg_zones(room *self, const agent *mover, jump leg, leg_zones *out) {
     entry_array *found = &self->zones->nearby;
-    index_find_filed(self, LAYER_ZONES, box_joining(box_around(leg.from, 0), box_around(leg.to, 0)),
-                     found);
     out->throughout = NO_SPEED_MIX;
     out->count = 0;
+    if (!self->zones->speed_zone_count)
+        return;
+    index_find_filed(self, LAYER_ZONES, box_joining(box_around(leg.from, 0), box_around(leg.to, 0)),
+                     found);
     for (uint32_t i = 0, tried = 0; i < found->count && tried < ZONES_TRIED_LIMIT; i++) {
         const zone *area = zone_of(found->items[i]);
         if (!area->terms.speed_percent || area->entry.mover == mover ||

@@ -119,6 +119,7 @@ static void part_from_carrier(room *self, zone *area) {
 void zone_end(room *self, zone *area) {
     id_map_remove(&self->zones->by_id, area->terms.zone_id);
     self->zones->concealing_count -= area->terms.conceals;
+    self->zones->speed_zone_count -= area->terms.speed_percent != 0;
     part_from_carrier(self, area);
     index_unfile(self, &area->entry);
     area->has_ended = true;
@@ -149,6 +150,8 @@ static bool place_zone(room *self, void *state) {
     part_from_carrier(self, area);
     all->concealing_count += asked->terms.conceals;
     all->concealing_count -= area->terms.conceals;
+    all->speed_zone_count += asked->terms.speed_percent != 0;
+    all->speed_zone_count -= area->terms.speed_percent != 0;
     if (asked->terms.conceals)
         visibility_expect_covers(self);
     area->terms = asked->terms;
@@ -257,7 +260,7 @@ void zones_close(room *self) {
         zones_free_agent(self, self->agents.items[i]);
     for (uint32_t slot = 0; !free_next_zone(self, &slot);)
         ;
-    ASSERT(!all->visit_count && !all->concealing_count);
+    ASSERT(!all->visit_count && !all->concealing_count && !all->speed_zone_count);
     id_map_free(&all->by_id);
     schedule_free(&all->agents_due);
     schedule_free(&all->zones_due);
