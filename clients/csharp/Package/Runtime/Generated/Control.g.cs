@@ -628,6 +628,9 @@ namespace Navgate.V1 {
 
     /// <summary>Field number for the "import_room" field.</summary>
     public const int ImportRoomFieldNumber = 17;
+    /// <summary>
+    /// This connection then watches the room, as after watch_room.
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public global::Navgate.V1.Snapshot ImportRoom {
