@@ -282,6 +282,27 @@ TEST(an_obstacle_at_the_corner_of_a_sliver_leaves_no_wall_along_it) {
     ground_free(&ground);
 }
 
+// The needle's two long edges are bent far from the ground, and must keep their order at its tip.
+TEST(a_needle_that_touches_a_corner_from_outside_covers_nothing) {
+    test_ground ground = {0};
+    ground_add_obj(&ground, "v 0 0 0\nv 60 0 0\nv 15.257 0 39.278\nf 1 2 3\n", (point3){0, 0, 0});
+    ground_build(&ground);
+    obstacle_yard yard = yard_open(ground.surface, NULL);
+    yard_add_obstacle(&yard,
+                      (nav_shape){{24943, 0, 33861},
+                                  .height = YARD_ALL_FLOORS,
+                                  .point_count = 3,
+                                  .points = {{1, -1}, {-6, 3}, {-9686, 5417}}},
+                      0);
+    yard_add_obstacle(
+        &yard,
+        (nav_shape){{24942, 0, 33861}, .height = YARD_ALL_FLOORS, .width = 1, .length = 49152}, 0);
+    yard_check_structure(&yard);
+    yard_check_ground(&yard, &(random_state){1});
+    yard_close(&yard);
+    ground_free(&ground);
+}
+
 TEST(obstacles_come_and_go_on_one_polygon_at_any_scale_and_place) {
     static const uint32_t scales[] = {4, 60, 2000, 40000};
     for (uint32_t seed = 0; seed < seed_count() * COUNT_OF(scales); seed++) {
@@ -322,6 +343,7 @@ int main(void) {
         cmocka_unit_test(obstacles_come_and_go_on_one_polygon_at_any_scale_and_place),
         cmocka_unit_test(obstacles_come_and_go_on_slivers_areas_and_doors),
         cmocka_unit_test(an_obstacle_at_the_corner_of_a_sliver_leaves_no_wall_along_it),
+        cmocka_unit_test(a_needle_that_touches_a_corner_from_outside_covers_nothing),
         cmocka_unit_test(obstacles_come_and_go_on_a_moved_part_with_welds_and_wide_links),
         cmocka_unit_test(obstacles_come_and_go_on_every_sample),
     };

@@ -122,6 +122,14 @@ static void heat_crossing(snapper *s, const snap_segment *earlier, const snap_se
     heat(s, at, IS_OWN | (is_found_next_door(earlier, later, at) ? IS_FOUND_NEXT_DOOR : 0));
 }
 
+// Whether the outline goes on from the segment's end, with none left out.
+static bool is_continued(const snapper *s, const snap_outline *outline,
+                         const snap_segment *segment) {
+    const snap_segment *segments = s->segments.items;
+    bool is_last = segment + 1 == segments + outline->end;
+    return nav_xz_equal(segment->to, is_last ? segments[outline->first].from : segment[1].from);
+}
+
 static void find_pixels(snapper *s, const cut_cell *cell) {
     const snap_segment *segments = s->segments.items;
     for (uint32_t i = 0; i < s->outlines.count && s->steps <= s->step_limit; i++) {
@@ -129,6 +137,8 @@ static void find_pixels(snapper *s, const cut_cell *cell) {
         s->steps += (uint64_t)outline->first * (outline->end - outline->first);
         for (const snap_segment *p = segments + outline->first; p < segments + outline->end; p++) {
             heat(s, p->from, IS_OWN);
+            if (!is_continued(s, outline, p))
+                heat(s, p->to, IS_OWN);
             for (const snap_segment *q = segments; q < segments + outline->first; q++)
                 if (boxes_meet(p->box, q->box))
                     heat_crossing(s, q, p);
@@ -193,7 +203,7 @@ static void add_visit(snapper *s, snap_visit visit) {
 }
 
 // After pass_pixels. The segment's end is left to the next, if that starts there.
-static void bend(snapper *s, uint32_t outline, const snap_segment *segment, nav_xz next_start) {
+static void bend(snapper *s, uint32_t outline, const snap_segment *segment) {
     array_reserve(&s->visits, (size_t)s->visits.count + s->sorting.count + 2);
     snap_visit visit = {segment->from, NAV_NONE, .outline = outline,
                         .is_ring = s->outlines.items[outline].kind == OUTLINE_OF_RING,
@@ -212,7 +222,7 @@ static void bend(snapper *s, uint32_t outline, const snap_segment *segment, nav_
     }
     visit.at = segment->to;
     visit.pixel = NAV_NONE;
-    if (!nav_xz_equal(segment->to, next_start))
+    if (!is_continued(s, &s->outlines.items[outline], segment))
         add_visit(s, visit);
 }
 
@@ -230,7 +240,7 @@ static void bend_outline(snapper *s, uint32_t number) {
         end--;
     for (uint32_t i = outline.first; i < outline.end; i++) {
         pass_pixels(s, &segments[i], first, end);
-        bend(s, number, &segments[i], segments[i + 1 < outline.end ? i + 1 : outline.first].from);
+        bend(s, number, &segments[i]);
     }
     s->visits.items[first_visit].before = s->visits.count - 1;
     array_last(&s->visits)->after = first_visit;
