@@ -301,6 +301,38 @@ TEST(brush_hides_from_the_first_moment_until_an_enemy_walks_in) {
     assert_true(was_told_since(first, 1, 2) && was_told_since(first, 1, 3));
 }
 
+TEST(a_rooms_first_brush_hides_those_whom_it_slows_before_their_moves_are_told) {
+    for (uint32_t view_radius = 0; view_radius <= 30000; view_radius += 30000) {
+        scene.view_radius = view_radius;
+        open_field();
+        spawn(1, AT(40, 0, 50));
+        spawn(2, AT(50, 0, 51));
+        spawn(4, AT(50, 0, 49));
+        lead(2, STRATEGY_NAV_MOVE, AT(150, 0, 51));
+        lead(4, STRATEGY_NAV_MOVE, AT(150, 0, 49));
+        scene_wait(200);
+        scene.log.count = 0;
+        ZONE(CIRCLE(50, 0, 50, 5), 1, .speed_percent = 50, .conceals = true);
+        scene_wait(200);
+        assert_int_equal(last_said(OUTPUT_MOVE, 4)->move.speed, SPEED / 2);
+        assert_false(was_told_since(0, 1, 2) || was_told_since(0, 1, 4));
+        assert_true(last_said(OUTPUT_AGENT_GONE, 2)->players &
+                    last_said(OUTPUT_AGENT_GONE, 4)->players & 1u << 1);
+    }
+}
+
+TEST(a_rooms_first_brush_shows_nobody_in_it_who_has_only_just_come_into_range) {
+    scene.view_radius = 30000;
+    open_field();
+    spawn(1, AT(20, 0, 50));
+    spawn(2, AT(50.1, 0, 50));
+    lead(2, STRATEGY_NAV_MOVE, AT(48, 0, 50));
+    scene_wait(40);
+    ZONE(CIRCLE(50, 0, 50, 5), 1, .conceals = true);
+    scene_wait(1000);
+    assert_false(was_told_since(0, 1, 2));
+}
+
 TEST(one_who_waits_in_brush_never_loses_sight_of_one_who_walks_in) {
     open_field();
     spawn(1, AT(50, 0, 50));
@@ -396,6 +428,8 @@ int main(void) {
         SCENE_TEST(one_that_chases_a_slowing_aura_does_not_chatter),
         SCENE_TEST(stepping_in_and_out_gains_no_more_than_one_slow),
         SCENE_TEST(brush_hides_from_the_first_moment_until_an_enemy_walks_in),
+        SCENE_TEST(a_rooms_first_brush_hides_those_whom_it_slows_before_their_moves_are_told),
+        SCENE_TEST(a_rooms_first_brush_shows_nobody_in_it_who_has_only_just_come_into_range),
         SCENE_TEST(one_who_waits_in_brush_never_loses_sight_of_one_who_walks_in),
         SCENE_TEST(two_that_come_into_one_brush_together_never_lose_sight_of_each_other),
         SCENE_TEST(a_change_of_map_shows_nobody_whom_it_puts_in_carried_brush),

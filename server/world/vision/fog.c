@@ -78,14 +78,9 @@ static void take_over(room *self, agent *subject, void *unused) {
     looks_review(self, subject);
 }
 
-static void start_looking(room *self, void *unused) {
-    (void)unused;
-    looks_start(self);
-}
-
 void fog_take_over(room *self) {
     fog_open(self);
-    sweep_start(self, take_over, start_looking, 0);
+    sweep_start(self, take_over, NULL, 0);
 }
 
 void fog_start_afresh(room *self) {

@@ -116,7 +116,7 @@ void viewers_tell(room *self, agent *subject, const uint32_t *seats, uint32_t co
 
 // fog.c and looks.c: in a room with fog, these take the place of radius.c.
 
-// For a room with no agents; and as a task, for one that is in play.
+// For a room with no agents; and as a task, for one that is in play and has a look due now.
 void fog_open(room *self);
 void fog_take_over(room *self);
 void fog_close(room *self);

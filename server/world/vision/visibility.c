@@ -86,8 +86,11 @@ void visibility_look(room *self) {
         fog_take_over(self);
 }
 
+// Zones wake before a look does, and publish the moves of those whom they slow.
 void visibility_expect_covers(room *self) {
     call_for_fog(self);
+    if (!has_fog(self))
+        fog_take_over(self);
 }
 
 void visibility_note_cover(room *self, agent *subject) {

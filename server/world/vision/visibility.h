@@ -40,8 +40,10 @@ void visibility_hide(room *self, agent *subject, uint32_t hidden_from);
 // Those who go on seeing it are told too.
 void visibility_set_owner(room *self, agent *subject, uint32_t owner);
 
-// Before the first agent can stand in a concealing zone, and after an agent's covers have changed.
+// Before the first agent can stand in a concealing zone. It may start a task, which must be the
+// next to run.
 void visibility_expect_covers(room *self);
+// After an agent's covers have changed.
 void visibility_note_cover(room *self, agent *subject);
 // After the map has changed in anything but its obstacles; and for each obstacle that has.
 void visibility_note_map(room *self);
