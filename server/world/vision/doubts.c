@@ -18,7 +18,7 @@ static void tell_losers(room *self, const doubt *open, const agent *subject) {
     receivers_clear(self);
     for (uint32_t i = 0; i < self->connected.count; i++) {
         const player *viewer = self->connected.items[i];
-        if (is_marked(open->seats, viewer->seat) && !(subject && is_in_view(viewer, subject)))
+        if (is_marked(open->seats, viewer->seat) && !is_in_view(viewer, subject))
             audience_add(&self->visibility->whole, viewer);
     }
     charge(self, self->connected.count / SCANNED_PER_UNIT);
@@ -38,16 +38,15 @@ static void begin_tracing(room *self, doubt *open, agent *subject) {
 static bool step_doubt(room *self, void *state) {
     doubt *open = state;
     agent *subject = find_agent(self, open->agent_id);
-    if (subject) {
-        if (!open->is_tracing)
-            begin_tracing(self, open, subject);
-        if (!review_continue(self))
-            return false;
-        review_add_none(self);
-        review_end(self, false);
-        fog_of(subject)->doubted_teams &= ~(uint32_t)open->sides[0];
-        review_tell(self, subject);
-    }
+    ASSERT(subject); // A despawn is an input, and no input is taken while a task is pending.
+    if (!open->is_tracing)
+        begin_tracing(self, open, subject);
+    if (!review_continue(self))
+        return false;
+    review_add_none(self);
+    review_end(self, false);
+    fog_of(subject)->doubted_teams &= ~(uint32_t)open->sides[0];
+    review_tell(self, subject);
     tell_losers(self, open, subject);
     return true;
 }
