@@ -7,6 +7,7 @@
 #define DOUBT_MM 30.0
 #define SEAM_MM 15.0
 #define LEAST_STEP_MM 5.0
+#define UNDERFOOT_MM 2
 #define SAME_FLOOR_MM 300
 #define NEAR_FLOOR_MM 900
 #define OTHER_FLOOR_MM 1100
@@ -126,15 +127,42 @@ static bool floods_from(flood *f, stretch *at) {
     return false;
 }
 
+static bool floods_afresh_from(flood *f, stretch *start) {
+    for (uint32_t i = 0; i < f->stretches.count; i++)
+        f->stretches.items[i].is_reached = false;
+    return floods_from(f, start);
+}
+
+// Floors that are not joined may meet under the eye, as a lift just short of its stop meets the
+// landing. The eye stands on the nearest in height; of several, it may be any.
+static bool floods_from_own_floor(flood *f) {
+    double nearest = INFINITY;
+    for (uint32_t i = 0; i < f->stretches.count; i++)
+        if (holds_end(f, &f->stretches.items[i], 0))
+            nearest = fmin(nearest, fabs(rise_at(f, &f->stretches.items[i], 0)));
+    for (uint32_t i = 0; i < f->stretches.count; i++) {
+        stretch *start = &f->stretches.items[i];
+        if (holds_end(f, start, 0) && fabs(rise_at(f, start, 0)) <= nearest + UNDERFOOT_MM &&
+            !floods_afresh_from(f, start))
+            return false;
+    }
+    return isfinite(nearest);
+}
+
+static bool floods_from_any_floor(flood *f) {
+    for (uint32_t i = 0; i < f->stretches.count; i++)
+        if (holds_end(f, &f->stretches.items[i], 0) && floods_from(f, &f->stretches.items[i]))
+            return true;
+    return false;
+}
+
 static bool ground_is_whole(flood f, const index_array *polygons) {
     const map_plan *plan = map_plan_of(f.map);
-    bool is_level = list_stretches(&f, polygons), is_whole = false;
+    bool is_level = list_stretches(&f, polygons);
     for (uint32_t i = 0; i < plan->sight.count && (is_level || !f.is_strict); i++)
         if (!plan->sight.items[i].blocks)
             add_gap(&f, &plan->sight.items[i].shape);
-    for (uint32_t i = 0; i < f.stretches.count && !is_whole; i++)
-        is_whole =
-            holds_end(&f, &f.stretches.items[i], 0) && floods_from(&f, &f.stretches.items[i]);
+    bool is_whole = f.is_strict ? floods_from_own_floor(&f) : floods_from_any_floor(&f);
     array_free(&f.stretches);
     return is_whole;
 }
