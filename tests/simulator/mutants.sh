@@ -62,6 +62,8 @@ without "The reserve is cut to a credit at a claim" fairness/fairness.c \
 without "The reserve refills only to a credit" fairness/pace.c \
     'fmin(self->reserve + unused, pace_credit(speeds, rules, end))' 'self->reserve + unused'
 without "The reserve refills" fairness/pace.c 'unused > 0' 'false'
+without "The reserve refills after the agent outran its pace" fairness/fairness.c \
+    'fmin(meter->extent, progress_at(meter, mover, path_point_of(self, mover)))' 'meter->progress'
 without "A step of following refills nothing" move/start.c 'started->balance.is_led = is_rooms' \
     'started->balance.unspent += is_rooms * 1e9; started->balance.is_led = is_rooms'
 without "An owner may lag behind the steps of following" fairness/claim.c '!check->mover->fairness->is_led' 'true'

@@ -69,6 +69,40 @@ TEST(a_knockback_over_a_chasm_waits_for_the_landing_whatever_else_comes) {
     assert_at(position_of(1), 20, 0, 7);
 }
 
+static void stand_and_claim_one_credit_from(double x) {
+    assert_at(position_of(1), x, 0, 5);
+    scene_wait(500);
+    assert_false(is_believed(walk(AT(x + 2.6, 0, 5), AT(39, 0, 5))));
+    assert_true(is_believed(walk(AT(x + 2.4, 0, 5), AT(39, 0, 5))));
+}
+
+TEST(the_reserve_refills_after_a_crossing_that_was_finished_with_no_pace) {
+    static const struct {
+        bool is_rooted;
+        uint32_t held_for;
+    } cases[] = {{true, 3000}, {true, 1000}, {false, 3000}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        open_chasm();
+        walk(NOWHERE, AT(30, 0, 5));
+        scene_wait(200);
+        if (cases[i].is_rooted)
+            set_condition(1, CONDITION_ROOTED, cases[i].held_for);
+        else
+            set_speed(1, 0);
+        scene_wait(cases[i].held_for);
+        set_speed(1, SPEED);
+        scene_wait(1800 - SMALLER(1800, cases[i].held_for));
+        stand_and_claim_one_credit_from(20);
+    }
+}
+
+TEST(the_reserve_refills_after_an_order_that_was_faster_than_the_pace) {
+    open_chasm();
+    order((move_intent){1, .strategy = STRATEGY_NAV_MOVE, .target = AT(30, 0, 5), .speed = 20000});
+    scene_wait(1000);
+    stand_and_claim_one_credit_from(30);
+}
+
 TEST(a_climber_that_is_rooted_near_the_top_falls_to_the_bottom) {
     scene_open(
         SLABS("], \"links\": [{\"name\": \"ladder\", \"start\": [5, 0, 5], \"end\": [5, 10, 5]}]",
@@ -145,6 +179,8 @@ int main(void) {
         SCENE_TEST(a_leaper_that_is_rooted_stopped_or_knocked_back_comes_down_where_it_is),
         SCENE_TEST(with_no_ground_that_it_may_stand_on_it_finishes_the_crossing_at_its_own_speed),
         SCENE_TEST(a_knockback_over_a_chasm_waits_for_the_landing_whatever_else_comes),
+        SCENE_TEST(the_reserve_refills_after_a_crossing_that_was_finished_with_no_pace),
+        SCENE_TEST(the_reserve_refills_after_an_order_that_was_faster_than_the_pace),
         SCENE_TEST(a_climber_that_is_rooted_near_the_top_falls_to_the_bottom),
         SCENE_TEST(the_battle_servers_stop_ends_a_dash_at_once),
         SCENE_TEST(a_jump_or_blink_stops_before_a_shut_door_on_its_own_floor),

@@ -121,8 +121,7 @@ claim_check open_check(room *self, const agent *mover, vec3 claimed) {
         check.believed = polyline_end(route);
     } else {
         check.believed = route.corners[0].spot;
-        // A move's distance is rounded before it is timed, so it may end half a millimetre early.
-        check.allowance += fmax(reading.progress, polyline_walked(route, check.at) - 0.5);
+        check.allowance += progress_at(&reading, mover, check.at);
     }
     check.leash = leash_now(self, mover, check.catch_up);
     if (!check.at.airborne)

@@ -42,6 +42,11 @@ odometer odometer_now(const room *self, const agent *mover) {
     return reading;
 }
 
+double progress_at(const odometer *reading, const agent *mover, path_point shown) {
+    // A move's distance is rounded before it is timed, so it may end half a millimetre early.
+    return fmax(reading->progress, polyline_walked(path_of(mover), shown) - 0.5);
+}
+
 double pace_within(const room *self, const agent *mover, uint32_t window) {
     int64_t now = (int64_t)self->now;
     return pace_distance(&mover->fairness->pace, &self->movement, now - window, now);
@@ -82,8 +87,15 @@ static odometer *advance_odometer(const room *self, agent *mover) {
     return &own->odometer;
 }
 
+// The room may take an agent further than its pace does: over the rest of a link while it is held,
+// or at an order's own speed. Progress that lagged would use up the pace that refills the reserve.
+void fairness_note_progress(const room *self, agent *mover) {
+    odometer *meter = advance_odometer(self, mover);
+    meter->progress = fmin(meter->extent, progress_at(meter, mover, path_point_of(self, mover)));
+}
+
 void fairness_note_pace(const room *self, agent *mover) {
-    advance_odometer(self, mover);
+    fairness_note_progress(self, mover);
     record_pace(self, mover);
 }
 

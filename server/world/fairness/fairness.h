@@ -30,6 +30,8 @@ void fairness_close(room *self);
 void fairness_add_agent(const room *self, agent *mover);
 void fairness_free_agent(agent *mover);
 
+// When its move has ended.
+void fairness_note_progress(const room *self, agent *mover);
 // After its speed or condition has changed.
 void fairness_note_pace(const room *self, agent *mover);
 // Instead, if a zone has changed its speed.

@@ -85,6 +85,8 @@ typedef struct route_projection {
 // fairness.c
 
 odometer odometer_now(const room *self, const agent *mover);
+// The reading's progress, or the walk to where the agent is shown if that is more.
+double progress_at(const odometer *reading, const agent *mover, path_point shown);
 // The distance covered at pace in the last so many milliseconds.
 double pace_within(const room *self, const agent *mover, uint32_t window);
 // How long the daemon was not reading, if what was sent meanwhile may still be coming in; else 0.

@@ -46,6 +46,7 @@ bool moves_are_waiting(const agent *mover) {
 }
 
 void moves_arrive(room *self, agent *mover) {
+    fairness_note_progress(self, mover);
     if (arrival_is_put_off(mover))
         return;
     const agent_move *move = published_move(mover);
