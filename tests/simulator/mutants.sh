@@ -97,6 +97,7 @@ without "A warp or knockback raises the epoch" move/start.c 'return mover->owner
 without "The rooted do not move" move/admit.c 'is_held(mover)' 'false'
 without "The commanded do not obey their owners" move/admit.c 'mover->condition == CONDITION_COMMANDED' 'false'
 without "A command cannot be claimed back" room/agents.c 'moves_release(self, mover);' ';'
+without "A route that outlasts a command starts again" move/moves.c 'mover->owner && mover->moves->pending' 'false'
 without "A granted charge stops" move/start.c 'given ? given->stop_on_contact' 'given ? false'
 without "Speed is clamped" move/admit.c '(request->fixed_speed || asked < mover->speed)' 'true'
 without "The profile's list of strategies" move/admit.c \

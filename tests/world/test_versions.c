@@ -155,6 +155,22 @@ TEST(a_slow_begins_an_intent_in_flight_again) {
     assert_at(answer_to(slow)->end, 0.5, 0, ROWS - 0.5);
 }
 
+TEST(a_route_that_outlasts_a_command_gives_its_owner_no_way_to_claim_back) {
+    scene_open(winding(60));
+    spawn(1, AT(2.5, 0, 0.5));
+    set_condition(1, CONDITION_COMMANDED, 600);
+    order((move_intent){1, .strategy = STRATEGY_NAV_MOVE, .target = FAR});
+    require(scene.jobs.count == 1);
+    scene_wait(700);
+    scene_finish_all();
+    assert_at(last_said(OUTPUT_MOVE, 1)->end, 0.5, 0, ROWS - 0.5);
+    // It has earned 0.5 m since the command ended.
+    double x = position_of(1).x / 1000.0;
+    uint32_t back = walk(AT(x - 1.5, 0, 0.5), NEAR);
+    scene_wait(10);
+    assert_false(is_believed(back));
+}
+
 TEST(a_job_that_found_no_worker_is_overloaded_and_the_old_move_goes_on) {
     scene_open(winding(60));
     spawn(1, START);
@@ -236,6 +252,7 @@ int main(void) {
         SCENE_TEST(a_route_found_before_a_door_shut_never_commits),
         SCENE_TEST(a_route_that_the_changes_since_do_not_touch_commits),
         SCENE_TEST(a_slow_begins_an_intent_in_flight_again),
+        SCENE_TEST(a_route_that_outlasts_a_command_gives_its_owner_no_way_to_claim_back),
         SCENE_TEST(a_job_that_found_no_worker_is_overloaded_and_the_old_move_goes_on),
         SCENE_TEST(closing_the_room_answers_work_in_flight),
         SCENE_TEST(each_answer_belongs_to_one_generation_while_the_map_keeps_changing),

@@ -119,9 +119,12 @@ void moves_command(room *self, agent *mover) {
 
 // A claim may lie behind the agent on its route, so the part that it was made to walk is dropped.
 void moves_release(room *self, agent *mover) {
+    fairness_note_release(self, mover);
+    // A route still with a worker would be dated from within the command, so it starts again.
+    if (mover->owner && mover->moves->pending)
+        moves_carry_on(self, mover, NULL);
     polyline route = path_of(mover);
     path_point at = path_point_of(self, mover);
-    fairness_note_release(self, mover);
     if (!mover->owner || route.count == 1 || mover->moves->goal.terms.runs_to_end)
         return;
     self->path.count = 0;
