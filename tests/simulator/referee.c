@@ -156,6 +156,8 @@ static void hear_move(sim_match *self, const agent_move *fields) {
     dossier *notes = &self->dossiers[id];
     told_move move = {0};
     told_move_set(&move, fields, match_base_offset(self));
+    move.starts_aloft = !fields->sequence && fields->sync == SYNC_UPDATE &&
+                        move.route.items[0].aloft && told_move_at(&notes->move, self->now).aloft;
     if (fields->version <= notes->move.fields.version)
         match_fault(self, FAULT_LOST_INPUT, id, "an older move came after a newer one");
     if (self->ground->is_harbour)

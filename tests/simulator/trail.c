@@ -21,6 +21,7 @@ void told_move_set(told_move *self, const agent_move *move, int32_t base_offset)
     self->frame = move->frame ? frame_of_part(move->frame->part) : WORLD_FRAME;
     bool flies = move->strategy == STRATEGY_JUMP || move->strategy == STRATEGY_TELEPORT ||
                  move->strategy == STRATEGY_FLY;
+    self->starts_aloft = false;
     self->route.count = 0;
     for (uint32_t i = 0; i < move->corner_count; i++) {
         vec3 corner = move->corners[i];
@@ -32,9 +33,11 @@ void told_move_set(told_move *self, const agent_move *move, int32_t base_offset)
 
 trail_place told_move_at(const told_move *self, uint64_t time) {
     double elapsed = fmax(0, (double)time - (double)self->fields.start_time);
-    return trail_at(&self->route, elapsed >= self->fields.duration
-                                      ? INFINITY
-                                      : elapsed * self->fields.speed / 1000);
+    trail_place at =
+        trail_at(&self->route,
+                 elapsed >= self->fields.duration ? INFINITY : elapsed * self->fields.speed / 1000);
+    at.aloft |= self->starts_aloft && at.segment == 0 && !at.ended;
+    return at;
 }
 
 bool told_move_runs_to_end(const told_move *self) {

@@ -25,6 +25,7 @@ typedef struct told_move {
     agent_move fields; // Its pointers are NULL.
     trail route;
     frame_id frame;
+    bool starts_aloft; // It was told again in the air, which only the move before it can show.
 } told_move;
 
 void told_move_set(told_move *self, const agent_move *move, int32_t base_offset);
