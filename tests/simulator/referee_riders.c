@@ -86,6 +86,11 @@ static void follow_part(sim_match *self, uint32_t id, const told_move *move) {
     if (!is_sure) {
         notes->unsettled = notes->lost_at = self->now;
         notes->frame = move->frame;
+        // Wherever that has left it, claims in the part's frame hold on the older epoch.
+        if (part_was_moved(self->map_before, self->map_told, part, &carry)) {
+            notes->carried_at = self->now;
+            notes->carried_by = part;
+        }
     } else if (part_was_moved(self->map_before, self->map_told, part, &carry)) {
         trail_transform(&notes->move.route, &carry);
         notes->walk.source = transform_point(&carry, notes->walk.source);
