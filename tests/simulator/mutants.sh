@@ -67,6 +67,7 @@ without "The reserve refills after the agent outran its pace" fairness/fairness.
 without "A step of following refills nothing" move/start.c 'started->balance.is_led = is_rooms' \
     'started->balance.unspent += is_rooms * 1e9; started->balance.is_led = is_rooms'
 without "An owner may lag behind the steps of following" fairness/claim.c '!check->mover->fairness->is_led' 'true'
+without "An owner may lag behind a cut in its route" fairness/fairness.c 'is_led |= dropped > 0' 'is_led |= false'
 without "Rounding gains nothing" fairness/claim.c 'balance.overrun >= 1' 'false'
 without "A falling credit does not shrink the reserve" fairness/pace.c 'fmax(self->reserve, refilled)' 'refilled'
 without "Progress counts no faster than the speed asked for" fairness/pace.c \

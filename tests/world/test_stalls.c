@@ -1,5 +1,5 @@
 // Connections that stall, and a daemon that does.
-#include "scene.h"
+#include "obstacle_scene.h"
 
 #define EAST AT(499, 0, 5)
 
@@ -109,6 +109,28 @@ TEST(a_grant_does_not_lapse_while_the_daemon_is_not_reading) {
         is_believed(ask((move_intent){.strategy = STRATEGY_DASH, .target = EAST, .grant_id = 1})));
 }
 
+TEST(an_obstacle_on_the_way_already_walked_costs_a_late_owner_no_reserve) {
+    scene_open(SLABS("]", {0, 0, 100, 100, 0, 0}));
+    spawn(1, AT(10, 0, 50));
+    scene_wait(1000);
+    walk(AT(10, 0, 50), AT(90, 0, 50));
+    scene_wait(480);
+    put(BOX(1, AT(11.5, 0, 50), 0.2, 0.2));
+    assert_true(is_believed(walk(AT(10.2, 0, 50), AT(10.2, 0, 90))));
+    scene_wait(20);
+    assert_true(is_believed(walk(AT(10.2, 0, 52.5), AT(10.2, 0, 90))));
+}
+
+TEST(an_obstacle_on_the_way_of_a_knockback_lets_no_claim_go_back_along_it) {
+    scene_open(SLABS("]", {0, 0, 100, 100, 0, 0}));
+    spawn(1, AT(10, 0, 50));
+    order(
+        (move_intent){1, .strategy = STRATEGY_KNOCKBACK, .target = AT(14, 0, 50), .speed = 20000});
+    scene_wait(200);
+    put(BOX(1, AT(12.5, 0, 50), 0.2, 0.2));
+    assert_false(is_believed(walk(AT(10.2, 0, 50), AT(10.2, 0, 90))));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(an_owner_who_keeps_to_its_move_rides_out_two_seconds_and_loses_nothing),
@@ -118,6 +140,8 @@ int main(void) {
         SCENE_TEST(time_in_which_the_daemon_did_not_read_counts_against_nobody),
         SCENE_TEST(a_stall_of_the_daemon_is_not_counted_twice),
         SCENE_TEST(a_grant_does_not_lapse_while_the_daemon_is_not_reading),
+        SCENE_TEST(an_obstacle_on_the_way_already_walked_costs_a_late_owner_no_reserve),
+        SCENE_TEST(an_obstacle_on_the_way_of_a_knockback_lets_no_claim_go_back_along_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

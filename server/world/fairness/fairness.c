@@ -186,6 +186,8 @@ void fairness_note_repair(const room *self, agent *mover, double dropped) {
     odometer *meter = advance_odometer(self, mover);
     meter->extent = fmax(0, fmin(meter->extent - dropped, polyline_walk_length(path_of(mover))));
     meter->progress = fmax(0, fmin(meter->progress - dropped, meter->extent));
+    // Its owner may still be on the stretch that was dropped, as it may be on an earlier step.
+    mover->fairness->is_led |= dropped > 0 && !mover->fairness->terms.runs_to_end;
 }
 
 void fairness_note_carry(agent *mover, const transform *carry) {

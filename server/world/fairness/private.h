@@ -44,7 +44,7 @@ typedef struct agent_fairness {
     // How far it has got on the grace of slows without giving that back, and its highest pace since
     // it owed nothing.
     double grace_owed, grace_speed;
-    bool is_led;
+    bool is_led;         // Its owner may be on ground that it walked before its path's start.
     uint64_t led_since;  // When the last move began that the room did not start.
     uint64_t stall_seen; // The end of the last stall of the daemon that it was allowed for.
     ARRAY(grant) grants;
