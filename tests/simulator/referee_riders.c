@@ -5,6 +5,8 @@
 // So near another part's ground, the referee cannot tell which an agent is on.
 #define EDGE_MM 150
 #define CARRY_ROUNDING_MM 10
+// A carried agent whose ground is further off than this is put there, which voids its claims.
+#define FOUND_AGAIN_MM 5
 #define OFF_A_CORNER_MM 25
 #define WIDEST_DECK_MM 26000
 
@@ -120,9 +122,9 @@ static void follow_part(sim_match *self, uint32_t id, const told_move *move) {
 static bool has_stepped_out(const sim_match *self, uint32_t id, const told_move *move) {
     vec3 carried_to = told_move_at(&self->dossiers[id].move, self->now).point;
     double step = vec3_distance_xz(carried_to, move->route.items[0].point);
-    return step > CARRY_ROUNDING_MM &&
-           (step < OFF_A_CORNER_MM ||
-            (step < WIDEST_DECK_MM && obstacles_may_cover(self, id, carried_to)));
+    return (step > CARRY_ROUNDING_MM && step < OFF_A_CORNER_MM) ||
+           (step > FOUND_AGAIN_MM && step < WIDEST_DECK_MM &&
+            obstacles_may_cover(self, id, carried_to));
 }
 
 static void note_epoch(const sim_match *self, dossier *notes, const agent_move *move) {
