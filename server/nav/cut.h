@@ -63,7 +63,8 @@ typedef ARRAY(nav_box) nav_box_array;
 // from `before`, or from the uncut surface.
 void nav_cut_changes(const nav_surface *before, const nav_surface *after, nav_box_array *out);
 // Finds a spot again on another cut of the same surface. It moves by 2 mm at most, where rounding
-// has moved a wall. False, changing nothing, if an obstacle covers it.
+// has moved a wall, and keeps to its side of a gap of no width. False, changing nothing, if an
+// obstacle covers it.
 bool nav_carry_spot(const nav_surface *from, const nav_surface *to, nav_spot *spot);
 
 // For a spot that `after` has covered: the end of the shortest walk on `before` to ground that is

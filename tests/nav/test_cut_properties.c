@@ -303,6 +303,37 @@ TEST(a_needle_that_touches_a_corner_from_outside_covers_nothing) {
     ground_free(&ground);
 }
 
+static nav_shape square_at(int32_t x, int32_t z, uint32_t side) {
+    return (nav_shape){{x, 0, z}, .width = side, .length = side};
+}
+
+TEST(a_spot_where_two_obstacles_touch_keeps_to_its_side_of_them) {
+    const vec3 touch = {10000, 0, 10000};
+    test_ground ground = {0};
+    ground_add_floor(&ground, 20, 20, (point3){0, 0, 0});
+    ground_build(&ground);
+    obstacle_yard yard = yard_open(ground.surface, NULL);
+    yard_add_obstacle(&yard, square_at(4000, 4000, 12000), 0);
+    yard_add_obstacle(&yard, square_at(16000, 16000, 12000), 0);
+    const nav_surface *before = nav_surface_retain(yard.view->surface);
+    nav_spot homes[2];
+    for (int side = 0; side < 2; side++)
+        require(nav_sample(yard.view, (vec3){9990 + 20 * side, 0, 10010 - 20 * side}, 0, 1,
+                           &homes[side]));
+    yard_add_obstacle(&yard, square_at(3000, 15000, 1000), 0);
+    for (int side = 0; side < 2; side++) {
+        nav_spot spot = {touch, homes[side].polygon};
+        require(nav_carry_spot(before, yard.view->surface, &spot) &&
+                nav_carry_spot(before, yard.view->surface, &homes[side]));
+        require(vec3_equal(spot.position, touch) &&
+                nav_reaches(yard.view, spot.polygon, homes[side].polygon));
+    }
+    require(!nav_reaches(yard.view, homes[0].polygon, homes[1].polygon));
+    nav_surface_release(before);
+    yard_close(&yard);
+    ground_free(&ground);
+}
+
 TEST(obstacles_come_and_go_on_one_polygon_at_any_scale_and_place) {
     static const uint32_t scales[] = {4, 60, 2000, 40000};
     for (uint32_t seed = 0; seed < seed_count() * COUNT_OF(scales); seed++) {
@@ -344,6 +375,7 @@ int main(void) {
         cmocka_unit_test(obstacles_come_and_go_on_slivers_areas_and_doors),
         cmocka_unit_test(an_obstacle_at_the_corner_of_a_sliver_leaves_no_wall_along_it),
         cmocka_unit_test(a_needle_that_touches_a_corner_from_outside_covers_nothing),
+        cmocka_unit_test(a_spot_where_two_obstacles_touch_keeps_to_its_side_of_them),
         cmocka_unit_test(obstacles_come_and_go_on_a_moved_part_with_welds_and_wide_links),
         cmocka_unit_test(obstacles_come_and_go_on_every_sample),
     };

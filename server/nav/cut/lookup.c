@@ -199,15 +199,47 @@ static void search_around(spot_search *s, uint32_t whole) {
     }
 }
 
+// Where an obstacle touches a wall or another, ground on both sides of them holds the same point.
+typedef struct side_search {
+    spot_search *spot;
+    nav_point inward; // From the point into the ground that it was on.
+    bool is_settled;
+} side_search;
+
+static nav_point towards_middle(const nav_polygon *polygon, nav_xz from) {
+    nav_point sum = {0, 0};
+    for (uint32_t i = 0; i < polygon->edge_count; i++)
+        sum = (nav_point){sum.x + (polygon->edges[i].from.x - from.x),
+                          sum.z + (polygon->edges[i].from.z - from.z)};
+    return sum;
+}
+
+static void try_same_side(void *context, uint32_t polygon) {
+    side_search *s = context;
+    const nav_polygon *shape = nav_polygon_at(s->spot->surface, polygon);
+    bool leads_in = true;
+    for (uint32_t i = 0; i < shape->edge_count; i++) {
+        nav_xz a = shape->edges[i].from, b = shape->edges[i + 1].from;
+        int64_t turn = nav_turn(a, b, s->spot->point);
+        if (turn < 0 || s->is_settled)
+            return;
+        leads_in &= turn > 0 || (b.x - a.x) * s->inward.z >= (b.z - a.z) * s->inward.x;
+    }
+    if (leads_in || s->spot->polygon == NAV_NONE)
+        s->spot->polygon = polygon;
+    s->is_settled = leads_in;
+}
+
 bool nav_carry_spot(const nav_surface *from, const nav_surface *to, nav_spot *spot) {
     uint32_t whole = nav_whole_of(from, spot->polygon);
     nav_xz point = nav_xz_of(spot->position);
     spot_search s = {to, point, point, NAV_NONE, CUT_ROUNDING * CUT_ROUNDING + 1};
+    side_search side = {&s, towards_middle(nav_polygon_at(from, spot->polygon), point), false};
     if (spot->polygon < to->polygon_count && !nav_is_replaced(to, spot->polygon) &&
         nav_whole_of(to, spot->polygon) == whole)
-        try_holding(&s, spot->polygon);
-    if (s.polygon == NAV_NONE)
-        cut_visit_pieces(to, whole, (nav_box){point, point}, try_holding, &s);
+        try_same_side(&side, spot->polygon);
+    if (!side.is_settled)
+        cut_visit_pieces(to, whole, (nav_box){point, point}, try_same_side, &side);
     if (s.polygon == NAV_NONE)
         search_around(&s, whole);
     if (s.polygon == NAV_NONE)
