@@ -18,10 +18,10 @@ static optional_vec3 ahead_of_rider(double metres) {
     return AT(position_of(1).x / 1000.0 + metres, 0, 5);
 }
 
-// A wall on the far quay reaches over the deck: clear of the route, half across it, or right
-// across.
+// A wall on the far quay reaches over the deck: clear of the route, 3 cm into it, well past it, or
+// right across the deck.
 TEST(docking_raises_the_epoch_only_of_a_rider_whose_route_it_cuts) {
-    static const double wall_lengths[] = {1, 7, 21};
+    static const double wall_lengths[] = {1, 4.46, 7, 21};
     for (size_t i = 0; i < COUNT_OF(wall_lengths); i++) {
         open_quays();
         put(BOX(1, AT(30.2, 0, 5), wall_lengths[i], 0.5));
@@ -33,7 +33,7 @@ TEST(docking_raises_the_epoch_only_of_a_rider_whose_route_it_cuts) {
         const said *docked = last_said(OUTPUT_MOVE, 1);
         assert_string_equal(docked->part, "");
         assert_int_equal(docked->move.epoch, i > 0);
-        assert_at(docked->end, 28, 0, i < 2 ? 7.5 : 4.75);
+        assert_at(docked->end, 28, 0, i < 3 ? 7.5 : 4.75);
         move_intent late = {.strategy = STRATEGY_STOP, .source = AT(1, 0, -1.4), .part = "ferry"};
         uint32_t sequence = ask_on_epoch(late, 0);
         scene_play(10);

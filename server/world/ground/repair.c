@@ -91,12 +91,14 @@ static bool find_bend(room *self, const path_repair *repair, const nav_corner *e
     if (charged_route(self, repair->change->after, &request, way) != NAV_COMPLETE)
         return false;
     nav_point a = nav_point_of(nav_xz_of(from)), b = nav_point_of(nav_xz_of(to));
+    // Nobody is told of a bend unless the agent is carried, and a smooth carry raises no epoch.
+    double most = !repair->carried            ? UNTOLD_BEND_MM
+                  : repair->change->is_smooth ? CLIPPING_MM
+                                              : INFINITY;
     for (uint32_t i = 0; i + 1 < way->count; i++) {
         nav_point corner = nav_point_of(nav_xz_of(way->items[i].spot.position));
-        // Nobody is told of a bend unless the agent is carried.
         if (way->items[i].link != NAV_NONE ||
-            (!repair->carried &&
-             nav_point_distance(corner, nav_segment_nearest(a, b, corner)) > UNTOLD_BEND_MM))
+            nav_point_distance(corner, nav_segment_nearest(a, b, corner)) > most)
             return false;
     }
     return true;
