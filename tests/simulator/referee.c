@@ -137,7 +137,9 @@ static void check_obedience(sim_match *self, const told_move *move, const seen_r
     if (!(move->fields.corrections & CORRECTION_SOURCE_REPLACED) &&
         vec3_distance_xz(start, asked->source.value) > ROUNDING_MM)
         match_fault(self, FAULT_FALSE_CORRECTION, id, "the move does not start at the claim");
+    // A part may have brought an obstacle over the target.
     if (asked->strategy == STRATEGY_NAV_MOVE &&
+        !obstacles_may_cover(self, id, asked->target.value) &&
         vec3_distance_xz(array_last(&move->route)->point, asked->target.value) > ROUNDING_MM)
         match_fault(self, FAULT_LOST_INPUT, id, "the move does not end at the target");
 }

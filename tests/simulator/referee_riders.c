@@ -128,15 +128,17 @@ static bool has_stepped_out(const sim_match *self, uint32_t id, const told_move 
 }
 
 static void note_epoch(const sim_match *self, dossier *notes, const agent_move *move) {
+    // Only the first move can be the carry's: a root may follow in the same millisecond.
+    frame_id carried_by = notes->carried_by;
+    notes->carried_by = WORLD_FRAME;
     if (move->epoch == notes->move.fields.epoch)
         return;
     bool is_carry = notes->carried_at == self->now && move->epoch == notes->move.fields.epoch + 1 &&
                     !(move->corrections & CORRECTION_SOURCE_REPLACED);
-    frame_id carrier = is_carry ? notes->carried_by : WORLD_FRAME;
+    frame_id carrier = is_carry ? carried_by : WORLD_FRAME;
     if (carrier != notes->carrier)
         notes->epoch_before_carries = notes->move.fields.epoch;
     notes->carrier = carrier;
-    notes->carried_by = WORLD_FRAME;
 }
 
 void riders_note_move(sim_match *self, const told_move *move) {
