@@ -131,6 +131,16 @@ TEST(an_obstacle_on_the_way_of_a_knockback_lets_no_claim_go_back_along_it) {
     assert_false(is_believed(walk(AT(10.2, 0, 50), AT(10.2, 0, 90))));
 }
 
+TEST(an_obstacle_over_the_start_of_a_walk_gives_no_head_start_from_its_edge) {
+    scene_open(SLABS("]", {0, 0, 100, 100, 0, 0}));
+    spawn(1, AT(10, 0, 50));
+    walk(AT(10, 0, 50), AT(90, 0, 50));
+    scene_wait(400);
+    double edge = 50.3 - scene.profile.ground.radius / 1000.0;
+    put(BOX(1, AT(10, 0, edge - 0.5), 1, 1));
+    assert_false(is_believed(walk(AT(10, 0, 52.2), AT(10, 0, 90))));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(an_owner_who_keeps_to_its_move_rides_out_two_seconds_and_loses_nothing),
@@ -142,6 +152,7 @@ int main(void) {
         SCENE_TEST(a_grant_does_not_lapse_while_the_daemon_is_not_reading),
         SCENE_TEST(an_obstacle_on_the_way_already_walked_costs_a_late_owner_no_reserve),
         SCENE_TEST(an_obstacle_on_the_way_of_a_knockback_lets_no_claim_go_back_along_it),
+        SCENE_TEST(an_obstacle_over_the_start_of_a_walk_gives_no_head_start_from_its_edge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

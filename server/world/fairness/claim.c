@@ -183,9 +183,11 @@ static double unspent_from(const claim_check *check, vec3 point, double led, nav
     const agent_profile *profile = profile_of(check->room, check->mover);
     double allowance = claim_balance_in_place(check->room, check->mover).unspent + led;
     nav_spot from;
-    return nav_sample(check->view, point, profile->sample_radius, profile->sample_height, &from)
-               ? allowance - walk_between(check, from, claimed, allowance)
-               : -1;
+    if (!nav_sample(check->view, point, profile->sample_radius, profile->sample_height, &from))
+        return -1;
+    // The ground there may be gone, and the way to the nearest is not free.
+    allowance -= vec3_distance_xz(point, from.position);
+    return allowance - walk_between(check, from, claimed, allowance);
 }
 
 // Each step of following starts where the server has the agent, and its owner is still behind that,
