@@ -38,7 +38,7 @@ TEST(the_rules_hold_on_ferries_lifts_and_turntables) {
     problem why;
     require(levels_load(&levels, NULL, "harbour", &why));
     tally total = {0};
-    for (uint64_t seed = 1; seed <= 10; seed++)
+    for (uint64_t seed = 1; seed <= 12; seed++)
         simulate_match(&promised, levels.items, seed, &total);
     levels_free(&levels);
     assert_int_equal(tally_faults(&total), 0);
