@@ -57,8 +57,9 @@ typedef struct walk_log {
     double slack, gain;
     double late; // How far behind on its route it has lately claimed to be, which it may make up.
     uint64_t late_at;
-    double top_credit; // Since the source.
-    bool stands;       // It has announced no move since then.
+    double top_credit;  // Since the source.
+    bool stands;        // It has announced no move since then.
+    uint64_t turned_at; // When the room last gave it another way to go, if since the source; or 0.
 } walk_log;
 
 // All that the referee knows of an agent, and of the player with the same id.

@@ -99,8 +99,8 @@ static void check_gain(sim_match *self, uint32_t id, vec3 source, uint64_t time)
     }
     if (self->is_cheat[id])
         self->total->gain = fmax(self->total->gain, gain);
-    *log = (walk_log){true, source,  time,   covered, notes->pace.doubt, slack, gain,
-                      late, late_at, credit, true};
+    *log = (walk_log){true,    source, time, covered, notes->pace.doubt, slack, gain, late,
+                      late_at, credit, true, 0};
 }
 
 static double walk_either_way(sim_match *self, uint32_t id, vec3 a, vec3 b, double limit) {
@@ -121,8 +121,9 @@ static void check_leash(sim_match *self, uint32_t id, vec3 source, uint64_t time
     uint64_t window = self->settings.movement.slow_grace_ms;
     double base = fmax(self->settings.movement.leash,
                        covered_at(&notes->pace, time) - covered_at(&notes->pace, time - window));
-    double limit =
-        base + fmin(base, notes->pace.doubt - notes->walk.doubt + late) + ROUTING_SLACK_MM;
+    bool was_turned = notes->walk.turned_at && time <= notes->walk.turned_at + ROOM_HISTORY_MS;
+    double drift = was_turned ? base : notes->pace.doubt - notes->walk.doubt + late;
+    double limit = base + fmin(base, drift) + ROUTING_SLACK_MM;
     double walk = walk_either_way(self, id, shown.position, source, limit);
     if (at.aloft)
         walk = fmin(walk, walk_either_way(self, id, notes->move.route.items[at.segment + 1].point,
@@ -191,6 +192,9 @@ void walks_check_move(sim_match *self, const told_move *move, const seen_request
         notes->walk.started = false;
     if (is_free)
         notes->walk.source = array_last(&move->route)->point;
+    if (!request && move->route.count > 1 && notes->move.route.count &&
+        !vec3_equal(array_last(&move->route)->point, array_last(&notes->move.route)->point))
+        notes->walk.turned_at = self->now;
     notes->walk.stands &= move->route.count == 1;
 }
 

@@ -36,6 +36,24 @@ TEST(an_owner_with_no_reserve_may_still_lag_behind_the_steps_of_following) {
     assert_true(is_believed(walk(AT(position_of(1).x / 1000.0 - 3.5, 0, 5), AT(50, 0, 20))));
 }
 
+// Its leader blinks to the other side, or further on. The owner claims a spot 6.5 m from the agent.
+TEST(the_leash_is_longer_for_an_owner_who_has_not_heard_that_its_follower_turned) {
+    for (int turns = 0; turns < 2; turns++) {
+        scene_open(SLABS("]", {0, 0, 500, 100, 0, 0}));
+        spawn(1, AT(100, 0, 50));
+        spawn(4, AT(200, 0, 50));
+        scene_wait(1000);
+        order((move_intent){.agent_id = 1, .strategy = STRATEGY_NAV_MOVE, .target_agent = 4});
+        scene_wait(2000);
+        order((move_intent){
+            .agent_id = 4, .strategy = STRATEGY_TELEPORT, .target = AT(turns ? 10 : 300, 0, 50)});
+        scene_wait(650);
+        double x = position_of(1).x / 1000.0;
+        optional_vec3 claim = turns ? AT(x + 6.5, 0, 50) : AT(x - 4, 0, 55.1);
+        assert_int_equal(is_believed(walk(claim, AT(200, 0, 50))), turns);
+    }
+}
+
 TEST(a_follower_cannot_claim_its_way_back_along_a_knockback) {
     scene_open(SLABS("]", {0, 0, 500, 100, 0, 0}));
     spawn(1, AT(50, 0, 50));
@@ -146,6 +164,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(steps_of_following_refill_nothing),
         SCENE_TEST(an_owner_with_no_reserve_may_still_lag_behind_the_steps_of_following),
+        SCENE_TEST(the_leash_is_longer_for_an_owner_who_has_not_heard_that_its_follower_turned),
         SCENE_TEST(a_follower_cannot_claim_its_way_back_along_a_knockback),
         SCENE_TEST(rounding_gains_nothing_at_any_speed_or_heading),
         SCENE_TEST(a_ladder_is_charged_its_height),

@@ -10,7 +10,6 @@
 #define SAME_FLOOR_MM 200
 // A claim that is late by less than this share of a credit is jitter, which the reserve absorbs.
 #define LATE_SHARE 0.1
-#define TRAIL_STEP_MS 50
 // For so long after one stall, a connection is expected to stall again.
 #define STALL_MEMORY_MS 10000
 

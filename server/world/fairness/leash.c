@@ -22,10 +22,28 @@ double base_leash(const room *self, const agent *mover) {
     return fmax(self->movement.leash, covered_within(self, mover, lag_window(self)));
 }
 
+// How much the room's own steps have doubled back lately. An owner who has not heard of such a turn
+// has gone on the other way.
+static double drift_from_steps(const room *self, const agent *mover) {
+    const agent_fairness *own = mover->fairness;
+    if (!own->is_led || motion_of(mover)->start_time + lag_window(self) < self->now)
+        return 0;
+    vec3 here = agent_position(self, mover), later = here;
+    double led = 0;
+    for (uint64_t ago = TRAIL_STEP_MS; ago <= ROOM_HISTORY_MS && own->led_since + ago <= self->now;
+         ago += TRAIL_STEP_MS) {
+        vec3 earlier = agent_trail_at(self, mover, self->now - ago);
+        led += vec3_distance_xz(earlier, later);
+        later = earlier;
+    }
+    return fmax(0, led - vec3_distance_xz(later, here));
+}
+
 // An owner who turned while the daemon was not reading has gone one way, and its agent the other.
 double leash_now(const room *self, const agent *mover, double catching_up) {
     odometer reading = odometer_now(self, mover);
-    double base = base_leash(self, mover), drift = fmax(reading.ahead, reading.behind);
+    double base = base_leash(self, mover);
+    double drift = fmax(reading.ahead, reading.behind) + drift_from_steps(self, mover);
     uint32_t stall =
         mover->fairness->stall_seen == self->fairness->stall_ended ? 0 : recent_stall(self);
     return base + fmin(base, drift + catching_up) + 2 * pace_within(self, mover, stall);

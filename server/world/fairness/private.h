@@ -6,6 +6,8 @@
 #include "world/fairness/pace.h"
 #include "world/space/trajectory.h"
 
+#define TRAIL_STEP_MS 50 // Between the past positions of an agent that are looked at.
+
 typedef struct grant {
     grant_input terms;
     uint64_t lapses; // By age or revocation.
