@@ -32,7 +32,7 @@ static int32_t longer_side(nav_box box) {
 }
 
 // Halving does not part outlines that run together, so a small cell puts up with more of them. The
-// counts are the quickest in `make bench-obstacles`.
+// counts were tuned on the scenes of `make bench-obstacles`.
 bool halving_is_due(const cut_cell *cell) {
     int32_t side = longer_side(cell->box);
     int32_t most = side > 8192 ? 4 : side > 4096 ? 6 : side > 1024 ? 12 : 24;

@@ -209,19 +209,20 @@ typedef struct side_search {
 static nav_point towards_middle(const nav_polygon *polygon, nav_xz from) {
     nav_point sum = {0, 0};
     for (uint32_t i = 0; i < polygon->edge_count; i++)
-        sum = (nav_point){sum.x + (polygon->edges[i].from.x - from.x),
-                          sum.z + (polygon->edges[i].from.z - from.z)};
-    return sum;
+        sum = nav_point_plus(sum, nav_point_of(polygon->edges[i].from), 1);
+    return nav_point_plus(sum, nav_point_of(from), -(double)polygon->edge_count);
 }
 
 static void try_same_side(void *context, uint32_t polygon) {
     side_search *s = context;
+    if (s->is_settled)
+        return;
     const nav_polygon *shape = nav_polygon_at(s->spot->surface, polygon);
     bool leads_in = true;
     for (uint32_t i = 0; i < shape->edge_count; i++) {
         nav_xz a = shape->edges[i].from, b = shape->edges[i + 1].from;
         int64_t turn = nav_turn(a, b, s->spot->point);
-        if (turn < 0 || s->is_settled)
+        if (turn < 0)
             return;
         leads_in &= turn > 0 || (b.x - a.x) * s->inward.z >= (b.z - a.z) * s->inward.x;
     }

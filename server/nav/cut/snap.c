@@ -260,7 +260,6 @@ void snap_cell(snapper *s, const nav_polygon *polygon, const cut_cell *cell) {
         return;
     find_pixels(s, cell);
     list_pixels(s);
-    array_reserve(&s->sorting, (size_t)s->pixels.count + 1);
     for (uint32_t i = 0; i < s->outlines.count && s->steps <= s->step_limit; i++)
         bend_outline(s, i);
     if (s->steps > s->step_limit)

@@ -7,7 +7,7 @@
 
 static uint32_t edge_between(const nav_polygon *polygon, nav_xz from, nav_xz to) {
     for (uint32_t i = 0; i < polygon->edge_count; i++)
-        if (point_key(polygon->edges[i].from) == point_key(from) &&
+        if (nav_xz_equal(polygon->edges[i].from, from) &&
             nav_xz_equal(polygon->edges[i + 1].from, to))
             return i;
     return NAV_NONE;
